@@ -1,0 +1,98 @@
+"""The entry point: picks the command, and turns errors into messages and exit codes."""
+
+import argparse
+import errno
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NoReturn
+
+from harness import __version__
+from harness.cli import output
+from harness.errors import HarnessError, HostError, InputError
+
+# Each is a module in `commands/`, imported only when it is asked for. Its docstring is its help.
+COMMANDS = {
+    "build": "take ports through all phases, and test them",
+    "test": "run a port's tests again",
+    "probe": "show each driver's identity, features and peak rates",
+    "explain": "say what a build log holds, and why it failed",
+    "diff": "reduce two logs or runs to what changed",
+    "report": "write a run as a static site",
+    "nightly": "update, build, test, compare and report, for cron or CI",
+    "merge": "join the records of test shards",
+    "init": "start a new tree",
+    "new": "start a recipe from a URL, a PyPI name or a shader",
+    "import": "turn a FreeBSD port into a recipe",
+    "lint": "check recipes without building",
+    "makesum": "download a port's distfiles and write its distinfo",
+    "makepatch": "turn edits of the unpacked source into patches",
+    "makeplist": "write a port's pkg-plist",
+    "outdated": "find newer upstream versions",
+    "shell": "open a shell in a port's build environment",
+    "lock": "pin the Debian packages that a port is built with",
+    "reproduce": "prove that a package rebuilds bit for bit",
+    "doctor": "say what works on this host, and how to get the rest",
+    "jail": "list, update and remove base systems",
+    "gc": "keep the cache under a size",
+    "completion": "print a shell's completion script",
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(message, f"see `{self.prog} --help`")
+
+
+def build_parser(wanted: Sequence[str]) -> Parser:
+    """The parser, with the arguments of those commands whose names are in `wanted`."""
+    parser = Parser(prog="harness", description="Build, package and test software that ships Vulkan shaders.")
+    parser.add_argument("--version", action="version", version=f"harness {__version__}")
+    _add_common(parser)
+    parser.set_defaults(tree=None, json=False)
+    commands = parser.add_subparsers(dest="command_name", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        command = commands.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
+        if name in wanted:
+            module = importlib.import_module(f"harness.cli.commands.{'import_' if name == 'import' else name}")
+            command.description = module.__doc__
+            _add_common(command)
+            module.configure(command)
+            command.set_defaults(handler=module.run)
+    return parser
+
+
+def _add_common(parser: argparse.ArgumentParser) -> None:
+    tree_help = "the folder that holds recipes/ (default: found from the current folder upward)"
+    parser.add_argument("--tree", type=Path, metavar="DIR", default=argparse.SUPPRESS, help=tree_help)
+    parser.add_argument("--json", action="store_true", default=argparse.SUPPRESS, help="print one JSON document")
+
+
+def _command_word(words: Sequence[str]) -> list[str]:
+    return [w for before, w in zip(["", *words], words, strict=False) if w in COMMANDS and before != "--tree"][:1]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        args = build_parser(_command_word(words)).parse_args(words)
+        code = int(args.handler(args))
+        sys.stdout.flush()
+        return code
+    except KeyboardInterrupt:
+        output.print_error(HarnessError("interrupted"), as_json="--json" in words)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + 13
+    except OSError as error:
+        hint = "free some space; `harness gc` shrinks the cache" if error.errno == errno.ENOSPC else None
+        failure: HarnessError = HostError(str(error), hint)
+    except HarnessError as error:
+        failure = error
+    output.print_error(failure, as_json="--json" in words)
+    return failure.exit_code

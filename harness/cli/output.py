@@ -1,0 +1,36 @@
+"""Results go to standard output; progress and errors to standard error."""
+
+import re
+import sys
+
+import msgspec
+
+from harness.errors import HarnessError
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    """Text from a log or a recipe, with nothing left in it that a terminal would obey."""
+    text = text.encode("utf-8", "backslashreplace").decode()
+    return _CONTROL.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def print_json(document: object) -> None:
+    """Print anything that msgspec can encode: structs, dataclasses, dictionaries."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(document, enc_hook=str), indent=1) + b"\n")
+
+
+def say(text: str) -> None:
+    print(printable(text))
+
+
+def progress(text: str) -> None:
+    sys.stderr.write(printable(text) + "\n")
+
+
+def print_error(error: HarnessError, *, as_json: bool) -> None:
+    progress(str(error))
+    if as_json:
+        print_json({"error": {"message": printable(error.message), "hint": error.hint and printable(error.hint)}})

@@ -1,0 +1,33 @@
+"""The errors that users see. Library code raises them; `cli.main` alone turns them into messages and exit codes."""
+
+
+class HarnessError(Exception):
+    """Says what went wrong, and in `hint` what to do next."""
+
+    exit_code = 1
+
+    def __init__(self, message: str, hint: str | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.hint = hint
+
+    def __str__(self) -> str:
+        return f"{self.message}\n  hint: {self.hint}" if self.hint else self.message
+
+
+class PortError(HarnessError):
+    """A port failed: a wrong checksum, a patch that does not apply, a compiler error."""
+
+    exit_code = 1
+
+
+class InputError(HarnessError):
+    """Wrong usage, recipe or input file."""
+
+    exit_code = 2
+
+
+class HostError(HarnessError):
+    """The host could not do it: no engine, no network, no disk space."""
+
+    exit_code = 3

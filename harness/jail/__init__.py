@@ -1,0 +1,1 @@
+"""The base system, dependency layers, locks and drivers."""

@@ -1,0 +1,1 @@
+"""Read, explain and compare build logs."""

@@ -1,0 +1,1 @@
+"""The phases of a build, and the table that orders them."""

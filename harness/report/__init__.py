@@ -1,0 +1,1 @@
+"""Runs as terminal text, JSON, JUnit, Markdown and HTML."""

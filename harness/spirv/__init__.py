@@ -1,0 +1,1 @@
+"""Compile, validate and reflect shaders."""

@@ -1,0 +1,114 @@
+"""File operations that stay safe on folders which recipe code has written: links are never followed."""
+
+import hashlib
+import os
+import shutil
+import stat
+import threading
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+
+
+def digest(value: object) -> str:
+    """The hash of any value that JSON can hold; the order of dictionary keys does not count."""
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()
+
+
+def file_digest(path: Path | str) -> str:
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def walk(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Everything below the folder with its relative path, in name order, a folder before its content."""
+
+    def entries(path: Path | str, prefix: str) -> list[tuple[str, os.DirEntry[str]]]:
+        with os.scandir(path) as found:
+            return sorted(((prefix + entry.name, entry) for entry in found), key=lambda pair: pair[0], reverse=True)
+
+    pending = entries(folder, "")
+    while pending:
+        name, entry = pending.pop()
+        yield name, entry
+        if entry.is_dir(follow_symlinks=False):
+            pending += entries(entry.path, name + "/")
+
+
+def tree_digest(folder: Path) -> str:
+    """The hash of a folder's names, content, link targets and executable bits. Empty folders do not count."""
+    total = hashlib.sha256()
+    for name, entry in walk(folder) if folder.is_dir() else ():
+        if entry.is_symlink():
+            total.update(os.fsencode(f"{name}\0link\0{os.readlink(entry)}\0"))
+        elif entry.is_file():
+            total.update(os.fsencode(f"{name}\0{entry.stat().st_mode & stat.S_IXUSR}\0{file_digest(entry.path)}\0"))
+    return total.hexdigest()
+
+
+def copy_tree(source: Path, target: Path) -> None:
+    """Copy folders, files and links with their modes and times. Sockets, pipes and devices are left out."""
+    target.mkdir(parents=True, exist_ok=True)
+    folders = []
+    for name, entry in walk(source):
+        copy, status = f"{target}/{name}", entry.stat(follow_symlinks=False)
+        if stat.S_ISDIR(status.st_mode):
+            os.mkdir(copy)
+            folders.append((copy, status))
+        elif stat.S_ISLNK(status.st_mode):
+            os.symlink(os.readlink(entry), copy)
+            os.utime(copy, ns=(status.st_mtime_ns, status.st_mtime_ns), follow_symlinks=False)
+        elif stat.S_ISREG(status.st_mode):
+            shutil.copyfile(entry.path, copy)
+            _copy_status(copy, status)
+    for copy, status in reversed(folders):
+        _copy_status(copy, status)
+
+
+def _copy_status(path: str, status: os.stat_result) -> None:
+    os.chmod(path, stat.S_IMODE(status.st_mode))
+    os.utime(path, ns=(status.st_mtime_ns, status.st_mtime_ns))
+
+
+def make_readable(folder: Path) -> None:
+    """Give the owner back the rights that a build took from its own files, so that they can be copied and removed."""
+    folder.chmod(folder.stat().st_mode | stat.S_IRWXU)
+    for _, entry in walk(folder):
+        mode = entry.stat(follow_symlinks=False).st_mode
+        needed = stat.S_IRWXU if stat.S_ISDIR(mode) else stat.S_IRUSR if stat.S_ISREG(mode) else 0
+        if mode & needed != needed:
+            os.chmod(entry.path, stat.S_IMODE(mode) | needed)
+
+
+def remove_tree(path: Path) -> None:
+    if path.is_symlink() or not path.is_dir():
+        path.unlink(missing_ok=True)
+        return
+    try:
+        shutil.rmtree(path)
+    except PermissionError:
+        make_readable(path)
+        shutil.rmtree(path)
+
+
+def inside(folder: Path, relative: str) -> Path | None:
+    """The path below the folder, or None if `..` or a link would lead it out."""
+    top = Path(os.path.realpath(folder))
+    path = Path(os.path.realpath(top / relative))
+    return path if path.is_relative_to(top) else None
+
+
+def write_atomic(path: Path, data: bytes) -> None:
+    """Readers see the old file or the new one, never a part."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.partial")
+    try:
+        partial.write_bytes(data)
+        os.replace(partial, path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_atomic(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")

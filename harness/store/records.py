@@ -1,0 +1,209 @@
+"""The run record: what every report, diff and cache reads. Paths in it are relative to the run's folder.
+
+Stored records must open in every later release, so a field is never removed or renamed, and a new one has a default.
+"""
+
+from typing import Literal
+
+from msgspec import Struct
+
+RUN_FORMAT = 1
+
+Outcome = Literal["pass", "fail", "interrupted"]
+PortStatus = Literal["built", "cached", "failed", "skipped", "interrupted"]
+PhaseStatus = Literal["succeeded", "failed", "cached", "skipped"]
+TestStatus = Literal[
+    "Pass",
+    "Skip",
+    "Warn",
+    "ExpectedFail",
+    "Flake",
+    "KnownFlake",
+    "Fail",
+    "Crash",
+    "Timeout",
+    "Missing",
+    "UnexpectedImprovement",
+    "NoDispatch",
+]
+GREEN_STATUSES: frozenset[TestStatus] = frozenset({"Pass", "Skip", "Warn", "ExpectedFail", "Flake", "KnownFlake"})
+
+
+class Record(Struct, frozen=True, kw_only=True):
+    """A frozen value that is stored as JSON."""
+
+
+class PhaseRecord(Record, kw_only=True):
+    name: str
+    status: PhaseStatus
+    seconds: float = 0.0
+
+
+class TestRecord(Record, kw_only=True):
+    """One test on one driver; suite, name and driver identify it."""
+
+    __test__ = False
+
+    suite: str
+    name: str
+    driver: str | None
+    status: TestStatus
+    seconds: float = 0.0
+    dispatches: int | None = 0  # None where the proof is per process
+    message: str = ""  # why it failed or was skipped
+    device: str | None = None
+    shaders: tuple[str, ...] = ()  # the shader sources that it dispatched
+    artifacts: tuple[str, ...] = ()  # what a failed test saved
+
+    @property
+    def green(self) -> bool:
+        return self.status in GREEN_STATUSES
+
+
+class SuiteRecord(Record, kw_only=True):
+    """One suite on one driver."""
+
+    name: str
+    runner: str
+    driver: str | None
+    proof: Literal["test", "process", "compile", "none"] = "none"
+    seconds: float = 0.0
+    skipped: str | None = None  # the recipe's reason for leaving the driver out
+    error: str | None = None  # why the suite as a whole failed
+    from_run: str | None = None  # set where the results were reused
+
+
+class DriverRecord(Record, kw_only=True):
+    name: str
+    device: str = ""
+    version: str = ""
+    api_version: str = ""
+    subgroup_size: int = 0
+    features: tuple[str, ...] = ()
+
+
+class ShaderCoverage(Record, kw_only=True):
+    """How far one shader source got. The last two list drivers."""
+
+    source: str
+    compiled: bool
+    valid: bool
+    driver_compiled: tuple[str, ...] = ()
+    dispatched: tuple[str, ...] = ()
+
+
+class Module(Record, kw_only=True):
+    """A valid SPIR-V module. Its file is `<name>.spv` in the folder of modules."""
+
+    name: str  # "conv.fp16s": the source's stem, then the variant if there is one
+    source: str  # relative to the unpacked source
+    variant: str
+    sha256: str
+    size: int
+    capabilities: tuple[str, ...] = ()
+    extensions: tuple[str, ...] = ()
+
+
+class Exclusion(Record, kw_only=True):
+    source: str
+    variant: str
+    reason: str
+
+
+class Manifest(Record, kw_only=True):
+    """`manifest.json` in the folder of modules."""
+
+    format: int = 1
+    modules: tuple[Module, ...] = ()
+    excluded: tuple[Exclusion, ...] = ()
+
+
+class SpirvRecord(Record, kw_only=True):
+    modules: int = 0
+    manifest: str | None = None
+
+
+class PackageRecord(Record, kw_only=True):
+    path: str
+    sha256: str
+    payload: str = ""  # the hash of the files alone, without provenance
+    files: tuple[str, ...] = ()  # relative to the prefix
+    sbom: str | None = None
+
+
+class DebianPackage(Record, kw_only=True):
+    name: str
+    version: str
+    architecture: str = ""
+    sha256: str = ""
+    size: int = 0
+    path: str = ""  # below the archive's top, as in pool/main/c/cmake/...; never an address
+
+
+class Failure(Record, kw_only=True):
+    phase: str
+    message: str
+    hint: str | None = None
+    kind: str | None = None  # a cause kind of `harness explain`
+    line: int | None = None  # in the port's log
+    lines: tuple[str, ...] = ()  # the deciding lines
+    host_fault: bool = False  # the host's fault, so no regression
+
+
+class PortRecord(Record, kw_only=True):
+    origin: str
+    version: str
+    status: PortStatus
+    reason: str
+    log: str
+    package: PackageRecord | None = None
+    spirv: SpirvRecord = SpirvRecord()
+    phases: tuple[PhaseRecord, ...] = ()
+    tests: tuple[TestRecord, ...] = ()
+    suites: tuple[SuiteRecord, ...] = ()
+    drivers: tuple[DriverRecord, ...] = ()
+    coverage: tuple[ShaderCoverage, ...] = ()
+    failure: Failure | None = None
+    from_run: str | None = None  # the run that made a cached build
+    key: str = ""
+    options: dict[str, bool] = {}  # noqa: RUF012 (msgspec copies it)
+    # What the keys were made of, readable: "patch patch-x" -> its hash, "package cmake" -> "3.31.6-2 <hash>".
+    inputs: dict[str, str] = {}  # noqa: RUF012
+    test_inputs: dict[str, str] = {}  # noqa: RUF012
+    drift: tuple[str, ...] = ()  # how the resolved packages differ from the port's lock
+
+    @property
+    def green(self) -> bool:
+        return self.failure is None and self.status in ("built", "cached") and all(test.green for test in self.tests)
+
+
+class Host(Record, kw_only=True):
+    processor: str = ""
+    cores: int = 0
+    architecture: str = ""
+    engine: str = ""
+    guarantees_off: tuple[str, ...] = ()  # empty under an isolating engine
+
+
+class RunRecord(Record, kw_only=True):
+    format: int = RUN_FORMAT
+    outcome: Outcome
+    ports: tuple[PortRecord, ...] = ()
+    id: str = ""  # the folder's name; ids sort by time
+    command: str = "build"  # build, test, nightly, reproduce or merge
+    started: str = ""  # ISO 8601, UTC
+    seconds: float = 0.0
+    harness: str = ""
+    commit: str | None = None
+    host: Host = Host()
+    full: bool = False
+    keywords: tuple[str, ...] = ()
+    shard: tuple[int, int] | None = None
+
+    @property
+    def exit_code(self) -> int:
+        if self.outcome == "interrupted":
+            return 130
+        if any(port.failure and port.failure.host_fault for port in self.ports):
+            return 3
+        return int(self.outcome == "fail")

@@ -1,0 +1,1 @@
+"""Test runners, statuses and baselines."""

@@ -1,0 +1,53 @@
+"""What the test phase hands to the suites, and what it gets back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness.jail.jail import Jail
+from harness.recipe.port import Port
+from harness.store.records import DriverRecord, Manifest, Record, ShaderCoverage, SuiteRecord, TestRecord
+
+
+class Selection(Record, kw_only=True):
+    """Which tests run, and how: the test flags of the command line."""
+
+    drivers: tuple[str, ...] = ()  # empty: the recipe's own list
+    driver_files: tuple[str, ...] = ()  # manifests on the host
+    keywords: tuple[str, ...] = ()  # -k
+    full: bool = False
+    shard: tuple[int, int] | None = None  # I of N, counted from 1
+    validate: bool = False
+    update_baseline: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Session:
+    """A built port, ready to be tested."""
+
+    port: Port
+    jail: Jail
+    selection: Selection
+    build_key: str
+    packages: tuple[str, ...]  # the Debian packages that the port needs to run, and its test dependencies
+    build_packages: tuple[str, ...]  # those it was built with, for suites that run from the build tree
+    prefix: Callable[[], Path]  # the installed files of the port and of the ports it needs; mount it read-only
+    prefix_key: str  # the hash of those files
+    copy_tree: Callable[[Path], None]  # fills a new folder with a disposable copy of the build tree
+    modules: Callable[[], Path]  # the SPIR-V modules, with manifest.json
+    manifest: Manifest
+    run_folder: Path
+    run_id: str
+    jobs: int
+    reuse: bool  # whether green results of an earlier run may stand
+    log: Callable[[str], None]  # writes a line to the port's log
+    progress: Callable[[str], None]  # sets the live display's text
+
+
+class Results(Record, kw_only=True):
+    tests: tuple[TestRecord, ...] = ()
+    suites: tuple[SuiteRecord, ...] = ()
+    drivers: tuple[DriverRecord, ...] = ()
+    coverage: tuple[ShaderCoverage, ...] = ()
+    inputs: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+    errors: tuple[str, ...] = ()  # what fails the phase besides tests: a broken suite, coverage under the floor

@@ -1,0 +1,45 @@
+"""Text files as people save them."""
+
+import codecs
+import difflib
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness.errors import InputError
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+def read_text(path: Path) -> str:
+    """The file's text with line feeds for line ends, whatever its byte order mark and line ends were."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from None
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"{path}:{line}: byte 0x{error.object[error.start]:02x} is not UTF-8", "save the file as UTF-8"
+        ) from None
+    if "\0" in text:
+        raise InputError(f"{path}: has NUL bytes, so it is binary or UTF-16 with no mark", "save the file as UTF-8")
+    return text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
+
+
+def suggest(word: str, choices: Iterable[str]) -> str:
+    """A hint for a word that is not among the choices."""
+    known = sorted(choices)
+    by_lower = {choice.lower(): choice for choice in known}
+    if close := difflib.get_close_matches(word.lower(), by_lower, n=1):
+        return f'did you mean "{by_lower[close[0]]}"?'
+    if not known:
+        return "there are none"
+    return "choose from: " + ", ".join(known[:24]) + (", ..." if len(known) > 24 else "")
