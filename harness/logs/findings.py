@@ -19,6 +19,8 @@ class Finding(msgspec.Struct, frozen=True):
     new_lines: tuple[int, ...] = ()
     details: tuple[str, ...] = ()
     origin: str | None = None
+    origins: tuple[str, ...] = ()  # every port of a group that fails for one cause
+    inputs: tuple[str, ...] = ()  # beside a regression between runs: the inputs that changed
 
 
 class Diff(msgspec.Struct, frozen=True):

@@ -198,6 +198,7 @@ class RunRecord(Record, kw_only=True):
     host: Host = Host()
     full: bool = False
     keywords: tuple[str, ...] = ()
+    drivers: tuple[str, ...] = ()  # those chosen with --driver; empty for the recipes' own lists
     shard: tuple[int, int] | None = None
 
     @property
