@@ -2,6 +2,7 @@
 
 import codecs
 import difflib
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -43,3 +44,11 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if not known:
         return "there are none"
     return "choose from: " + ", ".join(known[:24]) + (", ..." if len(known) > 24 else "")
+
+
+_CREDENTIALS = re.compile(r"(?<=://)[^/\s]{1,2000}@")
+
+
+def without_credentials(text: str) -> str:
+    """The text with the user and password taken out of every URL in it."""
+    return _CREDENTIALS.sub("", text) if "://" in text else text

@@ -54,6 +54,7 @@ Output = Callable[[bytes], None]
 
 class Engine(Protocol):
     name: str
+    version: str
     guarantees_off: tuple[str, ...]
 
     def run(self, job: Job, output: Output) -> Exit:
@@ -70,3 +71,6 @@ class Engine(Protocol):
 
     def make_layer(self, key: str, job: Job, output: Output) -> Root | None:
         """Run the job as the superuser of a writable root, and keep what it changed. None if the job failed."""
+
+    def remove_roots(self) -> int:
+        """Remove the unused roots that the engine keeps outside the cache, and count them."""

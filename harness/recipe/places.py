@@ -17,6 +17,7 @@ BASE_ENV = {
     "LC_ALL": "C.UTF-8",
     "TZ": "UTC",
     "TERM": "dumb",
+    "TAR_OPTIONS": "--no-same-owner",  # Docker runs a job with the invoking uid, which can be 0 with no right to chown
     "CCACHE_DISABLE": "1",
     "PYTHONDONTWRITEBYTECODE": "1",
     "PYTHONHASHSEED": "0",

@@ -1,0 +1,53 @@
+"""The flags that choose engine and base system, and the jail that they give."""
+
+import argparse
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from harness.cli import output
+from harness.engines.choose import ENGINES, open_engine
+from harness.errors import InputError
+from harness.jail.base import Base
+from harness.jail.jail import Jail
+from harness.store.cache import Cache
+from harness.text import suggest
+
+
+def add_engine_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("container")
+    group.add_argument(
+        "--engine",
+        choices=["auto", *ENGINES],
+        default=os.environ.get("HARNESS_ENGINE") or "auto",
+        help="default: HARNESS_ENGINE, else the first of bwrap and docker that works",
+    )
+    group.add_argument(
+        "--base-image",
+        metavar="IMAGE",
+        default=os.environ.get("HARNESS_BASE_IMAGE") or None,
+        help="a Debian trixie image for Docker, in place of mmdebstrap's base (default: HARNESS_BASE_IMAGE)",
+    )
+    group.add_argument("--offline", action="store_true", help="use the cache alone, and fail if it lacks something")
+
+
+@contextmanager
+def open_jail(args: argparse.Namespace) -> Iterator[Jail]:
+    if args.engine not in ("auto", *ENGINES):
+        raise InputError(f'HARNESS_ENGINE: unknown engine "{args.engine}"', suggest(args.engine, ENGINES))
+    name = "docker" if args.base_image and args.engine == "auto" else args.engine
+    umask = os.umask(0o022)  # what the harness writes for a job must not depend on the caller's
+    try:
+        cache = Cache.default()
+        cache.sweep()
+        yield Jail(
+            Base(
+                cache,
+                lambda: open_engine(name, cache),
+                image=args.base_image,
+                offline=args.offline,
+                notify=output.progress,
+            )
+        )
+    finally:
+        os.umask(umask)

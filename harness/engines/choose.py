@@ -1,0 +1,35 @@
+"""The table of engines, and the choice among them."""
+
+import importlib
+from typing import NamedTuple, cast
+
+from harness.engines.protocol import Engine
+from harness.errors import HostError
+from harness.store.cache import Cache
+
+
+class Kind(NamedTuple):
+    module: str
+    factory: str  # takes the cache, and raises HostError where the engine cannot work
+    isolates: bool = True
+
+
+# In order of preference. One that does not isolate is never chosen, only asked for.
+ENGINES = {
+    "bwrap": Kind("harness.engines.bwrap", "Bubblewrap"),
+    "docker": Kind("harness.engines.docker", "Docker"),
+}
+
+
+def open_engine(name: str, cache: Cache) -> Engine:
+    """The named engine or, for "auto", the first that works."""
+    if name != "auto":
+        kind = ENGINES[name]
+        return cast(Engine, getattr(importlib.import_module(kind.module), kind.factory)(cache))
+    reasons = []
+    for candidate in (candidate for candidate, kind in ENGINES.items() if kind.isolates):
+        try:
+            return open_engine(candidate, cache)
+        except HostError as error:
+            reasons.append(f"\n  {candidate}: {error.message}")
+    raise HostError("no container engine works here" + "".join(reasons), "`harness doctor` says how to get one")

@@ -1,0 +1,70 @@
+"""Files of Debian's archive: from the cache, else the mirror, else a snapshot archive."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.errors import HostError
+from harness.jail.apt import NETWORK_HINT, Log
+from harness.jail.apt_settings import host_settings
+from harness.jail.base import Base
+from harness.store.files import file_digest
+from harness.store.records import DebianPackage
+
+GONE_HINT = (
+    "if the archive has moved on, `harness jail update` takes the newer version; for an old one, set "
+    f"HARNESS_DEBIAN_SNAPSHOT to an archive that has it; else {NETWORK_HINT}"
+)
+
+
+class Archive:
+    def __init__(self, base: Base) -> None:
+        self._base = base
+
+    def packages(self, packages: Sequence[DebianPackage], log: Log) -> list[Path]:
+        cache = self._base.cache
+        missing = [package for package in packages if not cache.find("debs", package.sha256 or "unknown")]
+        errors: list[str] = []
+        if missing:
+            self._base.need_network(_named(missing))
+            log(f"=>> Downloading {len(missing)} packages, {sum(package.size for package in missing) >> 20} MiB")
+            apt = self._base.apt()
+            for archive in (apt.mirror, *host_settings().snapshots):
+                if wanted := [package for package in missing if package.path]:
+                    with cache.scratch() as folder:
+                        errors += apt.download(archive, [package.path for package in wanted], folder)
+                        kept = {p for number, p in enumerate(wanted) if self._keep(p, folder / str(number))}
+                    missing = [package for package in missing if package not in kept]
+        if missing:
+            raise HostError("\n".join((f"cannot download {_named(missing)}", *errors[:5])), GONE_HINT)
+        return [cache.obtain("debs", package.sha256, _vanished) / "package.deb" for package in packages]
+
+    def _keep(self, package: DebianPackage, file: Path) -> bool:
+        if not file.is_file() or file_digest(file) != package.sha256:
+            return False
+        self._base.cache.obtain("debs", package.sha256, lambda folder: file.rename(folder / "package.deb"))
+        return True
+
+    def source_files(self, name: str) -> list[str]:
+        """The paths of the upstream tarballs that the archive has of a source package."""
+        return self._base.apt().source_files(self._base.lists("deb-src"), name)
+
+    def fetch(self, path: str, target: Path) -> None:
+        """One file, unverified. The target must lie in a scratch folder."""
+        apt, errors = self._base.apt(), []
+        for archive in (apt.mirror, *host_settings().snapshots):
+            with self._base.cache.scratch() as folder:
+                failures = apt.download(archive, [path], folder)
+                if not failures and (folder / "0").is_file():
+                    (folder / "0").rename(target)
+                    return
+                errors += failures
+        raise HostError("\n".join((f"cannot download {path}", *errors)), GONE_HINT)
+
+
+def _named(packages: Sequence[DebianPackage]) -> str:
+    names = ", ".join(f"{package.name} {package.version}" for package in packages[:8])
+    return names + (f" and {len(packages) - 8} more packages" if len(packages) > 8 else "")
+
+
+def _vanished(_: Path) -> None:
+    raise HostError("a downloaded package vanished from the cache", "run again")

@@ -1,0 +1,137 @@
+"""The jail: turns names of Debian packages into an exact set, and that set into a root."""
+
+import copy
+import shutil
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+
+from harness.engines.protocol import Engine, Job, Limits, Mount, Root
+from harness.errors import HostError
+from harness.jail.apt import ENV, Log
+from harness.jail.archive import Archive
+from harness.jail.base import Base
+from harness.jail.bootstrap import TOOLS
+from harness.jail.guest import read_lines
+from harness.jail.locks import Pins, request_of
+from harness.store.files import digest
+from harness.store.records import DebianPackage
+
+# No network and no sources: exactly the given files are installed. Manuals and translations are left out for speed.
+_INSTALL = r"""
+printf '#!/bin/sh\nexit 101\n' > /usr/sbin/policy-rc.d; chmod +x /usr/sbin/policy-rc.d
+apt-get -qq install --allow-downgrades --no-install-recommends -o APT::Sandbox::User=root -o Dpkg::Use-Pty=0 \
+  -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts=/nonexistent -o Dir::Log=/tmp \
+  -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o Dpkg::Options::=--force-unsafe-io \
+  -o 'Dpkg::Options::=--path-exclude=/usr/share/man/*.gz' -o 'Dpkg::Options::=--path-exclude=/usr/share/doc/*' \
+  -o 'Dpkg::Options::=--path-exclude=/usr/share/locale/*.mo' /mnt/debs/*.deb
+"""
+
+
+class Resolved(Struct, frozen=True):
+    """A root, exactly: its parent and the packages that its own layer adds."""
+
+    key: str
+    packages: tuple[DebianPackage, ...]
+    parent: "Resolved | None"  # None for the base
+    request: str = ""  # the wanted names, with those of the parents
+    everything: tuple[DebianPackage, ...] = ()  # all that the root holds
+
+
+class Jail:
+    def __init__(self, base: Base) -> None:
+        self.base = base
+        self.cache = base.cache
+        self.archive = Archive(base)
+        self.pins: Pins = {}
+        self.used: dict[str, tuple[DebianPackage, ...]] = {}  # what has been resolved, to be pinned later
+        self._resolved: dict[tuple[str, str], Resolved] = {}
+        self._roots: dict[str, Root] = {}
+
+    def for_port(self, pins: Pins) -> "Jail":
+        """A view of the jail with its own `used`, in which a pinned request gets the pinned packages."""
+        view = copy.copy(self)
+        view.pins, view.used = pins, {}
+        view._resolved = {} if pins or self.pins else self._resolved
+        return view
+
+    @property
+    def engine(self) -> Engine:
+        return self.base.engine
+
+    @property
+    def architecture(self) -> str:
+        return self.base.record.architecture
+
+    @property
+    def identity(self) -> str | None:
+        """What tells this kind of root from mmdebstrap's, so that neither's builds stand in for the other's."""
+        return self.base.record.image and f"{self.base.record.image} {self.base.record.key}"
+
+    def resolve(self, names: Iterable[str], on: Resolved | None = None) -> Resolved:
+        """A name is a package or `package/suite`. The answer is cached until the package lists are updated."""
+        record = self.base.record
+        parent = on or Resolved(record.key, record.packages, None, "", record.packages)
+        request = request_of([*names, *parent.request.split()])
+        if (parent.key, request) not in self._resolved:
+            wanted = self.pins[request] if request in self.pins else self._everything(request)
+            present = {(package.name, package.version) for package in parent.everything}
+            added = tuple(package for package in wanted if (package.name, package.version) not in present)
+            by_name = {package.name: package for package in (*parent.everything, *wanted)}
+            key = digest([parent.key, added]) if added else parent.key
+            everything = tuple(by_name[name] for name in sorted(by_name))
+            self._resolved[parent.key, request] = Resolved(key, added, parent, request, everything)
+        resolved = self._resolved[parent.key, request]
+        self.used[request] = resolved.everything
+        return resolved
+
+    def _everything(self, request: str) -> tuple[DebianPackage, ...]:
+        record = self.base.record
+        names = sorted({*request.split(), *TOOLS} - {package.name for package in record.packages})
+        key = digest([record.key, record.lists, names])
+        added = self.cache.load("resolutions", key, tuple[DebianPackage, ...]) if names else ()
+        if added is None:
+            added = self.base.apt().resolve(self.base.lists(), names)
+            self.cache.save("resolutions", key, added)
+        return tuple({package.name: package for package in (*record.packages, *added)}.values())
+
+    def package(self, name: str) -> DebianPackage:
+        """One package, without what it depends on."""
+        request, key = f"only:{name}", digest([self.base.record.lists, name])
+        found = self.pins.get(request) or self.cache.load("resolutions", key, tuple[DebianPackage, ...])
+        if not found:
+            found = (self.base.apt().show(self.base.lists(), name),)
+            self.cache.save("resolutions", key, found)
+        self.used[request] = found
+        return found[0]
+
+    def download(self, packages: Sequence[DebianPackage], log: Log) -> list[Path]:
+        return self.archive.packages(packages, log)
+
+    def root(self, resolved: Resolved, log: Log) -> Root:
+        """The root, with any layer that it lacks installed now."""
+        if resolved.parent is None:
+            return self.base.root
+        if resolved.key not in self._roots:
+            parent = self.root(resolved.parent, log)
+            if not resolved.packages:
+                return parent
+            with self.cache.lock("layers", resolved.key):
+                found = self.engine.find_layer(parent, resolved.key)
+                self._roots[resolved.key] = found or self._install(parent, resolved, log)
+        return self._roots[resolved.key]
+
+    def _install(self, parent: Root, resolved: Resolved, log: Log) -> Root:
+        files = self.download(resolved.packages, log)
+        log(f"=>> Installing a layer of {len(files)} packages")
+        lines: list[str] = []
+        with self.cache.scratch() as folder:
+            for number, file in enumerate(files):
+                shutil.copyfile(file, folder / f"{number}.deb")
+            mounts = (Mount(folder, "/mnt/debs"),)
+            job = Job(root=parent, argv=("sh", "-ec", _INSTALL), env=ENV, mounts=mounts, limits=Limits(silence=3600))
+            root = self.engine.make_layer(resolved.key, job, read_lines(lines.append))
+        if root is None:
+            raise HostError("\n".join(("dpkg could not install the dependencies:", *lines[-25:])))
+        return root

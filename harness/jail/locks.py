@@ -1,0 +1,59 @@
+"""A lock: for each list of wanted packages, the name, version and hash of everything in the root that it gave."""
+
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+import msgspec
+
+from harness.errors import InputError
+from harness.store.records import DebianPackage
+from harness.text import read_text
+
+LOCK = "recipe.lock"
+LOCK_FORMAT = 1
+_LINE = re.compile(r"([a-z0-9][a-z0-9+.-]*) (\S+) (\w+) ([0-9a-f]{64}|-) (\d{1,18}) (pool/(?!.*\.\./)\S+|-)")
+
+Pins = Mapping[str, tuple[DebianPackage, ...]]  # by request: the wanted names, sorted and joined by spaces
+
+
+class Lock(msgspec.Struct, frozen=True):
+    format: int
+    architecture: str
+    roots: dict[str, list[str]]  # a line of text for each package, so that git shows a change as one line
+
+    @classmethod
+    def of(cls, architecture: str, pins: Pins) -> "Lock":
+        return cls(LOCK_FORMAT, architecture, {request: list(map(_line, pins[request])) for request in sorted(pins)})
+
+    def pins(self) -> Pins:
+        return {request: tuple(map(_package, lines)) for request, lines in self.roots.items()}
+
+
+def request_of(names: Iterable[str]) -> str:
+    return " ".join(sorted(set(names)))
+
+
+def _line(p: DebianPackage) -> str:
+    return f"{p.name} {p.version} {p.architecture} {p.sha256 or '-'} {p.size} {p.path or '-'}"
+
+
+def _package(line: str) -> DebianPackage:
+    match = _LINE.fullmatch(line)
+    if not match:
+        raise ValueError(f'"{line}" is not "name version architecture sha256 size path"')
+    name, version, architecture, sha256, size, path = ("" if word == "-" else word for word in match.groups())
+    return DebianPackage(
+        name=name, version=version, architecture=architecture, sha256=sha256, size=int(size), path=path
+    )
+
+
+def read_lock(path: Path) -> Lock:
+    try:
+        lock = msgspec.json.decode(read_text(path), type=Lock)
+        if lock.format > LOCK_FORMAT:
+            raise InputError(f"{path}: format {lock.format} is newer than this harness reads", "update the harness")
+        lock.pins()
+    except (ValueError, msgspec.DecodeError) as error:
+        raise InputError(f"{path}: not a lock: {error}", "`harness lock` writes this file") from None
+    return lock

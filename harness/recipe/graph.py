@@ -1,0 +1,60 @@
+"""Which ports need which."""
+
+import graphlib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from harness.errors import InputError
+from harness.recipe.port import Port, is_port
+from harness.recipe.schema import Depends
+from harness.recipe.tree import RECIPE, load_port, origins
+from harness.text import suggest
+
+BUILD_KINDS = ("fetch", "extract", "patch", "build", "lib")
+RUN_KINDS = ("lib", "run")
+
+
+def dependencies(port: Port, kinds: Iterable[str]) -> list[str]:
+    names = {name for kind in kinds for name in getattr(port.recipe.depends, kind)}
+    return sorted(names)
+
+
+def needed_ports(port: Port) -> list[str]:
+    names = {*dependencies(port, Depends.__struct_fields__), *(n for s in port.recipe.tests for n in s.depends)}
+    return sorted(filter(is_port, names))
+
+
+def load_graph(tree: Path, wanted: Iterable[str], options: Mapping[str, bool] | None = None) -> dict[str, Port]:
+    """The wanted ports and all that they need, each after what it needs. `options` reach the wanted ones only."""
+    ports = {port.origin: port for port in (load_port(tree, origin, options) for origin in wanted)}
+    known = {name for port in ports.values() for name in port.options}
+    for name in (options or {}).keys() - known:
+        raise InputError(f'unknown option "{name}"', suggest(name, known))
+    needs: dict[str, list[str]] = {}
+    pending = list(ports)
+    for origin in pending:
+        needs[origin] = needed_ports(ports[origin])
+        for other in needs[origin]:
+            if other in ports:
+                continue
+            if not (tree / "recipes" / other / RECIPE).is_file():
+                message = f'{ports[origin].folder / RECIPE}: depends on "{other}", which is not in the tree'
+                raise InputError(message, suggest(other, origins(tree)))
+            ports[other] = load_port(tree, other)
+            pending.append(other)
+    try:
+        return {origin: ports[origin] for origin in graphlib.TopologicalSorter(needs).static_order()}
+    except graphlib.CycleError as error:
+        cycle = " -> ".join(reversed(error.args[1]))
+        raise InputError(f"dependency cycle: {cycle}", "remove one of these dependencies") from None
+
+
+def closure(ports: Mapping[str, Port], names: Iterable[str]) -> list[str]:
+    """The ports among the names, with those that they need in order to run."""
+    found = list(dict.fromkeys(filter(is_port, names)))
+    seen = set(found)
+    for origin in found:
+        more = [name for name in dependencies(ports[origin], RUN_KINDS) if is_port(name) and name not in seen]
+        found += more
+        seen.update(more)
+    return sorted(found)

@@ -1,0 +1,56 @@
+"""FreeBSD's pkg-plist: the files that a port installs, relative to the prefix."""
+
+import re
+from typing import NamedTuple
+
+from harness.errors import InputError
+from harness.recipe.port import PREFIX, Port
+from harness.text import read_text, suggest
+
+
+class Plist(NamedTuple):
+    files: tuple[str, ...]
+    folders: tuple[str, ...]  # @dir
+
+
+def substitutions(port: Port, architecture: str) -> dict[str, str]:
+    name, version = port.recipe.name, port.recipe.version
+    known = {
+        "PORTNAME": name,
+        "PORTVERSION": version,
+        "VERSION": version,
+        "PREFIX": PREFIX,
+        "CMAKE_BUILD_TYPE": "release",
+    }
+    known |= {"DATADIR": f"share/{name}", "DOCSDIR": f"share/doc/{name}", "EXAMPLESDIR": f"share/examples/{name}"}
+    known |= {"ETCDIR": f"etc/{name}", "PORTDOCS": "", "PORTEXAMPLES": ""}
+    known["ARCH"] = {"amd64": "x86_64", "arm64": "aarch64"}.get(architecture, architecture)
+    for option, value in port.options.items():
+        known[option], known[f"NO_{option}"] = ("", "@comment ") if value else ("@comment ", "")
+    return known
+
+
+def read_plist(port: Port, architecture: str) -> Plist | None:
+    """The list with the options applied, or None if the port has none."""
+    path = port.folder / "pkg-plist"
+    if not path.exists():
+        return None
+    known = substitutions(port, architecture)
+    files, folders = set(), set()
+    for number, raw in enumerate(read_text(path).split("\n"), 1):
+        line = re.sub(r"%%(\w+)%%", lambda match: known.get(match[1], match[0]), raw.strip())
+        keyword, entry = "", line
+        if match := re.fullmatch(r"(@\w*)(?:\([^)]*\))?\s*(.*)", line):
+            keyword, entry = match.groups()
+        if keyword == "@comment" or not line:
+            continue
+        if unknown := re.search(r"%%(\w+)%%", entry):
+            raise InputError(f"{path}:{number}: unknown substitution {unknown[0]}", suggest(unknown[1], known))
+        if keyword not in ("", "@", "@dir", "@sample") or not entry:
+            raise InputError(f'{path}:{number}: cannot use "{line}"', "a line is a path, @dir, @sample or @comment")
+        entry = (entry.split()[0] if keyword == "@sample" else entry).removeprefix(PREFIX + "/").removeprefix("./")
+        if keyword == "@dir":
+            folders.add(entry.rstrip("/"))
+        else:
+            files.add(entry)
+    return Plist(tuple(sorted(files)), tuple(sorted(folders)))

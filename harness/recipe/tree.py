@@ -1,0 +1,88 @@
+"""The tree of recipes: find it, list its ports, and load one with its options applied."""
+
+import os
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.errors import InputError
+from harness.recipe.build_systems import BUILD_SYSTEMS
+from harness.recipe.distinfo import read_distinfo
+from harness.recipe.port import Distinfo, Port
+from harness.recipe.rules import problems
+from harness.recipe.schema import Depends, OptionEffect, Recipe
+from harness.recipe.yaml_loader import Document
+from harness.store.files import inside
+from harness.text import suggest
+
+ORIGIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9+._-]*/[A-Za-z0-9][A-Za-z0-9+._-]*")
+RECIPE = "recipe.yaml"
+
+
+def find_tree(given: Path | None) -> Path:
+    here = Path.cwd()
+    for folder in [given] if given else [here, *here.parents]:
+        if (folder / "recipes").is_dir():
+            return folder.resolve()
+    if given:
+        raise InputError(f"{given}: has no recipes/ folder", "--tree takes the folder that holds recipes/")
+    raise InputError("no recipes/ folder here or above", "give --tree DIR, or start a tree with `harness init`")
+
+
+def origins(tree: Path) -> list[str]:
+    found = (f"{path.parts[-3]}/{path.parts[-2]}" for path in (tree / "recipes").glob(f"*/*/{RECIPE}"))
+    return sorted(origin for origin in found if not origin.startswith(".") and "/." not in origin)
+
+
+def as_origin(word: str) -> str:
+    """An origin, also from the path that a shell's completion gives."""
+    return word.removeprefix("./").removeprefix("recipes/").removesuffix(RECIPE).rstrip("/")
+
+
+def load_port(
+    tree: Path, origin: str, options: Mapping[str, bool] | None = None, *, with_distinfo: bool = True
+) -> Port:
+    """Of `options`, those that the port has are applied."""
+    origin = origin if ORIGIN.fullmatch(origin) else as_origin(origin)
+    folder = tree / "recipes" / origin
+    if not (folder / RECIPE).is_file():
+        raise InputError(f'no port "{origin}" in {tree / "recipes"}', suggest(origin, origins(tree)))
+    if not ORIGIN.fullmatch(origin):
+        raise InputError(f'"{origin}" is not a valid origin', "use category/name, of letters, digits and + . _ -")
+    _refuse_links_out(folder, tree / "patches" / origin)
+    document = Document(folder / RECIPE)
+    recipe = document.read(Recipe, {key: text for key in ("name", "version") if (text := document.text_at(key))})
+    for place, message, hint in problems(recipe):
+        raise document.error_at(place, message, hint)
+    chosen = {name: (options or {}).get(name, option.default) for name, option in recipe.options.items()}
+    effects = [recipe.options[name].on if value else recipe.options[name].off for name, value in chosen.items()]
+    return Port(
+        origin=origin,
+        tree=tree,
+        recipe=_apply(recipe, effects),
+        options=chosen,
+        expect={name: value for effect in effects for name, value in effect.expect.items()},
+        distinfo=read_distinfo(folder / "distinfo") if with_distinfo else Distinfo(),
+    )
+
+
+def _refuse_links_out(folder: Path, patches: Path) -> None:
+    """These are read on the host or mounted, so a link among them would show a recipe the host's files."""
+    with os.scandir(folder) as entries:
+        outward = [Path(entry) for entry in entries if entry.is_symlink() and not inside(folder, entry.name)]
+    for path in (*outward, *([patches] if patches.is_symlink() else [])):
+        raise InputError(f"{path}: is a link that leaves the port's folder", "put the files themselves there")
+
+
+def _apply(recipe: Recipe, effects: list[OptionEffect]) -> Recipe:
+    system = Depends(build=BUILD_SYSTEMS[recipe.uses].packages if recipe.uses else ())
+    parts = [recipe.depends, system, *(effect.depends for effect in effects)]
+    depends = {
+        kind: tuple(sorted({name for part in parts for name in getattr(part, kind)}))
+        for kind in Depends.__struct_fields__
+    }
+    args = (*recipe.configure.args, *(arg for effect in effects for arg in effect.args))
+    env = recipe.env | {name: value for effect in effects for name, value in effect.env.items()}
+    return replace(recipe, depends=Depends(**depends), configure=replace(recipe.configure, args=args), env=env)

@@ -1,0 +1,187 @@
+"""The cache: folders filed by kind and key, each checked against its hash before it is used.
+
+An entry is `entries/<kind>/<key>/entry.json`, which names the folder beside it that holds the content. Content is
+made in a scratch folder and renamed into place, so a killed run leaves nothing half-written; and a replaced
+entry's old content stays for as long as another run is reading it.
+"""
+
+import hashlib
+import itertools
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from harness.store.claims import claims_of, exclusive
+from harness.store.files import make_readable, remove_tree, tree_digest, walk, write_json
+
+ENTRY = "entry.json"
+T = TypeVar("T")
+
+
+class Entry(msgspec.Struct, frozen=True):
+    folder: str
+    digest: str
+    # The files' sizes and change times. While they stand the content does, which spares hashing a root at each run.
+    signature: str
+    size: int
+    format: int = 1
+
+
+def default_folder() -> Path:
+    if given := os.environ.get("HARNESS_CACHE"):
+        return Path(given)
+    usual = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
+    return Path(os.environ.get("XDG_CACHE_HOME") or usual) / "harness"
+
+
+class Cache:
+    def __init__(self, folder: Path) -> None:
+        self.top = folder.resolve() / "v1"
+        # Closed to other users, since a build can leave a set-id file of the invoking user in it.
+        self.top.mkdir(parents=True, exist_ok=True, mode=0o700)
+        self.claims = claims_of(self.top / "claims")
+        self.session = f"{os.getpid()}-{os.urandom(4).hex()}"
+        self.claims.claim(self.session)
+        self._numbers = itertools.count()
+        self._verified: set[Path] = set()
+        self._swept = threading.Event()
+
+    @classmethod
+    def default(cls) -> "Cache":
+        return cls(default_folder())
+
+    def find(self, kind: str, key: str) -> Path | None:
+        """The entry's content, safe from `gc` until this process ends. A damaged entry counts as none."""
+        home = self.top / "entries" / kind / key
+        while entry := read_entry(home):
+            content = home / entry.folder
+            self.claims.claim(entry.folder)
+            if content in self._verified or self._verify(home, entry):
+                self._verified.add(content)
+                return content
+            if read_entry(home) == entry:  # else it was replaced meanwhile
+                break
+        return None
+
+    def _verify(self, home: Path, entry: Entry) -> bool:
+        try:
+            signature, _ = _survey(home / entry.folder)
+            if signature == entry.signature:
+                os.utime(home / ENTRY)  # gc removes the longest unused first
+                return True
+            if tree_digest(home / entry.folder) != entry.digest:
+                return False
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            return False
+        with self.lock("entry", home.name):
+            if read_entry(home) == entry:
+                write_json(home / ENTRY, msgspec.structs.replace(entry, signature=signature))
+        return True
+
+    def put(self, kind: str, key: str, folder: Path) -> Path:
+        """Move a scratch folder into the cache, in place of what the key held."""
+        make_readable(folder)
+        signature, size = _survey(folder)
+        entry = Entry(self._new_name(), tree_digest(folder), signature, size)
+        home = self.top / "entries" / kind / key
+        self.claims.claim(entry.folder)
+        with self.lock("entry", key):
+            home.mkdir(parents=True, exist_ok=True)
+            folder.rename(home / entry.folder)
+            write_json(home / ENTRY, entry)
+            for old in home.iterdir():
+                if old.name not in (ENTRY, entry.folder):
+                    self.discard(old, old.name)
+        self._verified.add(home / entry.folder)
+        return home / entry.folder
+
+    def obtain(self, kind: str, key: str, make: Callable[[Path], object]) -> Path:
+        """The entry, made if need be by `make`, which fills an empty folder. Of several callers one makes it."""
+        if found := self.find(kind, key):
+            return found
+        with self.lock(kind, key), self.scratch() as folder:
+            if found := self.find(kind, key):
+                return found
+            make(folder)
+            return self.put(kind, key, folder)
+
+    def load(self, kind: str, key: str, type_: type[T]) -> T | None:
+        found = self.find(kind, key)
+        return msgspec.json.decode((found / "value.json").read_bytes(), type=type_) if found else None
+
+    def save(self, kind: str, key: str, value: object) -> None:
+        with self.scratch() as folder:
+            (folder / "value.json").write_bytes(msgspec.json.encode(value))
+            self.put(kind, key, folder)
+
+    def mutable(self, kind: str, name: str) -> Path:
+        """A kept folder whose content a tool such as ccache manages and checks itself."""
+        self.claims.claim(f"{kind}/{name}")
+        folder = self.top / "mutable" / kind / name
+        folder.mkdir(parents=True, exist_ok=True)
+        os.utime(folder)
+        return folder
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """An empty folder on the cache's file system, removed after the block or, after a kill, by the next run."""
+        self.sweep()
+        folder = self.top / "scratch" / self._new_name()
+        folder.mkdir(parents=True)
+        folder.chmod(0o755)
+        try:
+            yield folder
+        finally:
+            remove_tree(folder)
+
+    @contextmanager
+    def lock(self, kind: str, key: str) -> Iterator[None]:
+        with exclusive(self.top / "locks" / kind / hashlib.sha256(os.fsencode(key)).hexdigest()[:4]):
+            yield
+
+    def is_alive(self, session: str) -> bool:
+        with self.claims.if_unclaimed(session) as free:
+            return not free
+
+    def discard(self, path: Path, claim: str) -> bool:
+        """Remove the path unless a run has claimed it."""
+        grave = self.top / "scratch" / self._new_name()
+        grave.parent.mkdir(exist_ok=True)
+        with self.claims.if_unclaimed(claim) as free, suppress(FileNotFoundError):
+            if free:
+                path.rename(grave)
+        remove_tree(grave)
+        return free
+
+    def sweep(self) -> None:
+        """Remove the scratch folders of runs that were killed."""
+        if not self._swept.is_set():
+            self._swept.set()
+            for folder in list((self.top / "scratch").glob("*")):
+                with suppress(OSError):  # a process of that run may be dying yet; a later run gets the rest
+                    self.discard(folder, folder.name.partition(".")[0])
+
+    def _new_name(self) -> str:
+        return f"{self.session}.{next(self._numbers)}"
+
+
+def read_entry(home: Path) -> Entry | None:
+    try:
+        return msgspec.json.decode((home / ENTRY).read_bytes(), type=Entry)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return None
+
+
+def _survey(folder: Path) -> tuple[str, int]:
+    facts, size = [], 0
+    for name, entry in walk(folder):
+        status = entry.stat(follow_symlinks=False)
+        facts.append(f"{name}\0{status.st_size}\0{status.st_ctime_ns}")
+        size += status.st_blocks * 512
+    return hashlib.sha256(os.fsencode("\0".join(facts))).hexdigest(), size

@@ -1,0 +1,60 @@
+"""Which names in a cache a live process is using. The kernel drops a claim when its process dies, however it dies."""
+
+import fcntl
+import functools
+import hashlib
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class Claims:
+    """Locks on single bytes of one file, so that any number of claims costs one descriptor."""
+
+    def __init__(self, path: Path) -> None:
+        self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+        self._own: set[str] = set()
+        self._guard = threading.Lock()  # these locks belong to the process, so its threads need one of their own
+
+    def claim(self, name: str) -> None:
+        with self._guard:
+            if name not in self._own:
+                fcntl.lockf(self._file, fcntl.LOCK_SH, 1, _offset(name))
+                self._own.add(name)
+
+    @contextmanager
+    def if_unclaimed(self, name: str) -> Iterator[bool]:
+        """Whether nobody uses the name. If so, nobody can start to until the block ends."""
+        with self._guard:
+            try:
+                free = name not in self._own
+                if free:
+                    fcntl.lockf(self._file, fcntl.LOCK_EX | fcntl.LOCK_NB, 1, _offset(name))
+            except (BlockingIOError, PermissionError):
+                free = False
+            try:
+                yield free
+            finally:
+                if free:
+                    fcntl.lockf(self._file, fcntl.LOCK_UN, 1, _offset(name))
+
+
+def _offset(name: str) -> int:
+    return int.from_bytes(hashlib.sha256(os.fsencode(name)).digest()[:7], "big")
+
+
+@functools.cache
+def claims_of(path: Path) -> Claims:
+    """One for each file: closing a second descriptor would drop all of the process's locks."""
+    return Claims(path)
+
+
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """Keep every other thread and process out of the block."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(path, "a") as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
