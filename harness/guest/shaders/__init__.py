@@ -1,0 +1,1 @@
+"""The `shaders` runner: has the driver compile SPIR-V modules."""

@@ -1,0 +1,117 @@
+"""A logical device with one compute queue, and its buffers."""
+
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Any, Literal
+
+import vulkan as vk
+
+from .adapter import Adapter, adapters
+
+_LOCAL, _CACHED = vk.VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, vk.VK_MEMORY_PROPERTY_HOST_CACHED_BIT
+_MAPPABLE = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
+# For each place, the memory properties to try in turn.
+_PLACES = {"host": (_MAPPABLE | _CACHED, _MAPPABLE), "device": (_LOCAL | _MAPPABLE | _CACHED, _LOCAL, 0)}
+_USAGE = (
+    vk.VK_BUFFER_USAGE_STORAGE_BUFFER_BIT
+    | vk.VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT
+    | vk.VK_BUFFER_USAGE_TRANSFER_SRC_BIT
+    | vk.VK_BUFFER_USAGE_TRANSFER_DST_BIT
+)
+
+Command = Callable[[Any], None]  # records itself into a command buffer
+
+
+class Device:
+    def __init__(self, adapter: Adapter) -> None:
+        self.adapter = adapter
+        families = vk.vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle)
+        family = next(index for index, each in enumerate(families) if each.queueFlags & vk.VK_QUEUE_COMPUTE_BIT)
+        # A structure that is nested by value keeps its arrays alive only while it has a name of its own.
+        queue = vk.VkDeviceQueueCreateInfo(queueFamilyIndex=family, pQueuePriorities=[1.0])
+        info = vk.VkDeviceCreateInfo(
+            pNext=vk.ffi.cast("void*", adapter.chain.head),
+            pQueueCreateInfos=[queue],
+            ppEnabledExtensionNames=adapter.chain.extensions,
+        )
+        self.handle = vk.vkCreateDevice(adapter.handle, info, None)
+        self.memory = vk.vkGetPhysicalDeviceMemoryProperties(adapter.handle)
+        self._queue = vk.vkGetDeviceQueue(self.handle, family, 0)
+        self._pool = vk.vkCreateCommandPool(self.handle, vk.VkCommandPoolCreateInfo(queueFamilyIndex=family), None)
+        allocation = vk.VkCommandBufferAllocateInfo(commandPool=self._pool, commandBufferCount=1)
+        self._commands = vk.vkAllocateCommandBuffers(self.handle, allocation)
+
+    def create(self, owner: ExitStack, kind: str, info: Any) -> Any:
+        """Call vkCreate<kind>, and leave vkDestroy<kind> to the owner."""
+        handle = getattr(vk, f"vkCreate{kind}")(self.handle, info, None)
+        owner.callback(getattr(vk, f"vkDestroy{kind}"), self.handle, handle, None)
+        return handle
+
+    def run(self, *commands: Command) -> float:
+        """Run the commands in turn, each seeing what the last wrote. Returns the seconds from submission to the end."""
+        buffer = self._commands[0]
+        vk.vkResetCommandPool(self.handle, self._pool, 0)
+        vk.vkBeginCommandBuffer(buffer, vk.VkCommandBufferBeginInfo())
+        access = vk.VK_ACCESS_MEMORY_READ_BIT | vk.VK_ACCESS_MEMORY_WRITE_BIT
+        barrier = vk.VkMemoryBarrier(srcAccessMask=access, dstAccessMask=access | vk.VK_ACCESS_HOST_READ_BIT)
+        stages = vk.VK_PIPELINE_STAGE_ALL_COMMANDS_BIT
+        for command in commands:
+            command(buffer)
+            vk.vkCmdPipelineBarrier(
+                buffer, stages, stages | vk.VK_PIPELINE_STAGE_HOST_BIT, 0, 1, [barrier], 0, None, 0, None
+            )
+        vk.vkEndCommandBuffer(buffer)
+        submission = vk.VkSubmitInfo(pCommandBuffers=[buffer])
+        start = time.perf_counter()
+        vk.vkQueueSubmit(self._queue, 1, [submission], vk.ffi.NULL)
+        vk.vkQueueWaitIdle(self._queue)
+        return time.perf_counter() - start
+
+
+def open_device() -> Device:
+    """The best of the visible devices; in a test root there is exactly one."""
+    found = adapters()
+    if not found:
+        raise SystemExit("no Vulkan device is visible")
+    return Device(found[0])
+
+
+class Buffer:
+    def __init__(self, device: Device, owner: ExitStack, size: int, place: Literal["host", "device"]) -> None:
+        self.device, self.size = device, size
+        self.handle = device.create(owner, "Buffer", vk.VkBufferCreateInfo(size=size, usage=_USAGE))
+        needs = vk.vkGetBufferMemoryRequirements(device.handle, self.handle)
+        flags, index = next(
+            (wanted, index)
+            for wanted in _PLACES[place]
+            for index in range(device.memory.memoryTypeCount)
+            if needs.memoryTypeBits >> index & 1 and device.memory.memoryTypes[index].propertyFlags & wanted == wanted
+        )
+        info = vk.VkMemoryAllocateInfo(allocationSize=needs.size, memoryTypeIndex=index)
+        memory = vk.vkAllocateMemory(device.handle, info, None)
+        owner.callback(vk.vkFreeMemory, device.handle, memory, None)
+        vk.vkBindBufferMemory(device.handle, self.handle, memory, 0)
+        self._mapped = vk.vkMapMemory(device.handle, memory, 0, size, 0) if flags & _MAPPABLE else None
+
+    def copy_to(self, target: "Buffer") -> Command:
+        region = vk.VkBufferCopy(size=self.size)
+        return lambda commands: vk.vkCmdCopyBuffer(commands, self.handle, target.handle, 1, [region])
+
+    def write(self, data: bytes) -> None:
+        """Replace the whole content."""
+        if self._mapped is not None:
+            self._mapped[:] = data
+            return
+        with ExitStack() as owner:
+            staging = Buffer(self.device, owner, self.size, "host")
+            staging.write(data)
+            self.device.run(staging.copy_to(self))
+
+    def read(self) -> bytes:
+        if self._mapped is not None:
+            return bytes(self._mapped)
+        with ExitStack() as owner:
+            staging = Buffer(self.device, owner, self.size, "host")
+            self.device.run(self.copy_to(staging))
+            return staging.read()

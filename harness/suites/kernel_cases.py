@@ -1,0 +1,189 @@
+"""Files of cases for the `kernels` runner: their format, and the expansion of a matrix into tests.
+
+Values that are text are Python expressions. They are recipe code, so only the runner in the container evaluates them.
+"""
+
+import itertools
+import math
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta, Struct, field
+
+from harness.errors import InputError
+from harness.recipe.port import Port
+from harness.recipe.schema import Name, Relative, Section, Suite, Variable
+from harness.recipe.yaml_loader import Document, shown
+from harness.store.files import inside
+from harness.text import suggest
+
+MAX_TESTS = 20_000
+
+Place = tuple[str | int, ...]
+
+
+class Tolerance(Section, kw_only=True):
+    """An element passes if its error is at most the sum of the three."""
+
+    absolute: Any = 0
+    relative: Any = 0
+    ulp: Any = 0
+
+
+class Buffer(Section, kw_only=True):
+    type: str | None = None
+    shape: Any = None
+    random: Any = None  # [low, high]
+    values: Any = None
+    file: Relative | None = None
+    make: str | None = None
+    members: Any = None  # a block's members by name, laid out as the module declares them
+    scratch: bool = False  # the shader may leave anything in it
+    expect: Any = None
+    expect_file: Relative | None = None
+    tolerance: Tolerance | None = None
+
+    def __post_init__(self) -> None:
+        sources = [key for key in ("random", "values", "file", "make", "members") if getattr(self, key) is not None]
+        checks = [key for key in ("expect", "expect_file") if getattr(self, key) is not None]
+        for keys in (sources, checks + ["scratch"] * self.scratch):
+            if len(keys) > 1:
+                raise ValueError(f'a buffer cannot have both "{keys[0]}" and "{keys[1]}"')
+
+
+class Dispatch(Section, kw_only=True):
+    module: str | None = None  # {expression} in it is replaced
+    bind: dict[str, Variable] = field(default_factory=dict)  # the module's name or number for a binding -> a buffer
+    push: Any = None
+    spec: Any = None
+    threads: Any = None
+    groups: Any = None
+
+
+class Case(Dispatch, kw_only=True):
+    name: Name
+    buffers: dict[Variable, Buffer]
+    steps: tuple[Dispatch, ...] = ()
+    # An axis is a list of values, or labels with the variables that each stands for.
+    matrix: dict[Variable, tuple[Any, ...] | dict[Name, dict[Variable, Any]]] = field(default_factory=dict)
+    exclude: tuple[dict[Variable, tuple[Any, ...]], ...] = ()
+    let: dict[Variable, Any] = field(default_factory=dict)
+    seed: Annotated[int, Meta(ge=0)] = 0
+    tolerance: Tolerance = field(default_factory=Tolerance)
+    drivers: dict[Name, str] = field(default_factory=dict)  # drivers left out, each with its reason
+    time: bool = False
+    beside: Name | None = None  # a case whose time is shown next to this one's
+
+
+class CaseFile(Section, kw_only=True):
+    """The format of a file of cases."""
+
+    cases: tuple[Case, ...]
+    python: Relative | None = None  # by default the file of the same name that ends in .py, if there is one
+    format: Annotated[int, Meta(ge=1, le=1)] = 1
+
+
+class Test(Struct, frozen=True):
+    """One point of a case's matrix, as the runner in the container reads it."""
+
+    __test__ = False
+
+    where: str
+    python: str | None
+    variables: dict[str, Any]
+    case: Case
+    beside: str | None
+
+
+def load_cases(port: Port, suite: Suite) -> dict[str, Test]:
+    """The suite's tests by name."""
+    folder = port.folder / "tests"
+    tests: dict[str, Test] = {}
+    for path in _files(folder, suite):
+        document = Document(path)
+        content = document.read(CaseFile)
+        python = content.python or str(path.relative_to(folder).with_suffix(".py"))
+        found = (script := inside(folder, python)) is not None and script.is_file()
+        if content.python and not found:
+            raise document.error_at(("python",), f"there is no file tests/{python}", "its path starts at tests/")
+        own: dict[str, tuple[Place, Test]] = {}
+        for index, case in enumerate(content.cases):
+            place = ("cases", index)
+            _check(document, place, case)
+            steps = case.steps or (Dispatch(**{key: getattr(case, key) for key in Dispatch.__struct_fields__}),)
+            bare = msgspec.structs.replace(case, steps=steps, matrix={}, exclude=())
+            where = f"{path.relative_to(port.folder)}:{document.line_at(place)}"
+            for suffix, variables in _points(document, place, case):
+                if (name := case.name + suffix) in own or name in tests:
+                    raise document.error_at(place, f'two tests are named "{name}"', "rename a case, or drop a value")
+                beside = case.beside and case.beside + suffix
+                own[name] = place, Test(where, python if found else None, variables, bare, beside)
+            if len(tests) + len(own) > MAX_TESTS:
+                raise document.error_at(place, f"the suite has more than {MAX_TESTS} tests", "split it")
+        for name, (at, test) in own.items():
+            if test.beside and test.beside not in own:
+                raise document.error_at((*at, "beside"), f'there is no test "{test.beside}"', suggest(test.beside, own))
+            tests[name] = test
+    return tests
+
+
+def _files(folder: Path, suite: Suite) -> Iterator[Path]:
+    for pattern in suite.cases or ("*.yaml",):
+        paths = sorted(path for path in folder.glob(pattern) if path.is_file() and not path.name.startswith("."))
+        if not paths:
+            hint = "a `kernels` suite reads the files named in `cases:`, or else tests/*.yaml"
+            raise InputError(f'{shown(folder)}: no file matches "{pattern}" for the suite "{suite.name}"', hint)
+        for path in paths:
+            if inside(folder.parent, str(path.relative_to(folder.parent))) is None:
+                raise InputError(f"{shown(path)}: is a link that leads out of the recipe's folder", "copy the file in")
+            yield path
+
+
+def _check(document: Document, place: Place, case: Case) -> None:
+    if case.steps and (both := [key for key in Dispatch.__struct_fields__ if getattr(case, key)]):
+        raise document.error_at((*place, both[0]), f'a case with "steps" has no "{both[0]}"', "move it into each step")
+    steps = {(*place, "steps", index): step for index, step in enumerate(case.steps)} or {place: case}
+    for at, step in steps.items():
+        if not step.module:
+            raise document.error_at(at, 'a dispatch lacks the key "module"', "name a module of the SPIR-V phase")
+        if (step.threads is None) == (step.groups is None):
+            hint = "`threads` is rounded up to whole workgroups; `groups` is passed as it is"
+            raise document.error_at(at, 'a dispatch needs either "threads" or "groups"', hint)
+        for key, name in step.bind.items():
+            if name not in case.buffers:
+                raise document.error_at((*at, "bind", key), f'there is no buffer "{name}"', suggest(name, case.buffers))
+    if all(buffer.expect is None and buffer.expect_file is None for buffer in case.buffers.values()):
+        hint = "give an output buffer `expect:` or `expect_file:`"
+        raise document.error_at((*place, "buffers"), f'the case "{case.name}" checks nothing', hint)
+    for driver, reason in case.drivers.items():
+        if not reason.strip():
+            hint = f"write `{driver}: why`"
+            raise document.error_at((*place, "drivers", driver), f"leaving {driver} out needs a reason", hint)
+
+
+def _points(document: Document, place: Place, case: Case) -> Iterator[tuple[str, dict[str, Any]]]:
+    """For each point of the matrix, the end of its test's name and its variables."""
+    axes = [
+        [(f"{axis}={label}", {axis: label, **variables}) for label, variables in values.items()]
+        if isinstance(values, dict)
+        else [(f"{axis}={_label(value)}", {axis: value}) for value in values]
+        for axis, values in case.matrix.items()
+    ]
+    if not 0 < (count := math.prod(map(len, axes))) <= MAX_TESTS:
+        raise document.error_at((*place, "matrix"), f"the matrix has {count} points", f"it needs 1 to {MAX_TESTS}")
+    known = {name for axis in axes for _, variables in axis for name in variables}
+    for key in (key for rule in case.exclude for key in rule if key not in known):
+        raise document.error_at((*place, "exclude"), f'the matrix has no "{key}"', suggest(key, known))
+    for name in case.buffers.keys() & (known | case.let.keys()):
+        raise document.error_at((*place, "buffers", name), f'"{name}" is both a buffer and a variable', "rename one")
+    for point in itertools.product(*axes):
+        variables = {name: value for _, part in point for name, value in part.items()}
+        if not any(all(variables.get(key) in values for key, values in rule.items()) for rule in case.exclude):
+            yield "/" * bool(point) + ",".join(label for label, _ in point), variables
+
+
+def _label(value: object) -> str:
+    return "x".join(map(_label, value)) if isinstance(value, list) else re.sub(r"[^\w.+-]+", "_", str(value))
