@@ -1,17 +1,14 @@
 """Read a job's output until it ends or passes a limit."""
 
 import select
-import threading
 import time
 from collections.abc import Callable
 from typing import Literal
 
 from harness.engines.protocol import Limits, Output
+from harness.interrupt import INTERRUPTED
 
 Limit = Literal["seconds", "silence", "output"]
-
-# Signals reach the main thread alone. It sets this, and the jobs of every other thread end as its own would.
-INTERRUPTED = threading.Event()
 
 
 def watch(descriptor: int, read: Callable[[], bytes | None], output: Output, limits: Limits) -> Limit | None:

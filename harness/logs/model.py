@@ -75,6 +75,7 @@ class Explanation(msgspec.Struct, frozen=True, kw_only=True):
     lines: int = 0
     phases: tuple[Phase, ...] = ()
     dependencies: tuple[Dependency, ...] = ()
+    drivers: tuple[Dependency, ...] = ()
     checks: tuple[Check, ...] = ()
     spirv_modules: tuple[SpirvModule, ...] = ()
     objects: int = 0

@@ -72,7 +72,7 @@ class Binding:
     names: tuple[str, ...]  # its instance, its block and a lone member; none in a stripped module
     block: Block
     writable: bool
-    type_id: int
+    variable: int
 
     def __str__(self) -> str:
         place = f"binding {self.binding}" + (f" of set {self.set}" if self.set else "")
@@ -245,7 +245,7 @@ class _Reader:
             names=tuple(name for name in (self.names.get(variable), lone_member, self.names.get(kind)) if name),
             block=block,
             writable=descriptor == "STORAGE_BUFFER" and not read_only,
-            type_id=kind,
+            variable=variable,
         )
 
     def descriptor(self, kind: int, storage: int) -> str:

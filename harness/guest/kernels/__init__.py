@@ -1,0 +1,1 @@
+"""The `kernels` runner: dispatches a module on buffers that a case describes, and compares them with NumPy's answer."""

@@ -1,0 +1,71 @@
+"""A test as the host hands it over: checked for form, with its expressions not yet evaluated."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class BufferSpec:
+    type: str | None = None
+    shape: Any = None
+    random: Any = None
+    values: Any = None
+    file: str | None = None
+    make: str | None = None
+    members: Any = None
+    scratch: bool = False
+    expect: Any = None
+    expect_file: str | None = None
+    tolerance: dict[str, Any] | None = None
+
+    @property
+    def checked(self) -> bool:
+        return self.expect is not None or self.expect_file is not None
+
+    @property
+    def poisoned(self) -> bool:
+        """An output with no content of its own."""
+        sources = (self.random, self.values, self.file, self.make, self.members)
+        return (self.checked or self.scratch) and all(source is None for source in sources)
+
+
+@dataclass(frozen=True)
+class StepSpec:
+    module: str
+    bind: dict[str, str] = field(default_factory=dict)
+    push: Any = None
+    spec: Any = None
+    threads: Any = None
+    groups: Any = None
+
+
+@dataclass(frozen=True)
+class Case:
+    where: str
+    python: str | None
+    beside: str | None
+    variables: dict[str, Any]
+    let: dict[str, Any]
+    buffers: dict[str, BufferSpec]
+    steps: tuple[StepSpec, ...]
+    seed: int
+    tolerance: dict[str, Any]
+    drivers: dict[str, str]
+    time: bool
+
+
+def read_case(test: dict[str, Any]) -> Case:
+    case = test["case"]
+    return Case(
+        where=test["where"],
+        python=test["python"],
+        beside=test["beside"],
+        variables=test["variables"],
+        let=case.get("let", {}),
+        buffers={name: BufferSpec(**spec) for name, spec in case["buffers"].items()},
+        steps=tuple(StepSpec(**step) for step in case["steps"]),
+        seed=case.get("seed", 0),
+        tolerance=case.get("tolerance", {}),
+        drivers=case.get("drivers", {}),
+        time=case.get("time", False),
+    )

@@ -1,0 +1,102 @@
+"""What is wrong with a buffer after a run, in words that lead to the fault."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .arrays import Content, Tolerance, bits
+
+WORST = 5
+
+
+def faults(content: Content, actual: NDArray[Any]) -> Iterator[str]:
+    name, same = content.name, bits(actual) == bits(content.initial)
+    if content.expected is None:
+        if not content.spec.scratch and not same.all():
+            yield f"{name}: an input was changed in {_count(~same)}: {_span(name, ~same)}"
+            yield "  give it `expect:`, or `scratch: true`, if the shader is meant to write it"
+        return
+    unwritten = same & content.spec.poisoned
+    if unwritten.any():
+        yield f"{name}: {_count(unwritten)} never written: {_span(name, unwritten)}"
+        yield from _axes(unwritten)
+    error = errors(actual, content.expected)
+    allowed = _allowed(content.expected, content.tolerance)
+    wrong = (error > allowed) & ~unwritten
+    if not wrong.any():
+        return
+    yield f"{name}: {_count(wrong)} differ (tolerance: {content.tolerance}): {_span(name, wrong)}"
+    yield from _axes(wrong)
+    places = np.flatnonzero(wrong)
+    for at in places[np.argsort(allowed.flat[places] - error.flat[places], kind="stable")[:WORST]]:
+        got, wanted = actual.flat[at], content.expected.flat[at]
+        yield f"  {name}{_index(at, actual)} = {got!s}, expected {wanted!s}, off by {error.flat[at]:.3g}"
+    if actual.dtype.kind == "f" and np.isnan(actual[wrong]).any():
+        yield "  a NaN can come from reading past the end of a buffer, or from an output that was not yet written"
+    elif not content.spec.poisoned and same[wrong].all():
+        yield "  they all still hold their first values, so they were probably never written"
+    yield from _misplaced(name, actual, content.expected, places)
+
+
+def errors(actual: NDArray[Any], expected: NDArray[Any]) -> NDArray[np.float64]:
+    """Infinite where only one of the two is a NaN; 0 where both are, or where they are the same infinity."""
+    with np.errstate(all="ignore"):
+        if actual.dtype.kind != "f":
+            # Subtracted as integers: float64 cannot tell large ones apart.
+            return (bits(np.maximum(actual, expected)) - bits(np.minimum(actual, expected))).astype(np.float64)
+        error = np.abs(actual.astype(np.float64) - expected.astype(np.float64))
+        equal = (actual == expected) | (np.isnan(actual) & np.isnan(expected))
+    return np.where(equal, 0, np.where(np.isnan(error), np.inf, error))
+
+
+def _allowed(expected: NDArray[Any], tolerance: Tolerance) -> NDArray[np.float64]:
+    with np.errstate(all="ignore"):
+        size = np.abs(expected.astype(np.float64))
+        unit = np.spacing(np.abs(expected)).astype(np.float64) if expected.dtype.kind == "f" else 1.0
+        allowed = tolerance.absolute + tolerance.relative * size + tolerance.ulp * unit
+    return np.where(np.isfinite(allowed), allowed, 0)
+
+
+def _index(at: Any, array: NDArray[Any]) -> str:
+    return str([int(each) for each in np.unravel_index(at, array.shape)])
+
+
+def _count(mask: NDArray[np.bool_]) -> str:
+    return f"{np.count_nonzero(mask)} of {mask.size} elements"
+
+
+def _span(name: str, mask: NDArray[np.bool_]) -> str:
+    first, last = (name + _index(at, mask) for at in np.flatnonzero(mask)[[0, -1]])
+    return first if first == last else f"{first} to {last}"
+
+
+def _axes(mask: NDArray[np.bool_]) -> Iterator[str]:
+    """A fault that keeps to a border, or to every nth place, shows as a short list on one axis."""
+    for axis, length in enumerate(mask.shape):
+        hit = np.flatnonzero(mask.any(axis=tuple(other for other in range(mask.ndim) if other != axis)))
+        steps = set(np.diff(hit).tolist())
+        if len(hit) == length or (mask.ndim == 1 and steps <= {1}):
+            continue
+        if len(hit) > 4 and len(steps) == 1:
+            where = f"{hit[0]} to {hit[-1]}" + (f" in steps of {steps.pop()}" if steps != {1} else "")
+        else:
+            where = ", ".join(map(str, hit[:8])) + (", ..." if len(hit) > 8 else "")
+        yield f"  on axis {axis} (length {length}) only at {where}"
+
+
+def _misplaced(name: str, actual: NDArray[Any], expected: NDArray[Any], wrong: NDArray[Any]) -> Iterator[str]:
+    """Right values in wrong places point at an index, not at the arithmetic."""
+    if expected.size > 1 << 16 or not np.isfinite(expected).all():
+        return
+    wanted = expected.astype(np.float64).ravel()
+    window = 4 * float(np.finfo(expected.dtype).eps) * np.abs(wanted).max() if expected.dtype.kind == "f" else 0.5
+    if wanted.size * window > 0.02 * np.ptp(wanted):  # values this crowded would match by chance
+        return
+    sample = wrong[:64]
+    matches = [(at, np.flatnonzero(np.abs(wanted - float(actual.flat[at])) <= window)) for at in sample]
+    moved = [(at, found[0]) for at, found in matches if len(found) == 1 and found[0] != at]
+    if len(moved) >= max(3, len(sample) // 5):
+        pairs = ", ".join(f"{name}{_index(at, actual)} belongs at {_index(home, actual)}" for at, home in moved[:3])
+        yield f"  right values are in wrong places, so check strides and offsets: {pairs}"

@@ -1,0 +1,57 @@
+/* The witness: a Vulkan layer that reports the compute dispatches which a program submits. */
+#pragma once
+
+#include <pthread.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <vulkan/vk_layer.h>
+
+/* What a SPIR-V module is known by. These are never freed: pipelines outlive their modules. */
+typedef struct {
+    char sha256[65];
+    char body[65];  /* the hash of what follows the execution modes, which programs patch at run time */
+    char name[256]; /* the first OpString, or empty */
+} Shader;
+
+#define DEVICE_CALLS(X) \
+    X(DestroyDevice) X(CreateShaderModule) X(CreateComputePipelines) X(CreateShadersEXT) X(BeginCommandBuffer) \
+    X(CmdBindPipeline) X(CmdBindShadersEXT) X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchBaseKHR) \
+    X(CmdDispatchIndirect) X(CmdExecuteCommands) X(QueueSubmit) X(QueueSubmit2) X(QueueSubmit2KHR) X(CreateBuffer) \
+    X(WaitForFences) X(GetFenceStatus) X(QueueWaitIdle) X(DeviceWaitIdle) X(WaitSemaphores) X(WaitSemaphoresKHR)
+
+/* Called, but not intercepted. */
+#define DEVICE_TOOLS(X) \
+    X(GetBufferMemoryRequirements) X(AllocateMemory) X(BindBufferMemory) X(MapMemory) X(DestroyBuffer) \
+    X(FreeMemory) X(CmdPipelineBarrier) X(CmdCopyBuffer)
+
+typedef struct Slots Slots;
+
+typedef struct {
+    VkDevice handle;
+    char name[VK_MAX_PHYSICAL_DEVICE_NAME_SIZE];
+    VkPhysicalDeviceMemoryProperties memory;
+    Slots *slots;
+    PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
+#define MEMBER(call) PFN_vk##call call;
+    DEVICE_CALLS(MEMBER) DEVICE_TOOLS(MEMBER)
+#undef MEMBER
+} Device;
+
+/* table.c: what the witness knows of each handle. */
+typedef enum { INSTANCE, DEVICE, MODULE, PIPELINE, SHADER_OBJECT, COMMANDS } Kind;
+void *table_get(Kind kind, const void *owner, uint64_t handle);
+void table_set(Kind kind, const void *owner, uint64_t handle, void *value);
+void *allocate(void *old, size_t size);
+
+/* shader.c */
+Shader *shader_new(const uint32_t *code, size_t size);
+
+/* report.c */
+void report_loaded(void);
+void report_dispatches(const Device *device, const Shader *shader, uint64_t count);
+
+/* indirect.c */
+uint32_t *indirect_record(Device *device, VkCommandBuffer commands, VkBuffer buffer, VkDeviceSize offset, Shader *);
+void indirect_release(Device *device, uint32_t *slot);
+void indirect_collect(Device *device);
+void indirect_destroy(Device *device);

@@ -1,0 +1,171 @@
+"""Vulkan drivers as data, and what a container needs to see exactly one of them."""
+
+import json
+import re
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import Struct, field, structs
+
+from harness.engines.protocol import Job, Limits, Mount, Root
+from harness.errors import HostError, InputError
+from harness.jail.apt import ENV, Log
+from harness.jail.guest import read_lines
+from harness.jail.jail import Jail, Resolved
+from harness.store.files import digest, file_digest
+from harness.store.records import DebianPackage
+from harness.text import read_text, suggest
+
+FOLDER = "/opt/driver"
+_SHADER_CACHE = "/mnt/shader-cache"
+
+
+class Driver(Struct, frozen=True, kw_only=True):
+    name: str
+    device: str = ""  # how its device's name must start
+    features: tuple[str, ...] = ()  # what that device must have
+    install: tuple[str, ...] = ()  # Debian packages for its layer
+    unpack: str | None = None  # a package that is not installed, but is /mnt/driver.deb to `fill`
+    fill: str = ""  # a script that leaves one manifest, and any library of its own, in the current folder
+    env: dict[str, str] = field(default_factory=dict)
+    file: str | None = None  # --driver-file: as it was given
+    manifest: str | None = None  # its text
+    library: Path | None = None  # and the library on the host that it names
+
+
+_LAVAPIPE = Driver(
+    name="lavapipe",
+    device="llvmpipe",
+    install=("mesa-vulkan-drivers",),
+    fill="cp /usr/share/vulkan/icd.d/lvp_icd*.json .",
+    # The subgroup size follows this width, which would otherwise follow the host's processor.
+    env={"LP_NATIVE_VECTOR_WIDTH": "256"},
+)
+
+DRIVERS = {
+    driver.name: driver
+    for driver in (
+        _LAVAPIPE,
+        structs.replace(
+            _LAVAPIPE,
+            name="lavapipe-next",
+            install=("mesa-vulkan-drivers/trixie-backports",),
+            features=("cooperativeMatrix",),
+        ),
+        Driver(
+            name="swiftshader",
+            device="SwiftShader",
+            unpack="chromium-common",
+            fill="dpkg-deb --fsys-tarfile /mnt/driver.deb | tar -x --wildcards --transform 's,.*/,,' '*vk_swiftshader*'",
+        ),
+    )
+}
+
+
+class DriverPlan(Struct, frozen=True):
+    """A driver on a set of packages, resolved but not yet installed."""
+
+    driver: Driver
+    resolved: Resolved
+    package: DebianPackage | None
+    version: str
+    build: str  # the hash of the driver alone
+
+    @property
+    def key(self) -> str:
+        return digest([self.resolved.key, self.build])
+
+
+class Provided(Struct, frozen=True):
+    """What a job needs to run on a driver."""
+
+    root: Root
+    mounts: tuple[Mount, ...]
+    env: dict[str, str]
+
+
+def choose_drivers(names: Sequence[str], files: Sequence[str] = ()) -> list[Driver]:
+    for name in names:
+        if name not in DRIVERS:
+            raise InputError(f'unknown driver "{name}"', suggest(name, DRIVERS))
+    chosen = [DRIVERS[name] for name in dict.fromkeys(names)]
+    for file in dict.fromkeys(files):
+        driver = _from_manifest(Path(file))
+        if driver.name in {"all", *DRIVERS, *(other.name for other in chosen)}:
+            raise InputError(
+                f'{file}: the driver name "{driver.name}" is taken', "it is the file's name: rename the file"
+            )
+        chosen.append(driver)
+    return chosen
+
+
+def _from_manifest(path: Path) -> Driver:
+    hint = 'give an ICD manifest: {"file_format_version": ..., "ICD": {"library_path": ..., "api_version": ...}}'
+    try:
+        manifest = json.loads(read_text(path))
+        named = manifest["ICD"]["library_path"]
+        library = path.absolute().parent / named
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}:{error.lineno}:{error.colno}: not JSON: {error.msg}", hint) from None
+    except (KeyError, TypeError):
+        raise InputError(f"{path}: has no ICD.library_path", hint) from None
+    if library.is_file():
+        manifest["ICD"]["library_path"] = "./libdriver.so"
+    elif "/" in named:
+        raise InputError(f"{path}: its library {library} does not exist", "a relative path starts at the manifest")
+    # Mesa's package brings the libraries that most builds of a driver link to. Its own manifests stay unseen.
+    return Driver(
+        name=re.sub(r"[^A-Za-z0-9+._-]", "_", path.stem),
+        install=_LAVAPIPE.install,
+        env=_LAVAPIPE.env,
+        file=str(path),
+        manifest=json.dumps(manifest),
+        library=library if library.is_file() else None,
+    )
+
+
+def plan_driver(jail: Jail, driver: Driver, on: Resolved) -> DriverPlan:
+    resolved = jail.resolve(driver.install, on=on) if driver.install else on
+    package = jail.package(driver.unpack) if driver.unpack else None
+    names = {name.partition("/")[0] for name in driver.install}
+    own = [package] if package else [found for found in resolved.everything if found.name in names]
+    library = driver.library and file_digest(driver.library)
+    version = "file" if driver.manifest else own[0].version
+    return DriverPlan(
+        driver, resolved, package, version, digest([own, driver.fill, driver.env, driver.manifest, library])
+    )
+
+
+def provide(jail: Jail, plan: DriverPlan, log: Log, cache_name: str = "probe") -> Provided:
+    """Install the driver if need be. Its shader cache is kept for each `cache_name`, so that ports share none."""
+    root = jail.root(plan.resolved, log)
+    folder = jail.cache.obtain("drivers", plan.build, lambda folder: _fill(jail, plan, root, folder, log))
+    shaders = jail.cache.mutable("mesa", f"{cache_name}___{plan.driver.name}-{plan.build[:16]}")
+    env = {
+        # A folder and not a file: given a file, some programs open the driver themselves, and no layer loads.
+        "VK_DRIVER_FILES": FOLDER,
+        "VK_LOADER_LAYERS_DISABLE": "~implicit~",
+        "MESA_SHADER_CACHE_DIR": _SHADER_CACHE,
+        "XDG_RUNTIME_DIR": "/tmp",
+        "HARNESS_DRIVER": plan.driver.name,
+        **plan.driver.env,
+    }
+    return Provided(root, (Mount(folder, FOLDER), Mount(shaders, _SHADER_CACHE, writable=True)), env)
+
+
+def _fill(jail: Jail, plan: DriverPlan, root: Root, folder: Path, log: Log) -> None:
+    driver = plan.driver
+    if driver.manifest:
+        (folder / "driver.json").write_text(driver.manifest, encoding="utf-8")
+        if driver.library:
+            shutil.copyfile(driver.library, folder / "libdriver.so")
+        return
+    debs = jail.download([plan.package], log) if plan.package else []
+    mounts = (Mount(folder, FOLDER, writable=True), *(Mount(deb, "/mnt/driver.deb") for deb in debs))
+    job = Job(
+        root=root, argv=("sh", "-ec", driver.fill), cwd=FOLDER, env=ENV, mounts=mounts, limits=Limits(seconds=900)
+    )
+    lines: list[str] = []
+    if not jail.engine.run(job, read_lines(lines.append)).ok or len(list(folder.glob("*.json"))) != 1:
+        raise HostError("\n".join((f"the package of {driver.name} does not hold one manifest", *lines[-10:])))

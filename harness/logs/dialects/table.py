@@ -1,0 +1,14 @@
+"""Every dialect. A log that bears the mark of none is plain."""
+
+from harness.logs.dialects import dsynth, github, gitlab, poudriere, rpm, sbuild, synth, travis
+
+DIALECTS = (
+    synth.DIALECT,
+    dsynth.DIALECT,
+    poudriere.DIALECT,
+    sbuild.DIALECT,
+    github.DIALECT,
+    gitlab.DIALECT,
+    travis.DIALECT,
+    rpm.DIALECT,
+)

@@ -1,0 +1,59 @@
+"""Travis CI. Each command is a phase. The script goes on after a command fails, so the first failure counts."""
+
+from re import Match
+
+from harness.logs.reading import Dialect, Reading, Rules
+from harness.logs.scan import Line
+
+rules = Rules()
+_EXITED = r'" (?:failed and )?exited with (\d+)(?:\.| during)'
+
+
+@rules.on("travis_time:start:")
+def _timed(log: Reading, line: Line, _: Match[str]) -> None:
+    log.said["timed"] = "yes"
+
+
+@rules.on(("\n$ ", "s$ "), r"^(?:[\d.]+s)?\$ (.+)")
+def _command(log: Reading, line: Line, match: Match[str]) -> None:
+    # Programs print prompts too; a real command of a raw log stands below one of Travis's marks.
+    if "timed" not in log.said or any("travis_" in text for text in line.before(2)):
+        log.begin(match[1], line)
+
+
+@rules.on("travis_time:end:", r"duration=(\d{1,18})")
+def _duration(log: Reading, line: Line, match: Match[str]) -> None:
+    if log.step:
+        log.step.seconds = round(int(match[1]) / 1e9)
+
+
+@rules.on("exited with ", _EXITED)
+def _exited(log: Reading, line: Line, match: Match[str]) -> None:
+    if match[1] == "0":
+        log.end(line, "succeeded")
+        log.forget(line)
+    else:
+        log.fail(line)
+
+
+@rules.on(("\nNo output has been received", "\nThe job exceeded the", "\nThe log length has", "\nYour build has been"))
+def _stopped(log: Reading, line: Line, _: Match[str]) -> None:
+    log.fail(line)
+
+
+@rules.on("Done. Your build exited with ", r"with (\d+)")
+def _done(log: Reading, line: Line, match: Match[str]) -> None:
+    if match[1] != "0" and log.failure is None:
+        log.fail(line)
+    log.end(line, "succeeded")
+    log.verdict = "pass" if match[1] == "0" else "fail"
+
+
+_MARKS = (
+    ("travis_fold:start:", ""),
+    ("travis_time:start:", ""),
+    ("\nBuild language: ", ""),
+    ('\nThe command "', _EXITED),
+    ("Done. Your build exited with ", ""),
+)
+DIALECT = Dialect("plain", _MARKS, rules)

@@ -1,0 +1,64 @@
+"""Words and numbers as every kind of report spells them."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from harness.logs.findings import Diff, Finding
+from harness.store.records import PortRecord
+
+_UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def visible(text: str) -> str:
+    """Text in which control characters and changes of writing direction are spelled out."""
+    text = text.encode("utf-8", "backslashreplace").decode()
+    return _UNSEEN.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Sequence[str], limit: int = 3) -> str:
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 3] + "..."
+
+
+def first_line(text: str) -> str:
+    return shorten(text.strip().partition("\n")[0], 200)
+
+
+def duration(seconds: float) -> str:
+    if seconds < 59.5:
+        return f"{seconds:.1f} s" if seconds < 9.95 else f"{seconds:.0f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def headline(diff: Diff) -> str:
+    tally = Counter(finding.severity for finding in diff.findings)
+    parts = [count(tally[name], name) for name in ("regression", "change", "improvement") if tally[name]]
+    if not parts:
+        return "Nothing changed"
+    return ", ".join(parts if diff.regressed else ["No regression", *parts])
+
+
+def subject(finding: Finding) -> str:
+    """The port that a finding is about, unless its summary says so."""
+    return finding.origin if finding.origin and not finding.summary.startswith(finding.origin) else ""
+
+
+def trouble(port: PortRecord) -> str:
+    """Why a port is not green, in a line."""
+    red = sum(not test.green for test in port.tests)
+    if port.failure and port.failure.host_fault:
+        return f"the host failed in {port.failure.phase}: {first_line(port.failure.message)}"
+    if red:
+        return f"{count(red, 'test')} of {len(port.tests):,} failed"
+    if port.failure:
+        return f"failed in {port.failure.phase}: {first_line(port.failure.message)}"
+    return f"{port.status}: {port.reason}"

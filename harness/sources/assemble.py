@@ -1,0 +1,76 @@
+"""Put a port's sources together into one source folder."""
+
+import os
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+
+from harness.errors import InputError, PortError
+from harness.recipe.port import Port
+from harness.recipe.schema import Source
+from harness.sources.distfiles import distfile_of
+from harness.store.cache import Cache
+from harness.store.files import copy_tree, inside, remove_tree, walk
+
+
+def local_path(port: Port, source: Source) -> Path:
+    path = inside(port.folder, str(source.path))
+    if path is None or not (path.is_dir() or path.is_file()):
+        problem = "leaves the port's folder" if path is None else "does not exist"
+        raise InputError(f'{port.folder}: the source path "{source.path}" {problem}', "it starts at the recipe's folder")
+    return path
+
+
+def copy_plainly(source: Path, target: Path, epoch: int) -> None:
+    """Copy the port's own files with nothing of the checkout in them: git keeps neither times nor a umask."""
+    copy_tree(source, target)
+    for _, entry in walk(target):
+        if not entry.is_symlink():
+            os.chmod(entry, 0o755 if entry.is_dir() or entry.stat().st_mode & 0o100 else 0o644)
+        os.utime(entry, (epoch, epoch), follow_symlinks=False)
+
+
+def assemble(port: Port, distfiles: Mapping[str, Path], cache: Cache, target: Path) -> None:
+    """`distfiles` holds the verified files by name."""
+    for source in port.recipe.source:
+        with cache.scratch() as folder:
+            _merge(_contents(port, source, distfiles, folder), _destination(target, source.into or ""))
+
+
+def _contents(port: Port, source: Source, distfiles: Mapping[str, Path], folder: Path) -> Path:
+    if source.path:
+        path = local_path(port, source)
+        if path.is_dir():
+            copy_plainly(path, folder, port.epoch)
+            return folder
+        name, mode = source.file or path.name, 0o755 if path.stat().st_mode & 0o100 else 0o644
+    else:
+        name, mode = distfile_of(port, source).name, 0o644
+        path = distfiles[name]
+    if source.extract and (not source.path or name.endswith((".tar", ".tgz", ".zip")) or ".tar." in name):
+        from harness.sources.unpack import unpack
+
+        return unpack(path, name, folder)
+    shutil.copyfile(path, folder / name)
+    os.chmod(folder / name, mode)
+    os.utime(folder / name, (port.epoch, port.epoch))
+    return folder
+
+
+def _destination(top: Path, into: str) -> Path:
+    path = inside(top, into)
+    if path is None or any(step.is_file() for step in (path, *path.parents)):
+        raise PortError(f'cannot unpack into "{into}": it is a file, or a link that leaves the source folder')
+    path.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def _merge(source: Path, target: Path) -> None:
+    """Move all over. A later source's file replaces an earlier one's; a link is replaced, never followed."""
+    for path in list(source.iterdir()):
+        other = target / path.name
+        if all(each.is_dir() and not each.is_symlink() for each in (path, other)):
+            _merge(path, other)
+        else:
+            remove_tree(other)
+            path.rename(other)

@@ -1,0 +1,137 @@
+"""Expand a recipe's shader sets into the modules to make."""
+
+import functools
+import itertools
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
+
+from msgspec import Struct
+
+from harness.errors import PortError
+from harness.recipe.schema import ShaderRule, ShaderSet, Spirv
+from harness.store.files import inside, walk
+from harness.store.records import Exclusion
+
+MAX_MODULES = 200_000
+
+
+class Task(Struct, frozen=True, kw_only=True):
+    name: str
+    source: str
+    variant: str = ""
+    target: str
+    defines: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+    include: tuple[str, ...] = ()
+    preamble: str | None = None
+    optimize: str = "none"
+    error: str | None = None  # it must fail to compile, with this text
+    collected: str | None = None  # where the container finds a module that the project's build made
+
+
+class Expansion(Struct, frozen=True):
+    tasks: tuple[Task, ...]
+    excluded: tuple[Exclusion, ...]
+    stale: tuple[str, ...]  # rules that apply to no module
+
+
+@functools.cache
+def _glob(pattern: str) -> re.Pattern[str]:
+    wildcards = {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}
+    pieces = re.findall(r"\*\*/|\*\*|\[!?[\w-]+\]|.", re.sub(r"(\*\*/)+", "**/", pattern.removeprefix("./")))
+    return re.compile(
+        "".join(wildcards.get(p) or (p.replace("!", "^") if len(p) > 2 else re.escape(p)) for p in pieces)
+    )
+
+
+def _files(top: Path) -> list[str]:
+    return [name for name, entry in walk(top) if not entry.is_dir(follow_symlinks=False)]
+
+
+def _matching(files: Sequence[str], patterns: Iterable[str], where: str) -> list[str]:
+    found: set[str] = set()
+    for pattern in patterns:
+        hits = set(filter(_glob(pattern).fullmatch, files))
+        if not hits:
+            raise PortError(f'no shader matches "{pattern}"', f"the pattern starts at the {where} folder")
+        found |= hits
+    return sorted(found)
+
+
+def _variants(shaders: ShaderSet) -> Iterator[tuple[str, str, dict[str, str]]]:
+    """The whole name, the name without the matrix's part, and the defines."""
+    for name, defines in (shaders.variants or {"": {}}).items():
+        for values in itertools.product(*shaders.matrix.values()):
+            cell = dict(zip(shaders.matrix, values, strict=True))
+            whole = ",".join(filter(None, (name, *(f"{key}={value}" for key, value in cell.items()))))
+            yield whole, name, shaders.defines | defines | cell
+
+
+def _applies(rule: ShaderRule, source: str, variants: tuple[str, str], defines: dict[str, str]) -> bool:
+    return (
+        any(fnmatchcase(name, glob) for glob in rule.match for name in (source, source.rpartition("/")[2]))
+        and any(fnmatchcase(name, glob) for glob in rule.variants for name in variants)
+        and all(defines.get(name) in values for name, values in rule.when.items())
+    )
+
+
+def _stems(sources: Iterable[str]) -> dict[str, str]:
+    """The shortest of stem, file name and path that tells a source from all others."""
+    paths = {source: PurePosixPath(source) for source in sources}
+    stems: dict[str, str] = {}
+    for spell in (lambda p: p.stem, lambda p: p.name, lambda p: "_".join(p.parts)):
+        names = {source: spell(path) for source, path in paths.items() if source not in stems}
+        counts: dict[str, int] = dict.fromkeys(stems.values(), 1)
+        for name in names.values():
+            counts[name] = counts.get(name, 0) + 1
+        stems |= {source: name for source, name in names.items() if counts[name] == 1}
+    return {source: stems.get(source, path.stem) for source, path in paths.items()}
+
+
+def expand(spirv: Spirv, top: Path) -> Expansion:
+    files = _files(top)
+    sources = [_matching(files, shaders.sources, "source") for shaders in spirv.shaders]
+    stems = _stems({source for found in sources for source in found})
+    tasks, excluded, stale = [], [], []
+    for shaders, found in zip(spirv.shaders, sources, strict=True):
+        count = len(found) * max(1, len(shaders.variants)) * math.prod(map(len, shaders.matrix.values()))
+        if len(tasks) + count > MAX_MODULES:
+            raise PortError(f"the shaders and their variants make more than {MAX_MODULES} modules")
+        if shaders.preamble and not ((path := inside(top, shaders.preamble)) and path.is_file()):
+            raise PortError(f'the preamble "{shaders.preamble}" is not in the source folder', "`pre:` can write it")
+        unused = dict(enumerate(shaders.files))
+        for source, (variant, short, defines) in itertools.product(found, list(_variants(shaders))):
+            rules = {n: r for n, r in enumerate(shaders.files) if _applies(r, source, (variant, short), defines)}
+            unused = {number: rule for number, rule in unused.items() if number not in rules}
+            if reason := next((rule.exclude for rule in rules.values() if rule.exclude), None):
+                excluded.append(Exclusion(source=source, variant=variant, reason=reason))
+                continue
+            latest = list(rules.values())[::-1]
+            tasks.append(
+                Task(
+                    name=f"{stems[source]}.{variant}" if variant else stems[source],
+                    source=source,
+                    variant=variant,
+                    target=next((rule.target for rule in latest if rule.target), shaders.target),
+                    defines=defines | {k: v for rule in rules.values() for k, v in rule.defines.items()},
+                    include=shaders.include,
+                    preamble=shaders.preamble,
+                    optimize=shaders.optimize,
+                    error=next((rule.error for rule in latest if rule.error is not None), None),
+                )
+            )
+        for rule in unused.values():
+            if rule.error is not None:  # an assertion about nothing could not fail
+                raise PortError(f'the rule that demands the error "{rule.error}" applies to no module')
+            stale.append(", ".join(rule.match))
+    return Expansion(tuple(tasks), tuple(excluded), tuple(stale))
+
+
+def collect(spirv: Spirv, folders: dict[str, Path]) -> list[Task]:
+    """Tasks for the modules that the project's build made. `folders` maps the container's paths to the host's."""
+    places = {name: f"{seen}/{name}" for seen, top in reversed(folders.items()) for name in _files(top)}
+    found = _matching(list(places), spirv.collect, "build")
+    stems = _stems(found)
+    return [Task(name=stems[name], source=name, target=spirv.collect_target, collected=places[name]) for name in found]

@@ -1,0 +1,146 @@
+"""Baselines: the files under `baselines/` that say which results are expected."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec import Struct, structs
+
+from harness.errors import InputError
+from harness.store.files import inside
+from harness.store.records import TestRecord
+from harness.text import read_text, suggest
+
+EVERY_DRIVER = "all"
+KINDS = ("fails", "skips", "flakes", "expected-skips")
+# Pass lets one driver's file take back a line of all-fails.txt.
+STATUSES = ("Fail", "Crash", "Timeout", "Missing", "Pass")
+_ENTRY = re.compile(rf"(?P<name>.+?)\s*,\s*(?P<status>{'|'.join(STATUSES)})\s*(?:,(?P<message>.*))?")
+
+
+class Expectation(Struct, frozen=True):
+    name: str
+    status: str
+    message: str
+    place: str
+
+
+class Rule(Struct, frozen=True):
+    pattern: re.Pattern[str]
+    place: str
+
+
+class Baseline(Struct, frozen=True):
+    """What applies on one driver. A line fits a test by its name or by `suite/name`."""
+
+    fails: dict[str, Expectation]
+    skips: tuple[Rule, ...]
+    flakes: tuple[Rule, ...]
+    expected_skips: tuple[Rule, ...] | None  # None without such a file: then any test may skip
+
+    def skipped(self, suite: str, name: str) -> str | None:
+        """The line that keeps this test from running."""
+        return _search(self.skips, suite, name)
+
+    def expectation(self, test: TestRecord) -> Expectation | None:
+        found = self.fails.get(f"{test.suite}/{test.name}") or self.fails.get(test.name)
+        return found if found and found.status != "Pass" else None
+
+    def judge(self, first: TestRecord, second: TestRecord | None = None) -> TestRecord:
+        """The status of a test that ran once, or twice. It is a flake only if its second result was the expected one."""
+        judged = self._compare(first)
+        if judged.green or judged.status == "NoDispatch":
+            return judged
+        if _search(self.flakes, first.suite, first.name):
+            return structs.replace(judged, status="KnownFlake")
+        if second and second.status != "Skip" and self._compare(second).green:
+            return structs.replace(
+                judged, status="Flake", message=f"{judged.status} at first\n{judged.message}".strip()
+            )
+        return judged
+
+    def _compare(self, test: TestRecord) -> TestRecord:
+        expected = self.expectation(test)
+        if test.status == "NoDispatch":
+            return test
+        if expected and test.green:
+            return _with(
+                test, "UnexpectedImprovement", f"{test.status}, where {expected.place} expects {expected.status}"
+            )
+        if expected and test.status != expected.status:
+            return _with(test, test.status, f"{expected.place} expects {expected.status}")
+        if expected and expected.message not in test.message:
+            return _with(test, test.status, f'{expected.place} expects a message with "{expected.message}"')
+        if expected:
+            return structs.replace(test, status="ExpectedFail")
+        if test.status == "Skip" and not self.may_skip(test):
+            return _with(test, "Fail", "it skipped, and no expected-skips file lists it")
+        return test
+
+    def may_skip(self, test: TestRecord) -> bool:
+        return self.expected_skips is None or bool(_search(self.expected_skips, test.suite, test.name))
+
+
+def _with(test: TestRecord, status: str, remark: str) -> TestRecord:
+    return structs.replace(test, status=status, message=f"{remark}\n{test.message}".strip())
+
+
+def _search(rules: tuple[Rule, ...], suite: str, name: str) -> str | None:
+    return next((r.place for r in rules if r.pattern.search(name) or r.pattern.search(f"{suite}/{name}")), None)
+
+
+def baseline_file(folder: Path, owner: str, kind: str) -> Path:
+    """`folder` is the recipe's, and `owner` a driver's name or `all`."""
+    relative = f"baselines/{owner}-{kind}.txt"
+    if inside(folder, relative) is None:
+        raise InputError(f"{folder / relative}: a link leads out of the recipe's folder", "replace it by a file")
+    return folder / relative
+
+
+def load_baseline(folder: Path, driver: str | None) -> Baseline:
+    owners = (EVERY_DRIVER, *([driver] if driver else []))
+    files = {kind: [path for o in owners if (path := baseline_file(folder, o, kind)).exists()] for kind in KINDS}
+    rules = {kind: tuple(_rule(*line) for path in files[kind] for line in _lines(path)) for kind in KINDS[1:]}
+    fails = [read_expectation(*line) for path in files["fails"] for line in _lines(path)]
+    return Baseline(
+        {expectation.name: expectation for expectation in fails},
+        rules["skips"],
+        rules["flakes"],
+        rules["expected-skips"] if files["expected-skips"] else None,
+    )
+
+
+def is_entry(line: str) -> bool:
+    return bool(line.strip()) and not line.lstrip().startswith("#")
+
+
+def _lines(path: Path) -> Iterator[tuple[str, Path, int]]:
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if is_entry(line):
+            yield line.strip(), path, number
+
+
+def read_expectation(line: str, path: Path, number: int) -> Expectation:
+    """Names may hold commas, so a name ends where a status follows."""
+    if found := _ENTRY.fullmatch(line):
+        name, message = (_unquoted(text or "") for text in found.group("name", "message"))
+        return Expectation(name, found["status"], message, f"baselines/{path.name}:{number}")
+    word = line.rpartition(",")[2].strip()
+    if word == "NoDispatch":
+        raise InputError(f"{path}:{number}: NoDispatch is never expected", "list the test under its suite's `cpu:`")
+    hint = suggest(word, STATUSES) if "," in line else "write name,Fail"
+    raise InputError(f"{path}:{number}: not of the form name,Status", hint)
+
+
+def _unquoted(text: str) -> str:
+    """A spreadsheet puts quotes around a field that holds commas."""
+    text = text.strip()
+    return text[1:-1].replace('""', '"') if len(text) > 1 and text[0] == text[-1] == '"' else text
+
+
+def _rule(line: str, path: Path, number: int) -> Rule:
+    try:
+        return Rule(re.compile(line), f"baselines/{path.name}:{number}")
+    except (re.error, OverflowError) as error:
+        hint = "the syntax is Python's; put a backslash before ( ) [ ] + and *"
+        raise InputError(f"{path}:{number}: not a regular expression: {error}", hint) from None

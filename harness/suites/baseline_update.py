@@ -1,0 +1,59 @@
+"""--update-baseline. Comments, and lines about tests that did not run, stay as they are."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.store.files import write_atomic
+from harness.store.records import TestRecord
+from harness.suites.baseline import EVERY_DRIVER, baseline_file, is_entry, load_baseline, read_expectation
+from harness.text import read_text
+
+Attempts = tuple[TestRecord, TestRecord | None]
+
+
+def update_baseline(folder: Path, driver: str | None, tests: Sequence[Attempts]) -> list[str]:
+    """Make these results the expected ones. Returns the names of the files that changed."""
+    owner = driver or EVERY_DRIVER
+    baseline, common = load_baseline(folder, driver), load_baseline(folder, None)
+    stale: set[str] = set()
+    fails, flakes, skips, no_longer_skips = [], [], [], set()
+    for first, second in tests:
+        name, judged = f"{first.suite}/{first.name}", baseline.judge(first, second)
+        exact = "^" + re.sub(r"[][\\.^$*+?{}|()]", r"\\\g<0>", name) + "$"
+        if first.status != "Skip":
+            no_longer_skips.add(exact)
+        elif baseline.expected_skips is None or not baseline.may_skip(first):
+            skips.append(exact)
+        if judged.status == "Flake":
+            flakes.append(exact)
+        elif not judged.green and judged.status != "NoDispatch":
+            stale |= {name, first.name}
+            if not first.green:
+                fails.append(f"{name},{first.status}")
+            elif driver and common.expectation(first):
+                fails.append(f"{name},Pass")
+    paths = {kind: baseline_file(folder, owner, kind) for kind in ("fails", "flakes", "expected-skips")}
+    old = _read(paths["fails"])
+    drop = {line for line in old if is_entry(line) and read_expectation(line.strip(), paths["fails"], 0).name in stale}
+    changed = {
+        "fails": _edit(paths["fails"], drop, fails),
+        "flakes": _edit(paths["flakes"], set(), flakes),
+        # Even an empty file has a meaning: no test may skip.
+        "expected-skips": _edit(paths["expected-skips"], no_longer_skips, skips, make=baseline.expected_skips is None),
+    }
+    return [paths[kind].name for kind, differs in changed.items() if differs]
+
+
+def _read(path: Path) -> list[str]:
+    return [line.rstrip() for line in read_text(path).rstrip("\n").split("\n")] if path.exists() else []
+
+
+def _edit(path: Path, drop: set[str], add: list[str], *, make: bool = False) -> bool:
+    old = _read(path)
+    old = [] if old == [""] else old
+    new = [line for line in old if line not in drop] + sorted(add)
+    if new == old and not make:
+        return False
+    write_atomic(path, "".join(f"{line}\n" for line in new).encode())
+    return True

@@ -1,0 +1,49 @@
+"""The test key: everything that can change a suite's results on a driver."""
+
+import functools
+from pathlib import Path
+
+from harness.jail.drivers import Driver
+from harness.recipe.schema import Suite
+from harness.store.files import digest, file_digest, inside, tree_digest, walk
+from harness.suites.bench import Bench
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+@functools.cache
+def _code_digest() -> str:
+    """The code that runs and judges tests."""
+    files = [(name, entry) for part in ("guest", "suites") for name, entry in walk(_PACKAGE / part)]
+    return digest([(name, file_digest(entry.path)) for name, entry in files if name.endswith((".py", ".c", ".h"))])
+
+
+def port_inputs(bench: Bench) -> dict[str, str]:
+    """What all suites of the port share, in words that can be compared between runs."""
+    session = bench.session
+    inputs = {"test runner": _code_digest(), "installed files": session.prefix_key}
+    for name in ("tests", "baselines"):
+        if (folder := inside(session.port.folder, name)) and folder.is_dir():
+            inputs[f"folder {name}"] = tree_digest(folder)
+    return inputs | {f"package {item.name}": f"{item.version} {item.sha256}" for item in bench.shared.packages}
+
+
+def driver_inputs(bench: Bench, driver: Driver) -> dict[str, str]:
+    plan = bench.plan(driver)
+    return {f"driver {driver.name}": f"{plan.version} {plan.key}"}
+
+
+def suite_key(bench: Bench, inputs: dict[str, str], suite: Suite, driver: Driver | None) -> str:
+    session, selection = bench.session, bench.session.selection
+    return digest(
+        [
+            session.port.origin,
+            session.build_key,
+            session.jail.engine.guarantees_off,
+            inputs,
+            suite,
+            bench.shared.key,
+            driver and driver_inputs(bench, driver),
+            (selection.keywords, selection.full, selection.shard, selection.validate),
+        ]
+    )

@@ -1,0 +1,25 @@
+"""What the suites write into the port's log."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from harness.store.records import TestRecord
+
+
+def label(suite: str, driver: str | None) -> str:
+    return f"{suite} [{driver}]" if driver else suite
+
+
+def result_lines(tests: Sequence[TestRecord]) -> Iterator[str]:
+    """A test's own text is indented, so that it cannot pass for a line of the harness."""
+    for test in tests:
+        facts = f"{test.seconds:.2f} s"
+        if test.driver and test.dispatches is not None:
+            facts += f", {test.dispatches} dispatches"
+        yield f"{test.status}: {label(f'{test.suite}/{test.name}', test.driver)} ({facts})"
+        yield from (f"    {line}" for line in test.message.splitlines())
+
+
+def tally(tests: Sequence[TestRecord]) -> str:
+    counts = Counter(test.status for test in tests)
+    return ", ".join(f"{count} {status}" for status, count in sorted(counts.items())) or "no test selected"

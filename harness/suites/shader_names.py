@@ -1,0 +1,54 @@
+"""Tells which shader source a dispatched module came from."""
+
+import functools
+import hashlib
+import posixpath
+import struct
+from collections import defaultdict
+from collections.abc import Callable
+from pathlib import Path
+
+from harness.guest.runner.messages import Use
+from harness.store.records import Manifest
+
+_HEADER = 20
+_PREAMBLE = {10, 11, 14, 15, 16, 17, 331}  # as in guest/witness/shader.c
+
+
+def body_digest(code: bytes) -> str:
+    """The hash of a module without its capabilities, extensions and execution modes."""
+    at = _HEADER
+    while at + 4 <= len(code):
+        opcode, words = struct.unpack_from("<HH", code, at)
+        if opcode not in _PREAMBLE or not words:
+            break
+        at += 4 * words
+    return hashlib.sha256(code[at:]).hexdigest()
+
+
+class ShaderNames:
+    def __init__(self, manifest: Manifest, folder: Callable[[], Path]) -> None:
+        self._manifest, self._folder = manifest, folder
+        self._known: dict[str, set[str]] = defaultdict(set)
+        for module in manifest.modules:
+            self._known[module.sha256].add(module.source)
+        for source in {module.source for module in manifest.modules} | {item.source for item in manifest.excluded}:
+            self._known[source].add(source)
+            self._known[posixpath.basename(source)].add(source)
+
+    def sources(self, use: Use) -> list[str]:
+        """Several, where sources compile to the same module."""
+        if use.sha256 in self._known:
+            return sorted(self._known[use.sha256])
+        for name in (use.name, posixpath.basename(use.name)):
+            if len(self._known.get(name, ())) == 1:
+                return list(self._known[name])
+        return sorted(self._by_body.get(use.body, ())) or [use.name or f"sha256:{use.sha256[:16] or 'unknown'}"]
+
+    @functools.cached_property
+    def _by_body(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        folder = self._folder() if self._manifest.modules else Path()
+        for module in self._manifest.modules:
+            found[body_digest((folder / f"{module.name}.spv").read_bytes())].add(module.source)
+        return found

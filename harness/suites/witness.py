@@ -1,0 +1,51 @@
+"""Compiles the witness layer in the jail, and switches it on."""
+
+from pathlib import Path
+
+from harness.engines.protocol import Job, Limits, Mount
+from harness.errors import HostError
+from harness.jail.apt import Log
+from harness.jail.guest import GUEST_MOUNT, read_lines
+from harness.jail.jail import Jail
+from harness.recipe.places import BASE_ENV
+from harness.store.files import digest, tree_digest
+
+COMPILER = ("gcc", "libc6-dev", "libvulkan-dev")
+VALIDATION_PACKAGE = "vulkan-validationlayers"
+
+_FOLDER = "/opt/witness"
+# nodelete: the loader closes a layer with each instance, and the witness's tables span them.
+_COMPILE = f"""
+gcc -O2 -Wall -Wextra -shared -fPIC -fvisibility=hidden -Wl,-z,nodelete -o {_FOLDER}/libwitness.so *.c -lm
+cp witness.json {_FOLDER}
+"""
+
+
+def witness_mount(jail: Jail, log: Log) -> Mount:
+    resolved = jail.resolve(COMPILER)
+
+    def make(folder: Path) -> None:
+        job = Job(
+            root=jail.root(resolved, log),
+            argv=("sh", "-ec", _COMPILE),
+            cwd=f"{GUEST_MOUNT.target}/witness",
+            env=BASE_ENV,
+            mounts=(GUEST_MOUNT, Mount(folder, _FOLDER, writable=True)),
+            limits=Limits(seconds=600),
+        )
+        lines: list[str] = []
+        if not jail.engine.run(job, read_lines(lines.append)).ok:
+            raise HostError("\n".join(("the witness layer does not compile:", *lines[-20:])))
+
+    key = digest([resolved.key, _COMPILE, tree_digest(GUEST_MOUNT.source / "witness")])
+    return Mount(jail.cache.obtain("witness", key, make), _FOLDER)
+
+
+def witness_env(*, validate: bool) -> dict[str, str]:
+    env = {"VK_ADD_LAYER_PATH": _FOLDER, "VK_INSTANCE_LAYERS": "VK_LAYER_HARNESS_witness"}
+    if validate:
+        env["VK_INSTANCE_LAYERS"] += ":VK_LAYER_KHRONOS_validation"
+        # By default the layer falls silent after ten errors of a kind, and the later tests of a batch would pass.
+        env["VK_KHRONOS_VALIDATION_ENABLE_MESSAGE_LIMIT"] = "false"
+        env["VK_KHRONOS_VALIDATION_DEBUG_ACTION"] = "VK_DBG_LAYER_ACTION_LOG_MSG"
+    return env
