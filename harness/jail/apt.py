@@ -1,5 +1,6 @@
 """apt, run inside the base system: package lists, resolution and downloads."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -24,13 +25,17 @@ NETWORK_HINT = "check the network, apt's settings and HARNESS_DEBIAN_MIRROR"
 _CONFIG = """
 Dir::Etc::SourceList "/opt/apt/etc/sources.list"; Dir::Etc::SourceParts "/nonexistent"; Dir::Etc::Parts "/nonexistent";
 Dir::Etc::netrcparts "/opt/apt/auth.conf.d"; Dir::State::Lists "/opt/apt/lists"; Dir::Log "/tmp";
-Dir::Cache "/tmp"; Dir::Cache::srcpkgcache "/opt/apt/lists/srcpkgcache.bin"; Dir::Cache::pkgcache "/tmp/pkgcache.bin";
+Dir::Cache "/tmp"; Dir::Cache::srcpkgcache "/tmp/srcpkgcache.bin"; Dir::Cache::pkgcache "/tmp/pkgcache.bin";
 Acquire::Languages "none"; Acquire::Retries "3"; Acquire::GzipIndexes "true"; Acquire::https::CaInfo "/opt/apt/ca.crt";
 APT::Sandbox::User "builder"; APT::Install-Recommends "false"; APT::Cmd::Pattern-Only "true"; Debug::NoLocking "true";
 APT::Update::Error-Mode "any"; APT::Get::List-Cleanup "false";
 """
+# Parsing the lists takes seconds, so the result is kept beside them. If apt finds it stale, it replaces the link.
+_PARSED = "ln -s /opt/apt/lists/srcpkgcache.bin /tmp\n"
+_UPDATE = "rm /tmp/srcpkgcache.bin; apt-get -q update; apt-cache -qq gencaches; cp -p /tmp/srcpkgcache.bin /opt/apt/lists"
 _RESOLVE = r"""
-apt-get --simulate --no-remove install "$@" > /tmp/plan 2>&1 || { cat /tmp/plan; exit 1; }
+apt-get -o APT::Get::Show-User-Simulation-Note=0 --simulate --no-remove install "$@" > /tmp/plan 2>&1 ||
+  { cat /tmp/plan; exit 1; }
 sed -n 's/^Inst \([^ ]*\) \(\[[^]]*\] \)\?(\([^ ]*\) .*/\1=\3/p' /tmp/plan | xargs -r apt-cache show
 """
 _INSTALLED = r"""dpkg-query -W -f '${db:Status-Status} ${Package} ${Version} ${Architecture}\n'"""
@@ -63,9 +68,10 @@ class Apt:
             (folder / "apt.conf").write_text("\n".join((_CONFIG, *settings.options, "")))
             line = f"{kind} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {as_seen_inside(self.mirror)}"
             (folder / "sources.list").write_text(f"{line} {SUITE} main\n{line} {SUITE}-backports main\n")
+            os.utime(folder / "sources.list", (1, 1))  # a newer one would make the parsed lists stale
             job = Job(
                 root=self._base,
-                argv=("sh", "-ec", script, "sh", *args),
+                argv=("sh", "-ec", _PARSED + script, "sh", *args),
                 env={**ENV, **settings.env, "APT_CONFIG": "/opt/apt/etc/apt.conf"},
                 mounts=(Mount(folder, "/opt/apt/etc"), *mounts, *(settings.mounts() if network else ())),
                 network=network,
@@ -76,7 +82,7 @@ class Apt:
     def update(self, lists: Path, kind: str = "deb") -> None:
         """Fill the folder with the lists of packages or, for "deb-src", of sources."""
         mounts = [Mount(lists, "/opt/apt/lists", writable=True)]
-        ok, lines = self._script("apt-get -q update", (), mounts, kind=kind, network=True)
+        ok, lines = self._script(_UPDATE, (), mounts, kind=kind, network=True)
         if not ok:
             raise HostError("cannot fetch Debian's package lists:\n" + _errors(lines), NETWORK_HINT)
 
@@ -124,7 +130,7 @@ class Apt:
 
 
 def _errors(lines: list[str]) -> str:
-    telling = [line for line in lines if line.startswith(("E:", "Error:", " "))] or lines
+    telling = [line for line in lines if line.startswith(("E:", "Error:")) or "Depends:" in line] or lines
     return "\n".join(telling[:20])
 
 

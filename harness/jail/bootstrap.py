@@ -14,7 +14,7 @@ from harness.text import without_credentials
 TOOLS = ("ccache", "fakeroot", "patch")
 TARBALL = "base.tar"
 # mmdebstrap copies the host's names, mirror and proxy into the system. None of them may reach recipe code.
-_FORGET_HOST = f"""cd "$1"; mkdir port construction
+_FORGET_HOST = f"""cd "$1"; mkdir -p port construction
 rm -f etc/resolv.conf etc/hostname etc/apt/apt.conf.d/99mmdebstrap; : > etc/resolv.conf; rm -rf usr/local/*
 echo {HOSTNAME} > etc/hostname; echo 127.0.0.1 localhost {HOSTNAME} > etc/hosts"""
 
@@ -24,7 +24,7 @@ def bootstrap(folder: Path) -> None:
         hint = "`apt install mmdebstrap`; or, with Docker, give --base-image debian:trixie"
         raise HostError("mmdebstrap, which makes the base system, is not installed", hint)
     settings = host_settings()
-    argv = ["mmdebstrap", "--variant=apt", "--format=tar", f"--include={','.join(TOOLS)}", "--skip=output/dev"]
+    argv = ["mmdebstrap", "--variant=apt", "--format=tar", f"--include={','.join(TOOLS)}"]
     argv += ["--dpkgopt=force-unsafe-io", '--aptopt=Acquire::Retries "3"', *(f"--aptopt={o}" for o in settings.options)]
     argv += [f"--customize-hook={_FORGET_HOST}"]
     if settings.mirror:
