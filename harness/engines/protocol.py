@@ -56,6 +56,7 @@ class Engine(Protocol):
     name: str
     version: str
     guarantees_off: tuple[str, ...]
+    limits_resources: bool  # whether it enforces the limits on memory and processes
 
     def run(self, job: Job, output: Output) -> Exit:
         """Run the job to its end. `output` gets standard output and error, merged, in pieces of any size."""

@@ -32,7 +32,9 @@ APT::Update::Error-Mode "any"; APT::Get::List-Cleanup "false";
 """
 # Parsing the lists takes seconds, so the result is kept beside them. If apt finds it stale, it replaces the link.
 _PARSED = "ln -s /opt/apt/lists/srcpkgcache.bin /tmp\n"
-_UPDATE = "rm /tmp/srcpkgcache.bin; apt-get -q update; apt-cache -qq gencaches; cp -p /tmp/srcpkgcache.bin /opt/apt/lists"
+_UPDATE = (
+    "rm /tmp/srcpkgcache.bin; apt-get -q update; apt-cache -qq gencaches; cp -p /tmp/srcpkgcache.bin /opt/apt/lists"
+)
 _RESOLVE = r"""
 apt-get -o APT::Get::Show-User-Simulation-Note=0 --simulate --no-remove install "$@" > /tmp/plan 2>&1 ||
   { cat /tmp/plan; exit 1; }

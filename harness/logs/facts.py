@@ -100,7 +100,10 @@ def _add_warning(log: Reading, line: Line, file: str | None, row: str | None, fl
         log.warnings[key] = WarningGroup(file, int(row) if row else None, flag, message, 1, line.number)
 
 
-@rules.on((": warning: ", ": WARNING: "), r"(?:^|(?<=[\s\]]))([^\s:\]]++)(?::(\d{1,9})(?:[:.][\d.-]+)?)?: (?:warning|WARNING): ")
+@rules.on(
+    (": warning: ", ": WARNING: "),
+    r"(?:^|(?<=[\s\]]))([^\s:\]]++)(?::(\d{1,9})(?:[:.][\d.-]+)?)?: (?:warning|WARNING): ",
+)
 @rules.on("): warning ", r"(?:^|(?<=\s))([^\s(]++)\((\d{1,9})(?:,\d+)?\): warning ")
 @rules.on("\nWARNING: ", r"^WARNING: (\S+):(\d{1,9}): ")
 @rules.on("\n[WARNING] ", r"^\[WARNING\] (\S+):\[(\d{1,9}),\d+\] ")

@@ -27,7 +27,9 @@ class Suspect:
 
     @classmethod
     def at(cls, line: Line, kind: str) -> "Suspect":
-        return cls(kind, line.position, line.number, line.text, line.before(_CONTEXT_BEFORE), line.after(_CONTEXT_AFTER))
+        return cls(
+            kind, line.position, line.number, line.text, line.before(_CONTEXT_BEFORE), line.after(_CONTEXT_AFTER)
+        )
 
     def as_cause(self, phase: str | None) -> Cause:
         before, after = ([text[:_CONTEXT_WIDTH] for text in side] for side in (self.before, self.after))

@@ -30,7 +30,9 @@ def diff_runs(old: Run, new: Run, *, ignore: Sequence[str] = (), fail_on: Collec
             others += [replace(found, origin=port.origin) for found in _compare_port(old, new, before, port, ignore)]
     for words, origins in (("not in the new run", was.keys() - now.keys()), ("new", now.keys() - was.keys())):
         if origins:
-            others.append(Finding("port", "change", f"{count(len(origins), 'port')} {words}", details=(*sorted(origins),)))
+            others.append(
+                Finding("port", "change", f"{count(len(origins), 'port')} {words}", details=(*sorted(origins),))
+            )
     diff = judge([*_grouped(outcomes, new), *others], fail_on)
     return replace(diff, findings=tuple(_with_inputs(diff.findings, old, new)))
 

@@ -45,7 +45,10 @@ def _differences(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
 
 
 def compare_dependencies(old: PortRecord, new: PortRecord) -> Iterator[Finding]:
-    for noun, before, after in (("package", old.inputs, new.inputs), ("test package", old.test_inputs, new.test_inputs)):
+    for noun, before, after in (
+        ("package", old.inputs, new.inputs),
+        ("test package", old.test_inputs, new.test_inputs),
+    ):
         if before and after and (lines := _differences(_versions(before), _versions(after))):
             yield Finding("dependency", "change", f"{count(len(lines), noun)} changed", details=tuple(lines))
 

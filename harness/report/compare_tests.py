@@ -43,7 +43,10 @@ def compare_tests(old: PortRecord, new: PortRecord, *, same_selection: bool) -> 
     for (driver, was, now), tests in sorted(groups.items(), key=lambda item: -_rank(item[0][2] or "Skip")):
         severity, where = _severity(was, now), f" on {driver}" if driver else ""
         if now is None and not same_selection:
-            severity, summary = "change", f"{count(len(tests), 'test')}{where} not selected in the new run, {was} before"
+            severity, summary = (
+                "change",
+                f"{count(len(tests), 'test')}{where} not selected in the new run, {was} before",
+            )
         elif now is None:
             summary = f"{count(len(tests), 'test')}{where} vanished, {was} before"
         elif was is None:

@@ -5,6 +5,8 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from harness.errors import InputError, PortError
 from harness.recipe.port import Port
 from harness.recipe.schema import Source
@@ -17,7 +19,9 @@ def local_path(port: Port, source: Source) -> Path:
     path = inside(port.folder, str(source.path))
     if path is None or not (path.is_dir() or path.is_file()):
         problem = "leaves the port's folder" if path is None else "does not exist"
-        raise InputError(f'{port.folder}: the source path "{source.path}" {problem}', "it starts at the recipe's folder")
+        raise InputError(
+            f'{port.folder}: the source path "{source.path}" {problem}', "it starts at the recipe's folder"
+        )
     return path
 
 
@@ -30,11 +34,12 @@ def copy_plainly(source: Path, target: Path, epoch: int) -> None:
         os.utime(entry, (epoch, epoch), follow_symlinks=False)
 
 
-def assemble(port: Port, distfiles: Mapping[str, Path], cache: Cache, target: Path) -> None:
+def assemble(port: Port, distfiles: Mapping[str, Path], cache: Cache, target: Path, *, unpack: bool = True) -> None:
     """`distfiles` holds the verified files by name."""
     for source in port.recipe.source:
         with cache.scratch() as folder:
-            _merge(_contents(port, source, distfiles, folder), _destination(target, source.into or ""))
+            wanted = source if unpack else replace(source, extract=False)
+            _merge(_contents(port, wanted, distfiles, folder), _destination(target, source.into or ""))
 
 
 def _contents(port: Port, source: Source, distfiles: Mapping[str, Path], folder: Path) -> Path:

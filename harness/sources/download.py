@@ -49,7 +49,7 @@ def download(url: str, target: Path, progress: Progress, session: requests.Sessi
         if not path.is_file():
             raise PortError(f"{shown}: no such file")
         shutil.copyfile(path, target)
-        return
+        return None
     target.write_bytes(b"")
     failures, furthest = 0, 0
     with session or new_session() as client:

@@ -25,7 +25,15 @@ FREE_BYTES = 256 << 20
 MAX_HEADER = 1 << 20
 
 _ZSTD, _ZIP = b"\x28\xb5\x2f\xfd", (b"PK\x03\x04", b"PK\x05\x06")
-_DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zstandard.ZstdError, lzma.LZMAError, zlib.error, EOFError, RuntimeError)
+_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zstandard.ZstdError,
+    lzma.LZMAError,
+    zlib.error,
+    EOFError,
+    RuntimeError,
+)
 
 
 class Member(NamedTuple):
@@ -58,7 +66,9 @@ def _tar_members(file: IO[bytes]) -> Iterator[Member]:
             archive = stack.enter_context(tarfile.open(fileobj=file, mode="r:*", tarinfo=_Header))
         for info in archive:
             if info.isreg():
-                yield Member(info.name, "file", info.mtime, bool(info.mode & 0o100), info.size, "", archive.extractfile(info))
+                yield Member(
+                    info.name, "file", info.mtime, bool(info.mode & 0o100), info.size, "", archive.extractfile(info)
+                )
             elif info.isdir():
                 yield Member(info.name, "folder", info.mtime)
             elif info.issym() or info.islnk():

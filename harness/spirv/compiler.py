@@ -79,7 +79,9 @@ def compile_shaders(
         raise PortError(f"{len(tally.failed)} of {len(tasks)} SPIR-V modules failed, the first being {tally.failed[0]}")
     for module in tally.refused:
         (modules / f"{module.name}.spv").unlink(missing_ok=True)
-    refusals = [Exclusion(source=t.source, variant=t.variant, reason=f"must not compile: {t.error}") for t in tally.refused]
+    refusals = [
+        Exclusion(source=t.source, variant=t.variant, reason=f"must not compile: {t.error}") for t in tally.refused
+    ]
     manifest = Manifest(modules=(*before.modules, *tally.made), excluded=(*before.excluded, *excluded, *refusals))
     write_json(modules / MANIFEST, manifest)
     return done

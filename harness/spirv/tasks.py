@@ -23,7 +23,7 @@ class Task(Struct, frozen=True, kw_only=True):
     source: str
     variant: str = ""
     target: str
-    defines: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+    defines: dict[str, str] = {}
     include: tuple[str, ...] = ()
     preamble: str | None = None
     optimize: str = "none"

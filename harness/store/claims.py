@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from harness.interrupt import pause
+
 
 class Claims:
     """Locks on single bytes of one file, so that any number of claims costs one descriptor."""
@@ -56,5 +58,14 @@ def exclusive(path: Path) -> Iterator[None]:
     """Keep every other thread and process out of the block."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with open(path, "a") as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        while not _try_lock(file.fileno()):
+            pause(0.02)  # a thread that blocked in the kernel could not be interrupted
         yield
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

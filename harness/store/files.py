@@ -47,14 +47,15 @@ def tree_digest(folder: Path) -> str:
     return total.hexdigest()
 
 
-def copy_tree(source: Path, target: Path) -> None:
+def copy_tree(source: Path, target: Path, *, merge: bool = False) -> None:
     """Copy folders, files and links with their modes and times. Sockets, pipes and devices are left out."""
     target.mkdir(parents=True, exist_ok=True)
     folders = []
     for name, entry in walk(source):
         copy, status = f"{target}/{name}", entry.stat(follow_symlinks=False)
         if stat.S_ISDIR(status.st_mode):
-            os.mkdir(copy)
+            if not (merge and os.path.isdir(copy)):
+                os.mkdir(copy)
             folders.append((copy, status))
         elif stat.S_ISLNK(status.st_mode):
             os.symlink(os.readlink(entry), copy)

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 RUN_FORMAT = 1
+BAD_INPUT = "bad-input"  # the kind of a failure that is the fault of a file or flag that the user gave
 
 Outcome = Literal["pass", "fail", "interrupted"]
 PortStatus = Literal["built", "cached", "failed", "skipped", "interrupted"]
@@ -129,6 +130,8 @@ class PackageRecord(Record, kw_only=True):
     payload: str = ""  # the hash of the files alone, without provenance
     files: tuple[str, ...] = ()  # relative to the prefix
     sbom: str | None = None
+    libraries: tuple[str, ...] = ()  # the packages and ports that provide the libraries which its files need
+    control: str = ""  # its stanza in an apt index
 
 
 class DebianPackage(Record, kw_only=True):
@@ -166,10 +169,11 @@ class PortRecord(Record, kw_only=True):
     failure: Failure | None = None
     from_run: str | None = None  # the run that made a cached build
     key: str = ""
-    options: dict[str, bool] = {}  # noqa: RUF012 (msgspec copies it)
+    engine: str = ""  # the one that made the build
+    options: dict[str, bool] = {}
     # What the keys were made of, readable: "patch patch-x" -> its hash, "package cmake" -> "3.31.6-2 <hash>".
-    inputs: dict[str, str] = {}  # noqa: RUF012
-    test_inputs: dict[str, str] = {}  # noqa: RUF012
+    inputs: dict[str, str] = {}
+    test_inputs: dict[str, str] = {}
     drift: tuple[str, ...] = ()  # how the resolved packages differ from the port's lock
 
     @property
@@ -200,6 +204,9 @@ class RunRecord(Record, kw_only=True):
     keywords: tuple[str, ...] = ()
     drivers: tuple[str, ...] = ()  # those chosen with --driver; empty for the recipes' own lists
     shard: tuple[int, int] | None = None
+    validate: bool = False
+    wanted: tuple[str, ...] = ()  # the ports that were asked for; the others were built to serve them
+    until: str = "test"
 
     @property
     def exit_code(self) -> int:
@@ -207,4 +214,6 @@ class RunRecord(Record, kw_only=True):
             return 130
         if any(port.failure and port.failure.host_fault for port in self.ports):
             return 3
+        if any(port.failure and port.failure.kind == BAD_INPUT for port in self.ports):
+            return 2
         return int(self.outcome == "fail")

@@ -39,7 +39,6 @@ def suite_key(bench: Bench, inputs: dict[str, str], suite: Suite, driver: Driver
         [
             session.port.origin,
             session.build_key,
-            session.jail.engine.guarantees_off,
             inputs,
             suite,
             bench.shared.key,

@@ -20,6 +20,7 @@ from harness.suites.baseline import load_baseline
 from harness.suites.bench import Bench, runnable
 from harness.suites.choose import by_shard, keywords_for
 from harness.suites.execute import Executor, run_setup
+from harness.suites.kernel_cases import load_cases
 from harness.suites.keys import driver_inputs, port_inputs, suite_key
 from harness.suites.lines import label, result_lines, tally
 from harness.suites.runners import RUNNERS, is_listed, is_single
@@ -48,6 +49,9 @@ def check_suites(port: Port, selection: Selection) -> None:
     """Raise now, and not after the build, what is wrong with the drivers' names or the baselines."""
     for driver in (None, *choose_drivers([*selection.drivers, *port.recipe.drivers], selection.driver_files)):
         load_baseline(port.folder, driver.name if driver else None)
+    for suite in port.recipe.tests:
+        if suite.runner == "kernels":
+            load_cases(port, suite)
 
 
 def shell_job(session: Session, driver: str | None, scratch: Path) -> Job:
@@ -59,7 +63,6 @@ def shell_job(session: Session, driver: str | None, scratch: Path) -> Job:
 
 def run_suites(session: Session) -> Results:
     recipe, selection = session.port.recipe, session.selection
-    check_suites(session.port, selection)
     if not recipe.tests:
         return Results()
     bench = Bench(session)

@@ -93,7 +93,9 @@ class _Run:
             buffer.fill()
         self._device.run(*commands)
         found = {name: buffer.read() for name, buffer in self._buffers.items()}
-        return {name: data for name, (data, _) in found.items()}, [line for _, lines in found.values() for line in lines]
+        return {name: data for name, (data, _) in found.items()}, [
+            line for _, lines in found.values() for line in lines
+        ]
 
 
 def _keep(name: str, contents: Mapping[str, Content], actual: Mapping[str, NDArray[Any]]) -> list[str]:

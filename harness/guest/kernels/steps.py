@@ -84,7 +84,9 @@ def first_bindings(steps: list[Step], buffers: Collection[str]) -> dict[str, Bin
 def prepare(step: Step, scope: Scope, contents: Mapping[str, Content]) -> Launch:
     for slot, name in step.buffers.items():
         content = contents[name]
-        problems = [misfit(each, name, content.initial, typed=content.spec.members is None) for each in step.blocks(slot)]
+        problems = [
+            misfit(each, name, content.initial, typed=content.spec.members is None) for each in step.blocks(slot)
+        ]
         if all(problems):
             raise CaseError(f"{step.module}: {problems[0]}")
     constants = pack_constants(step.interface.constants, scope.named(step.spec.spec, "spec"))

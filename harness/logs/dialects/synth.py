@@ -43,4 +43,6 @@ def _finish(log: Reading, last: Line) -> None:
     log.verdict = "fail" if log.failure else log.verdict or "incomplete"
 
 
-DIALECT = Dialect("synth", (("\n--  Phase: ", ""), ("\n=> Building ", r"^=> Building \S+/\S+(?:$| Started)")), rules, _finish)
+DIALECT = Dialect(
+    "synth", (("\n--  Phase: ", ""), ("\n=> Building ", r"^=> Building \S+/\S+(?:$| Started)")), rules, _finish
+)

@@ -1,0 +1,101 @@
+"""The flags of the commands that build, and the request that they make."""
+
+import argparse
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from harness.cli import values
+from harness.cli.context import add_engine_flags
+from harness.errors import InputError
+from harness.phases.plan import Settings
+from harness.phases.run import Request
+from harness.recipe.graph import load_graph
+from harness.recipe.tree import as_origin, origins
+from harness.suites.session import Selection
+
+_DEFAULT = Settings()
+
+
+def add_origins(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("origins", nargs="*", metavar="ORIGIN", help="a port, as category/name")
+    parser.add_argument("--all", action="store_true", help="every port of the tree")
+
+
+def chosen_origins(args: argparse.Namespace, tree: Path) -> list[str]:
+    if args.all == bool(args.origins):
+        raise InputError("name some ports, or give --all, but not both", f"see `harness {args.command_name} --help`")
+    return origins(tree) if args.all else list(dict.fromkeys(map(as_origin, args.origins)))
+
+
+def add_option_flag(parser: argparse._ActionsContainer) -> None:
+    parser.add_argument(
+        "--option", action="append", type=values.option, default=[], metavar="NAME=VALUE", help="set one ON or OFF"
+    )
+
+
+def add_build_flags(parser: argparse.ArgumentParser) -> None:
+    add_engine_flags(parser)
+    group = parser.add_argument_group("building")
+    add_option_flag(group)
+    cores = len(os.sched_getaffinity(0))
+    group.add_argument("-j", "--jobs", type=values.positive, default=cores, help="cores for all ports together")
+    group.add_argument("--locked", action="store_true", help="use the Debian packages of each port's lock, or fail")
+    group.add_argument("--no-ccache", action="store_true", help="compile everything anew")
+    group.add_argument("--log-style", choices=("dsynth", "poudriere"), default="dsynth", help="the log's layout")
+    group.add_argument("--logs", type=Path, metavar="DIR", help="where runs are kept (default: logs/ in the tree)")
+    group = parser.add_argument_group("limits of each phase")
+    for flag, kind, default, unit, text in (
+        ("--timeout", values.seconds, _DEFAULT.timeout, "SECONDS", "wall-clock time (default: %(default)g)"),
+        ("--silence", values.seconds, _DEFAULT.silence, "SECONDS", "time without output (default: %(default)g)"),
+        ("--max-output", values.size, _DEFAULT.max_output, "SIZE", "output (default: 256M)"),
+        ("--memory", values.size, None, "SIZE", "memory, under Docker"),
+        ("--processes", values.positive, None, "N", "processes, under Docker"),
+    ):
+        group.add_argument(flag, type=kind, default=default, metavar=unit, help=text)
+
+
+def add_test_flags(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("testing")
+    for flag, name, unit, text in (
+        ("--driver", "drivers", "NAME", "lavapipe, lavapipe-next or swiftshader (default: the recipe's)"),
+        ("--driver-file", "driver_files", "MANIFEST", "any other driver, by its manifest"),
+        ("-k", "keywords", "PATTERN", "only tests with this name, this text in suite/name, or this glob"),
+    ):
+        group.add_argument(flag, dest=name, action="append", default=[], metavar=unit, help=text + "; repeatable")
+    group.add_argument("--full", action="store_true", help="also the tests that the default tier leaves out")
+    group.add_argument("--shard", type=values.shard, metavar="I/N", help="the I-th of N even parts of the tests")
+    group.add_argument("--validate", action="store_true", help="fail a test on errors of Khronos's validation layer")
+    group.add_argument("--update-baseline", action="store_true", help="make these results the expected ones")
+
+
+def request_of(args: argparse.Namespace, tree: Path, wanted: Iterable[str], *, retest: bool = False) -> Request:
+    """A flag that the command does not have takes its default."""
+    given = vars(args)
+    selection = Selection(
+        **{name: tuple(given.get(name, ())) for name in ("drivers", "driver_files", "keywords")},  # type: ignore[arg-type]
+        **{name: given[name] for name in ("full", "shard", "validate", "update_baseline") if name in given},
+    )
+    until = given.get("until") or "test"
+    settings = Settings(
+        until="package" if given.get("no_test") and until.startswith("test") else until,
+        force=given.get("force", False),
+        retest=retest,
+        selection=selection,
+        jobs=args.jobs,
+        log_style=args.log_style,
+        ccache=not args.no_ccache,
+        cache=not given.get("no_cache"),
+        clock_days=given.get("clock_days") or 0,
+        **{name: given[name] for name in ("timeout", "silence", "max_output", "memory", "processes")},
+    )
+    names = frozenset(wanted)
+    return Request(
+        tree=tree,
+        ports=load_graph(tree, sorted(names), dict(args.option)),
+        wanted=names,
+        settings=settings,
+        command=args.command_name,
+        locked=args.locked,
+        logs=args.logs,
+    )

@@ -1,0 +1,60 @@
+"""Take ports, and those that they need, through all phases. What has not changed comes from the cache.
+
+examples:
+  harness build misc/ncnn
+  harness build misc/ncnn --full --driver lavapipe-next
+  harness build misc/ncnn --option SYSTEM_GLSLANG=ON --no-test
+  harness build --all -n
+  harness build --changed-since origin/main
+"""
+
+import argparse
+
+from harness.cli import output
+from harness.cli.build_flags import add_build_flags, add_origins, add_test_flags, chosen_origins, request_of
+from harness.cli.building import carry_out, conclude
+from harness.cli.context import open_jail
+from harness.phases.table import NAMES
+from harness.recipe.tree import find_tree
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_origins(parser)
+    parser.add_argument(
+        "--changed-since", metavar="REF", help="the ports touched since a git ref, and their dependants"
+    )
+    parser.add_argument("-n", "--dry-run", action="store_true", help="say what would be built, and why")
+    parser.add_argument("--until", choices=NAMES, metavar="PHASE", help="stop after this phase")
+    parser.add_argument("--no-test", action="store_true", help="stop after the package")
+    parser.add_argument("--force", action="store_true", help="build and test the named ports even if nothing changed")
+    parser.add_argument("--no-cache", action="store_true", help="use and keep no build, module or object file")
+    parser.add_argument(
+        "--clock-days", type=int, metavar="N", help="with --no-cache: run the build's clock N days ahead"
+    )
+    add_build_flags(parser)
+    add_test_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    tree = find_tree(args.tree)
+    args.no_cache |= bool(args.clock_days)
+    if args.changed_since:
+        from harness.recipe.changes import touched_since
+
+        among = chosen_origins(args, tree) if args.origins else None
+        wanted = [origin for origin in touched_since(tree, args.changed_since) if among is None or origin in among]
+    else:
+        wanted = chosen_origins(args, tree)
+    request = request_of(args, tree, wanted)
+    with open_jail(args) as jail:
+        if not args.dry_run:
+            return conclude(args, *carry_out(args, request, jail))
+        from harness.phases.forecast import forecast
+
+        ports = list(forecast(request, jail))
+    if args.json:
+        output.print_json({"dry_run": True, "ports": ports})
+    elif ports:
+        verbs = {"build": "would be built", "cached": "cached"}
+        output.say("\n".join(f"{port.origin} {port.version}: {verbs[port.action]} ({port.reason})" for port in ports))
+    return 0

@@ -1,0 +1,27 @@
+"""Run the test phase again, whatever it gave before. A port is built first if it has to be.
+
+examples:
+  harness test misc/ncnn -k Convolution1D --driver lavapipe
+  harness test misc/ncnn --full --validate
+  harness test --all --shard 2/4
+"""
+
+import argparse
+
+from harness.cli.build_flags import add_build_flags, add_origins, add_test_flags, chosen_origins, request_of
+from harness.cli.building import carry_out, conclude
+from harness.cli.context import open_jail
+from harness.recipe.tree import find_tree
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_origins(parser)
+    add_test_flags(parser)
+    add_build_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    tree = find_tree(args.tree)
+    request = request_of(args, tree, chosen_origins(args, tree), retest=True)
+    with open_jail(args) as jail:
+        return conclude(args, *carry_out(args, request, jail))

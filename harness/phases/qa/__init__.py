@@ -1,0 +1,1 @@
+"""Checks of the staged files, a module for each."""

@@ -1,0 +1,15 @@
+"""Library search paths that lead to the build tree, or that depend on the user's current folder."""
+
+import posixpath
+from collections.abc import Iterator
+
+from harness.phases.qa.staged import Staged, listed_name
+from harness.phases.qa.table import Problem
+
+
+def check(staged: Staged) -> Iterator[Problem]:
+    for path, linkage in staged.linked.items():
+        for entry in linkage.rpath:
+            installed = (posixpath.normpath(entry) + "/").startswith(("/usr/", "/lib/", "/lib64/"))
+            if not installed and not entry.startswith(("$ORIGIN", "${ORIGIN}")):
+                yield Problem(f'{listed_name(path)} has the bad RPATH "{entry}"')

@@ -1,0 +1,49 @@
+"""A package's bill of materials, in CycloneDX 1.6. It holds no time, so it is as reproducible as the package."""
+
+import uuid
+from urllib.parse import quote
+
+from harness.phases.context import Build
+from harness.sources.distfiles import distfile_of, downloaded, version_of
+
+
+def _component(kind: str, reference: str, name: str, sha256: str, **more: object) -> dict[str, object]:
+    hashes = {"hashes": [{"alg": "SHA-256", "content": sha256}]} if sha256 else {}
+    return {"type": kind, "bom-ref": reference, "name": name, **hashes, **more}
+
+
+def bill_of_materials(build: Build, sha256: str) -> dict[str, object]:
+    port, inputs = build.port, build.inputs
+    parts = []
+    for source in downloaded(port):
+        file, version = distfile_of(port, source), version_of(port, source)
+        purl = f"pkg:pypi/{source.pypi.lower()}" if source.pypi else f"pkg:generic/{quote(file.name)}"
+        facts = {"version": version, "purl": f"{purl}@{quote(version)}"}
+        parts.append(_component("library", f"distfile:{file.name}", file.name, file.sha256, **facts))
+    for name, value in inputs.by_phase["patch"].items():
+        if name.startswith("patch "):
+            parts.append(_component("file", name.replace(" ", ":", 1), name.removeprefix("patch "), value))
+    for origin in inputs.ports:
+        need = build.plan.needs[origin]
+        parts.append(_component("library", f"port:{origin}", f"port-{need.name}", need.payload))
+    for package in sorted(
+        {p for packages in inputs.pins.values() for p in packages}, key=lambda p: (p.name, p.version)
+    ):
+        purl = f"pkg:deb/debian/{quote(package.name)}@{quote(package.version)}?arch={package.architecture}"
+        # "excluded" is CycloneDX's word for what is used to build and not to run.
+        scope = "required" if package.name in build.libraries else "excluded"
+        parts.append(
+            _component("library", purl, package.name, package.sha256, version=package.version, purl=purl, scope=scope)
+        )
+    by_reference = {str(part["bom-ref"]): part for part in parts}
+    licenses = {"licenses": [{"license": {"name": port.recipe.license}}]} if port.recipe.license else {}
+    own = _component("application", port.origin, f"port-{port.recipe.name}", sha256, version=port.version, **licenses)
+    return {
+        "bomFormat": "CycloneDX",
+        "specVersion": "1.6",
+        "serialNumber": uuid.uuid5(uuid.NAMESPACE_OID, sha256).urn,
+        "version": 1,
+        "metadata": {"lifecycles": [{"phase": "build"}], "component": own},
+        "components": list(by_reference.values()),
+        "dependencies": [{"ref": port.origin, "dependsOn": list(by_reference)}],
+    }

@@ -1,0 +1,47 @@
+"""The phases, in order. Each names the function that does its work, which is imported only when it runs."""
+
+import importlib
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
+
+
+class Phase(NamedTuple):
+    name: str
+    work: str  # "module.function" in this package; it takes the Build
+    changes_tree: bool = False  # so a snapshot is taken before it, to resume from
+    network: bool = False  # the harness may download in it; recipe code never can
+
+    def function(self) -> Callable[[Any], None]:
+        module, _, name = self.work.partition(".")
+        return cast(Callable[[Any], None], getattr(importlib.import_module(f"harness.phases.{module}"), name))
+
+
+PHASES = (
+    Phase("setup", "setup.setup", network=True),
+    Phase("check-sanity", "setup.check_sanity"),
+    Phase("pkg-depends", "depends.install", network=True),
+    Phase("fetch-depends", "depends.report"),
+    Phase("fetch", "fetch.fetch", network=True),
+    Phase("checksum", "fetch.checksum"),
+    Phase("extract-depends", "depends.report"),
+    Phase("extract", "extract.extract", changes_tree=True),
+    Phase("patch-depends", "depends.report"),
+    Phase("patch", "patch.patch", changes_tree=True),
+    Phase("build-depends", "depends.report"),
+    Phase("lib-depends", "depends.report"),
+    Phase("configure", "configure.configure", changes_tree=True),
+    Phase("spirv", "spirv.spirv", changes_tree=True, network=True),
+    Phase("build", "compile.compile_port", changes_tree=True),
+    Phase("run-depends", "depends.report_run", network=True),
+    Phase("stage", "stage.stage", changes_tree=True),
+    Phase("check-plist", "check_plist.check_plist"),
+    Phase("package", "package.package"),
+    Phase("test-depends", "depends.report_test", network=True),
+    Phase("test", "testing.test", network=True),
+)
+NAMES = tuple(phase.name for phase in PHASES)
+POSITION = {name: number for number, name in enumerate(NAMES)}
+
+
+def between(first: str, last: str) -> tuple[Phase, ...]:
+    return PHASES[POSITION[first] : POSITION[last] + 1]
