@@ -1,16 +1,122 @@
 """Reduce two logs to what changed."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from harness.logs.explain import explain
-from harness.logs.findings import Finding
+from msgspec.structs import replace
+
+from harness.logs import diff_facts as facts
+from harness.logs.aftermath import failure_positions
+from harness.logs.explain import Log, read_log
+from harness.logs.facts import staged_files
+from harness.logs.findings import Finding, Severity, worst_first
+from harness.logs.masks import masked
+from harness.logs.model import Explanation
+from harness.logs.novelty import new_positions
+
+_WIDTH = 400
+# The builder's own remarks: what came from a cache, and what was downloaded or installed on the way.
+_REMARK = re.compile(r"=>> (?!Error|Kill)")
 
 
 def diff_logs(old: Path | str, new: Path | str, *, ignore: Sequence[str] = ()) -> list[Finding]:
     """The findings, worst first. `ignore` holds regular expressions; a line that one matches is not compared."""
-    before, after = explain(old), explain(new)
-    if before.outcome == after.outcome:
-        return []
-    worse = after.outcome == "fail"
-    return [Finding("outcome", "regression" if worse else "improvement", f"{before.outcome} -> {after.outcome}")]
+    return compare(read_log(old), read_log(new), ignore)
+
+
+def compare(old: Log, new: Log, ignore: Sequence[str] = ()) -> list[Finding]:
+    lines = new.transcript.lines
+    fresh = new_positions(old.transcript.lines, lines, ignore)
+    fresh = [position for position in fresh if not _REMARK.match(lines[position])]
+    findings = list(_outcome(old, new, fresh))
+    told = {line for finding in findings for line in finding.new_lines}
+    findings += _facts(_without(old, ignore), _without(new, ignore), old, new, fresh)
+    others = [at for at in fresh if at not in new.transcript.facts and new.transcript.numbers[at] not in told]
+    if others:
+        # After a new failure, these are mostly what was on the way to it, or its clean-up. They are listed only.
+        finding = _lines("lines", "change", f"{len(others):,} other new line{'s' * (len(others) > 1)}", new, others)
+        findings.append(replace(finding, new_lines=()) if told else finding)
+    return worst_first(findings)
+
+
+def _lines(kind: str, severity: Severity, summary: str, log: Log, positions: Sequence[int]) -> Finding:
+    numbers = sorted({log.transcript.numbers[position] for position in positions})
+    details = tuple(log.transcript.lines[position][:_WIDTH] for position in positions)
+    return Finding(kind, severity, summary, new_lines=tuple(numbers), details=details)
+
+
+def describe_cause(log: Explanation) -> str:
+    if log.cause is None:
+        return "the cause is not known"
+    return (f"in {log.cause.phase}: " if log.cause.phase else "") + f"{log.cause.kind}: {log.cause.text.strip()[:_WIDTH]}"
+
+
+def _outcome(old: Log, new: Log, fresh: Sequence[int]) -> Iterator[Finding]:
+    was, now = old.facts, new.facts
+    change = f"{was.outcome} -> {now.outcome}"
+    if now.outcome == "fail":
+        shown = failure_positions(new, fresh)
+        failed_anew = _is_fresh_cause(new, fresh)
+        if was.outcome != "fail":
+            yield _lines("outcome", "regression", f"{change}, {describe_cause(now)}", new, shown)
+        elif failed_anew and not _same_cause(was, now):
+            # A script that carries on after errors, with no verdict of its own, can look failed on a good night too.
+            earlier = _reached(now) < _reached(was) or was.dialect == "plain"
+            summary = f"fails for another cause, {describe_cause(now)}"
+            found = _lines("outcome", "regression" if earlier else "change", summary, new, shown)
+            yield replace(found, details=(f"before: {describe_cause(was)}", *found.details))
+    elif now.outcome == "incomplete" and was.outcome == "pass":
+        last = len(new.transcript.lines) - 1
+        where = f" in {now.phases[-1].name}" if now.phases else ""
+        yield _lines("outcome", "regression", f"{change}: the log stops{where}", new, [last])
+    elif was.outcome in ("fail", "incomplete") and now.outcome != was.outcome:
+        details = (f"before: {describe_cause(was)}",) if was.cause else ()
+        lines = (was.cause.line,) if was.cause else ()
+        yield Finding("outcome", "improvement" if now.outcome == "pass" else "change", change, lines, details=details)
+
+
+def _is_fresh_cause(log: Log, fresh: Sequence[int]) -> bool:
+    cause = log.reading.failure[1] if log.reading.failure else None
+    return cause is not None and cause.position in fresh
+
+
+def _same_cause(one: Explanation, other: Explanation) -> bool:
+    return bool(one.cause and other.cause) and len(set(masked([describe_cause(one), describe_cause(other)]))) == 1
+
+
+def _reached(log: Explanation) -> int:
+    return sum(phase.status == "succeeded" for phase in log.phases)
+
+
+def _without(log: Log, ignore: Sequence[str]) -> Explanation:
+    """The log's facts, less those that stand on an ignored line."""
+    if not ignore:
+        return log.facts
+    patterns = list(map(re.compile, ignore))
+    pairs = zip(log.transcript.numbers, log.transcript.lines, strict=True)
+    hidden = {number for number, line in pairs if any(pattern.search(line) for pattern in patterns)}
+    names = ("tests", "warnings", "checks", "dependencies", "drivers", "spirv_modules")
+    return replace(log.facts, **{n: tuple(f for f in getattr(log.facts, n) if f.line not in hidden) for n in names})
+
+
+def _facts(was: Explanation, now: Explanation, old: Log, new: Log, fresh: Sequence[int]) -> Iterator[Finding]:
+    """What a log lacks because it stopped early has not gone, and what the old one never reached has not come."""
+    stopped = ("fail", "incomplete")
+    in_tests = bool(now.tests and now.cause and now.cause.kind in ("test-failure", "no-dispatch"))
+    complete = now.outcome not in stopped or (in_tests and now.dialect == "dsynth")
+    fresh_lines = {new.transcript.numbers[position] for position in fresh}
+    if was.package and now.package and was.package != now.package:
+        yield Finding("port", "change", f"{was.package} -> {now.package}")
+    yield from facts.compare_tests(was, now, complete=complete)
+    yield from facts.compare_warnings(was, now, fresh_lines, complete=complete)
+    yield from facts.compare_checks(was, now)
+    yield from facts.compare_versions("dependency", was.dependencies, now.dependencies, complete=complete)
+    yield from facts.compare_versions("driver", was.drivers, now.drivers, complete=complete)
+    yield from facts.compare_modules(was, now, complete=complete)
+    if complete and (was.outcome not in stopped or was.installed):
+        yield from facts.compare_files(staged_files(old.reading), staged_files(new.reading))
+    if was.package_sha256 and now.package_sha256 and was.package_sha256 != now.package_sha256:
+        summary = f"the package's hash changed: {was.package_sha256[:12]} -> {now.package_sha256[:12]}"
+        yield Finding("package", "change", summary)
+    yield from facts.compare_times(was, now)

@@ -1,4 +1,4 @@
-"""What build tools say of their own success, in any log: it clears earlier errors, and gives a plain log its outcome."""
+"""What build tools say of their own success: it clears earlier errors, and gives a plain log its outcome."""
 
 from re import Match
 

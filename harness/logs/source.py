@@ -77,7 +77,7 @@ def _zstd(stream: Any) -> _Opened:
 
 _DECOMPRESSORS: dict[bytes, Callable[[Any], _Opened]] = {
     rb"\x1f\x8b": lambda stream: (gzip.GzipFile(fileobj=stream, mode="rb"), (EOFError, OSError, zlib.error)),
-    rb"\xfd7zXZ\x00": lambda stream: (lzma.LZMAFile(stream), (EOFError, lzma.LZMAError)),
+    rb"\xfd7zXZ\x00": lambda stream: (lzma.LZMAFile(stream), (EOFError, lzma.LZMAError)),  # noqa: SIM115
     rb"BZh[1-9]": lambda stream: (bz2.BZ2File(stream), (EOFError, OSError)),
     rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18": _zstd,
 }

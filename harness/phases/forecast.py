@@ -15,7 +15,7 @@ from harness.recipe.port import is_port
 from harness.store.records import Record
 
 
-class Forecast(Record, kw_only=True):
+class Forecast(Record, frozen=True, kw_only=True):
     origin: str
     version: str
     action: Literal["build", "cached"]
@@ -34,7 +34,7 @@ def forecast(request: Request, jail: Jail) -> Iterator[Forecast]:
         else:
             try:
                 start = find_start(jail.cache, origin, gather(plan, jail.for_port(plan.pins)), plan.settings)
-                reason, package = start.reason, start.built and stored.read_facts(start.built).package
+                reason, package = start.reason, stored.read_facts(start.built).package if start.built else None
             except PortError as error:
                 reason = f"it would fail: {error.message}"
         needs[origin] = need_of(port, package)

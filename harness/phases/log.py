@@ -13,7 +13,7 @@ from harness.text import without_credentials
 _RULE = "-" * 79
 
 
-class Section(Record, kw_only=True):
+class Section(Record, frozen=True, kw_only=True):
     """Where a finished phase's own text lies in a log, so that a later run can carry it forward in either layout."""
 
     name: str

@@ -14,7 +14,7 @@ from harness.suites.session import Selection
 LogStyle = Literal["dsynth", "poudriere"]
 
 
-class Settings(Record, kw_only=True):
+class Settings(Record, frozen=True, kw_only=True):
     until: str = "test"
     force: bool = False
     retest: bool = False  # green results of an earlier run do not stand
@@ -31,7 +31,7 @@ class Settings(Record, kw_only=True):
     processes: int | None = None
 
 
-class Need(Record, kw_only=True):
+class Need(Record, frozen=True, kw_only=True):
     """A port that has been built, as its dependants see it."""
 
     name: str
@@ -40,7 +40,7 @@ class Need(Record, kw_only=True):
     requires: tuple[str, ...]  # the ports and Debian packages without which it cannot be used
 
 
-class Plan(Record, kw_only=True):
+class Plan(Record, frozen=True, kw_only=True):
     port: Port
     settings: Settings
     needs: dict[str, Need]  # by origin: each port that it needs, directly or not

@@ -177,7 +177,7 @@ class _Driver:
             suites=results.suites,
             drivers=results.drivers,
             coverage=results.coverage,
-            failure=self._error and describe(build.phase, self._error, build.log.path),
+            failure=describe(build.phase, self._error, build.log.path) if self._error else None,
             from_run=self._from_run,
             key=build.inputs.key() if self._planned else "",
             options=port.options,

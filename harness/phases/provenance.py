@@ -21,7 +21,7 @@ PROVENANCE, SOURCES = "provenance.json", "sources.tar"
 PROVENANCE_FORMAT = 1
 
 
-class Provenance(Record, kw_only=True):
+class Provenance(Record, frozen=True, kw_only=True):
     format: int = PROVENANCE_FORMAT
     origin: str
     key: str

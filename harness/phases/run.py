@@ -30,7 +30,7 @@ from harness.suites.run import check_suites
 PortBuilder = Callable[[Plan, Jail, Path, Observer, Lease], PortRecord]
 
 
-class Request(Record, kw_only=True):
+class Request(Record, frozen=True, kw_only=True):
     """What the user asked for."""
 
     tree: Path

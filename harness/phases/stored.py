@@ -25,7 +25,7 @@ class Evicted(Exception):
     """A part of a cached build is gone or damaged, so the port must be built again."""
 
 
-class Stored(Record, kw_only=True):
+class Stored(Record, frozen=True, kw_only=True):
     """The facts of a finished build, or of a snapshot after a phase."""
 
     format: int = 1
@@ -43,7 +43,7 @@ class Packaged(NamedTuple):
     record: PackageRecord
 
 
-class Last(Record, kw_only=True):
+class Last(Record, frozen=True, kw_only=True):
     """An origin's latest build: what explains the next one, and where `shell` opens."""
 
     format: int = 1

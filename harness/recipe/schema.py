@@ -1,6 +1,6 @@
 """A recipe as written. These types are the format: the loader, the error hints and the JSON Schema all read them.
 
-A `tuple[X, ...]` field also takes a single X. Text keeps its spelling, and `${name}` and `${version}` are replaced in it.
+A `tuple[X, ...]` field also takes a single X. Text keeps its spelling, but for `${name}` and `${version}`.
 """
 
 from typing import Annotated, Literal
@@ -33,7 +33,7 @@ class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omi
     pass
 
 
-class Source(Section, kw_only=True):
+class Source(Section, frozen=True, kw_only=True):
     """One of url, pypi, debian, github, git and path, and where it goes."""
 
     url: tuple[str, ...] = ()  # the first names the file; the others are mirrors
@@ -52,7 +52,7 @@ class Source(Section, kw_only=True):
     extract: bool = True
 
 
-class Depends(Section, kw_only=True):
+class Depends(Section, frozen=True, kw_only=True):
     """Debian package names; a name with a slash is another port."""
 
     fetch: tuple[Dependency, ...] = ()
@@ -64,7 +64,7 @@ class Depends(Section, kw_only=True):
     test: tuple[Dependency, ...] = ()
 
 
-class Step(Section, kw_only=True):
+class Step(Section, frozen=True, kw_only=True):
     """`script` replaces a phase's work; `pre` and `post` add to it; `args` go to the build system."""
 
     script: str | None = None
@@ -76,7 +76,7 @@ class Step(Section, kw_only=True):
     silence: Seconds | None = None
 
 
-class OptionEffect(Section, kw_only=True):
+class OptionEffect(Section, frozen=True, kw_only=True):
     """What an option adds. `args` go to configure; `expect` asserts values in CMake's cache afterwards."""
 
     depends: Depends = Depends()
@@ -85,14 +85,14 @@ class OptionEffect(Section, kw_only=True):
     expect: dict[str, str] = field(default_factory=dict)
 
 
-class Option(Section, kw_only=True):
+class Option(Section, frozen=True, kw_only=True):
     description: str = ""
     default: bool = False
     on: OptionEffect = field(default_factory=OptionEffect)
     off: OptionEffect = field(default_factory=OptionEffect)
 
 
-class ShaderRule(Section, kw_only=True):
+class ShaderRule(Section, frozen=True, kw_only=True):
     """Applies to the modules whose source matches `match`, whose variant matches `variants` and that have `when`."""
 
     match: tuple[str, ...] = ("*",)  # globs, against the source's path or its file name
@@ -104,7 +104,7 @@ class ShaderRule(Section, kw_only=True):
     error: str | None = None  # they must fail to compile, with this text in the message
 
 
-class ShaderSet(Section, kw_only=True):
+class ShaderSet(Section, frozen=True, kw_only=True):
     """Shader sources and the variants in which each is compiled. Paths start at the unpacked source."""
 
     sources: tuple[Relative, ...]  # globs
@@ -118,7 +118,7 @@ class ShaderSet(Section, kw_only=True):
     files: tuple[ShaderRule, ...] = ()
 
 
-class Spirv(Section, kw_only=True):
+class Spirv(Section, frozen=True, kw_only=True):
     pre: str | None = None  # runs in the build root
     shaders: tuple[ShaderSet, ...] = ()
     collect: tuple[str, ...] = ()  # globs below the build folder, for modules that the project's build makes
@@ -128,7 +128,7 @@ class Spirv(Section, kw_only=True):
     silence: Seconds | None = None
 
 
-class Parse(Section, kw_only=True):
+class Parse(Section, frozen=True, kw_only=True):
     """How to read cases from a program's output, as regular expressions with named groups."""
 
     result: str  # groups: name (unless `start` gave it), status, and optionally message
@@ -136,7 +136,7 @@ class Parse(Section, kw_only=True):
     statuses: dict[str, Literal["Pass", "Fail", "Skip", "Warn"]] = field(default_factory=dict)
 
 
-class Suite(Section, kw_only=True):
+class Suite(Section, frozen=True, kw_only=True):
     name: Name
     runner: Literal["command", "ctest", "pytest", "shaders", "kernels"] = "command"
     vulkan: Literal["none", "required"] | None = None  # by default none; required under shaders and kernels
@@ -163,14 +163,14 @@ class Suite(Section, kw_only=True):
         return self.vulkan == "required" or (self.vulkan is None and self.runner in ("shaders", "kernels"))
 
 
-class Coverage(Section, kw_only=True):
+class Coverage(Section, frozen=True, kw_only=True):
     """The least share of shader sources, in percent, that passing tests must dispatch on some driver."""
 
     floor: Annotated[float, Meta(ge=0, le=100)] = 0
     full_floor: Annotated[float, Meta(ge=0, le=100)] = 0
 
 
-class Recipe(Section, kw_only=True):
+class Recipe(Section, frozen=True, kw_only=True):
     name: PortName
     version: Version
     format: Literal[1] = 1

@@ -60,7 +60,7 @@ class Document:
             raise InputError(message, "remove it") from None
         if root is None:
             raise InputError(f"{shown(self.path)}:1:1: the file is empty", "it needs keys with values")
-        return cast(yaml.Node, root)
+        return root
 
     def _check_nesting(self, text: str) -> None:
         depth = 0

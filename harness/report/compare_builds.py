@@ -2,14 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
+from harness.logs.diff_facts import is_much_slower
 from harness.logs.findings import Finding
 from harness.report.wording import count, duration
 from harness.store.inputs import describe_changes
 from harness.store.records import DriverRecord, Manifest, PortRecord
 
-# Wide enough for half the cores on a busy machine.
-SLOWER_BY_FACTOR = 3
-SLOWER_BY_SECONDS = 60
 
 # What a maintainer changed comes before what the archive changed.
 _FIRST_INPUTS = ("patch", "file", "recipe", "option", "distfile", "port")
@@ -110,5 +108,5 @@ def compare_times(old: PortRecord, new: PortRecord, *, same_selection: bool) -> 
         before.pop("test", None)
     for phase in new.phases:
         was = before.get(phase.name)
-        if was is not None and phase.seconds >= max(was * SLOWER_BY_FACTOR, was + SLOWER_BY_SECONDS):
+        if was is not None and is_much_slower(was, phase.seconds):
             yield Finding("slow", "change", f"{phase.name} took {duration(phase.seconds)}, {duration(was)} before")

@@ -94,7 +94,8 @@ def expand(spirv: Spirv, top: Path) -> Expansion:
     files = _files(top)
     sources = [_matching(files, shaders.sources, "source") for shaders in spirv.shaders]
     stems = _stems({source for found in sources for source in found})
-    tasks, excluded, stale = [], [], []
+    tasks: list[Task] = []
+    excluded, stale = [], []
     for shaders, found in zip(spirv.shaders, sources, strict=True):
         count = len(found) * max(1, len(shaders.variants)) * math.prod(map(len, shaders.matrix.values()))
         if len(tasks) + count > MAX_MODULES:

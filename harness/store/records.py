@@ -34,13 +34,13 @@ class Record(Struct, frozen=True, kw_only=True):
     """A frozen value that is stored as JSON."""
 
 
-class PhaseRecord(Record, kw_only=True):
+class PhaseRecord(Record, frozen=True, kw_only=True):
     name: str
     status: PhaseStatus
     seconds: float = 0.0
 
 
-class TestRecord(Record, kw_only=True):
+class TestRecord(Record, frozen=True, kw_only=True):
     """One test on one driver; suite, name and driver identify it."""
 
     __test__ = False
@@ -61,7 +61,7 @@ class TestRecord(Record, kw_only=True):
         return self.status in GREEN_STATUSES
 
 
-class SuiteRecord(Record, kw_only=True):
+class SuiteRecord(Record, frozen=True, kw_only=True):
     """One suite on one driver."""
 
     name: str
@@ -74,7 +74,7 @@ class SuiteRecord(Record, kw_only=True):
     from_run: str | None = None  # set where the results were reused
 
 
-class DriverRecord(Record, kw_only=True):
+class DriverRecord(Record, frozen=True, kw_only=True):
     name: str
     device: str = ""
     version: str = ""
@@ -83,7 +83,7 @@ class DriverRecord(Record, kw_only=True):
     features: tuple[str, ...] = ()
 
 
-class ShaderCoverage(Record, kw_only=True):
+class ShaderCoverage(Record, frozen=True, kw_only=True):
     """How far one shader source got. The last two list drivers."""
 
     source: str
@@ -93,7 +93,7 @@ class ShaderCoverage(Record, kw_only=True):
     dispatched: tuple[str, ...] = ()
 
 
-class Module(Record, kw_only=True):
+class Module(Record, frozen=True, kw_only=True):
     """A valid SPIR-V module. Its file is `<name>.spv` in the folder of modules."""
 
     name: str  # "conv.fp16s": the source's stem, then the variant if there is one
@@ -105,13 +105,13 @@ class Module(Record, kw_only=True):
     extensions: tuple[str, ...] = ()
 
 
-class Exclusion(Record, kw_only=True):
+class Exclusion(Record, frozen=True, kw_only=True):
     source: str
     variant: str
     reason: str
 
 
-class Manifest(Record, kw_only=True):
+class Manifest(Record, frozen=True, kw_only=True):
     """`manifest.json` in the folder of modules."""
 
     format: int = 1
@@ -119,12 +119,12 @@ class Manifest(Record, kw_only=True):
     excluded: tuple[Exclusion, ...] = ()
 
 
-class SpirvRecord(Record, kw_only=True):
+class SpirvRecord(Record, frozen=True, kw_only=True):
     modules: int = 0
     manifest: str | None = None
 
 
-class PackageRecord(Record, kw_only=True):
+class PackageRecord(Record, frozen=True, kw_only=True):
     path: str
     sha256: str
     payload: str = ""  # the hash of the files alone, without provenance
@@ -134,7 +134,7 @@ class PackageRecord(Record, kw_only=True):
     control: str = ""  # its stanza in an apt index
 
 
-class DebianPackage(Record, kw_only=True):
+class DebianPackage(Record, frozen=True, kw_only=True):
     name: str
     version: str
     architecture: str = ""
@@ -143,7 +143,7 @@ class DebianPackage(Record, kw_only=True):
     path: str = ""  # below the archive's top, as in pool/main/c/cmake/...; never an address
 
 
-class Failure(Record, kw_only=True):
+class Failure(Record, frozen=True, kw_only=True):
     phase: str
     message: str
     hint: str | None = None
@@ -153,7 +153,7 @@ class Failure(Record, kw_only=True):
     host_fault: bool = False  # the host's fault, so no regression
 
 
-class PortRecord(Record, kw_only=True):
+class PortRecord(Record, frozen=True, kw_only=True):
     origin: str
     version: str
     status: PortStatus
@@ -181,7 +181,7 @@ class PortRecord(Record, kw_only=True):
         return self.failure is None and self.status in ("built", "cached") and all(test.green for test in self.tests)
 
 
-class Host(Record, kw_only=True):
+class Host(Record, frozen=True, kw_only=True):
     processor: str = ""
     cores: int = 0
     architecture: str = ""
@@ -189,7 +189,7 @@ class Host(Record, kw_only=True):
     guarantees_off: tuple[str, ...] = ()  # empty under an isolating engine
 
 
-class RunRecord(Record, kw_only=True):
+class RunRecord(Record, frozen=True, kw_only=True):
     format: int = RUN_FORMAT
     outcome: Outcome
     ports: tuple[PortRecord, ...] = ()

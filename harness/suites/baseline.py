@@ -47,7 +47,7 @@ class Baseline(Struct, frozen=True):
         return found if found and found.status != "Pass" else None
 
     def judge(self, first: TestRecord, second: TestRecord | None = None) -> TestRecord:
-        """The status of a test that ran once, or twice. It is a flake only if its second result was the expected one."""
+        """The status of a test that ran once, or twice. A flake's second result was the expected one."""
         judged = self._compare(first)
         if judged.green or judged.status == "NoDispatch":
             return judged

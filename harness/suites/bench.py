@@ -66,7 +66,7 @@ class Bench:
         return self._records[driver.name]
 
     def job(self, suite: Suite, driver: Driver | None, tree: Path | None) -> Job:
-        """The place where the suite's scripts run; the caller gives it a command. `tree` is a copy of the build tree."""
+        """The place where the suite's scripts run; the caller gives it a command. `tree` is the suite's build tree."""
         session = self.session
         env = places.environment(session.port, session.jobs) | {
             "TESTSDIR": places.TESTS,

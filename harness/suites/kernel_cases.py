@@ -25,7 +25,7 @@ MAX_TESTS = 20_000
 Place = tuple[str | int, ...]
 
 
-class Tolerance(Section, kw_only=True):
+class Tolerance(Section, frozen=True, kw_only=True):
     """An element passes if its error is at most the sum of the three."""
 
     absolute: Any = 0
@@ -33,7 +33,7 @@ class Tolerance(Section, kw_only=True):
     ulp: Any = 0
 
 
-class Buffer(Section, kw_only=True):
+class Buffer(Section, frozen=True, kw_only=True):
     type: str | None = None
     shape: Any = None
     random: Any = None  # [low, high]
@@ -54,7 +54,7 @@ class Buffer(Section, kw_only=True):
                 raise ValueError(f'a buffer cannot have both "{keys[0]}" and "{keys[1]}"')
 
 
-class Dispatch(Section, kw_only=True):
+class Dispatch(Section, frozen=True, kw_only=True):
     module: str | None = None  # {expression} in it is replaced
     bind: dict[str, Variable] = field(default_factory=dict)  # the module's name or number for a binding -> a buffer
     push: Any = None
@@ -63,7 +63,7 @@ class Dispatch(Section, kw_only=True):
     groups: Any = None
 
 
-class Case(Dispatch, kw_only=True):
+class Case(Dispatch, frozen=True, kw_only=True):
     name: Name
     buffers: dict[Variable, Buffer]
     steps: tuple[Dispatch, ...] = ()
@@ -78,7 +78,7 @@ class Case(Dispatch, kw_only=True):
     beside: Name | None = None  # a case whose time is shown next to this one's
 
 
-class CaseFile(Section, kw_only=True):
+class CaseFile(Section, frozen=True, kw_only=True):
     """The format of a file of cases."""
 
     cases: tuple[Case, ...]

@@ -31,7 +31,7 @@ from harness.suites.trial import Trial, wanted
 _KIND = "test-results"
 
 
-class _Outcome(Record, kw_only=True):
+class _Outcome(Record, frozen=True, kw_only=True):
     """One suite on one driver, as the cache keeps it."""
 
     format: int = 1

@@ -9,7 +9,7 @@ from harness.recipe.port import Port
 from harness.store.records import DriverRecord, Manifest, Record, ShaderCoverage, SuiteRecord, TestRecord
 
 
-class Selection(Record, kw_only=True):
+class Selection(Record, frozen=True, kw_only=True):
     """Which tests run, and how: the test flags of the command line."""
 
     drivers: tuple[str, ...] = ()  # empty: the recipe's own list
@@ -44,7 +44,7 @@ class Session:
     progress: Callable[[str], None]  # sets the live display's text
 
 
-class Results(Record, kw_only=True):
+class Results(Record, frozen=True, kw_only=True):
     tests: tuple[TestRecord, ...] = ()
     suites: tuple[SuiteRecord, ...] = ()
     drivers: tuple[DriverRecord, ...] = ()

@@ -49,8 +49,9 @@ def run_process(runner: Runner, names: list[str] | None) -> list[list[str]]:
         env = {**plan.env, "HARNESS_ARTIFACTS": artifacts, "HARNESS_JUNIT": f"{scratch}/junit.xml"}
         code = follow(runner.argv(given, Path(scratch)), plan.cwd, env, tracker, runner.limit(given), tick)
         tracker.results += runner.collect(given, env)
+    left: list[str] = []
     if names is None:
-        results, left = tracker.finish_unlisted(code, plan.suite, by_exit=runner.by_exit), []
+        results = tracker.finish_unlisted(code, plan.suite, by_exit=runner.by_exit)
     else:
         results, left = tracker.finish(code, names, by_exit=runner.by_exit)
     tick()
