@@ -27,8 +27,5 @@ def write_exports(record: RunRecord, folder: Path) -> None:
 
 
 def conclude(args: argparse.Namespace, record: RunRecord, folder: Path) -> int:
-    say = output.progress if args.json else output.say
-    say("\n".join(summary_lines(record, Path(shown(folder)))))
-    if args.json:
-        output.print_json(record)
-    return record.exit_code
+    output.tell(args, "\n".join(summary_lines(record, Path(shown(folder)))))
+    return output.conclude(args, record, record.exit_code)

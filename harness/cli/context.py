@@ -1,17 +1,24 @@
 """The flags that choose engine and base system, and the jail that they give."""
 
 import argparse
+import functools
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from harness.cli import output
 from harness.engines.choose import ENGINES, open_engine
 from harness.errors import InputError
 from harness.jail.base import Base
 from harness.jail.jail import Jail
+from harness.phases.plan import show_download
+from harness.recipe.port import Port
 from harness.store.cache import Cache
 from harness.text import suggest
+
+if TYPE_CHECKING:
+    from harness.sources.fetch import Fetcher
 
 
 def add_engine_flags(parser: argparse.ArgumentParser) -> None:
@@ -51,3 +58,15 @@ def open_jail(args: argparse.Namespace) -> Iterator[Jail]:
         )
     finally:
         os.umask(umask)
+
+
+@contextmanager
+def fetcher_of(port: Port, jail: Jail) -> Iterator["Fetcher"]:
+    """For a download outside a build."""
+    from harness.report.live import open_display
+    from harness.sources.fetch import Fetcher
+
+    jail.base.need_network(f"what upstream has of {port.origin}")
+    with open_display() as display:
+        display.phase(port.origin, "fetch")
+        yield Fetcher(port, jail.archive, lambda _: None, functools.partial(show_download, display, port.origin))

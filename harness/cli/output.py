@@ -1,5 +1,6 @@
 """Results go to standard output; progress and errors to standard error."""
 
+import argparse
 import re
 import sys
 
@@ -34,3 +35,15 @@ def print_error(error: HarnessError, *, as_json: bool) -> None:
     progress(str(error))
     if as_json:
         print_json({"error": {"message": printable(error.message), "hint": error.hint and printable(error.hint)}})
+
+
+def tell(args: argparse.Namespace, *lines: str) -> None:
+    """A command's result in words. Under --json, standard output is the document's alone."""
+    for line in lines:
+        (progress if args.json else say)(line)
+
+
+def conclude(args: argparse.Namespace, document: object, code: int = 0) -> int:
+    if args.json:
+        print_json(document)
+    return code

@@ -66,7 +66,9 @@ def compare_tests(old: Explanation, new: Explanation, *, complete: bool) -> Iter
         severity: Severity = "change"
         if was and now:
             verb = f"{where}{was.status} -> {now.status}"
-            severity = "regression" if rank(now) > rank(was) else "improvement" if rank(now) == 0 < rank(was) else "change"
+            severity = (
+                "regression" if rank(now) > rank(was) else "improvement" if rank(now) == 0 < rank(was) else "change"
+            )
         elif was:
             verb, severity = f"{where}vanished, {was.status} before", "change" if was.status == "Skip" else "regression"
         else:
@@ -75,7 +77,9 @@ def compare_tests(old: Explanation, new: Explanation, *, complete: bool) -> Iter
         yield from _finding("test", "test", verb, items, severity)
 
 
-def compare_warnings(old: Explanation, new: Explanation, fresh: Collection[int], *, complete: bool) -> Iterator[Finding]:
+def compare_warnings(
+    old: Explanation, new: Explanation, fresh: Collection[int], *, complete: bool
+) -> Iterator[Finding]:
     """A warning that only moved to another line is the same warning."""
 
     def by_place(log: Explanation) -> dict[object, list[WarningGroup]]:
@@ -86,7 +90,9 @@ def compare_warnings(old: Explanation, new: Explanation, fresh: Collection[int],
         place = ":".join(str(part) for part in (warning.file, warning.source_line) if part)
         return (f"{place}: " if place else "") + warning.message + (f" [{warning.flag}]" if warning.flag else "")
 
-    def surplus(one: Mapping[object, list[WarningGroup]], other: Mapping[object, list[WarningGroup]]) -> Iterator[WarningGroup]:
+    def surplus(
+        one: Mapping[object, list[WarningGroup]], other: Mapping[object, list[WarningGroup]]
+    ) -> Iterator[WarningGroup]:
         for key, group in one.items():
             rows = {warning.source_line for warning in other.get(key, ())}
             yield from sorted(group, key=lambda w: w.source_line not in rows)[len(other.get(key, ())) :]
@@ -110,7 +116,9 @@ def compare_checks(old: Explanation, new: Explanation) -> Iterator[Finding]:
                 earlier.remove(same)
             else:
                 unmatched.append(check)
-        flipped += [(f"{name}: {a.result} -> {b.result}", a.line, b.line) for a, b in zip(earlier, unmatched, strict=False)]
+        flipped += [
+            (f"{name}: {a.result} -> {b.result}", a.line, b.line) for a, b in zip(earlier, unmatched, strict=False)
+        ]
     yield from _finding("check", "configure check", "flipped", flipped)
 
 
@@ -129,15 +137,20 @@ def compare_versions(
     ]
     noun = "package" if kind == "dependency" else kind
     yield from _finding(kind, noun, "changed", changed)
-    yield from _finding(kind, noun, "came", ((f"{n} {i.version}", None, i.line) for n, i in after.items() if n not in before))
+    yield from _finding(
+        kind, noun, "came", ((f"{n} {i.version}", None, i.line) for n, i in after.items() if n not in before)
+    )
     if complete:
-        yield from _finding(kind, noun, "went", ((f"{n} {i.version}", i.line, None) for n, i in before.items() if n not in after))
+        yield from _finding(
+            kind, noun, "went", ((f"{n} {i.version}", i.line, None) for n, i in before.items() if n not in after)
+        )
 
 
 def compare_modules(old: Explanation, new: Explanation, *, complete: bool) -> Iterator[Finding]:
     """Builds join a shader's name and its variant with a dot or an underscore, and often leave fp32 unnamed."""
     before, after = (
-        {module.name.replace(".", "_").removesuffix("_fp32"): module for module in log.spirv_modules} for log in (old, new)
+        {module.name.replace(".", "_").removesuffix("_fp32"): module for module in log.spirv_modules}
+        for log in (old, new)
     )
     changed = [
         (f"{now.name}: {was.size:,} -> {now.size:,} bytes", was.line, now.line)
@@ -145,14 +158,22 @@ def compare_modules(old: Explanation, new: Explanation, *, complete: bool) -> It
         if (was := before.get(name)) and was.sha256 and now.sha256 and was.sha256 != now.sha256
     ]
     yield from _finding("spirv", "SPIR-V module", "changed", changed)
-    yield from _finding("spirv", "SPIR-V module", "came", ((m.name, None, m.line) for n, m in after.items() if n not in before))
+    yield from _finding(
+        "spirv", "SPIR-V module", "came", ((m.name, None, m.line) for n, m in after.items() if n not in before)
+    )
     if complete:
-        yield from _finding("spirv", "SPIR-V module", "went", ((m.name, m.line, None) for n, m in before.items() if n not in after))
+        yield from _finding(
+            "spirv", "SPIR-V module", "went", ((m.name, m.line, None) for n, m in before.items() if n not in after)
+        )
 
 
 def compare_files(old: Mapping[str, int], new: Mapping[str, int]) -> Iterator[Finding]:
-    yield from _finding("staged", "file", "newly staged", ((path, None, at) for path, at in new.items() if path not in old))
-    yield from _finding("staged", "file", "no longer staged", ((path, at, None) for path, at in old.items() if path not in new))
+    yield from _finding(
+        "staged", "file", "newly staged", ((path, None, at) for path, at in new.items() if path not in old)
+    )
+    yield from _finding(
+        "staged", "file", "no longer staged", ((path, at, None) for path, at in old.items() if path not in new)
+    )
 
 
 def compare_times(old: Explanation, new: Explanation) -> Iterator[Finding]:

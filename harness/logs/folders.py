@@ -21,13 +21,17 @@ _VERSION = re.compile(r"-\d[^-]*$|(?<!_)_\d[^_]*_[a-z0-9]+(?:-\d{4}-.*)?$")
 
 def _logs_of(folder: Path) -> dict[str, Path]:
     home = folder / "logs" if any((folder / "logs").glob("*.log*")) else folder
-    found = {match[1]: path for path in sorted(home.iterdir()) if path.is_file() and (match := _LOG.fullmatch(path.name))}
+    found = {
+        match[1]: path for path in sorted(home.iterdir()) if path.is_file() and (match := _LOG.fullmatch(path.name))
+    }
     if not found:
         raise InputError(f"{folder}: holds no log", "logs end in .log, .txt or .build, and may be compressed")
     groups = defaultdict(list)
     for stem in found:
         groups[_VERSION.sub("", stem)].append(stem)
-    return {(name if len(stems) == 1 else s).replace("___", "/"): found[s] for name, stems in groups.items() for s in stems}
+    return {
+        (name if len(stems) == 1 else s).replace("___", "/"): found[s] for name, stems in groups.items() for s in stems
+    }
 
 
 def diff_folders(old: Path, new: Path, *, ignore: Sequence[str] = ()) -> list[Finding]:
@@ -47,7 +51,10 @@ def diff_folders(old: Path, new: Path, *, ignore: Sequence[str] = ()) -> list[Fi
             else:
                 findings.append(finding)
     findings += map(_as_one, failures.values())
-    for verb, names in (("only in the old folder", before.keys() - after.keys()), ("new", after.keys() - before.keys())):
+    for verb, names in (
+        ("only in the old folder", before.keys() - after.keys()),
+        ("new", after.keys() - before.keys()),
+    ):
         if names:
             summary = f"{len(names):,} log{'s' * (len(names) > 1)} {verb}"
             findings.append(Finding("port", "change", summary, details=tuple(sorted(names))))

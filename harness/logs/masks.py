@@ -13,7 +13,11 @@ _MASKS = [
     for words, pattern, replacement in (
         ((":",), rf"\b(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun|{_MONTHS})\b(?=,? +(?:\d|{_MONTHS}))", "#"),
         (("tmp", "temp", "Temp"), r"(/(?:var/)?(?:tmp|_?temp|Temp)[/.])[^\s/'\":,)]{1,200}", r"\1#"),
-        (("mp", "cmTC", "Try", "conf"), r"\b(tmp|[tT]emp|cmTC|TryCompile|conf|conftest)[._-]?(?=[a-z]{0,12}[A-Z\d])\w{4,12}\b", r"\1#"),
+        (
+            ("mp", "cmTC", "Try", "conf"),
+            r"\b(tmp|[tT]emp|cmTC|TryCompile|conf|conftest)[._-]?(?=[a-z]{0,12}[A-Z\d])\w{4,12}\b",
+            r"\1#",
+        ),
         (("/build/", "/resolver-", "/apt"), r"(/build/[\w.+-]{1,80}|/resolver|/apt-[\w-]{1,20})-\w{6}\b", r"\1-#"),
         (("pip-", "ZZ"), r"\b(pip-[a-z-]{1,30}-)\w{8}\b", r"\1#"),
         (("-",), r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", "#"),

@@ -1,7 +1,10 @@
 """fetch and checksum."""
 
+import functools
+
 from harness.errors import PortError
 from harness.phases.context import Build
+from harness.phases.plan import show_download
 from harness.sources.distfiles import distfile_of, downloaded
 from harness.sources.stored import find_distfile, keep_distfile
 from harness.store.files import file_digest
@@ -9,11 +12,7 @@ from harness.store.files import file_digest
 
 def fetch(build: Build) -> None:
     port = build.port
-
-    def progress(name: str, done: int, total: int | None) -> None:
-        of = f" of {total / 1e6:.1f}" if total else ""
-        build.progress(f"{name}: {done / 1e6:.1f}{of} MB", done / total if total else None)
-
+    progress = functools.partial(show_download, build.observer, port.origin)
     build.log.line(f"===>  Fetching all distfiles required by {port.pkgname} for building")
     for number, source in enumerate(downloaded(port)):
         file = distfile_of(port, source)

@@ -17,6 +17,7 @@ LogStyle = Literal["dsynth", "poudriere"]
 class Settings(Record, frozen=True, kw_only=True):
     until: str = "test"
     force: bool = False
+    needs_tree: bool = False  # a cached build stands only if its tree is there too
     retest: bool = False  # green results of an earlier run do not stand
     selection: Selection = field(default_factory=Selection)
     jobs: int = 1
@@ -88,3 +89,8 @@ class Observer(Protocol):
 
 
 Lease = Callable[[], AbstractContextManager[int]]  # a number of cores, for the length of a block
+
+
+def show_download(observer: Observer, origin: str, name: str, done: int, total: int | None) -> None:
+    of = f" of {total / 1e6:.1f}" if total else ""
+    observer.progress(origin, f"{name}: {done / 1e6:.1f}{of} MB", done / total if total else None)

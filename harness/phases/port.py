@@ -57,6 +57,10 @@ class _Driver:
             if self._error is None:
                 self._run(PHASES[POSITION["test-depends"] : self._last + 1])
             build.log.finish()
+            if self._planned and build.settings.cache:
+                failed = build.phase if self._error else None
+                last = stored.Last(inputs=build.inputs.all, options=build.port.options, failed=failed)
+                stored.remember(self._cache, build.port.origin, last)
         except KeyboardInterrupt:
             interrupted = True
             build.log.line("=>> Interrupted")
@@ -78,10 +82,6 @@ class _Driver:
             if not build.built:
                 self._run(PHASES[len(self._phases) : min(self._last, POSITION["package"]) + 1])
                 self._keep()
-        if self._planned and build.settings.cache:
-            failed = build.phase if self._error else None
-            last = stored.Last(inputs=build.inputs.all, options=build.port.options, failed=failed)
-            stored.remember(self._cache, build.port.origin, last)
 
     def _find_start(self) -> None:
         build = self._build

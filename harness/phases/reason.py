@@ -26,7 +26,9 @@ def find_start(cache: Cache, origin: str, inputs: Inputs, settings: Settings, *,
         return Start("forced")
     built = cache.find("builds", inputs.key()) if whole else None
     if built and (package := stored.read_facts(built).package) and cache.find("payloads", package.payload):
-        return Start(UNCHANGED, built=built)
+        kinds = ("trees", "modules") if settings.needs_tree else ()
+        if all(cache.find(kind, package.sha256) for kind in kinds):
+            return Start(UNCHANGED, built=built)
     last = stored.last_build(cache, origin)
     changes = describe_changes(last.inputs, inputs.all) if last else ["never built"]
     more = f" and {len(changes) - _MOST_NAMED} more changes" if len(changes) > _MOST_NAMED else ""

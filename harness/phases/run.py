@@ -57,7 +57,7 @@ class Planner:
     def settings(self, port: Port) -> Settings:
         settings = self._request.settings
         if port.origin not in self._request.wanted:
-            return replace(settings, until="package", force=False)
+            return replace(settings, until="package", force=False, cache=True, clock_days=0)
         if port.origin in self._needed and POSITION[settings.until] < POSITION["package"]:
             return replace(settings, until="package")
         return settings

@@ -1,6 +1,7 @@
 """FreeBSD's pkg-plist: the files that a port installs, relative to the prefix."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.errors import InputError
@@ -30,27 +31,34 @@ def substitutions(port: Port, architecture: str) -> dict[str, str]:
     return known
 
 
+class Line(NamedTuple):
+    text: str
+    entry: str = ""  # empty in a comment, and under an option that is off
+    is_folder: bool = False
+
+
 def read_plist(port: Port, architecture: str) -> Plist | None:
     """The list with the options applied, or None if the port has none."""
-    path = port.folder / "pkg-plist"
-    if not path.exists():
+    if not (port.folder / "pkg-plist").exists():
         return None
-    known = substitutions(port, architecture)
-    files, folders = set(), set()
-    for number, raw in enumerate(read_text(path).split("\n"), 1):
+    lines = [line for line in plist_lines(port, architecture) if line.entry]
+    files, folders = ({line.entry for line in lines if line.is_folder == kind} for kind in (False, True))
+    return Plist(tuple(sorted(files)), tuple(sorted(folders)))
+
+
+def plist_lines(port: Port, architecture: str) -> Iterator[Line]:
+    path, known = port.folder / "pkg-plist", substitutions(port, architecture)
+    for number, raw in enumerate(read_text(path).split("\n") if path.exists() else (), 1):
         line = re.sub(r"%%(\w+)%%", lambda match: known.get(match[1], match[0]), raw.strip())
         keyword, entry = "", line
         if match := re.fullmatch(r"(@\w*)(?:\([^)]*\))?\s*(.*)", line):
             keyword, entry = match.groups()
         if keyword == "@comment" or not line:
+            yield from [Line(raw.strip())] if line else []
             continue
         if unknown := re.search(r"%%(\w+)%%", entry):
             raise InputError(f"{path}:{number}: unknown substitution {unknown[0]}", suggest(unknown[1], known))
         if keyword not in ("", "@", "@dir", "@sample") or not entry:
             raise InputError(f'{path}:{number}: cannot use "{line}"', "a line is a path, @dir, @sample or @comment")
         entry = (entry.split()[0] if keyword == "@sample" else entry).removeprefix(PREFIX + "/").removeprefix("./")
-        if keyword == "@dir":
-            folders.add(entry.rstrip("/"))
-        else:
-            files.add(entry)
-    return Plist(tuple(sorted(files)), tuple(sorted(folders)))
+        yield Line(raw.strip(), entry.rstrip("/"), keyword == "@dir")

@@ -31,6 +31,16 @@ def find_tree(given: Path | None) -> Path:
     raise InputError("no recipes/ folder here or above", "give --tree DIR, or start a tree with `harness init`")
 
 
+def optional_tree(given: Path | None) -> Path | None:
+    """For the commands that need none."""
+    try:
+        return find_tree(given)
+    except InputError:
+        if given and not given.is_dir():
+            raise
+        return given
+
+
 def origins(tree: Path) -> list[str]:
     found = (f"{path.parts[-3]}/{path.parts[-2]}" for path in (tree / "recipes").glob(f"*/*/{RECIPE}"))
     return sorted(origin for origin in found if not origin.startswith(".") and "/." not in origin)

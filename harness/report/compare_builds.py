@@ -8,7 +8,6 @@ from harness.report.wording import count, duration
 from harness.store.inputs import describe_changes
 from harness.store.records import DriverRecord, Manifest, PortRecord
 
-
 # What a maintainer changed comes before what the archive changed.
 _FIRST_INPUTS = ("patch", "file", "recipe", "option", "distfile", "port")
 

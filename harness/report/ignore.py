@@ -25,11 +25,3 @@ def ignore_patterns(tree: Path | None, given: Sequence[str] = ()) -> list[str]:
         if matches_all:
             raise InputError(f'{place}: "{pattern}" matches every line', "so no change would ever be shown")
     return [pattern for _, pattern in patterns]
-
-
-def find_ignore_tree(given: Path | None) -> Path | None:
-    """The tree, if there is one: comparing logs needs none."""
-    if given and not given.is_dir():
-        raise InputError(f"{given}: is no folder", "--tree takes the folder that holds recipes/")
-    here = Path.cwd()
-    return given or next((folder for folder in (here, *here.parents) if (folder / "recipes").is_dir()), None)

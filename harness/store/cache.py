@@ -115,6 +115,14 @@ class Cache:
         found = self.find(kind, key)
         return msgspec.json.decode((found / "value.json").read_bytes(), type=type_) if found else None
 
+    def peek(self, kind: str, key: str, type_: type[T]) -> T | None:
+        """As `load`, but unverified, and the entry may still be removed."""
+        home = self.top / "entries" / kind / key
+        with suppress(OSError, ValueError):
+            if entry := read_entry(home):
+                return msgspec.json.decode((home / entry.folder / "value.json").read_bytes(), type=type_)
+        return None
+
     def save(self, kind: str, key: str, value: object) -> None:
         with self.scratch() as folder:
             (folder / "value.json").write_bytes(msgspec.json.encode(value))

@@ -54,11 +54,9 @@ def check_suites(port: Port, selection: Selection) -> None:
             load_cases(port, suite)
 
 
-def shell_job(session: Session, driver: str | None, scratch: Path) -> Job:
-    """A shell where the tests run, with a copy of the build tree in `scratch`."""
-    session.copy_tree(scratch / "tree")
-    job = Bench(session).job(Suite(name="shell"), choose_drivers([driver])[0] if driver else None, scratch / "tree")
-    return structs.replace(job, argv=("sh",))
+def shell_job(session: Session, driver: str | None, tree: Path) -> Job:
+    """The place where the tests run, with `tree` for the build tree."""
+    return Bench(session).job(Suite(name="shell"), choose_drivers([driver])[0] if driver else None, tree)
 
 
 def run_suites(session: Session) -> Results:

@@ -16,7 +16,8 @@ from harness.cli import output
 from harness.errors import InputError
 from harness.logs.diff import diff_logs
 from harness.logs.findings import KINDS, Diff, judge, parse_fail_on
-from harness.report.ignore import find_ignore_tree, ignore_patterns
+from harness.recipe.tree import optional_tree
+from harness.report.ignore import ignore_patterns
 from harness.text import without_credentials
 
 
@@ -51,7 +52,7 @@ def _kind(word: str, tree: Path | None) -> tuple[str, Path]:
 
 
 def _compare(args: argparse.Namespace) -> Diff:
-    tree = find_ignore_tree(args.tree)
+    tree = optional_tree(args.tree)
     ignore, fail_on = ignore_patterns(tree, args.ignore), parse_fail_on(args.fail_on or ["default"])
     (old_kind, old), (new_kind, new) = _kind(args.old, tree), _kind(args.new, tree)
     if old_kind == new_kind == "run":

@@ -47,7 +47,7 @@ def marker(dtype: np.dtype[Any], number: int) -> NDArray[Any]:
         pattern = bits(np.array([np.inf], dtype)) | (0x100 + number % 0xFF)
     else:
         pattern = np.full(dtype.itemsize, 0xA5 ^ number % 0x20, np.uint8)
-    return pattern.view(dtype)
+    return np.asarray(pattern.view(dtype))
 
 
 def _poison(dtype: np.dtype[Any], shape: tuple[int, ...], expected: NDArray[Any] | None, number: int) -> NDArray[Any]:

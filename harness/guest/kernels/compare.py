@@ -45,7 +45,7 @@ def errors(actual: NDArray[Any], expected: NDArray[Any]) -> NDArray[np.float64]:
     with np.errstate(all="ignore"):
         if actual.dtype.kind != "f":
             # Subtracted as integers: float64 cannot tell large ones apart.
-            return (bits(np.maximum(actual, expected)) - bits(np.minimum(actual, expected))).astype(np.float64)
+            return np.asarray(bits(np.maximum(actual, expected)) - bits(np.minimum(actual, expected)), np.float64)
         error = np.abs(actual.astype(np.float64) - expected.astype(np.float64))
         equal = (actual == expected) | (np.isnan(actual) & np.isnan(expected))
     return np.where(equal, 0, np.where(np.isnan(error), np.inf, error))

@@ -153,7 +153,7 @@ class Tracker:
         self.results[-1] = replace(last, status=status, reason=f"{reason}, after its result", output=output)
 
     def _with_evidence(self) -> list[Result]:
-        results = []
+        results: list[Result] = []
         for result in self.results:
             result = replace(result, loaded=bool(self._instances), validated=self._instances == {"validated"})
             if not result.marked:

@@ -62,6 +62,8 @@ spirv:
           exclude: other shaders include it; it has no entry point
         - match: "*_cm.comp"
           defines: {ncnn_VK_KHR_cooperative_matrix: 2}
+        - match: "*_reduce_subgroup*.comp"
+          defines: {ncnn_subgroupSize: 8}
         - match: gemm_int8_cm.comp
           variants: fp16sa
           exclude: it stores fp32 sums without a cast, and ncnn never compiles int8 shaders with fp16 arithmetic

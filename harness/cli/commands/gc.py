@@ -1,0 +1,28 @@
+"""Keep the cache under a size: what has been unused the longest goes first. It is safe while builds run.
+
+examples:
+  harness gc
+  harness gc --max-size 5G -n
+"""
+
+import argparse
+
+from harness.cli import output, values
+from harness.store.cache import Cache
+from harness.store.gc import collect
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--max-size", type=values.size, default="20G", metavar="SIZE", help="default: %(default)s")
+    parser.add_argument("--workspaces", action="store_true", help="also the trees of `shell`, with their unsaved edits")
+    parser.add_argument("-n", "--dry-run", action="store_true", help="remove nothing")
+
+
+def run(args: argparse.Namespace) -> int:
+    result = collect(Cache.default(), args.max_size, workspaces=args.workspaces, dry_run=args.dry_run)
+    output.tell(args, *(f"{size / (1 << 20):>10,.1f} MiB  {kind}" for kind, size in result.kept.items()))
+    verb = "would be removed" if args.dry_run else "removed"
+    output.tell(args, f"{result.removed} entries {verb}: {result.before >> 20:,} MiB -> {result.after >> 20:,} MiB")
+    if result.after > args.max_size:
+        output.progress("The rest is in use by a run, or is a shell's workspace (see --workspaces).")
+    return output.conclude(args, result)

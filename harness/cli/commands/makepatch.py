@@ -1,0 +1,48 @@
+"""Save the edits made in `harness shell` as patches: one for each file, in patches/<origin>/.
+
+A patch that exists keeps the text above its header.
+
+example:
+  harness shell graphics/glslang -c 'sed -i s/foo/bar/ CMakeLists.txt'
+  harness makepatch graphics/glslang
+"""
+
+import argparse
+
+from harness.cli import output
+from harness.cli.build_flags import add_build_flags, request_of
+from harness.cli.context import open_jail
+from harness.errors import InputError
+from harness.maintain.makepatch import Change, make_patches
+from harness.maintain.states import reach
+from harness.maintain.workspace import workspaces
+from harness.recipe.tree import as_origin, find_tree, load_port
+from harness.report.live import Plain
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("origin", type=as_origin, metavar="ORIGIN")
+    parser.add_argument("files", nargs="*", metavar="FILE", help="only these, as paths below the source folder")
+    add_build_flags(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    tree = find_tree(args.tree)
+    port = load_port(tree, args.origin)
+    changes: list[Change] = []
+    with open_jail(args) as jail:
+        found = workspaces(jail.cache, port)
+        if not found:
+            raise InputError(f"{port.origin}: no shell has been opened", f"edit in `harness shell {port.origin}` first")
+        if workspace := next((workspace for workspace in found if workspace.edits()), None):
+            for name in set(args.files) - set(workspace.edits()):
+                raise InputError(f"{name}: was not edited in the shell")
+            args.option = [(name, value) for name, value in workspace.facts.options.items() if name in port.options]
+            pristine = reach(request_of(args, tree, [port.origin]), jail, Plain(), "extract")
+            changes = list(make_patches(port, workspace, pristine.work / "src", args.files))
+    for change in changes:
+        what = f"patches/{port.origin}/{change.patch}" if change.patch else f"{change.file}: {change.reason}"
+        output.tell(args, f"{change.action}: {what}")
+    if not changes:
+        output.tell(args, f"{port.origin}: no file has been edited since the last makepatch")
+    return output.conclude(args, {"origin": port.origin, "changes": changes})

@@ -1,0 +1,1 @@
+"""A port maintainer's tools."""

@@ -1,0 +1,80 @@
+"""What works on this host, and how to get the rest."""
+
+import os
+import platform
+import pwd
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from harness.engines.choose import ENGINES, open_engine
+from harness.errors import HostError
+from harness.jail.apt_settings import host_settings
+from harness.store.cache import Cache
+from harness.store.records import Record
+
+LEAST_FREE = 5 << 30
+
+
+class Check(Record, frozen=True, kw_only=True):
+    name: str
+    ok: bool
+    detail: str
+    hint: str | None = None
+
+
+def _engines(cache: Cache) -> Iterator[Check]:
+    for name in (name for name, kind in ENGINES.items() if kind.isolates):
+        try:
+            yield Check(name=name, ok=True, detail=open_engine(name, cache).version)
+        except HostError as error:
+            yield Check(name=name, ok=False, detail=error.message, hint=error.hint)
+
+
+def _has_ids() -> bool:
+    with suppress(OSError, KeyError):
+        owners = (f"{pwd.getpwuid(os.getuid()).pw_name}:", f"{os.getuid()}:")
+        files = (Path(name).read_text().splitlines() for name in ("/etc/subuid", "/etc/subgid"))
+        return bool(shutil.which("newuidmap")) and all(any(n.startswith(owners) for n in lines) for lines in files)
+    return False
+
+
+def _base() -> Check:
+    other = "or, with Docker, use --base-image debian:trixie"
+    if not shutil.which("mmdebstrap"):
+        return Check(name="mmdebstrap", ok=False, detail="not installed", hint=f"apt install mmdebstrap; {other}")
+    if os.getuid() and not _has_ids():
+        hint = f"apt install uidmap; usermod --add-subuids 200000-265535 --add-subgids 200000-265535 $USER; {other}"
+        return Check(name="mmdebstrap", ok=False, detail="this user has no subordinate ids", hint=hint)
+    return Check(name="mmdebstrap", ok=True, detail="makes the base system")
+
+
+def _program(name: str, use: str) -> Check:
+    found = bool(shutil.which(name))
+    return Check(name=name, ok=found, detail=f"optional: {use}", hint=None if found else f"apt install {name}")
+
+
+def examine(cache: Cache) -> tuple[list[Check], str | None]:
+    """The checks, and the engine that a build would use."""
+    engines, base = list(_engines(cache)), _base()
+    free, given = shutil.disk_usage(cache.top).free, "HARNESS_DEBIAN_MIRROR" in os.environ
+    mirror = "HARNESS_DEBIAN_MIRROR" if given else "apt's settings" if host_settings().mirror else "the base's default"
+    checks = [
+        Check(
+            name="host", ok=True, detail=f"{platform.system()} {platform.machine()}, Python {platform.python_version()}"
+        ),
+        *engines,
+        base,
+        Check(name="mirror", ok=True, detail=f"Debian's archive is taken from {mirror}"),
+        Check(
+            name="cache",
+            ok=free >= LEAST_FREE,
+            detail=f"{cache.top.parent}, {free / (1 << 30):.1f} GiB free",
+            hint=None if free >= LEAST_FREE else "a large port needs 5 GiB: run `harness gc`, or set HARNESS_CACHE",
+        ),
+        _program("git", "git: sources, --changed-since and the commit in a record"),
+        _program("diffoscope", "a report on packages that differ"),
+    ]
+    has_base = base.ok or any(cache.top.glob("entries/bases/*"))
+    return checks, next((check.name for check in engines if check.ok and (has_base or check.name == "docker")), None)

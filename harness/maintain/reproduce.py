@@ -1,0 +1,131 @@
+"""Builds again as a second machine would, and compares. Each build is a process of its own, so its host can differ."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+
+from harness.errors import HarnessError, HostError, InputError
+from harness.jail.drivers import DRIVERS
+from harness.maintain.differences import Difference, differences, diffoscope
+from harness.phases.run_folder import TREE
+from harness.report.runs import Run
+from harness.report.wording import trouble
+from harness.store.files import file_digest
+from harness.store.records import PortRecord, Record, RunRecord
+
+CLOCK_DAYS = 400
+_ELSEWHERE = {"TZ": "XXX-13", "LANG": "tr_TR.UTF-8", "LC_ALL": "tr_TR.UTF-8"}
+
+
+class Verdict(Record, frozen=True, kw_only=True):
+    origin: str
+    result: Literal["identical", "different", "fails again", "failed", "no longer fails"]
+    sha256: tuple[str, ...] = ()
+    differences: tuple[Difference, ...] = ()
+    message: str = ""
+    diffoscope: str | None = None
+
+
+class Machine(NamedTuple):
+    engine: str
+    jobs: int
+    elsewhere: bool = False  # with another date, umask, locale and time zone
+
+    def __str__(self) -> str:
+        more = f", {CLOCK_DAYS} days ahead, another folder, umask, locale and time zone" if self.elsewhere else ""
+        return f"{self.engine}, -j {self.jobs}{more}"
+
+
+def rebuild(tree: Path, words: Sequence[str], machine: Machine, logs: Path) -> Run:
+    argv = [sys.executable, "-m", "harness", "--tree", str(tree), "build", "--no-cache", "--json", "--logs", str(logs)]
+    argv += ["--engine", machine.engine, "-j", str(machine.jobs), *words]
+    argv += ["--clock-days", str(CLOCK_DAYS)] if machine.elsewhere else []
+    env, umask = (os.environ | _ELSEWHERE, 0o077) if machine.elsewhere else (None, -1)
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, env=env, umask=umask) as process:
+        try:
+            printed, _ = process.communicate()
+        except KeyboardInterrupt:
+            process.terminate()
+            process.communicate()
+            raise
+    if process.returncode == 130:
+        raise KeyboardInterrupt
+    try:
+        record = msgspec.json.decode(printed, type=RunRecord)
+    except msgspec.DecodeError:
+        kind = {2: InputError, 3: HostError}.get(process.returncode, HarnessError)
+        raise kind("the build could not start; the lines above say why") from None
+    if record.exit_code > 1:
+        failed = next(port for port in record.ports if port.failure)
+        raise (HostError if record.exit_code == 3 else InputError)(f"{failed.origin}: {trouble(failed)}")
+    return Run(logs / record.id, record)
+
+
+def wanted_of(record: RunRecord) -> list[PortRecord]:
+    return [port for port in record.ports if port.origin in record.wanted or not record.wanted]
+
+
+def words_of(record: RunRecord) -> list[str]:
+    """The flags that ask for the run again, from its own tree. Its tests run only if some failed."""
+    ports = wanted_of(record)
+    words = [port.origin for port in ports]
+    options = {name: value for port in ports for name, value in port.options.items()}
+    # Two ports can have one option with different defaults. Then it was not given.
+    options = {
+        name: value for name, value in options.items() if all(p.options.get(name, value) == value for p in ports)
+    }
+    words += [f"--option={name}={'ON' if value else 'OFF'}" for name, value in options.items()]
+    words += ["--locked"] if all(port.key for port in record.ports if port.log) else []
+    if not any(port.failure and port.failure.phase.startswith("test") for port in ports):
+        return [*words, "--no-test", f"--until={record.until}"]
+    words += [f"--driver={name}" for name in record.drivers if name in DRIVERS] + [f"-k{k}" for k in record.keywords]
+    words += [flag for flag, given in (("--full", record.full), ("--validate", record.validate)) if given]
+    return words + (["--shard={}/{}".format(*record.shard)] if record.shard else [])
+
+
+def run_tree(run: Run, copy: Path) -> Path:
+    """A copy of the run's own tree. A port that the run never reached has no lock, and is built with today's packages."""
+    if not (run.folder / TREE / "recipes").is_dir():
+        raise InputError(f"{run.folder}: has no {TREE}/recipes", "the whole folder of the run is needed")
+    return shutil.copytree(run.folder / TREE, copy, symlinks=True)
+
+
+def compare_files(origin: str, first: Path, second: Path, reports: Path) -> Verdict:
+    hashes = (file_digest(first), file_digest(second))
+    if hashes[0] == hashes[1]:
+        return Verdict(origin=origin, result="identical", sha256=hashes[:1])
+    report = diffoscope(first, second, reports / f"{origin.replace('/', '___')}.diffoscope.txt")
+    found = tuple(differences(first, second))
+    return Verdict(
+        origin=origin, result="different", sha256=hashes, differences=found, diffoscope=report and str(report)
+    )
+
+
+def compare_runs(old: Run, new: Run, reports: Path) -> Iterator[Verdict]:
+    for before in wanted_of(old.record):
+        origin, after = before.origin, new.port(before.origin)
+        assert after
+        if before.package and after.package:
+            first, second = old.file(before.package.path), new.folder / after.package.path
+            hashes = (before.package.sha256, after.package.sha256)
+            if first:
+                yield compare_files(origin, first, second, reports)
+            elif hashes[0] == hashes[1]:
+                yield Verdict(origin=origin, result="identical", sha256=hashes[:1])
+            else:
+                yield Verdict(origin=origin, result="different", sha256=hashes, message="the run's package is not kept")
+        if not after.green:
+            again = not before.green and _phase(before) == _phase(after)
+            yield Verdict(origin=origin, result="fails again" if again else "failed", message=trouble(after))
+        elif not before.green:
+            yield Verdict(origin=origin, result="no longer fails", message=f"before: {trouble(before)}")
+
+
+def _phase(port: PortRecord) -> str | None:
+    return port.failure.phase if port.failure else None
