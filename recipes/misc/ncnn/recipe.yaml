@@ -29,6 +29,16 @@ options:
       args: [-DNCNN_SYSTEM_GLSLANG=ON]
       expect:
         NCNN_SYSTEM_GLSLANG_USED: ON
+  PORTS_TOOLCHAIN:
+    description: Use this tree's glslang and Vulkan loader instead of the bundled copy and Debian's
+    on:
+      depends:
+        lib: [graphics/glslang, graphics/vulkan-loader]
+      args: [-DNCNN_SYSTEM_GLSLANG=ON]
+      expect:
+        NCNN_SYSTEM_GLSLANG_USED: ON
+        glslang_DIR: /usr/local/lib/cmake/glslang
+        Vulkan_LIBRARY: /usr/local/lib/libvulkan.so
 
 configure:
   args:

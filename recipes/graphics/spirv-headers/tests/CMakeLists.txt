@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.20)
+project(opcodes CXX)
+find_package(SPIRV-Headers CONFIG REQUIRED PATHS /usr/local NO_DEFAULT_PATH)
+add_executable(opcodes opcodes.cpp)
+target_link_libraries(opcodes SPIRV-Headers::SPIRV-Headers)

@@ -1,0 +1,52 @@
+name: ggml
+version: 1.1.1
+comment: Tensor library with a Vulkan backend
+www: https://github.com/ggml-org/ggml
+license: MIT
+source:
+  - debian: ggml
+uses: cmake
+depends:
+  build: [g++, glslc, spirv-headers]
+  lib: [libvulkan-dev]
+configure:
+  args:
+    - -DCMAKE_C_FLAGS_RELEASE=-O1 -DNDEBUG # for build time
+    - -DCMAKE_CXX_FLAGS_RELEASE=-O1 -DNDEBUG
+    - -DGGML_VULKAN=ON
+    - -DGGML_NATIVE=OFF
+    - -DGGML_CCACHE=OFF
+    - -DGGML_BUILD_EXAMPLES=OFF
+build:
+  args: [--target, test-backend-ops]
+stage:
+  # Upstream's install wants every test program, so the tests are turned off for it and the one is added.
+  pre: cmake -B "$BUILDDIR" -DGGML_BUILD_TESTS=OFF >/dev/null
+  post: |
+    install -D -s "$BUILDDIR/bin/test-backend-ops" "$DESTDIR$PREFIX/libexec/ggml/test-backend-ops"
+    cmake -P /dev/stdin <<END
+    file(RPATH_REMOVE FILE "$DESTDIR$PREFIX/libexec/ggml/test-backend-ops")
+    END
+spirv:
+  collect: ["**/vulkan-shaders.spv/*.spv"]
+drivers: [lavapipe] # on SwiftShader ggml aborts with "Unsupported device"
+tests:
+  - name: device
+    vulkan: required
+    env: &env
+      # ggml passes over a device of the CPU type unless it is named. It then tests nothing, prints OK and exits 0.
+      GGML_VK_VISIBLE_DEVICES: 0
+      GALLIVM_PERF: nopt
+    script: exec "$PREFIX/libexec/ggml/test-backend-ops" -o ARANGE
+  - name: operators
+    vulkan: required
+    env: *env
+    script: |
+      operators=ARANGE,CLAMP,GELU,L2_NORM,NORM,RELU,SCALE,SILU,SQR,SUM_ROWS,TANH
+      [ "$HARNESS_FULL" = 0 ] || operators=$operators,ADD,CONCAT,GET_ROWS,MUL,PAD,POOL_2D,RMS_NORM,SOFT_MAX
+      exec "$PREFIX/libexec/ggml/test-backend-ops" -b Vulkan0 -o $operators
+    parse:
+      # A case's line comes after it has run, so each line also marks the start of the next.
+      start: '^  \w+\(.*\): |^  Device memory'
+      result: '(?P<name>\b[A-Z_\d]+\(.*\)): (?P<status>OK|FAIL|not supported)'
+      statuses: {not supported: Skip}
