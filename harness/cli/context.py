@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from harness.cli import output
-from harness.engines.choose import ENGINES, open_engine
-from harness.errors import InputError
+from harness.engines.choose import ENGINES, fallback_allowed, open_engine
+from harness.errors import HostError, InputError
 from harness.jail.base import Base
 from harness.jail.jail import Jail
 from harness.phases.plan import show_download
@@ -47,15 +47,7 @@ def open_jail(args: argparse.Namespace) -> Iterator[Jail]:
     try:
         cache = Cache.default()
         cache.sweep()
-        yield Jail(
-            Base(
-                cache,
-                lambda: open_engine(name, cache),
-                image=args.base_image,
-                offline=args.offline,
-                notify=output.progress,
-            )
-        )
+        yield _jail(args, name, cache)
     finally:
         os.umask(umask)
 
@@ -70,3 +62,23 @@ def fetcher_of(port: Port, jail: Jail) -> Iterator["Fetcher"]:
     with open_display() as display:
         display.phase(port.origin, "fetch")
         yield Fetcher(port, jail.archive, lambda _: None, functools.partial(show_download, display, port.origin))
+
+
+def _jail(args: argparse.Namespace, name: str, cache: Cache) -> Jail:
+    if name == "auto" and fallback_allowed():
+        try:
+            name = open_engine(name, cache).name
+        except HostError:
+            output.progress("No container can start inside this one, so the engine is none: nothing is isolated")
+            name = "none"
+    engine = functools.partial(open_engine, name, cache)
+    if ENGINES.get(name, ENGINES["bwrap"]).isolates:
+        return Jail(Base(cache, engine, image=args.base_image, offline=args.offline, notify=output.progress))
+    from harness.jail.this_system import ThisBase, ThisSystem
+
+    if args.base_image:
+        raise InputError("--base-image needs Docker", "add --engine docker")
+    jail = ThisSystem(ThisBase(cache, engine, image=None, offline=args.offline, notify=output.progress))
+    jail.may_install = not getattr(args, "dry_run", False)
+    _ = jail.engine  # so that every record says which guarantees are off, a cached one too
+    return jail

@@ -3,16 +3,13 @@
 import functools
 import os
 import re
-import select
 import shutil
-import signal
 import subprocess
-import time
 from pathlib import Path
 
+from harness.engines import process
 from harness.engines.identity import HOSTNAME, identity_mounts
 from harness.engines.protocol import Exit, Job, Mount, Output, Root
-from harness.engines.watch import watch
 from harness.errors import HostError
 from harness.store.cache import Cache
 
@@ -54,15 +51,10 @@ class Bubblewrap:
         return identity_mounts(self._cache, UID, UID)
 
     def run(self, job: Job, output: Output) -> Exit:
-        return _supervise(self._as_builder(job, "--new-session"), job, output)
+        return process.supervise(self._as_builder(job, "--new-session"), job, output)
 
     def interact(self, job: Job) -> int:
-        # A shell needs the terminal for job control, so there is no new session. Ctrl-C is the shell's to handle.
-        before = signal.signal(signal.SIGINT, lambda *_: None)
-        try:
-            return subprocess.run(self._as_builder(job), env={}, umask=0o022).returncode
-        finally:
-            signal.signal(signal.SIGINT, before)
+        return process.interact(self._as_builder(job))  # in no new session, since job control needs the terminal
 
     def import_base(self, key: str, tarball: Path) -> Root:
         def unpack(folder: Path) -> None:
@@ -83,7 +75,9 @@ class Bubblewrap:
             # Only one id is mapped, so fakeroot stands in where a package gives a file to another group.
             user = ["--uid", "0", "--gid", "0", "--new-session", "--setenv", "FAKEROOTDONTTRYCHOWN", "1"]
             user += ["--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER"]
-            if not _supervise([*self._command(job, root, user, job.mounts), "fakeroot", *job.argv], job, output).ok:
+            if not process.supervise(
+                [*self._command(job, root, user, job.mounts), "fakeroot", *job.argv], job, output
+            ).ok:
                 return None
             return Root(key, (*job.root.layers, str(self._cache.put("roots", key, upper))))
 
@@ -129,38 +123,3 @@ class Bubblewrap:
 
 def _sources(root: Root) -> list[str]:
     return [word for layer in root.layers for word in ("--overlay-src", layer)]
-
-
-def _supervise(argv: list[str], job: Job, output: Output) -> Exit:
-    # The empty environment matters: a job can read that of its process 1, which is bubblewrap.
-    with subprocess.Popen(
-        argv,
-        env={},
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-        umask=0o022,
-    ) as process:
-        assert process.stdout
-        descriptor = process.stdout.fileno()
-        try:
-            limit = watch(descriptor, lambda: os.read(descriptor, 1 << 16) or None, output, job.limits)
-            if limit is None:
-                code = process.wait()  # bubblewrap holds the pipe itself, so its end is near
-                return Exit(code if code >= 0 else 128 - code)
-        except BaseException:
-            _stop(process.pid, descriptor)
-            raise
-        _stop(process.pid, descriptor)
-        return Exit(128 + signal.SIGKILL, limit)
-
-
-def _stop(pid: int, descriptor: int) -> None:
-    """The container's process 1 dies with bubblewrap and takes all others along. The pipe closes when they are gone."""
-    os.killpg(pid, signal.SIGKILL)
-    watch_end = select.poll()
-    watch_end.register(descriptor, select.POLLIN)
-    deadline = time.monotonic() + 5
-    while time.monotonic() < deadline and (not watch_end.poll(100) or os.read(descriptor, 1 << 16)):
-        pass

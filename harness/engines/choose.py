@@ -1,6 +1,7 @@
 """The table of engines, and the choice among them."""
 
 import importlib
+import os
 from typing import NamedTuple, cast
 
 from harness.engines.protocol import Engine
@@ -18,7 +19,13 @@ class Kind(NamedTuple):
 ENGINES = {
     "bwrap": Kind("harness.engines.bwrap", "Bubblewrap"),
     "docker": Kind("harness.engines.docker", "Docker"),
+    "none": Kind("harness.engines.none", "NoEngine", isolates=False),
 }
+
+
+def fallback_allowed() -> bool:
+    """The project's image sets this: its containers exist to be built in."""
+    return os.environ.get("HARNESS_DISPOSABLE") == "1"
 
 
 def open_engine(name: str, cache: Cache) -> Engine:

@@ -1,6 +1,7 @@
 """Vulkan drivers as data, and what a container needs to see exactly one of them."""
 
 import json
+import os
 import re
 import shutil
 from collections.abc import Sequence
@@ -18,6 +19,7 @@ from harness.store.records import DebianPackage
 from harness.text import read_text, suggest
 
 FOLDER = "/opt/driver"
+HOST = "host"
 _SHADER_CACHE = "/mnt/shader-cache"
 
 
@@ -57,10 +59,12 @@ DRIVERS = {
             name="swiftshader",
             device="SwiftShader",
             unpack="chromium-common",
-            fill="dpkg-deb --fsys-tarfile /mnt/driver.deb | tar -x --wildcards --transform 's,.*/,,' '*vk_swiftshader*'",
+            fill="dpkg-deb --fsys-tarfile /mnt/driver.deb | tar -x --wildcards --xform 's,.*/,,' '*vk_swiftshader*'",
         ),
+        Driver(name=HOST),  # whatever the loader finds on this system, under the engine none; a GPU comes first
     )
 }
+SOFTWARE = tuple(name for name in DRIVERS if name != HOST)
 
 
 class DriverPlan(Struct, frozen=True):
@@ -126,6 +130,12 @@ def _from_manifest(path: Path) -> Driver:
 
 
 def plan_driver(jail: Jail, driver: Driver, on: Resolved) -> DriverPlan:
+    if driver.name == HOST:
+        if not jail.engine.guarantees_off:
+            raise InputError("a container does not see the host's driver", "add --engine none")
+        return DriverPlan(
+            driver, on, None, HOST, os.urandom(16).hex()
+        )  # it is not ours to hash, so no result is reused
     resolved = jail.resolve(driver.install, on=on) if driver.install else on
     package = jail.package(driver.unpack) if driver.unpack else None
     names = {name.partition("/")[0] for name in driver.install}
@@ -140,6 +150,9 @@ def plan_driver(jail: Jail, driver: Driver, on: Resolved) -> DriverPlan:
 def provide(jail: Jail, plan: DriverPlan, log: Log, cache_name: str = "probe") -> Provided:
     """Install the driver if need be. Its shader cache is kept for each `cache_name`, so that ports share none."""
     root = jail.root(plan.resolved, log)
+    if plan.driver.name == HOST:
+        chosen = {name: value for name, value in os.environ.items() if name in ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")}
+        return Provided(root, (), {"HARNESS_DRIVER": HOST, "XDG_RUNTIME_DIR": "/tmp", **chosen})
     folder = jail.cache.obtain("drivers", plan.build, lambda folder: _fill(jail, plan, root, folder, log))
     shaders = jail.cache.mutable("mesa", f"{cache_name}___{plan.driver.name}-{plan.build[:16]}")
     env = {

@@ -10,8 +10,10 @@ _FRAME = re.compile(r"\s+(?:at |File \"|\.\.\. \d+ more|from )|Caused by: |\s*#\
 _LEVEL = re.compile(r"\s*(?:\[(?:ERROR|WARNING|FATAL)\]|E  )")
 # What a tool prints after any failure at all.
 _ROUTINE = re.compile(
-    r"""\s*(?: \[INFO\](?!\ \d+\ errors?$) | \[ERROR\]\s*(?:$|->\ \[Help|\[Help\ \d|To\ see\ the\ full|Re-run\ |For\ more\ info
-    |After\ correcting|mvn\ ) | \*\ (?:Try|What\ went|Get\ more|Exception\ is) | >?\ ?Run\ with\ -- | Finished:\ | Build\ step\ '
+    r"""\s*(?: \[INFO\](?!\ \d+\ errors?$)
+    | \[ERROR\]\s*(?:$|->\ \[Help|\[Help\ \d|To\ see\ the\ full|Re-run\ |For\ more\ info
+    |After\ correcting|mvn\ ) | \*\ (?:Try|What\ went|Get\ more|Exception\ is) | >?\ ?Run\ with\ --
+    | Finished:\ | Build\ step\ '
     | Done\.\ Your\ build | FAILED\ \d\d: | =>>\ (?!Error|Kill) | \#\#\[ | !!!\ build\ failure | Stop\.$ )""",
     re.VERBOSE,
 )

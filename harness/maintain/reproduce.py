@@ -90,7 +90,7 @@ def words_of(record: RunRecord) -> list[str]:
 
 
 def run_tree(run: Run, copy: Path) -> Path:
-    """A copy of the run's own tree. A port that the run never reached has no lock, and is built with today's packages."""
+    """A copy of the run's own tree."""
     if not (run.folder / TREE / "recipes").is_dir():
         raise InputError(f"{run.folder}: has no {TREE}/recipes", "the whole folder of the run is needed")
     return shutil.copytree(run.folder / TREE, copy, symlinks=True)
@@ -103,7 +103,7 @@ def compare_files(origin: str, first: Path, second: Path, reports: Path) -> Verd
     report = diffoscope(first, second, reports / f"{origin.replace('/', '___')}.diffoscope.txt")
     found = tuple(differences(first, second))
     return Verdict(
-        origin=origin, result="different", sha256=hashes, differences=found, diffoscope=report and str(report)
+        origin=origin, result="different", sha256=hashes, differences=found, diffoscope=str(report) if report else None
     )
 
 

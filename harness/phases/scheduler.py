@@ -55,7 +55,7 @@ def not_built(port: Port, status: PortStatus, reason: str) -> PortRecord:
 def build_graph(
     ports: Mapping[str, Port], builder: Builder, cores: int, observer: Observer, records: dict[str, PortRecord]
 ) -> None:
-    """Fill `records`, which stays true if this is interrupted. A failed build holds up dependants; a failed test none."""
+    """Fill `records`, also when interrupted. A failed build holds up dependants; a failed test none."""
     needs = {origin: needed_ports(port) for origin, port in ports.items()}
     order = graphlib.TopologicalSorter(needs)
     order.prepare()

@@ -4,7 +4,7 @@ import msgspec
 
 from harness.engines.protocol import Job, Limits
 from harness.errors import HostError, InputError
-from harness.jail.drivers import Driver, Provided
+from harness.jail.drivers import HOST, Driver, Provided
 from harness.jail.guest import GUEST_MOUNT, guest_argv, read_lines
 from harness.jail.jail import Jail
 from harness.recipe.places import BASE_ENV
@@ -35,7 +35,7 @@ def identify(jail: Jail, driver: Driver, provided: Provided) -> DriverRecord:
 
 
 def _problem(driver: Driver, devices: list[DriverRecord]) -> str | None:
-    if len(devices) != 1:
+    if len(devices) != 1 and not (devices and driver.name == HOST):
         return f"shows {len(devices)} devices, not one"
     if not devices[0].device.startswith(driver.device):
         return f'shows the device "{devices[0].device}", which is not {driver.device}'

@@ -84,7 +84,7 @@ def _reproduce(args: argparse.Namespace, target: str, jail: Jail, keep: Path, sc
 
 
 def run(args: argparse.Namespace) -> int:
-    own, verdicts = optional_tree(args.tree), []
+    own, verdicts = optional_tree(args.tree), list[Verdict]()
     if own:
         (own / "logs").mkdir(exist_ok=True)
     keep = Path(tempfile.mkdtemp(prefix="reproduce-", dir=own and own / "logs"))

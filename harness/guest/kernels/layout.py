@@ -87,9 +87,9 @@ def open_array(block: Block) -> tuple[int, int] | None:
 def misfit(binding: Binding, name: str, array: NDArray[Any], *, typed: bool) -> str | None:
     """Why the array cannot be what the binding holds. Unsigned words may hold anything: they are how data is packed."""
     declared = set(element_types(binding.block))
-    if typed and len(declared) == 1 and (only := declared.pop()) != array.dtype.name:
-        if not (only.startswith("uint") or only not in DTYPES or only == array.dtype.name.removeprefix("u")):
-            return f"{name} is {array.dtype}, but the module declares {binding} as {only}"
+    only = declared.pop() if typed and len(declared) == 1 else ""
+    if only in DTYPES and not only.startswith("uint") and only != array.dtype.name.removeprefix("u"):
+        return f"{name} is {array.dtype}, but the module declares {binding} as {only}"
     has = f"{name} has {array.nbytes} bytes"
     if (rest := open_array(binding.block)) is None:
         if not binding.block.size <= array.nbytes < binding.block.size + 16:

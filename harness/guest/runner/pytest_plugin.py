@@ -1,4 +1,7 @@
-"""`pytest_plugin.py REQUEST ARGS...` runs pytest so that it speaks the command protocol. A script: it imports no guest code."""
+"""`pytest_plugin.py REQUEST ARGS...` runs pytest so that it speaks the command protocol.
+
+It is a script, and imports no guest code.
+"""
 
 import importlib
 import json

@@ -143,7 +143,7 @@ class Tracker:
         return self._with_evidence(), left
 
     def finish_unlisted(self, code: int | None, suite: str, *, by_exit: bool) -> list[Result]:
-        """As `finish`, for a process that chose its own tests. An end that none of them explains bears the suite's name."""
+        """As `finish`, for a process that chose its own tests. An unexplained end bears the suite's name."""
         silent = by_exit and not self.results
         return self.finish(code, [suite] if code != 0 or silent else [], by_exit=by_exit)[0]
 

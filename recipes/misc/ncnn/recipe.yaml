@@ -111,7 +111,7 @@ tests:
     vulkan: required
     depends: [python3-setuptools]
     workdir: python
-    args: [tests]
+    args: [tests, --rootdir=.]
     imports: [ncnn]
     cpu: ["*"]
 

@@ -1,6 +1,11 @@
 import numpy as np
 
-ACTIVATIONS = (lambda v: v, lambda v: np.maximum(v, 0), lambda v: np.where(v < 0, v / 8, v), lambda v: 1 / (1 + np.exp(-v)))
+ACTIVATIONS = (
+    lambda v: v,
+    lambda v: np.maximum(v, 0),
+    lambda v: np.where(v < 0, v / 8, v),
+    lambda v: 1 / (1 + np.exp(-v)),
+)
 
 
 def stored(precision, pack):

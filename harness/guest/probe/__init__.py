@@ -1,0 +1,1 @@
+"""Says what a driver is, and measures it."""
