@@ -34,6 +34,12 @@ def add_option_flag(parser: argparse._ActionsContainer) -> None:
     )
 
 
+def add_cluster_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--scheduler", metavar="ADDRESS", help="build and test on this Dask cluster; needs --shared-cache"
+    )
+
+
 def add_build_flags(parser: argparse.ArgumentParser) -> None:
     add_engine_flags(parser)
     group = parser.add_argument_group("building")

@@ -36,6 +36,18 @@ def add_engine_flags(parser: argparse.ArgumentParser) -> None:
         help="a Debian trixie image for Docker, in place of mmdebstrap's base (default: HARNESS_BASE_IMAGE)",
     )
     group.add_argument("--offline", action="store_true", help="use the cache alone, and fail if it lacks something")
+    group.add_argument(
+        "--shared-cache",
+        metavar="URL",
+        default=os.environ.get("HARNESS_SHARED_CACHE") or None,
+        help="a folder, http(s):// or s3:// that machines share (default: HARNESS_SHARED_CACHE)",
+    )
+    group.add_argument(
+        "--shared-cache-read-only",
+        action="store_true",
+        default=os.environ.get("HARNESS_SHARED_CACHE_READ_ONLY", "").lower() not in ("", "0", "false", "no", "off"),
+        help="write nothing to it (default: HARNESS_SHARED_CACHE_READ_ONLY)",
+    )
 
 
 @contextmanager
@@ -47,6 +59,11 @@ def open_jail(args: argparse.Namespace) -> Iterator[Jail]:
     try:
         cache = Cache.default()
         cache.sweep()
+        if args.shared_cache and not (args.offline and "://" in args.shared_cache):
+            from harness.store.shared import SharedCache
+
+            read_only = args.shared_cache_read_only or getattr(args, "no_cache", False)
+            cache.shared = SharedCache(args.shared_cache, read_only=read_only, notify=output.progress)
         yield _jail(args, name, cache)
     finally:
         os.umask(umask)

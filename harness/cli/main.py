@@ -94,5 +94,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         failure: HarnessError = HostError(str(error), hint)
     except HarnessError as error:
         failure = error
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        from harness.report.github import error_annotation
+
+        output.progress(error_annotation(failure))
     output.print_error(failure, as_json="--json" in words)
     return failure.exit_code

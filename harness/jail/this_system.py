@@ -36,7 +36,8 @@ def _installed() -> dict[str, tuple[DebianPackage, list[str]]]:
     if not shutil.which("dpkg-query"):
         raise HostError("the engine none needs Debian, or a system derived from it", "use the project's Dockerfile")
     rows = [line.split("\t") for line in _run("dpkg-query", "-W", "-f", _FORMAT)[1].splitlines()]
-    real, provided = {}, {}
+    real: dict[str, tuple[DebianPackage, list[str]]] = {}
+    provided = real.copy()
     for _, name, version, architecture, provides, depends in (row for row in rows if row[0] == "installed"):
         real[name] = DebianPackage(name=name, version=version, architecture=architecture), _NAME.findall(depends)
         provided |= dict.fromkeys(_NAME.findall(provides), real[name])

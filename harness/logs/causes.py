@@ -43,7 +43,7 @@ _HARMLESS = re.compile(
     \s*(?: \++\  | \$\  | checking\  | --\ (?!Configuring\ incomplete) | \d*\ +\|(?:\ |$) | echo\  | printf\  | if\ .*;
          | ok\ \d | (?:PASS|XFAIL|SKIP|Pass|Skip|Warn|ExpectedFail|\w*Flake):\  | \[\ +(?:RUN|OK)\ +\]
          | =>>\ (?!Error|Kill) | W:\ | \[command\]
-         | libtool:\ (?:compile|link|install): | (?:copying|creating|adding|byte-compiling|Staged:)\ 
+         | libtool:\ (?:compile|link|install): | (?:copying|creating|adding|byte-compiling|Staged:)[ ]
          | \[\ *\d+(?:%|%\ \d+/\d+|/\d+)\]\  | Commit\ message: | (?:\S*/)?conftest\.\w+:\d+:\d )
     | (?:[^\s:]+:){1,4}\ (?:warning|note):\ (?!.*(?:No\ space\ left|not\ found\ \(try))
     | .{0,300}(?:\#\ TODO|\(ignored\)$|\.\.\.\ ok$|\ PASSED\b)

@@ -50,7 +50,7 @@ def package(build: Build) -> None:
     if (build.modules / MANIFEST).exists():
         shutil.copyfile(build.modules / MANIFEST, output / MANIFEST)
     build.log.line(f"=> Package {name} sha256:{sha256}")
-    if not build.cache.find("payloads", payload_hash):
+    if not build.cache.find("payloads", payload_hash, pull=False):
         build.cache.put("payloads", payload_hash, payload)
     record = PackageRecord(
         path=name,

@@ -141,7 +141,7 @@ class _Driver:
         if (packaged := build.packaged) and not self._error:
             record = packaged.record
             for kind, name in (("trees", stored.WORK), ("modules", stored.MODULES)):
-                if not cache.find(kind, record.sha256):
+                if not cache.find(kind, record.sha256, pull=False):
                     cache.put(kind, record.sha256, build.state / name)
             facts = replace(facts, package=record)
             stored.write_facts(packaged.folder, facts, build.log)

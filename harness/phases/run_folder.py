@@ -24,14 +24,14 @@ def log_name(port: Port) -> str:
     return f"{port.slug}.log"
 
 
-def keep_port(port: Port, folder: Path) -> None:
+def keep_port(port: Port, folder: Path, *, credentials: bool = False) -> None:
     """Copy the port's files into the run's own tree."""
     kept = replace(port, tree=folder / TREE)
     copy_tree(port.folder, kept.folder)
     if port.patch_folder.is_dir():
         copy_tree(port.patch_folder, kept.patch_folder)
     text = read_text(port.folder / RECIPE)
-    if (clean := without_credentials(text)) != text:
+    if not credentials and (clean := without_credentials(text)) != text:
         remove_tree((kept.folder / RECIPE).resolve())
         (kept.folder / RECIPE).write_text(clean, encoding="utf-8")
 
@@ -62,12 +62,13 @@ def publish(build: Build, record: PortRecord) -> PortRecord:
 def _drift(build: Build) -> tuple[str, ...]:
     """How the packages that were used differ from those of the port's lock."""
     path = build.port.folder / LOCK
-    if build.plan.pins or not path.exists():
+    if not path.exists():
         return ()
     try:
         pinned = read_lock(path).pins()
     except InputError as error:
         return (error.message,)
+    pinned = {request: root for request, root in pinned.items() if request in build.inputs.pins} or pinned
     old, new = (
         {f"package {package.name}": f"{package.version} {package.sha256}" for root in pins.values() for package in root}
         for pins in (pinned, build.inputs.pins)

@@ -13,12 +13,15 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
 from harness.store.claims import claims_of, exclusive
 from harness.store.files import make_readable, remove_tree, tree_digest, walk, write_json
+
+if TYPE_CHECKING:
+    from harness.store.shared import SharedCache
 
 ENTRY = "entry.json"
 T = TypeVar("T")
@@ -51,13 +54,23 @@ class Cache:
         self._numbers = itertools.count()
         self._verified: set[Path] = set()
         self._swept = threading.Event()
+        self.shared: SharedCache | None = None
 
     @classmethod
     def default(cls) -> "Cache":
         return cls(default_folder())
 
-    def find(self, kind: str, key: str) -> Path | None:
+    def find(self, kind: str, key: str, *, pull: bool = True) -> Path | None:
         """The entry's content, safe from `gc` until this process ends. A damaged entry counts as none."""
+        found = self._find_here(kind, key)
+        if self.shared and found:
+            self.shared.offer(kind, key, found)
+        elif self.shared and pull:
+            with self.scratch() as folder:
+                found = self._put_here(kind, key, folder) if self.shared.pull(kind, key, folder) else None
+        return found
+
+    def _find_here(self, kind: str, key: str) -> Path | None:
         home = self.top / "entries" / kind / key
         while entry := read_entry(home):
             content = home / entry.folder
@@ -86,6 +99,12 @@ class Cache:
 
     def put(self, kind: str, key: str, folder: Path) -> Path:
         """Move a scratch folder into the cache, in place of what the key held."""
+        content = self._put_here(kind, key, folder)
+        if self.shared:
+            self.shared.push(kind, key, content)
+        return content
+
+    def _put_here(self, kind: str, key: str, folder: Path) -> Path:
         make_readable(folder)
         signature, size = _survey(folder)
         entry = Entry(self._new_name(), tree_digest(folder), signature, size)
@@ -106,7 +125,7 @@ class Cache:
         if found := self.find(kind, key):
             return found
         with self.lock(kind, key), self.scratch() as folder:
-            if found := self.find(kind, key):
+            if found := self.find(kind, key, pull=False):
                 return found
             make(folder)
             return self.put(kind, key, folder)

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from harness.recipe.schema import Recipe
 from harness.store.records import Manifest, ShaderCoverage, SuiteRecord, TestRecord
 from harness.suites.proof import PASSED
+from harness.suites.session import Selection
 
 
 def shader_coverage(
@@ -43,7 +45,7 @@ def describe(coverage: Sequence[ShaderCoverage]) -> str:
     return f"passing tests dispatched {reached} of {len(coverage)} shader sources ({_percent(coverage):.1f}%)"
 
 
-def below_floor(coverage: Sequence[ShaderCoverage], floor: float) -> str | None:
+def _below_floor(coverage: Sequence[ShaderCoverage], floor: float) -> str | None:
     if _percent(coverage) >= floor:
         return None
     missed = [shader.source for shader in coverage if not shader.dispatched]
@@ -53,3 +55,11 @@ def below_floor(coverage: Sequence[ShaderCoverage], floor: float) -> str | None:
 
 def _percent(coverage: Sequence[ShaderCoverage]) -> float:
     return 100 * sum(bool(shader.dispatched) for shader in coverage) / max(1, len(coverage))
+
+
+def floor_fault(coverage: Sequence[ShaderCoverage], recipe: Recipe, selection: Selection) -> str | None:
+    """The floor speaks of the whole port, so it says nothing of a run that leaves tests or drivers out."""
+    chosen = selection.drivers or (() if selection.driver_files else recipe.drivers)
+    if selection.keywords or selection.shard or not set(recipe.drivers) <= set(chosen):
+        return None
+    return _below_floor(coverage, max(recipe.coverage.floor, recipe.coverage.full_floor if selection.full else 0))

@@ -80,10 +80,7 @@ def run_suites(session: Session) -> Results:
     covered = coverage.shader_coverage(session.manifest, suites, tests)
     if covered:
         session.log(f"===>  Shader coverage: {coverage.describe(covered)}")
-    # The floor speaks of the whole port, so it says nothing of a run that leaves tests or drivers out.
-    if not selection.keywords and not selection.shard and set(recipe.drivers) <= {d.name for d in bench.drivers}:
-        floor = max(recipe.coverage.floor, recipe.coverage.full_floor if selection.full else 0)
-        errors += filter(None, [coverage.below_floor(covered, floor)])
+    errors += filter(None, [coverage.floor_fault(covered, recipe, selection)])
     for driver in bench.drivers:
         inputs |= driver_inputs(bench, driver) if driver.name in drivers else {}
     return Results(

@@ -11,7 +11,14 @@ examples:
 import argparse
 
 from harness.cli import output
-from harness.cli.build_flags import add_build_flags, add_origins, add_test_flags, chosen_origins, request_of
+from harness.cli.build_flags import (
+    add_build_flags,
+    add_cluster_flag,
+    add_origins,
+    add_test_flags,
+    chosen_origins,
+    request_of,
+)
 from harness.cli.building import carry_out, conclude
 from harness.cli.context import open_jail
 from harness.phases.table import NAMES
@@ -31,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--clock-days", type=int, metavar="N", help="with --no-cache: run the build's clock N days ahead"
     )
+    add_cluster_flag(parser)
     add_build_flags(parser)
     add_test_flags(parser)
 

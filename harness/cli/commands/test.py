@@ -8,7 +8,14 @@ examples:
 
 import argparse
 
-from harness.cli.build_flags import add_build_flags, add_origins, add_test_flags, chosen_origins, request_of
+from harness.cli.build_flags import (
+    add_build_flags,
+    add_cluster_flag,
+    add_origins,
+    add_test_flags,
+    chosen_origins,
+    request_of,
+)
 from harness.cli.building import carry_out, conclude
 from harness.cli.context import open_jail
 from harness.recipe.tree import find_tree
@@ -17,6 +24,7 @@ from harness.recipe.tree import find_tree
 def configure(parser: argparse.ArgumentParser) -> None:
     add_origins(parser)
     add_test_flags(parser)
+    add_cluster_flag(parser)
     add_build_flags(parser)
 
 

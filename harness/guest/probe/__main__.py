@@ -1,4 +1,4 @@
-"""With no argument, prints each device's facts. With MODULES DEVICE SCENARIO..., measures those. A line of JSON each."""
+"""With no argument, prints each device's facts. With MODULES DEVICE SCENARIO..., measures those. All as JSON lines."""
 
 import json
 import sys

@@ -1,0 +1,114 @@
+"""Under GitHub Actions: phases that fold, failures annotated at their file and line, and the job's summary."""
+
+import os
+import re
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from harness.errors import HarnessError
+from harness.recipe.patches import patch_name
+from harness.recipe.port import Port
+from harness.recipe.tree import RECIPE
+from harness.recipe.yaml_loader import Document
+from harness.report.log_parts import read_parts
+from harness.report.runs import Run, label
+from harness.report.wording import first_line, visible
+from harness.store.files import inside
+from harness.store.records import Failure, PortRecord
+
+_ENDS = 150  # lines of a long phase that are shown at each end
+_PLACE = re.compile(r"([^\s:]+):(\d{1,9}):")
+
+
+def active() -> bool:
+    return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def _escaped(text: str, more: str = "") -> str:
+    return re.sub(f"[%\r\n{more}]", lambda match: f"%{ord(match[0]):02X}", visible(text))
+
+
+def quoted(lines: Iterable[str]) -> list[str]:
+    """Text in which the runner must obey no command."""
+    token = secrets.token_hex(16)
+    return [f"::stop-commands::{token}", *lines, f"::{token}::"]
+
+
+def annotation(message: str, title: str, file: Path | None = None, line: int = 1) -> str:
+    properties = {"title": title}
+    if file:
+        top = Path(os.environ.get("GITHUB_WORKSPACE") or Path.cwd()).resolve()
+        properties = {"file": os.path.relpath(file.resolve(), top), "line": str(line), **properties}
+    listed = ",".join(f"{name}={_escaped(value, ':,')}" for name, value in properties.items())
+    return f"::error {listed}::{_escaped(message)}"
+
+
+def error_annotation(error: HarnessError) -> str:
+    place = re.match(r"([^:\n]+):(\d{1,9}):", error.message)
+    if place and os.path.isfile(place[1]):
+        return annotation(str(error), "harness", Path(place[1]), int(place[2]))
+    return annotation(str(error), "harness")
+
+
+def folded_logs(run: Run) -> Iterator[str]:
+    for port in run.record.ports:
+        ran = {phase.name for phase in port.phases if phase.status in ("succeeded", "failed")}
+        lines, parts = read_parts(log) if (log := run.file(port.log)) else ([], [])
+        for part in (part for part in parts if part.name in ran):
+            text = lines[part.first - 1 : part.last]
+            if len(text) > 2 * _ENDS + 1:
+                text = [*text[:_ENDS], f"[{len(text) - 2 * _ENDS:,} more lines are in {port.log}]", *text[-_ENDS:]]
+            yield from (
+                f"::group::{_escaped(f'{port.origin}: {part.name} {part.status}')}",
+                *quoted(text),
+                "::endgroup::",
+            )
+
+
+def failure_annotations(record: PortRecord, port: Port) -> Iterator[str]:
+    red = [test for test in record.tests if not test.green]
+    names = [suite.name for suite in port.recipe.tests]
+    for test in red[:8]:  # GitHub shows ten for a step
+        line = _recipe_line(port, "tests", names.index(test.suite)) if test.suite in names else 1
+        yield annotation(test.message or test.status, f"{test.status}: {label(test)}", port.folder / RECIPE, line)
+    if record.failure and not red:
+        title = f"{port.origin} failed in {record.failure.phase}"
+        yield annotation(record.failure.message, title, *_place(port, record.failure))
+
+
+def _recipe_line(port: Port, *place: str | int) -> int:
+    with suppress(HarnessError):
+        return Document(port.folder / RECIPE).line_at(place)
+    return 1
+
+
+def _place(port: Port, failure: Failure) -> tuple[Path, int]:
+    """The file of the tree that is nearest to the fault. Of a downloaded source, that is its patch."""
+    message = first_line(failure.message)
+    if found := _PLACE.match(message):
+        name = os.path.normpath(re.sub(r"^(?:/construction/[^/]+/[^/]+|\.\.)/src/", "", found[1]))
+        for source in (source for source in port.recipe.source if source.path):
+            below = name.removeprefix(f"{source.into}/")
+            for relative in (
+                f"{source.path}/{below}",
+                *([str(source.path)] if Path(str(source.path)).name == below else []),
+            ):
+                if (path := inside(port.folder, relative)) and path.is_file():
+                    return path, int(found[2])
+        if os.path.isfile(patch := port.patch_folder / patch_name(name)):
+            return patch, 1
+    if (found := re.match(r"(patch-[^:/]+): ", message)) and os.path.isfile(port.patch_folder / found[1]):
+        return port.patch_folder / found[1], 1
+    own = {"checksum": "distinfo", "check-plist": "pkg-plist"}.get(failure.phase)
+    key = "source" if failure.phase == "fetch" else "depends" if failure.phase.endswith("depends") else failure.phase
+    return (
+        (port.folder / own, 1) if own else (port.folder / RECIPE, _recipe_line(port, "tests" if key == "test" else key))
+    )
+
+
+def append_summary(markdown: str) -> None:
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(path, "a", encoding="utf-8") as file:
+            file.write(markdown)

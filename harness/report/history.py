@@ -1,0 +1,85 @@
+"""What a night hands on to the next, so that its folder alone is enough history: since when each port has failed,
+its last good record and log, and which tests were flaky."""
+
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from harness.errors import InputError
+from harness.report.runs import Run, label, verdicts
+from harness.store.files import inside, write_json
+from harness.store.records import Record
+from harness.store.runs import RECORD, write_run
+
+HISTORY = "nightly.json"
+HISTORY_FORMAT = 1
+NIGHTS = 30  # over which the rate of a flaky test is taken
+
+
+class Streak(Record, frozen=True, kw_only=True):
+    first_bad: str
+    last_good: str | None = None  # the folder, below the run's, of a run that holds this port alone
+
+
+class History(Record, frozen=True, kw_only=True):
+    format: int = HISTORY_FORMAT
+    failing: dict[str, Streak] = msgspec.field(default_factory=dict)
+    flaky: tuple[tuple[str, ...], ...] = ()  # the tests of each night, oldest first
+
+    def flake_rates(self) -> list[tuple[str, int]]:
+        return Counter(name for night in self.flaky for name in night).most_common()
+
+
+def read_history(run: Run) -> History:
+    path = run.file(HISTORY)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=History) if path else History()
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path}: is damaged: {error}", "remove it; the nights before are then forgotten") from None
+
+
+def last_good(run: Run, streak: Streak) -> Run | None:
+    record = run.file(f"{streak.last_good}/{RECORD}") if streak.last_good else None
+    return Run.read(record.parent) if record else None
+
+
+def port_files(run: Run) -> Iterator[str]:
+    """The files that a comparison reads besides the record."""
+    return (name for port in run.record.ports for name in (port.log, port.spirv.manifest) if name)
+
+
+def only(run: Run, origin: str) -> Run:
+    return Run(
+        run.folder, replace(run.record, id=run.id, ports=tuple(p for p in run.record.ports if p.origin == origin))
+    )
+
+
+def copy_run(run: Run, target: Path) -> None:
+    write_run(target, run.record)
+    for name in port_files(run):
+        if (source := run.file(name)) and (copy := inside(target, name)):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, copy)
+
+
+def carry_on(run: Run, previous: Run | None) -> History:
+    earlier = read_history(previous) if previous else History()
+    before = verdicts(previous.record) if previous else {}
+    failing = {}
+    for origin in (origin for origin, verdict in verdicts(run.record).items() if verdict == "fail"):
+        first_bad, good = run.id, only(previous, origin) if previous and before.get(origin) == "pass" else None
+        if previous and before.get(origin) == "fail":
+            streak = earlier.failing.get(origin, Streak(first_bad=previous.id))
+            first_bad, good = streak.first_bad, last_good(previous, streak)
+        home = f"last-good/{origin.replace('/', '___')}"
+        if good:
+            copy_run(good, run.folder / home)
+        failing[origin] = Streak(first_bad=first_bad, last_good=home if good else None)
+    tonight = tuple(f"{p.origin} {label(t)}" for p in run.record.ports for t in p.tests if t.status.endswith("Flake"))
+    history = History(failing=failing, flaky=(*earlier.flaky, tonight)[-NIGHTS:])
+    write_json(run.folder / HISTORY, history)
+    return history
