@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from harness.logs import diff_facts as facts
 from harness.logs.aftermath import failure_positions
+from harness.logs.edits import flag_edits
 from harness.logs.explain import Log, read_log
 from harness.logs.facts import staged_files
 from harness.logs.findings import Finding, Severity, worst_first
@@ -16,6 +17,7 @@ from harness.logs.model import Explanation
 from harness.logs.novelty import new_positions
 
 _WIDTH = 400
+_TAIL = 40  # lines: room for a CI system's clean-up after the last step
 # The builder's own remarks: what came from a cache, and what was downloaded or installed on the way.
 _REMARK = re.compile(r"=>> (?!Error|Kill)")
 
@@ -33,6 +35,9 @@ def compare(old: Log, new: Log, ignore: Sequence[str] = ()) -> list[Finding]:
     told = {line for finding in findings for line in finding.new_lines}
     findings += _facts(_without(old, ignore), _without(new, ignore), old, new, fresh)
     others = [at for at in fresh if at not in new.transcript.facts and new.transcript.numbers[at] not in told]
+    for edit, group in flag_edits(old.transcript.lines, lines, [] if told else others).items():
+        findings.append(_lines("lines", "change", f"in {len(group):,} lines, {edit[:_WIDTH]}", new, group[:1]))
+        others = sorted(set(others) - set(group))
     if others:
         # After a new failure, these are mostly what was on the way to it, or its clean-up. They are listed only.
         finding = _lines("lines", "change", f"{len(others):,} other new line{'s' * (len(others) > 1)}", new, others)
@@ -68,6 +73,9 @@ def _outcome(old: Log, new: Log, fresh: Sequence[int]) -> Iterator[Finding]:
             summary = f"fails for another cause, {describe_cause(now)}"
             found = _lines("outcome", "regression" if earlier else "change", summary, new, shown)
             yield replace(found, details=(f"before: {describe_cause(was)}", *found.details))
+    elif now.outcome == "unknown" and was.outcome != "fail" and _ends_in_new_error(new, fresh):
+        summary = f"{change}: the log gives no verdict, but ends with a new error"
+        yield _lines("outcome", "regression", summary, new, failure_positions(new, fresh))
     elif now.outcome == "incomplete" and was.outcome == "pass":
         last = len(new.transcript.lines) - 1
         where = f" in {now.phases[-1].name}" if now.phases else ""
@@ -76,6 +84,11 @@ def _outcome(old: Log, new: Log, fresh: Sequence[int]) -> Iterator[Finding]:
         details = (f"before: {describe_cause(was)}",) if was.cause else ()
         lines = (was.cause.line,) if was.cause else ()
         yield Finding("outcome", "improvement" if now.outcome == "pass" else "change", change, lines, details=details)
+
+
+def _ends_in_new_error(log: Log, fresh: Sequence[int]) -> bool:
+    tail = len(log.transcript.lines) - _TAIL
+    return any(position >= tail and position in log.transcript.errors for position in fresh)
 
 
 def _is_fresh_cause(log: Log, fresh: Sequence[int]) -> bool:

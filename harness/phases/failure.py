@@ -1,6 +1,7 @@
 """Why a phase failed, from the error and from the log, as `harness explain` reads it."""
 
 import errno
+from itertools import takewhile
 from pathlib import Path
 
 from harness.errors import HarnessError, HostError, InputError
@@ -31,6 +32,12 @@ def describe(phase: str, error: HarnessError, log: Path) -> Failure:
         hint=error.hint or (cause.hint if cause and from_log else None),
         kind=BAD_INPUT if isinstance(error, InputError) else cause.kind if cause else None,
         line=cause.line if cause else None,
-        lines=cause.context if cause and from_log else (),
+        lines=_deciding(cause.context) if cause and from_log else (),
         host_fault=isinstance(error, HostError) or bool(cause and cause.kind == "disk-full" and phase != "test"),
     )
+
+
+def _deciding(context: tuple[str, ...]) -> tuple[str, ...]:
+    """Without the harness's own closing lines, and the banner of a phase that had only just begun."""
+    lines = takewhile(lambda line: not line.startswith("===>  Error: "), context)
+    return tuple(line for line in lines if not line.startswith(("-" * 79, "-- Phase: ", "SUCCEEDED ")))
