@@ -1,9 +1,9 @@
 """Take ports, and those that they need, through all phases. What has not changed comes from the cache.
 
 examples:
-  harness build misc/ncnn
-  harness build misc/ncnn --full --driver lavapipe-next
-  harness build misc/ncnn --option SYSTEM_GLSLANG=ON --no-test
+  harness build misc/hello
+  harness build misc/hello --full --driver lavapipe-next
+  harness build misc/hello --option DOCS=OFF --no-test
   harness build --all -n
   harness build --changed-since origin/main
 """

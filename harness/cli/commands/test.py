@@ -1,8 +1,8 @@
 """Run the test phase again, whatever it gave before. A port is built first if it has to be.
 
 examples:
-  harness test misc/ncnn -k Convolution1D --driver lavapipe
-  harness test misc/ncnn --full --validate
+  harness test misc/hello -k Convolution --driver lavapipe
+  harness test misc/hello --full --validate
   harness test --all --shard 2/4
 """
 

@@ -9,6 +9,10 @@ uses: cmake
 depends:
   build: [gcc, libc6-dev, libvulkan-dev, pkgconf, python3] # libvulkan-dev has the headers
 configure:
+  # Debian's tarball leaves out the generated sources.
+  pre: |
+    mkdir -p loader/generated
+    python3 scripts/generate_source.py /usr/share/vulkan/registry
   args:
     - -DBUILD_WSI_XCB_SUPPORT=OFF
     - -DBUILD_WSI_XLIB_SUPPORT=OFF

@@ -1,0 +1,27 @@
+# docker build -t harness . && docker run --rm -v "$PWD/logs:/ports/logs" harness build misc/ncnn
+#
+# With no privileges the container itself is the jail (the engine none). With --privileged it uses bubblewrap.
+ARG BASE=debian:trixie
+FROM $BASE
+
+RUN apt-get -q update \
+ && DEBIAN_FRONTEND=noninteractive apt-get -qy install --no-install-recommends \
+    bubblewrap ca-certificates ccache git mmdebstrap patch python3-venv \
+ && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb
+
+# For instance "[cluster]", or "[shared]".
+ARG EXTRAS=
+COPY . /tmp/source
+RUN python3 -m venv /usr/lib/ports-harness \
+ && /usr/lib/ports-harness/bin/pip install --no-cache-dir "/tmp/source$EXTRAS" \
+ && ln -s /usr/lib/ports-harness/bin/harness /usr/bin/harness \
+ && harness init --ports /ports \
+ && rm -rf /tmp/source
+
+# HARNESS_DISPOSABLE lets the harness fall back to the engine none.
+ENV HARNESS_CACHE=/cache HARNESS_DISPOSABLE=1
+# bubblewrap's overlays cannot lie on the container's own overlay.
+VOLUME /cache
+WORKDIR /ports
+ENTRYPOINT ["harness"]
+CMD ["--help"]
