@@ -1,13 +1,16 @@
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
+import time
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from harness.store.cache import default_folder
+from harness.store.claims import exclusive
 from harness.store.files import remove_tree
 from tests.support.servers import AS_ROOT, Daemon, Web, answers
 from tests.support.tree import TOP, Tree
@@ -26,6 +29,7 @@ def pytest_configure(config):
     """One daemon serves all workers. If it cannot start, the tests that need it fail with the reason."""
     if hasattr(config, "workerinput") or answers(os.environ.get("DOCKER_HOST")):
         return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the daemon is stopped
     sockets = Path(tempfile.mkdtemp(prefix="harness-docker-"))
     sockets.chmod(0o755)
     daemon = Daemon(HOME / "docker", sockets)
@@ -50,10 +54,6 @@ def docker_client():
 @pytest.fixture(scope="session")
 def todays_jail():
     """The archive drops superseded packages, so a kept jail is brought up to date once a day."""
-    import time
-
-    from harness.store.claims import exclusive
-
     stamp = HOME / "system/updated"
     with exclusive(HOME / "system/updating"):
         if not stamp.exists() or time.time() - stamp.stat().st_mtime > 86400:

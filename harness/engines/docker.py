@@ -189,20 +189,24 @@ class Docker:
             stream.settimeout(None)
             self._api.start(container)
             yield stream
-        except BaseException:
-            self._remove(container)
-            raise
         finally:
             with suppress(OSError):
                 stream.shutdown(socket.SHUT_RDWR)
+            stream.close()
             attachment._response.close()
 
     def _supervise(self, container: str, job: Job, output: Output) -> Exit:
-        with self._attached(container) as stream:
-            frames = Frames(stream)
-            if limit := watch(stream.fileno(), frames.read, output, job.limits):
-                self._remove(container)
-                return Exit(137, limit)
+        # The stream is closed first: the daemon cannot remove a container whose output nobody reads.
+        try:
+            with self._attached(container) as stream:
+                frames = Frames(stream)
+                limit = watch(stream.fileno(), frames.read, output, job.limits)
+        except BaseException:
+            self._remove(container)
+            raise
+        if limit:
+            self._remove(container)
+            return Exit(137, limit)
         if not frames.errors.strip().isdigit():
             self._api.ping()
             if job.limits.memory:

@@ -127,7 +127,10 @@ class Tree:
         )
 
     def finish(self, process, stdin=None):
-        stdout, stderr = process.communicate(stdin, timeout=1500)
+        try:
+            stdout, stderr = process.communicate(stdin, timeout=float(os.environ.get("HARNESS_TEST_TIMEOUT", 1200)))
+        finally:
+            process.kill()
         assert "Traceback (most recent call last)" not in stderr or "harness/cli/main.py" not in stderr, stderr
         return Result(process.returncode, stdout, stderr, self.path)
 

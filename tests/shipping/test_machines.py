@@ -1,0 +1,157 @@
+import contextlib
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+import requests
+
+from tests.support.servers import free_port, processes_with, running, wait_until
+from tests.support.tree import STAGE_OUT, TOP, distinfo, tarball
+
+DATA = tarball({"out": "upstream\n"})
+TESTS = "tests: [{name: s, list: seq 6, script: 'test -s out; test -s $PREFIX/share/$PORTNAME/out'}]"
+
+
+def add(tree, web):
+    tree.add(
+        "demo/a",
+        f"source: [{{url: '{web.add('/a.tgz', DATA)}'}}]",
+        STAGE_OUT,
+        TESTS,
+        files={"distinfo": distinfo("a.tgz", DATA)},
+    )
+
+
+def reachable(url):
+    with contextlib.suppress(requests.RequestException):
+        return requests.put(url, timeout=5).ok
+
+
+@pytest.fixture
+def s3(tmp_path):
+    assert shutil.which("weed"), "SeaweedFS is missing; `make test` installs it"
+    ports = {name: free_port() for name in ("master", "volume", "filer", "s3")}
+    flags = [f"-{name}.port={port}" for name, port in ports.items()] + [
+        f"-{name}.port.grpc={free_port()}" for name in ports
+    ]
+    (tmp_path / "weed").mkdir()
+    argv = [
+        "weed",
+        "server",
+        "-s3",
+        "-ip=127.0.0.1",
+        "-ip.bind=127.0.0.1",
+        f"-dir={tmp_path}/weed",
+        "-master.volumeSizeLimitMB=64",
+        *flags,
+    ]
+    with running(*argv, cwd=tmp_path / "weed", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
+        url = f"http://127.0.0.1:{ports['s3']}"
+        wait_until(lambda: reachable(f"{url}/bucket"))
+        yield {
+            "AWS_ENDPOINT_URL": url,
+            "FSSPEC_S3_ANON": "1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_DEFAULT_REGION": "none",
+        }
+
+
+@pytest.mark.parametrize("kind", ["folder", "http", "s3"])
+def test_a_second_machine_takes_distfiles_builds_and_results_from_the_shared_cache(
+    tree, web, new_cache, tmp_path, request, kind
+):
+    add(tree, web)
+    web.folder, written = tmp_path / "shared", "s3://bucket/cache" if kind == "s3" else str(tmp_path / "shared")
+    tree.env |= request.getfixturevalue("s3") if kind == "s3" else {}
+    first = tree.build("demo/a", "--shared-cache", written)
+    tree.env |= {"HARNESS_CACHE": new_cache(), "HARNESS_SHARED_CACHE": web.url if kind == "http" else written}
+    second = tree.build("demo/a")
+    assert (second.port()["status"], second.port()["suites"][0]["from_run"]) == ("cached", first.json["id"]), second
+    assert second.package().read_bytes() == first.package().read_bytes()
+    assert tree.run("test", "demo/a", "--json").port()["status"] == "cached"
+    tree.build("demo/a", "--force")
+    assert [path for path, _ in web.requests].count("/a.tgz") == 1
+
+
+def test_read_only_writes_nothing_and_damage_is_found_by_hash(tree, web, new_cache, tmp_path):
+    add(tree, web)
+    tree.env["HARNESS_SHARED_CACHE"] = str(shared := tmp_path / "shared")
+    wanted = tree.build("demo/a", "--shared-cache-read-only").package().read_bytes()
+    assert not shared.exists()
+    tree.build("demo/a")
+    for blob in shared.glob("v1/blobs/*"):
+        blob.write_bytes(blob.read_bytes()[:-1] + b"!")
+    again = tree.build("demo/a", env={"HARNESS_CACHE": new_cache()})
+    assert "its hash is wrong" in again.stderr
+    assert (again.port()["status"], again.package().read_bytes()) == ("built", wanted)
+    assert (
+        "going on without"
+        in tree.build(
+            "demo/a", "--force", f"--shared-cache=http://127.0.0.1:{free_port()}", env={"HARNESS_CACHE": new_cache()}
+        ).stderr
+    )
+
+
+def test_a_cluster_gives_a_local_runs_packages_though_a_worker_is_killed(tree, web, new_cache, tmp_path):
+    add(tree, web)
+    mark = f"mark-{tmp_path.name}-{os.getpid()}"
+    tree.add(
+        "demo/b",
+        f"depends: {{lib: demo/a}}\nbuild: {{script: ': {mark}; sleep 2; cp $PREFIX/share/a/out .'}}",
+        STAGE_OUT,
+        TESTS,
+    )
+    local = tree.build("--all")
+    address, caches = f"tcp://127.0.0.1:{free_port()}", [new_cache() for _ in range(2)]
+    dask, quiet = (
+        [sys.executable, "-m", "dask"],
+        {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": tmp_path},
+    )
+    with contextlib.ExitStack() as stack:
+        stack.enter_context(
+            running(*dask, "scheduler", "--host", address, "--no-dashboard", "--dashboard-address=127.0.0.1:0", **quiet)
+        )
+        workers = [
+            stack.enter_context(
+                running(
+                    *dask,
+                    "worker",
+                    address,
+                    "--nthreads=1",
+                    "--no-nanny",
+                    "--no-dashboard",
+                    "--host=127.0.0.1",
+                    env=os.environ | {"HARNESS_CACHE": cache, "PYTHONPATH": str(TOP)},
+                    **quiet,
+                )
+            )
+            for cache in caches
+        ]
+        from distributed import Client
+
+        with Client(address, timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+        process = tree.start(
+            "build",
+            "--all",
+            "--json",
+            "--scheduler",
+            address,
+            "--shared-cache",
+            tmp_path / "shared",
+            env={"HARNESS_CACHE": new_cache()},
+        )
+        wait_until(lambda: processes_with(mark) or process.poll() is not None)
+        busy = next(
+            number for number, cache in enumerate(caches) if set(processes_with(cache)) & set(processes_with(mark))
+        )
+        workers[busy].kill()
+        result = tree.finish(process)
+    assert result.code == 0, result
+    for origin in ("demo/a", "demo/b"):
+        assert result.port(origin)["status"] == "built"
+        assert result.package(origin).read_bytes() == local.package(origin).read_bytes()
+    assert result.statuses() == local.statuses()
+    assert len(list(result.folder.glob("shards/*/demo___b.log"))) == 2

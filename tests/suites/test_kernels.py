@@ -1,0 +1,109 @@
+import re
+import shutil
+
+import numpy as np
+import pytest
+
+from harness.guest.probe.scenarios import SCENARIOS
+from tests.support.kernels import RECIPE, SCALE, add_scale, cases
+from tests.support.tree import TOP, write
+
+FAULTS = {
+    "stride": (("x[i] * factor", "x[(2 * i) % n] * factor"), "check strides and offsets"),
+    "overrun": (("i < n", "i <= n"), "y: written past its end, at index 40; it has 40 elements"),
+    "unwritten": (("i < n", "i < n - 1"), "y: 1 of 40 elements never written: y[39]"),
+    "renamed": (("factor", "scale"), 'the module has no member "factor"'),
+}
+
+
+def test_each_fault_is_caught_with_a_message_that_leads_to_it(tree):
+    shaders = {f"src/{name}.comp": SCALE.replace(*edit) for name, (edit, _) in FAULTS.items()}
+    tree.add(
+        "demo/scale", RECIPE, files={**shaders, "src/right.comp": SCALE, "tests/cases.yaml": cases("right", *FAULTS)}
+    )
+    result = tree.build("demo/scale", code=1)
+    for driver in ("lavapipe", "swiftshader"):
+        assert result.statuses(driver) == {"right": "Pass", **dict.fromkeys(FAULTS, "Fail")}
+    for test in (test for test in result.port()["tests"] if test["name"] in FAULTS):
+        assert FAULTS[test["name"]][1] in test["message"]
+    saved = np.load(result.folder / result.test("stride")["artifacts"][0])
+    assert np.array_equal(saved["y.expected"], 2 * saved["x.before"])
+
+
+def test_buffers_from_files_and_literals(tree):
+    text = "cases:\n" + "".join(
+        f"  - {{name: {name}, module: scale, threads: 3, push: {{n: 3, factor: 2}}, buffers: {{x: {{{x}}}, y: {{expect_file: y.npy}}}}}}\n"
+        for name, x in {
+            "literal": "values: [1, 2, 3]",
+            "npy": "file: x.npy",
+            "raw": "file: x.bin",
+            "made": "make: 'np.arange(1, 4)'",
+        }.items()
+    )
+    folder, x = add_scale(tree), np.array([1, 2, 3], np.float32)
+    write(folder, {"tests/cases.yaml": text, "tests/x.bin": x.tobytes()})
+    np.save(folder / "tests/x.npy", x)
+    np.save(folder / "tests/y.npy", 2 * x)
+    assert tree.build("demo/scale", "--driver=swiftshader").statuses() == dict.fromkeys(
+        ("literal", "npy", "raw", "made"), "Pass"
+    )
+
+
+def test_the_example_in_the_docs(tree):
+    page = (TOP / "docs/kernels.md").read_text()
+    files = dict(re.findall(r"`(recipes/math/saxpy/\S+)`:\n\n```\w+\n(.*?)```", page, re.DOTALL))
+    assert sum(text.count("\n") for name, text in files.items() if name.endswith(".yaml")) <= 20
+    write(tree.path, files)
+    assert [test["status"] for test in tree.build("math/saxpy").port()["tests"]] == ["Pass", "Pass"]
+
+
+def test_new_makes_a_port_of_one_shader(tree, tmp_path):
+    write(tmp_path, {"scale.comp": SCALE})
+    tree.run("new", "--shader", tmp_path / "scale.comp")
+    draft = tree.build("misc/scale", "--driver=swiftshader", code=1).port()["tests"]
+    assert [test["status"] for test in draft] == ["Pass", "Fail"]
+    assert "say in this function what y must hold" in draft[1]["message"]
+    write(tree.path, {"recipes/misc/scale/tests/cases.py": "def expected_y(x):\n    return x\n"})
+    tree.build("misc/scale", "--driver=swiftshader")
+
+
+def test_a_sample_of_the_shipped_kernels_on_all_three_drivers(tree):
+    shutil.copytree(TOP / "recipes/math/kernels", tree.path / "recipes/math/kernels")
+    chosen = ["kernels/conv1d*fp16pa,pack=1to4*", "kernels/*X=8,ROWS=2,STRIDE=2,BIAS=1,RELU6=1", "kernels/*empty-rows"]
+    drivers = [f"--driver={name}" for name in ("lavapipe", "lavapipe-next", "swiftshader")]
+    result = tree.build("math/kernels", *drivers, *(f"-k{pattern}" for pattern in chosen))
+    assert set(result.statuses("lavapipe-next").values()) == {"Pass"}
+    assert list(result.statuses("swiftshader").values()).count("Skip") == 8
+    assert " ms beside " in result.test("sparse-im2col/filter=empty-rows")["message"]
+    assert "conv3x3.FP16=1,X=1,ROWS=1,STRIDE=1,BIAS=0,RELU6=0 is refused by the compiler" in result.log()
+
+
+@pytest.mark.parametrize(("driver", "works"), [("lavapipe-next", True), ("swiftshader", False)])
+def test_probe_checks_its_results_and_tells_unsupported_from_failed(tree, driver, works):
+    names = ["fp32-vec4", "int32-scalar", "int8-dotprod", "copy-d2h", "int64-vec4", "fp16-matrix", "int8-matrix"]
+    found = tree.run("probe", "--driver", driver, "--json", "--peak", *names).json
+    rates = found["drivers"][0]["peak"]
+    assert [rate["status"] for rate in rates] == ["ok"] * 4 + ["ok" if works else "unsupported"] * 3
+    assert found["drivers"][0]["features"]["cooperativeMatrix"] is works
+    assert len(SCENARIOS) == 23
+
+
+def test_probe_prints_vkpeaks_lines_and_catches_a_wrong_kernel(tree):
+    assert re.search(
+        r"^fp32-scalar  = \d+\.\d\d GFLOPS$",
+        tree.run("probe", "--driver=swiftshader", "--peak", "fp32-scalar").stdout,
+        re.MULTILINE,
+    )
+    modules = next(tree.cache.glob("entries/probe/*/*/fp32-scalar.spv")).parent
+    shutil.copytree(modules, wrong := tree.path / "wrong")
+    shutil.copyfile(wrong / "int32-scalar.spv", wrong / "int8-dotprod.spv")
+    from harness.store.cache import Cache
+
+    cache = Cache(tree.cache.parent)
+    with cache.scratch() as folder:
+        shutil.copytree(wrong, folder, dirs_exist_ok=True)
+        cache.put("probe", modules.parent.name, folder)
+    assert (
+        "int8-dotprod = failed (thread 0 computed"
+        in tree.run("probe", "--driver=swiftshader", "--peak", "int8-dotprod", code=1).stdout
+    )

@@ -1,0 +1,104 @@
+import csv
+from xml.etree import ElementTree
+
+from tests.support.tree import write
+
+BATCH = """
+for name; do
+  echo "harness: start $name"
+  case $name in
+    crash) kill -SEGV $$ ;;
+    hang) sleep 600 ;;
+    fail*) echo "wrong <&> sum"; echo saved > "$HARNESS_ARTIFACTS/sum.txt"; echo "harness: Fail $name" ;;
+    skip) echo "no such thing here"; echo "harness: Skip $name" ;;
+    flaky) if [ -e ran ]; then echo "harness: Pass $name"; else touch ran; echo "harness: Fail $name"; fi ;;
+    worse) if [ -e failed ]; then kill -SEGV $$; else touch failed; echo "harness: Fail $name"; fi ;;
+    *) echo "harness: Pass $name" ;;
+  esac
+done
+"""
+
+
+def add(tree, names, more="", **files):
+    suite = f'tests: [{{name: s, list: \'cat "$TESTSDIR/names"\', script: \'exec sh "$TESTSDIR/batch" "$@"\', batch: 50, timeout: 2{more}}}]'
+    return tree.add("demo/a", suite, files={"tests/batch": BATCH, "tests/names": "\n".join(names.split()), **files})
+
+
+def test_a_crash_or_a_hang_costs_one_test(tree):
+    add(tree, "first crash add(a,b) hang fail skip flaky worse last")
+    result = tree.build("demo/a", "-j1", code=1)
+    assert result.statuses() == {
+        **dict.fromkeys(("first", "add(a,b)", "last"), "Pass"),
+        "crash": "Crash",
+        "hang": "Timeout",
+        "fail": "Fail",
+        "skip": "Skip",
+        "flaky": "Flake",
+        "worse": "Fail",
+    }
+    assert result.test("skip")["message"] == "no such thing here"
+    assert (result.folder / result.test("fail")["artifacts"][0]).read_text() == "saved\n"
+    junit = ElementTree.parse(result.folder / "junit.xml").getroot()
+    assert [junit.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["9", "2", "2", "1"]
+    assert "wrong <&> sum" in junit.find(".//testcase[@name='fail']/failure").text
+    assert next(csv.reader((result.folder / "results.csv").open()))[:2] == ["demo/a/none/s/add(a,b)", "Pass"]
+
+
+def test_baselines(tree):
+    folder = add(tree, "good fail(1,2) crash skip hang", **{"baselines/all-skips.txt": "# it hangs\n^hang$\n"})
+    tree.build("demo/a", code=1)
+    tree.run("test", "demo/a", "--update-baseline")
+    assert (folder / "baselines/all-fails.txt").read_text() == "s/crash,Crash\ns/fail(1,2),Fail\n"
+    expected = {"good": "Pass", "fail(1,2)": "ExpectedFail", "crash": "ExpectedFail", "skip": "Skip", "hang": "Skip"}
+    assert tree.build("demo/a").statuses() == expected
+
+    write(
+        folder,
+        {
+            "baselines/all-fails.txt": "good,Fail\nfail(1,2),Fail,another message\ncrash,Crash,SIGSEGV\n",
+            "baselines/all-expected-skips.txt": "",
+        },
+    )
+    changed = {"good": "UnexpectedImprovement", "fail(1,2)": "Fail", "skip": "Fail"}
+    assert tree.build("demo/a", code=1).statuses() == expected | changed
+
+
+def test_tiers_keywords_and_a_suite_that_finds_nothing(tree):
+    folder = add(tree, "quick quicker slow", ", full: [slow]")
+    assert list(tree.build("demo/a").statuses()) == ["quick", "quicker"]
+    assert list(tree.build("demo/a", "--full").statuses()) == ["quick", "quicker", "slow"]
+    assert list(tree.build("demo/a", "-k", "quick").statuses()) == ["quick"]
+    assert "no test matches" in tree.build("demo/a", "-k", "absent", code=1).port()["failure"]["message"]
+    write(folder, {"tests/names": ""})
+    assert "found no test" in tree.build("demo/a", code=1).port()["failure"]["message"]
+
+
+def test_shards_merge_and_a_missing_one_fails(tree):
+    names = " ".join(f"t{number}" for number in range(10)) + " fail"
+    add(tree, names)
+    shards = [tree.run("test", "demo/a", f"--shard={index}/3", "--json", code=None) for index in (1, 2, 3)]
+    assert sorted(len(shard.statuses()) for shard in shards) == [3, 4, 4]
+    merged = tree.run("merge", *(shard.folder for shard in shards), "--json", code=1)
+    assert merged.statuses() == tree.build("demo/a", code=1).statuses()
+    assert (merged.folder / merged.test("fail")["artifacts"][0]).exists()
+    assert "Fail: s/fail" in merged.log()
+    assert "shard 2/3 is missing" in tree.run("merge", shards[0].folder, shards[2].folder, code=1).stderr
+
+
+def test_junit_from_a_command(tree):
+    xml = '<testsuite><testcase name="a"/><testcase name="b"><failure message="no"/></testcase></testsuite>'
+    tree.add("demo/a", "tests: [{name: s, script: 'cp \"$TESTSDIR/x\" r.xml', junit: r.xml}]", files={"tests/x": xml})
+    assert tree.build("demo/a", code=1).statuses() == {"a": "Pass", "b": "Fail"}
+
+
+def test_pytest_provably_imports_the_installed_copy(tree):
+    tests = "import os, pytest, mine\ndef test_a(): assert mine.X\ndef test_b(): pytest.skip('why')\ndef test_c(): os.abort()\ndef test_d(): assert not mine.X\n"
+    recipe = """
+    stage: {script: 'install -D -m 644 mine.py "$DESTDIR$PREFIX/lib/mine/mine.py"'}
+    tests:
+      - {name: py, runner: pytest, args: tests, imports: mine, env: {PYTHONPATH: $PREFIX/lib/mine}}
+    """
+    tree.add("demo/a", recipe, files={"src/mine.py": "X = 1", "src/tests/test_it.py": tests})
+    assert list(tree.build("demo/a", code=1).statuses().values()) == ["Pass", "Skip", "Crash", "Fail"]
+    tree.edit("recipes/demo/a/recipe.yaml", "PYTHONPATH: $PREFIX/lib/mine", "PYTHONPATH: $WRKSRC")
+    assert "not from the package in /usr/local" in tree.build("demo/a", code=1).port()["failure"]["message"]
