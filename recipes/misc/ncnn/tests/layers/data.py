@@ -39,6 +39,7 @@ class Data:
     def uniform(self, *shape: int, low: float = -1.0, high: float = 1.0) -> Array:
         """Values that the variant stores without loss, so that any error is the shader's."""
         values = self._random.uniform(low, high, shape)
+        values[np.abs(values) < np.finfo(np.float16).tiny] = 0  # ncnn flushes subnormal fp16 to zero
         return values.astype(np.float16 if self._half else np.float32).astype(np.float32)
 
     def positive(self, *shape: int) -> Array:
