@@ -2,6 +2,7 @@
 
 import contextlib
 import io
+import os
 import random
 import struct
 import subprocess
@@ -191,6 +192,8 @@ def test_shards_are_even_whole_and_blind_to_order(names, count):
 @given(data=st.data())
 def test_a_damaged_bundle_writes_nothing_outside(tmp_path, data):
     write(tmp_path, {"in/a/b": "c"})
+    for name in ("in/a/b", "in/a"):
+        os.utime(tmp_path / name, (1, 1))
     bundle.pack(tmp_path / "in", file := io.BytesIO())
     remove_tree(tmp_path / "out")
     (tmp_path / "out").mkdir()

@@ -27,7 +27,7 @@ Dir::Etc::SourceList "/opt/apt/etc/sources.list"; Dir::Etc::SourceParts "/nonexi
 Dir::Etc::netrcparts "/opt/apt/auth.conf.d"; Dir::State::Lists "/opt/apt/lists"; Dir::Log "/tmp";
 Dir::Cache "/tmp"; Dir::Cache::srcpkgcache "/tmp/srcpkgcache.bin"; Dir::Cache::pkgcache "/tmp/pkgcache.bin";
 Acquire::Languages "none"; Acquire::Retries "3"; Acquire::GzipIndexes "true"; Acquire::https::CaInfo "/opt/apt/ca.crt";
-APT::Sandbox::User "builder"; APT::Install-Recommends "false"; APT::Cmd::Pattern-Only "true"; Debug::NoLocking "true";
+APT::Sandbox::User "root"; APT::Install-Recommends "false"; APT::Cmd::Pattern-Only "true"; Debug::NoLocking "true";
 APT::Update::Error-Mode "any"; APT::Get::List-Cleanup "false";
 """
 # Parsing the lists takes seconds, so the result is kept beside them. If apt finds it stale, it replaces the link.
@@ -128,7 +128,7 @@ class Apt:
         args = [word for n, path in enumerate(paths) for word in (f"{base}/{path}", f"/mnt/files/{n}", "")]
         script = '/usr/lib/apt/apt-helper -q download-file "$@"'
         _, lines = self._script(script, args, [Mount(folder, "/mnt/files", writable=True)], network=True)
-        return [line for line in lines if line.startswith("E: Failed")]
+        return [line for line in lines if line.startswith("E: ") and line != "E: Download Failed"]
 
 
 def _errors(lines: list[str]) -> str:

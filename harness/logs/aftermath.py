@@ -14,7 +14,8 @@ _ROUTINE = re.compile(
     | \[ERROR\]\s*(?:$|->\ \[Help|\[Help\ \d|To\ see\ the\ full|Re-run\ |For\ more\ info
     |After\ correcting|mvn\ ) | \*\ (?:Try|What\ went|Get\ more|Exception\ is) | >?\ ?Run\ with\ --
     | Finished:\ | Build\ step\ '
-    | Done\.\ Your\ build | FAILED\ \d\d: | =>>\ (?!Error|Kill) | \#\#\[ | !!!\ build\ failure | Stop\.$ )""",
+    | Done\.\ Your\ build | FAILED\ \d\d: | =>>\ (?!Error|Kill) | \#\#\[ | !!!\ build\ failure | Stop\.$
+    | ===>\ +Error: )""",
     re.VERBOSE,
 )
 
@@ -30,6 +31,11 @@ def failure_positions(log: Log, fresh: Sequence[int]) -> list[int]:
         if seed not in chosen:
             chosen.update(_message(lines, new, seed))
     return sorted(at for at in chosen if (cause and at == cause.position) or errors.get(at) != "closing")
+
+
+def is_routine(log: Log, position: int) -> bool:
+    """Whether tools print the line after any failure at all."""
+    return log.transcript.errors.get(position) == "closing" or bool(_ROUTINE.match(log.transcript.lines[position]))
 
 
 def _failed_from(log: Log) -> int:
@@ -52,7 +58,7 @@ def _message(lines: Sequence[str], new: Collection[int], seed: int) -> range:
     while end < len(lines) and lines[end] and not _ROUTINE.match(lines[end]):
         line = lines[end]
         continues = _indent(line) > _indent(lines[seed]) or _LEVEL.match(line)
-        if not (_FRAME.match(line) or (end in new and continues)):
+        if not (_FRAME.match(line) or (continues and (end in new or not any(map(str.isalpha, line))))):
             break
         end += 1
     return range(seed, end)

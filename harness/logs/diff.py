@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.logs import diff_facts as facts
-from harness.logs.aftermath import failure_positions
+from harness.logs.aftermath import failure_positions, is_routine
 from harness.logs.edits import flag_edits
 from harness.logs.explain import Log, read_log
 from harness.logs.facts import staged_files
@@ -35,6 +35,7 @@ def compare(old: Log, new: Log, ignore: Sequence[str] = ()) -> list[Finding]:
     told = {line for finding in findings for line in finding.new_lines}
     findings += _facts(_without(old, ignore), _without(new, ignore), old, new, fresh)
     others = [at for at in fresh if at not in new.transcript.facts and new.transcript.numbers[at] not in told]
+    others = [at for at in others if not (told and is_routine(new, at))]
     for edit, group in flag_edits(old.transcript.lines, lines, [] if told else others).items():
         findings.append(_lines("lines", "change", f"in {len(group):,} lines, {edit[:_WIDTH]}", new, group[:1]))
         others = sorted(set(others) - set(group))

@@ -48,7 +48,12 @@ class _Pieces:
             if at < 0:
                 return False
             start = self._lost.rfind("\n", 0, at + 1)
-            if start == previous:  # two pieces of one line: something between them was taken out
+            # Two pieces of one line: something between them was taken out, which is no news only if it went elsewhere.
+            line = self._line(start)
+            head = key[: len(key) - len(rest) - len(piece)]
+            if head and line.startswith(head) and line.endswith(piece + rest) and len(line) > len(key):
+                return self._survives(line[len(head) : len(line) - len(piece + rest)])
+            if start == previous:
                 return False
             previous, pieces = start, pieces + 1
         if rest:
@@ -63,10 +68,15 @@ class _Pieces:
 
     def _remainder_survives(self, key: str, start: int) -> bool:
         """A part of an old line is no news only if the other part is in the new log too."""
-        line = self._lost[start + 1 : self._lost.find("\n", start + 1)]
-        head, _, tail = line.partition(key)
+        head, _, tail = self._line(start).partition(key)
+        return self._survives(head[-_FREE_PIECE:]) and self._survives(tail[:_FREE_PIECE])
+
+    def _line(self, start: int) -> str:
+        return self._lost[start + 1 : self._lost.find("\n", start + 1)]
+
+    def _survives(self, text: str) -> bool:
         self._budget -= len(self._gained)
-        return all(part in self._gained for part in (head[-_FREE_PIECE:], tail[:_FREE_PIECE]))
+        return text in self._gained
 
     def _longest(self, text: str) -> int:
         low, high = 0, len(text)

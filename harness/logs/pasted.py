@@ -22,6 +22,7 @@ _LIKELY_STARTS = (
     r"Installing /|Setting up \S+ \(|Staged: |(?<!Building )SPIR-V module |Scanning dep|Executing\(%|Traceback \(",
     r"(?:Error|ERROR|Warning|E|FAILED|X?FAIL|X?PASS|SKIP|Fail-Stage|Status|Package|Version|Finished|Duration): ",
     r"(?:Pass|Fail|Skip|Warn|Crash|Timeout|Missing|\w*Flake|ExpectedFail|UnexpectedImprovement|NoDispatch): \S+/",
+    r"compilation terminated\.|\d+ (?:errors?|warnings?) generated\.|Call Stack \(",
     r"package name: |port directory: |building for: |The command \"|Done\. Your|\d+ out of \d+ hunks?|Hunk #",
     r"/usr/(?:local/)?bin/(?:g?make|cmake) -(?<!&& )|Build needed |Build-\w+: |Extracted Memory|install +-",
 )

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
 from harness.sources.assemble import local_path
-from harness.store.files import file_digest, walk
+from harness.store.files import file_digest, remove_tree, walk
 
 # `path: .` names the recipe's own folder. These are not a part of that source.
 _NOT_SOURCE = ("recipe.yaml", "recipe.lock", "distinfo", "pkg-plist", "baselines")
@@ -48,6 +48,7 @@ def patch_inputs(port: Port) -> dict[str, str]:
 def freeze(port: Port, tree: Path) -> Port:
     """The port in a private tree, safe from edits during the build, with no trace of the checkout's times and umask."""
     frozen = replace(port, tree=tree)
+    remove_tree(tree)  # what an attempt on a full disk left
     frozen.folder.mkdir(parents=True)
     frozen.patch_folder.mkdir(parents=True)
     links = []

@@ -75,7 +75,8 @@ class _Driver:
                 key, self._planned = build.inputs.key(), True
                 self._find_start()
                 if not self._start.built:
-                    _ = build.frozen
+                    with suppress(OSError):
+                        _ = build.frozen
                     stack.enter_context(self._cache.lock("building", key))  # another run may be building the same
                     self._find_start()
             self._restore()

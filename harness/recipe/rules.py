@@ -41,6 +41,9 @@ def problems(recipe: Recipe) -> Iterator[Problem]:
                 if not values or not all(re.fullmatch(r"[\w.+-]+", value) for value in values):
                     hint = "values become part of a file name: list some, of letters, digits and . + - _"
                     yield (*place, "matrix", define), f'the values of "{define}" are not valid', hint
+        for glob, reason in recipe.spirv.collect_exclude.items():
+            if not reason.strip():
+                yield ("spirv", "collect_exclude", glob), "an exclusion needs a reason", "write `GLOB: why`"
         for where, target in targets:
             if target is not None and target not in TARGETS:
                 yield where, f'unknown target "{target}"', suggest(target, TARGETS)

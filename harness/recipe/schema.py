@@ -122,6 +122,7 @@ class Spirv(Section, frozen=True, kw_only=True):
     pre: str | None = None  # runs in the build root
     shaders: tuple[ShaderSet, ...] = ()
     collect: tuple[str, ...] = ()  # globs below the build folder, for modules that the project's build makes
+    collect_exclude: dict[str, str] = field(default_factory=dict)  # a glob of file names, and the reason
     collect_target: str = "vulkan1.3"
     install: Relative | None = None  # a folder below the prefix that gets the modules
     timeout: Seconds | None = None

@@ -130,9 +130,15 @@ def expand(spirv: Spirv, top: Path) -> Expansion:
     return Expansion(tuple(tasks), tuple(excluded), tuple(stale))
 
 
-def collect(spirv: Spirv, folders: dict[str, Path]) -> list[Task]:
+def collect(spirv: Spirv, folders: dict[str, Path]) -> Expansion:
     """Tasks for the modules that the project's build made. `folders` maps the container's paths to the host's."""
     places = {name: f"{seen}/{name}" for seen, top in reversed(folders.items()) for name in _files(top)}
     found = _matching(list(places), spirv.collect, "build")
-    stems = _stems(found)
-    return [Task(name=stems[name], source=name, target=spirv.collect_target, collected=places[name]) for name in found]
+    stems, tasks, excluded, unused = _stems(found), [], [], set(spirv.collect_exclude)
+    for name in found:
+        if globs := [glob for glob in spirv.collect_exclude if fnmatchcase(name.rpartition("/")[2], glob)]:
+            excluded.append(Exclusion(source=name, variant="", reason=spirv.collect_exclude[globs[0]]))
+            unused -= set(globs)
+        else:
+            tasks.append(Task(name=stems[name], source=name, target=spirv.collect_target, collected=places[name]))
+    return Expansion(tuple(tasks), tuple(excluded), tuple(sorted(unused)))

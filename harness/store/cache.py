@@ -92,7 +92,7 @@ class Cache:
                 return False
         except (FileNotFoundError, NotADirectoryError, PermissionError):
             return False
-        with self.lock("entry", home.name):
+        with self._changing(home):
             if read_entry(home) == entry:
                 write_json(home / ENTRY, msgspec.structs.replace(entry, signature=signature))
         return True
@@ -110,15 +110,30 @@ class Cache:
         entry = Entry(self._new_name(), tree_digest(folder), signature, size)
         home = self.top / "entries" / kind / key
         self.claims.claim(entry.folder)
-        with self.lock("entry", key):
+        with self._changing(home):
             home.mkdir(parents=True, exist_ok=True)
             folder.rename(home / entry.folder)
             write_json(home / ENTRY, entry)
-            for old in home.iterdir():
-                if old.name not in (ENTRY, entry.folder):
-                    self.discard(old, old.name)
         self._verified.add(home / entry.folder)
         return home / entry.folder
+
+    @contextmanager
+    def _changing(self, home: Path) -> Iterator[None]:
+        """Tidy the entry's folder after the block. If this run is killed first, a link tells the next one to."""
+        marker = self.top / "scratch" / self._new_name()
+        marker.parent.mkdir(exist_ok=True)
+        marker.symlink_to(home.relative_to(self.top))
+        with self.lock("entry", home.name):
+            try:
+                yield
+            finally:
+                entry = read_entry(home)
+                for old in list(home.glob("*")):
+                    if not entry or old.name not in (ENTRY, entry.folder):
+                        self.discard(old, old.name)
+                with suppress(OSError):
+                    home.rmdir()
+                marker.unlink()
 
     def obtain(self, kind: str, key: str, make: Callable[[Path], object]) -> Path:
         """The entry, made if need be by `make`, which fills an empty folder. Of several callers one makes it."""
@@ -192,7 +207,11 @@ class Cache:
             self._swept.set()
             for folder in list((self.top / "scratch").glob("*")):
                 with suppress(OSError):  # a process of that run may be dying yet; a later run gets the rest
-                    self.discard(folder, folder.name.partition(".")[0])
+                    session = folder.name.partition(".")[0]
+                    if folder.is_symlink() and not self.is_alive(session):
+                        with self._changing(self.top / folder.readlink()):
+                            pass
+                    self.discard(folder, session)
 
     def _new_name(self) -> str:
         return f"{self.session}.{next(self._numbers)}"

@@ -51,12 +51,12 @@ def test_the_probe_of_isolation_can_fail(web, tmp_path):
 
 
 def test_both_engines_give_the_same_place_and_the_same_bytes(tree, docker_client):
-    script = "{ pwd; id -un; uname -n; umask; date +%Z; echo $LANG $SOURCE_DATE_EPOCH; } > out; cc -g -o main main.c"
+    script = "{ pwd | tr / :; id -un; uname -n; umask; date +%Z; echo $LANG $SOURCE_DATE_EPOCH; } > out; cc -g -o main main.c"
     stage = STAGE_OUT + '  post: install -D main "$DESTDIR$PREFIX/bin/main"'
     tree.add("demo/a", C, f"build: {{script: '{script}'}}", stage, files={"src/main.c": "int main(void) { return 0; }"})
     one = tree.build("demo/a")
     other = tree.build("demo/a", "--engine=docker", "--no-cache", umask=0o077, env={"TZ": "XXX-9", "LANG": "de_DE"})
-    assert one.installed("share/a/out") == "/construction/demo/a/src\nbuilder\nharness\n0022\nUTC\nC.UTF-8 1577836800\n"
+    assert one.installed("share/a/out") == ":construction:demo:a:src\nbuilder\nharness\n0022\nUTC\nC.UTF-8 1577836800\n"
     assert one.package().read_bytes() == other.package().read_bytes()
 
 

@@ -80,7 +80,7 @@ def test_standard_input_a_url_and_the_terminal(plain_tree, web):
     assert "\x07" not in said
 
 
-@pytest.mark.parametrize(("data", "words"), [(b"", "is empty"), (b"\x7fELF" + bytes(range(256)) * 9, "binary")])
+@pytest.mark.parametrize(("data", "words"), [(b"", "is empty"), (b"\x7fELF" + bytes(range(256)) * 9, "not a text log")])
 def test_what_is_no_log_gets_a_message(plain_tree, data, words):
     write(plain_tree.path, {"log": data})
     assert words in plain_tree.run("explain", "log", code=2).stderr

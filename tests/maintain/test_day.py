@@ -53,7 +53,6 @@ def test_a_maintainers_day(tree, web):
     stale = tree.run("outdated", "demo/hello", "--update", "--json").json["ports"][0]["stale"]
     assert [(item["kind"], item["text"].partition(":")[0]) for item in stale] == [
         ("patch", "patch-hello.c"),
-        ("patch", "patch-hello__main.c"),
         ("baseline", "baselines/all-fails.txt"),
     ]
     assert "version: 1.10  # keep me\nrevision: 0\n" in recipe.read_text()

@@ -145,7 +145,7 @@ def test_check_plist(tree):
 
 
 FAULTS = {
-    "prefix": ('install -D -m 644 main.c "$DESTDIR/etc/a"', "/etc/a lies outside the prefix"),
+    "prefix": ('install -D -m 644 main.c "$DESTDIR/etc/a"', "/etc/a lies outside the prefix /usr/local"),
     "modes": (
         'install -m 4755 main.c "$TO/a"; install -m 666 main.c "$TO/b"',
         "bin/a is set-id (mode 4755) (and 1 more)",

@@ -63,7 +63,7 @@ def test_scalars_keep_their_spelling(plain_tree):
 )
 def test_yaml_that_expands_without_bound_is_refused(plain_tree, text):
     plain_tree.add("demo/a", text)
-    with pytest.raises(InputError, match=r"nested more|expands too far|larger than"):
+    with pytest.raises(InputError, match=r"nested more|nesting depth|expands too far|larger than"):
         load_port(plain_tree.path, "demo/a")
 
 

@@ -64,3 +64,5 @@ def test_collected_modules_are_validated(tree):
     assert tree.build("demo/a").port()["spirv"]["modules"] == 2
     tree.edit("recipes/demo/a/recipe.yaml", "cat ", "head -c -4 ")
     assert "made/b.spv: error: invalid SPIR-V" in tree.build("demo/a", code=1).port()["failure"]["message"]
+    tree.edit("recipes/demo/a/recipe.yaml", "collect:", "collect_exclude: {b.spv: it is cut}, collect:")
+    assert "Left out: made/b.spv : it is cut" in tree.build("demo/a").log()

@@ -121,34 +121,22 @@ def test_gc_during_a_build_and_after(tree, new_cache):
     assert tree.run("jail", "--json").json == {"jails": []}
 
 
-def test_a_full_disk_is_the_hosts_fault(tree):
-    small = tree.cache / "scratch"
-    small.mkdir()
-    tree.add("demo/a", "build: {script: 'head -c 8M /dev/zero > out'}", STAGE_OUT)
-    # In a mount namespace of its own, so the host's mounts stay as they are.
-    script = 'mount -t tmpfs -o size=4M tmpfs "$0"; exec "$@"'
-    whole = list(tree.program)
+@pytest.mark.parametrize("phase", ["extract", "build"])
+def test_a_full_disk_is_the_hosts_fault(tree, tmp_path, phase):
+    files = {"src/big": bytes(8 << 20)} if phase == "extract" else {}
+    tree.add("demo/a", "build: {script: 'head -c 8M /dev/zero > out'}", STAGE_OUT, files=files)
     tree.build("demo/a", "--until=setup")
-    tree.program = [
-        "unshare",
-        "--map-current-user",
-        "--keep-caps",
-        "--mount",
-        "sh",
-        "-ec",
-        script,
-        str(small),
-        "setpriv",
-        "--ambient-caps=-all",
-        *whole,
-    ]
-    if os.getuid() == 0:
-        tree.program = ["unshare", "--mount", "sh", "-ec", script, str(small), *whole]
-    tree.run("lint", "demo/a")
-    failed = tree.run("build", "demo/a", code=3)
-    assert "No space left on device" in failed.text
-    tree.program = whole
-    assert len(tree.build("demo/a").installed("share/a/out")) == 8 << 20
+    # In a mount namespace of its own, a small copy of the cache is built in, given room, and built in again.
+    script = """mount -t tmpfs -o size=4M tmpfs "$0"; cp -a "$HARNESS_CACHE/." "$0"; export HARNESS_CACHE="$0"
+    "$@" || echo "exit $?"; mount -o remount,size=200M "$0"; "$@"; ls "$0/v1/scratch"
+    """
+    (tmp_path / "small").mkdir()
+    unshare = ["unshare", "--mount", *(["--map-root-user"] if os.getuid() else [])]
+    tree.program = [*unshare, "sh", "-ec", script, str(tmp_path / "small"), *tree.program]
+    full, after = tree.run("build", "demo/a").stdout.split("exit 3\n")
+    assert "the host failed in" in full
+    assert "No space left on device" in full
+    assert after.splitlines()[-1].startswith("PASS: 1 built")
 
 
 def test_a_docker_daemon_that_dies(tree, tmp_path):
@@ -166,7 +154,7 @@ def test_a_docker_daemon_that_dies(tree, tmp_path):
         daemon.stop("KILL")
         result = tree.finish(process)
         assert (result.code, result.port()["failure"]["host_fault"]) == (3, True)
-        subprocess.run([*AS_ROOT, "rm", "-f", sockets / "pid"])
+        subprocess.run([*AS_ROOT, "rm", "-f", sockets / "pid", sockets / "exec/containerd/containerd.pid"])
         daemon.start()
         assert tree.build("demo/a").installed("share/a/out") == "done\n"
         assert_nothing_stays(tree, mark)

@@ -29,6 +29,8 @@ stage:
     END
 spirv:
   collect: ["**/vulkan-shaders.spv/*.spv"]
+  collect_exclude:
+    "*_dot2*.spv": they use a capability (6912) that is newer than the validator
 drivers: [lavapipe] # on SwiftShader ggml aborts with "Unsupported device"
 tests:
   - name: device
