@@ -139,6 +139,12 @@ def test_a_full_disk_is_the_hosts_fault(tree, tmp_path, phase):
     assert after.splitlines()[-1].startswith("PASS: 1 built")
 
 
+def end_orphans(sockets):
+    """The helpers that this test's own daemon left when it was killed."""
+    for pid in processes_with(str(sockets)):
+        subprocess.run([*AS_ROOT, "sh", "-c", f"kill {pid}"], check=False)
+
+
 def test_a_docker_daemon_that_dies(tree, tmp_path):
     mark = f"mark-{uuid.uuid4().hex}"
     sockets = Path(tempfile.mkdtemp(prefix="harness-docker-"))
@@ -147,6 +153,7 @@ def test_a_docker_daemon_that_dies(tree, tmp_path):
     tree.add("demo/a", f"build: {{script: ': {mark}; echo waiting; sleep 3; echo done > out'}}", STAGE_OUT)
     with contextlib.ExitStack() as stack:
         stack.callback(subprocess.run, [*AS_ROOT, "rm", "-rf", sockets, tmp_path / "docker"])
+        stack.callback(end_orphans, sockets)
         stack.callback(daemon.stop)
         daemon.start()
         process = tree.start("build", "demo/a", "--json")

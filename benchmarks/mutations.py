@@ -1,0 +1,50 @@
+"""Breaks the arithmetic of 20 shaders of different layers by patch. The default tier must catch and name each."""
+
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.measure import NCNN, Figure, copy_port, edit_in_shell, harness
+
+# By layer: the shader that its default case dispatches.
+SHADERS = {
+    "AbsVal": "absval.comp",
+    "BatchNorm": "batchnorm_pack4.comp",
+    "BinaryOp": "binaryop_broadcast_pack4.comp",
+    "Convolution": "convolution_packed.comp",
+    "Convolution1D": "convolution1d_packed.comp",
+    "ConvolutionDepthWise": "convolutiondepthwise_pack4.comp",
+    "Deconvolution": "deconvolution_packed.comp",
+    "Eltwise": "eltwise.comp",
+    "Gemm": "gemm_sg.comp",
+    "HardSwish": "hardswish.comp",
+    "InnerProduct": "innerproduct_pack4.comp",
+    "Interp": "interp_pack4.comp",
+    "LRN": "lrn_norm_across_channel_pack4.comp",
+    "Mish": "mish.comp",
+    "Pooling": "pooling_pack4.comp",
+    "PReLU": "prelu_pack4.comp",
+    "Sigmoid": "sigmoid.comp",
+    "TanH": "tanh.comp",
+    "Swish": "swish.comp",
+    "Scale": "scale_pack4.comp",
+}
+# Whatever the shader stores is made one part in a thousand too large, which only fp32's tolerance can see.
+BREAK = r"s/(buffer_st[14]\([a-z_0-9]+, [^;]*, )([a-z_][a-z_0-9.]*)\);/\1\2 * afp(1.001));/"
+
+
+def run(folder: Path) -> Iterator[Figure]:
+    tree = copy_port(NCNN, folder)
+    before = len(list(tree.glob("patches/*/*/*")))
+    edit_in_shell(tree, f"cd src/layer/vulkan/shader; sed -Ei {shlex.quote(BREAK)} {' '.join(SHADERS.values())}")
+    assert len(list(tree.glob("patches/*/*/*"))) == before + len(SHADERS)
+    words = [f"-klayers/{layer}.*.fp32" for layer in SHADERS]
+    tests = harness(tree, "build", NCNN, "--driver=lavapipe", *words, codes=(0, 1))["ports"][0]["tests"]
+    failed = [test for test in tests if test["status"] == "Fail"]
+    caught = {
+        layer
+        for layer, shader in SHADERS.items()
+        if any(test["name"].startswith(f"{layer}.") and f"/{shader}" in test["message"] for test in failed)
+    }
+    missed = ", ".join(SHADERS.keys() - caught) or "none"
+    yield Figure("broken shaders caught and named", len(caught), 20, False, f"missed: {missed}")
