@@ -1,6 +1,6 @@
 # docker build -t harness . && docker run --rm -v "$PWD/logs:/ports/logs" harness build misc/ncnn
 #
-# With no privileges the container itself is the jail (the engine none). With --privileged it uses bubblewrap.
+# With no privileges the container itself is the jail (the engine none). With enough it uses bubblewrap: see docs/ci.md.
 ARG BASE=debian:trixie
 FROM $BASE
 

@@ -78,6 +78,7 @@ class Cache:
             if content in self._verified or self._verify(home, entry):
                 self._verified.add(content)
                 return content
+            self.claims.release(entry.folder)
             if read_entry(home) == entry:  # else it was replaced meanwhile
                 break
         return None
@@ -146,8 +147,11 @@ class Cache:
             return self.put(kind, key, folder)
 
     def load(self, kind: str, key: str, type_: type[T]) -> T | None:
-        found = self.find(kind, key)
-        return msgspec.json.decode((found / "value.json").read_bytes(), type=type_) if found else None
+        if (found := self.find(kind, key)) is None:
+            return None
+        data = (found / "value.json").read_bytes()
+        self.claims.release(found.name)  # so that it can be replaced
+        return msgspec.json.decode(data, type=type_)
 
     def peek(self, kind: str, key: str, type_: type[T]) -> T | None:
         """As `load`, but unverified, and the entry may still be removed."""
@@ -160,7 +164,7 @@ class Cache:
     def save(self, kind: str, key: str, value: object) -> None:
         with self.scratch() as folder:
             (folder / "value.json").write_bytes(msgspec.json.encode(value))
-            self.put(kind, key, folder)
+            self.claims.release(self.put(kind, key, folder).name)
 
     def mutable(self, kind: str, name: str) -> Path:
         """A kept folder whose content a tool such as ccache manages and checks itself."""

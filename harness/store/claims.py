@@ -5,6 +5,7 @@ import functools
 import hashlib
 import os
 import threading
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,14 +18,22 @@ class Claims:
 
     def __init__(self, path: Path) -> None:
         self._file = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-        self._own: set[str] = set()
+        self._own: Counter[str] = Counter()
         self._guard = threading.Lock()  # these locks belong to the process, so its threads need one of their own
 
     def claim(self, name: str) -> None:
         with self._guard:
             if name not in self._own:
                 fcntl.lockf(self._file, fcntl.LOCK_SH, 1, _offset(name))
-                self._own.add(name)
+            self._own[name] += 1
+
+    def release(self, name: str) -> None:
+        """Undo one claim."""
+        with self._guard:
+            self._own[name] -= 1
+            if not self._own[name]:
+                del self._own[name]
+                fcntl.lockf(self._file, fcntl.LOCK_UN, 1, _offset(name))
 
     @contextmanager
     def if_unclaimed(self, name: str) -> Iterator[bool]:

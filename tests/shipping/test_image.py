@@ -12,6 +12,10 @@ from tests.support.servers import AS_ROOT
 from tests.support.tree import STAGE_OUT, TOP, Tree
 
 pytestmark = pytest.mark.xdist_group("image")
+PRIVILEGES = [
+    "--cap-add=SYS_ADMIN",
+    *(f"--security-opt={name}=unconfined" for name in ("seccomp", "apparmor", "systempaths")),
+]
 BASE, IMAGE = "harness-test-base", "harness-test"
 
 
@@ -93,7 +97,7 @@ def test_with_no_privileges_the_container_is_the_jail(image, inside):
 
 
 def test_with_privileges_the_same_image_uses_bubblewrap(image, inside):
-    assert inside("--privileged").run("doctor", "--json").json["engine"] == "bwrap"
+    assert inside(*PRIVILEGES).run("doctor", "--json").json["engine"] == "bwrap"
 
 
 def test_a_host_with_docker_alone_builds_on_an_image(tree, base):

@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-import requests
+import s3fs
 
 from tests.support.servers import free_port, processes_with, running, wait_until
 from tests.support.tree import STAGE_OUT, TOP, distinfo, tarball
@@ -24,9 +24,13 @@ def add(tree, web):
     )
 
 
-def reachable(url):
-    with contextlib.suppress(requests.RequestException):
-        return requests.put(url, timeout=5).ok
+def make_bucket(url):
+    options = {"connect_timeout": 2, "retries": {"max_attempts": 0}}
+    files = s3fs.S3FileSystem(endpoint_url=url, key="tester", secret="made-up", config_kwargs=options)
+    with contextlib.suppress(Exception):
+        files.makedirs("bucket", exist_ok=True)
+        files.pipe("bucket/ready", b"x" * 100_000)
+        return True
 
 
 @pytest.fixture
@@ -36,26 +40,21 @@ def s3(tmp_path):
     flags = [f"-{name}.port={port}" for name, port in ports.items()] + [
         f"-{name}.port.grpc={free_port()}" for name in ports
     ]
+    flags += ["-s3.port.iceberg=0", "-master.volumeSizeLimitMB=64", "-master.telemetry=false"]
     (tmp_path / "weed").mkdir()
-    argv = [
-        "weed",
-        "server",
-        "-s3",
-        "-ip=127.0.0.1",
-        "-ip.bind=127.0.0.1",
-        f"-dir={tmp_path}/weed",
-        "-master.volumeSizeLimitMB=64",
-        *flags,
-    ]
-    with running(*argv, cwd=tmp_path / "weed", stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL):
-        url = f"http://127.0.0.1:{ports['s3']}"
-        wait_until(lambda: reachable(f"{url}/bucket"))
-        yield {
-            "AWS_ENDPOINT_URL": url,
-            "FSSPEC_S3_ANON": "1",
-            "AWS_EC2_METADATA_DISABLED": "true",
-            "AWS_DEFAULT_REGION": "none",
-        }
+    argv = ["weed", "server", "-s3", "-ip=127.0.0.1", "-ip.bind=127.0.0.1", f"-dir={tmp_path}/weed", *flags]
+    url = f"http://127.0.0.1:{ports['s3']}"
+    env = {
+        "AWS_ACCESS_KEY_ID": "tester",
+        "AWS_SECRET_ACCESS_KEY": "made-up",
+        "AWS_ENDPOINT_URL": url,
+        "AWS_EC2_METADATA_DISABLED": "true",
+    }
+    with running(
+        *argv, cwd=tmp_path / "weed", env=os.environ | env, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    ):
+        wait_until(lambda: make_bucket(url))
+        yield env
 
 
 @pytest.mark.parametrize("kind", ["folder", "http", "s3"])

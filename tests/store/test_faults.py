@@ -153,6 +153,7 @@ def test_a_docker_daemon_that_dies(tree, tmp_path):
     tree.add("demo/a", f"build: {{script: ': {mark}; echo waiting; sleep 3; echo done > out'}}", STAGE_OUT)
     with contextlib.ExitStack() as stack:
         stack.callback(subprocess.run, [*AS_ROOT, "rm", "-rf", sockets, tmp_path / "docker"])
+        stack.callback(subprocess.run, [*AS_ROOT, "umount", "--quiet", "--recursive", tmp_path / "docker"])
         stack.callback(end_orphans, sockets)
         stack.callback(daemon.stop)
         daemon.start()

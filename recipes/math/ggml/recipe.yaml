@@ -23,10 +23,10 @@ stage:
   # Upstream's install wants every test program, so the tests are turned off for it and the one is added.
   pre: cmake -B "$BUILDDIR" -DGGML_BUILD_TESTS=OFF >/dev/null
   post: |
-    install -D -s "$BUILDDIR/bin/test-backend-ops" "$DESTDIR$PREFIX/libexec/ggml/test-backend-ops"
-    cmake -P /dev/stdin <<END
-    file(RPATH_REMOVE FILE "$DESTDIR$PREFIX/libexec/ggml/test-backend-ops")
-    END
+    program=$DESTDIR$PREFIX/libexec/ggml/test-backend-ops
+    install -D -s "$BUILDDIR/bin/test-backend-ops" "$program"
+    echo "file(RPATH_REMOVE FILE $program)" > /tmp/rpath.cmake
+    cmake -P /tmp/rpath.cmake
 spirv:
   collect: ["**/vulkan-shaders.spv/*.spv"]
   collect_exclude:
