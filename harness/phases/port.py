@@ -149,7 +149,12 @@ class _Driver:
             keep = build.settings.cache
             build.built = cache.put("builds", build.inputs.key(), packaged.folder) if keep else packaged.folder
             return
-        if not build.settings.cache or POSITION[build.phase] < POSITION["extract"]:
+        # After a fault of the host, the disk may be full, or a container still at work in the tree.
+        if (
+            not build.settings.cache
+            or POSITION[build.phase] < POSITION["extract"]
+            or isinstance(self._error, HostError)
+        ):
             return
         snapshot = build.scratch / "snapshot"
         if self._error and PHASES[POSITION[build.phase]].changes_tree:
@@ -158,7 +163,7 @@ class _Driver:
             remove_tree(snapshot)
             snapshot.mkdir()
             build.state.rename(snapshot / "state")
-        if snapshot.exists() and not isinstance(self._error, HostError):
+        if snapshot.exists():
             stored.write_facts(snapshot, facts, build.log)
             cache.put("snapshots", build.inputs.key(facts.sections[-1].name), snapshot)
 

@@ -29,6 +29,8 @@ def find_start(cache: Cache, origin: str, inputs: Inputs, settings: Settings, *,
         kinds = ("trees", "modules") if settings.needs_tree else ()
         if all(cache.find(kind, package.sha256) for kind in kinds):
             return Start(UNCHANGED, built=built)
+    if built:
+        cache.claims.release(built.name)  # it is about to be replaced
     last = stored.last_build(cache, origin)
     changes = describe_changes(last.inputs, inputs.all) if last else ["never built"]
     more = f" and {len(changes) - _MOST_NAMED} more changes" if len(changes) > _MOST_NAMED else ""
