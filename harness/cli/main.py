@@ -2,6 +2,7 @@
 
 import argparse
 import errno
+import gc
 import importlib
 import os
 import signal
@@ -77,6 +78,7 @@ def _command_word(words: Sequence[str]) -> list[str]:
 
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
+    gc.set_threshold(100_000)  # records are many small objects with no cycles
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         args = build_parser(_command_word(words)).parse_args(words)

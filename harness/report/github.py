@@ -12,7 +12,6 @@ from harness.recipe.patches import patch_name
 from harness.recipe.port import Port
 from harness.recipe.tree import RECIPE
 from harness.recipe.yaml_loader import Document
-from harness.report.log_parts import read_parts
 from harness.report.runs import Run, label
 from harness.report.wording import first_line, visible
 from harness.store.files import inside
@@ -53,6 +52,8 @@ def error_annotation(error: HarnessError) -> str:
 
 
 def folded_logs(run: Run) -> Iterator[str]:
+    from harness.report.log_parts import read_parts
+
     for port in run.record.ports:
         ran = {phase.name for phase in port.phases if phase.status in ("succeeded", "failed")}
         lines, parts = read_parts(log) if (log := run.file(port.log)) else ([], [])
