@@ -31,6 +31,7 @@ def open_shell(
     """`enter` gets the phase's job, without a command, and runs what it likes in it."""
     plan, port = state.plan, state.plan.port
     workspace = open_workspace(jail.cache, state, fresh=fresh)
+    notify(f"On the host, its source folder is {workspace.source}")
     for other in workspaces(jail.cache, port):
         if edits := other.edits():
             where = "This tree has" if other == workspace else f"The shell of the phase {other.facts.phase} left"
