@@ -1,12 +1,13 @@
 """`python -m benchmarks [NAME...]` runs each benchmark beside its peer. It exits 1 if a target is missed."""
 
+import compileall
 import importlib
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.measure import Figure
+from benchmarks.measure import TOP, Figure
 
 NAMES = ("small", "idle", "planning", "logs", "spirv", "retest", "ncnn", "mutations")
 
@@ -15,6 +16,7 @@ def main(names: list[str]) -> int:
     if unknown := set(names) - set(NAMES):
         sys.exit(f"no benchmark {unknown.pop()}; choose from {' '.join(NAMES)}")
     print(f"{len(os.sched_getaffinity(0))} cores, Python {sys.version.split()[0]}")
+    compileall.compile_dir(TOP / "harness", quiet=1)  # as an install does
     figures: list[Figure] = []
     for name in names or NAMES:
         with tempfile.TemporaryDirectory(prefix="harness-bench-") as folder:

@@ -30,17 +30,22 @@ SHADERS = {
     "Scale": "scale_pack4.comp",
 }
 # Whatever the shader stores is made one part in a thousand too large, which only fp32's tolerance can see.
-BREAK = r"s/(buffer_st[14]\([a-z_0-9]+, [^;]*, )([a-z_][a-z_0-9.]*)\);/\1\2 * afp(1.001));/"
+BREAK = r"s/(buffer_st[14]\([a-z_0-9]+, [^;]*, )([a-z_][a-z_0-9.]*)\);/\1BROKEN(\2));/"
+DEFINE = r"1,/^#version/s/^#version.*/&\n#if NCNN_fp16_arithmetic\n#define BROKEN(v) v\n#else\n#define BROKEN(v) (v * 1.001)\n#endif/"
 
 
 def run(folder: Path) -> Iterator[Figure]:
     tree = copy_port(NCNN, folder)
     before = len(list(tree.glob("patches/*/*/*")))
-    edit_in_shell(tree, f"cd src/layer/vulkan/shader; sed -Ei {shlex.quote(BREAK)} {' '.join(SHADERS.values())}")
+    edit_in_shell(
+        tree,
+        f"cd src/layer/vulkan/shader; sed -Ei -e {shlex.quote(BREAK)} -e {shlex.quote(DEFINE)} {' '.join(SHADERS.values())}",
+    )
     assert len(list(tree.glob("patches/*/*/*"))) == before + len(SHADERS)
     words = [f"-klayers/{layer}.*.fp32" for layer in SHADERS]
-    tests = harness(tree, "build", NCNN, "--driver=lavapipe", *words, codes=(0, 1))["ports"][0]["tests"]
-    failed = [test for test in tests if test["status"] == "Fail"]
+    (port,) = harness(tree, "build", NCNN, "--driver=lavapipe", *words, codes=(0, 1))["ports"]
+    assert port["package"], port["failure"]
+    failed = [test for test in port["tests"] if test["status"] == "Fail"]
     caught = {
         layer
         for layer, shader in SHADERS.items()

@@ -28,7 +28,7 @@ DEBIAN = {
     " -- none <none@example.org>  Wed, 01 Jan 2020 00:00:00 +0000\n",
     "debian/source/format": "3.0 (native)\n",
     "debian/rules": "#!/usr/bin/make -f\nclean:\nbuild build-arch build-indep:\n\tcc -o hello hello.c\n"
-    "binary binary-arch binary-indep:\n\tinstall -D hello debian/tmp/usr/bin/hello\n\tmkdir debian/tmp/DEBIAN\n"
+    "binary binary-arch binary-indep: build\n\tinstall -D hello debian/tmp/usr/bin/hello\n\tmkdir debian/tmp/DEBIAN\n"
     "\tdpkg-gencontrol\n\tdpkg-deb --root-owner-group -b debian/tmp ..\n",
 }
 

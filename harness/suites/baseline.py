@@ -1,5 +1,6 @@
 """Baselines: the files under `baselines/` that say which results are expected."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -98,8 +99,9 @@ def baseline_file(folder: Path, owner: str, kind: str) -> Path:
 
 
 def load_baseline(folder: Path, driver: str | None) -> Baseline:
+    present = os.listdir(folder / "baselines") if (folder / "baselines").is_dir() else ()
     owners = (EVERY_DRIVER, *([driver] if driver else []))
-    files = {kind: [path for o in owners if (path := baseline_file(folder, o, kind)).exists()] for kind in KINDS}
+    files = {kind: [baseline_file(folder, o, kind) for o in owners if f"{o}-{kind}.txt" in present] for kind in KINDS}
     rules = {kind: tuple(_rule(*line) for path in files[kind] for line in _lines(path)) for kind in KINDS[1:]}
     fails = [read_expectation(*line) for path in files["fails"] for line in _lines(path)]
     return Baseline(
