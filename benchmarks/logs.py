@@ -18,7 +18,7 @@ start = time.perf_counter()
 for old, new in zip(sys.argv[1::2], sys.argv[2::2]):
     classifier = Classifier("hashing_nn")
     classifier.train([old])
-    classifier.process(path=[new], path_source=[old], threshold=0.2, merge_distance=5, before_context=3, after_context=1)
+    classifier.process(path=new, path_source=None, threshold=0.2, merge_distance=5, before_context=3, after_context=1)
 print(time.perf_counter() - start)
 """
 

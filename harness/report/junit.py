@@ -1,10 +1,14 @@
-"""A run as JUnit XML. A failed build or a broken suite is a failed case too, so that no red run looks green."""
+"""A run as JUnit XML. A failed build or a broken suite is a failed case too, so that no red run looks green.
+
+The text is put together directly: ElementTree would take half the time of a run that has nothing to do.
+"""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from html import escape
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from typing import NamedTuple
 
 from harness.store.files import write_atomic
 from harness.store.records import PortRecord, RunRecord, TestRecord
@@ -23,25 +27,30 @@ _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
+class _Case(NamedTuple):
+    group: str
+    tag: str | None
+    seconds: float
+    xml: str
+
+
 def write_junit(record: RunRecord, path: Path) -> None:
-    top = Element("testsuites", name="harness")
-    for port in record.ports:
-        groups: dict[str, list[Element]] = defaultdict(list)
-        for case in _cases(port):
-            groups[case.attrib["classname"]].append(case)
-        for name, cases in groups.items():
-            suite = SubElement(top, "testsuite", name=name)
-            suite.extend(cases)
-            _count(suite)
-    _count(top)
-    indent(top)
-    text = _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], tostring(top, encoding="unicode"))
-    write_atomic(path, f'<?xml version="1.0" encoding="UTF-8"?>\n{text}\n'.encode())
+    groups: dict[str, list[_Case]] = defaultdict(list)
+    for case in (case for port in record.ports for case in _cases(port)):
+        groups[case.group].append(case)
+    everything = [case for cases in groups.values() for case in cases]
+    lines = ['<?xml version="1.0" encoding="UTF-8"?>', f'<testsuites name="harness" {_counts(everything)}>']
+    for name, cases in groups.items():
+        lines += [f'<testsuite name="{name}" {_counts(cases)}>', *(case.xml for case in cases), "</testsuite>"]
+    text = _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], "\n".join([*lines, "</testsuites>\n"]))
+    write_atomic(path, text.encode())
 
 
-def _cases(port: PortRecord) -> Iterator[Element]:
+def _cases(port: PortRecord) -> Iterator[_Case]:
+    groups = {key: _group(port, *key) for key in {(test.suite, test.driver) for test in port.tests}}
     for test in port.tests:
-        yield _test(port, test)
+        group, tag = groups[test.suite, test.driver], _TAGS.get(test.status)
+        yield _case(group, test.name, test.seconds, tag, test.status, test.message, _properties(test))
     for suite in port.suites:
         if suite.error or suite.skipped:
             group, tag = _group(port, suite.name, suite.driver), "error" if suite.error else "skipped"
@@ -49,40 +58,38 @@ def _cases(port: PortRecord) -> Iterator[Element]:
     explained = any(not test.green for test in port.tests) or any(suite.error for suite in port.suites)
     if port.failure and not (port.failure.phase == "test" and explained):
         text = "\n".join((port.failure.message, *port.failure.lines))
-        yield _case(port.origin, port.failure.phase, 0, "error", "phase", text)
+        yield _case(_group(port), port.failure.phase, 0, "error", "phase", text)
     elif port.status in ("skipped", "interrupted"):
-        yield _case(
-            port.origin, "build", 0, "skipped" if port.status == "skipped" else "error", port.status, port.reason
-        )
+        tag = "skipped" if port.status == "skipped" else "error"
+        yield _case(_group(port), "build", 0, tag, port.status, port.reason)
 
 
-def _group(port: PortRecord, suite: str, driver: str | None) -> str:
-    return ".".join(filter(None, (port.origin, suite, driver)))
+def _group(port: PortRecord, *parts: str | None) -> str:
+    return escape(".".join(filter(None, (port.origin, *parts))))
 
 
-def _test(port: PortRecord, test: TestRecord) -> Element:
-    group = _group(port, test.suite, test.driver)
-    case = _case(group, test.name, test.seconds, _TAGS.get(test.status), test.status, test.message)
-    properties = SubElement(case, "properties")
-    facts = {"status": test.status, "dispatches": test.dispatches if test.driver else None, "device": test.device}
-    for name, value in facts.items():
-        if value is not None:
-            SubElement(properties, "property", name=name, value=str(value))
-    return case
+def _properties(test: TestRecord) -> str:
+    facts = f'<property name="status" value="{test.status}"/>'
+    if test.driver and test.dispatches is not None:
+        facts += f'<property name="dispatches" value="{test.dispatches}"/>'
+    if test.device:
+        facts += f'<property name="device" value="{escape(test.device)}"/>'
+    return f"<properties>{facts}</properties>"
 
 
-def _case(group: str, name: str, seconds: float, tag: str | None, kind: str, text: str) -> Element:
-    case = Element("testcase", classname=group, name=name, time=f"{seconds:.3f}")
+def _case(group: str, name: str, seconds: float, tag: str | None, kind: str, text: str, properties: str = "") -> _Case:
+    """`group` is escaped already."""
+    body = text and escape(text)
     if tag:
-        SubElement(case, tag, type=kind, message=text.partition("\n")[0] or kind).text = text
-    elif text:
-        SubElement(case, "system-out").text = text
-    return case
+        message = body.partition("\n")[0] or kind
+        body = f'<{tag} type="{kind}" message="{message}">{body}</{tag}>'
+    elif body:
+        body = f"<system-out>{body}</system-out>"
+    xml = f'<testcase classname="{group}" name="{escape(name)}" time="{seconds:.3f}">{properties}{body}</testcase>'
+    return _Case(group, tag, seconds, xml)
 
 
-def _count(parent: Element) -> None:
-    cases = list(parent.iter("testcase"))
-    parent.set("tests", str(len(cases)))
-    for attribute, tag in _COUNTS.items():
-        parent.set(attribute, str(sum(case.find(tag) is not None for case in cases)))
-    parent.set("time", f"{sum(float(case.attrib['time']) for case in cases):.3f}")
+def _counts(cases: Sequence[_Case]) -> str:
+    tags = [case.tag for case in cases]
+    counts = " ".join(f'{attribute}="{tags.count(tag)}"' for attribute, tag in _COUNTS.items())
+    return f'tests="{len(cases)}" {counts} time="{sum(case.seconds for case in cases):.3f}"'

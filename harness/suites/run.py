@@ -129,8 +129,8 @@ def _run_suite(bench: Bench, suite: Suite, inputs: dict[str, str], shaders: Shad
                 outcome = _try(bench, suite, driver, tree, shaders)
                 if not updating:  # a red outcome is kept too: it must displace an earlier green one
                     cache.save(_KIND, key, outcome)
-            for line in result_lines(outcome.tests):
-                session.log(line)
+            if outcome.tests:
+                session.log("\n".join(result_lines(outcome.tests)))
             verdict, *details = (outcome.suite.error or tally(outcome.tests)).split("\n")
             for line in details:
                 session.log(f"    {line}")
