@@ -32,6 +32,7 @@ COMMANDS = {
     "makesum": "download a port's distfiles and write its distinfo",
     "makepatch": "turn edits of the unpacked source into patches",
     "makeplist": "write a port's pkg-plist",
+    "check-plist": "report orphaned and missing files",
     "outdated": "find newer upstream versions",
     "shell": "open a shell in a port's build environment",
     "lock": "pin the Debian packages that a port is built with",
@@ -58,7 +59,9 @@ def build_parser(wanted: Sequence[str]) -> Parser:
     for name, summary in COMMANDS.items():
         command = commands.add_parser(name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter)
         if name in wanted:
-            module = importlib.import_module(f"harness.cli.commands.{'import_' if name == 'import' else name}")
+            module = importlib.import_module(
+                f"harness.cli.commands.{'import_' if name == 'import' else name.replace('-', '_')}"
+            )
             command.description = module.__doc__
             _add_common(command)
             module.configure(command)

@@ -83,6 +83,12 @@ def _program(log: Reading, line: Line, match: Match[str]) -> None:
         log.programs.setdefault(match[1], line.number)
 
 
+@rules.on("\n=> Driver ", r"^=> Driver (\S+): (.+)")
+def _driver(log: Reading, line: Line, match: Match[str]) -> None:
+    if log.has_room(log.drivers, "drivers"):
+        log.drivers.setdefault(match[1], Dependency(match[1], match[2][:_WIDTH], line.number))
+
+
 @rules.on("\n=> Package ", r"^=> Package \S+ sha256:(\w+)")
 def _package_hash(log: Reading, line: Line, match: Match[str]) -> None:
     log.package_sha256 = match[1]

@@ -4,6 +4,8 @@ from harness.errors import PortError
 from harness.phases.context import Build
 from harness.phases.qa.staged import survey
 
+_MOST_NAMED = 10
+
 
 def check_plist(build: Build) -> None:
     plist, staged = build.inputs.plist, survey(build)
@@ -17,7 +19,7 @@ def check_plist(build: Build) -> None:
     for fault in faults:
         build.log.line(f"Error: {fault}")
     if faults:
-        more = f" (and {len(faults) - 1} more)" if len(faults) > 1 else ""
+        more = [f"and {len(faults) - _MOST_NAMED} more"] if len(faults) > _MOST_NAMED else []
         hint = f"if the staged files are right, run `harness makeplist {build.port.origin}`"
-        raise PortError(f"pkg-plist does not match what is staged: {faults[0]}{more}", hint)
+        raise PortError("pkg-plist does not match what is staged: " + "; ".join([*faults[:_MOST_NAMED], *more]), hint)
     build.log.line("===>  No pkg-plist issues found (check-plist)")

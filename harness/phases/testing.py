@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from harness.engines.protocol import Limits
 from harness.errors import PortError
 from harness.phases import stored
 from harness.phases.context import Build
@@ -46,6 +47,7 @@ def session_of(build: Build) -> Session:
         run_folder=build.run_folder,
         run_id=plan.run_id,
         jobs=build.jobs,
+        limits=Limits(memory=build.settings.memory, processes=build.settings.processes),
         reuse=build.settings.cache and not (build.settings.force or build.settings.retest),
         log=build.log.line,
         progress=build.progress,

@@ -8,7 +8,7 @@ from typing import Literal
 import msgspec
 from msgspec import structs
 
-from harness.engines.protocol import Exit, Job, Limits, Mount
+from harness.engines.protocol import Exit, Job, Mount
 from harness.guest.runner.dialects import PROTOCOL
 from harness.guest.runner.messages import Event, Plan, Result, SuiteError
 from harness.guest.runner.tracker import Excerpt, Tracker, ending
@@ -26,7 +26,9 @@ _EVENT = msgspec.json.Decoder(Event)
 
 def run_setup(session: Session, suite: Suite, job: Job) -> None:
     limit, output = max(SETUP_SECONDS, suite.timeout or 0), Excerpt()
-    job = structs.replace(job, argv=("sh", "-ec", suite.setup or ""), limits=Limits(seconds=limit))
+    job = structs.replace(
+        job, argv=("sh", "-ec", suite.setup or ""), limits=structs.replace(session.limits, seconds=limit)
+    )
     reader = read_lines(output.add)
     ended = session.jail.engine.run(job, reader)
     reader.close()
@@ -73,7 +75,7 @@ class Executor:
             argv=("sh", "-ec", self._suite.script or "", self._suite.name),
             env={**self._job.env, "HARNESS_ARTIFACTS": _ARTIFACTS},
             mounts=(*self._job.mounts, Mount(artifacts, _ARTIFACTS, writable=True)),
-            limits=Limits(seconds=self._timeout),
+            limits=structs.replace(self._session.limits, seconds=self._timeout),
         )
         reader = read_lines(tracker.line)
         ended = self._session.jail.engine.run(job, reader)
@@ -93,7 +95,7 @@ class Executor:
             cwd="/",
             env={**BASE_ENV, "PATH": "/usr/bin:/bin"},
             mounts=(*self._job.mounts, GUEST_MOUNT, Mount(folder, _PLAN), Mount(artifacts, _ARTIFACTS, writable=True)),
-            limits=Limits(silence=silence),
+            limits=structs.replace(self._session.limits, silence=silence),
         )
         events: list[Event] = []
         noise, done = Excerpt(), itertools.count(1)

@@ -129,6 +129,8 @@ def _run_suite(bench: Bench, suite: Suite, inputs: dict[str, str], shaders: Shad
                 outcome = _try(bench, suite, driver, tree, shaders)
                 if not updating:  # a red outcome is kept too: it must displace an earlier green one
                     cache.save(_KIND, key, outcome)
+            if outcome.driver:
+                session.log(f"=> Driver {outcome.driver.name}: {outcome.driver.version}")
             if outcome.tests:
                 session.log("\n".join(result_lines(outcome.tests)))
             verdict, *details = (outcome.suite.error or tally(outcome.tests)).split("\n")

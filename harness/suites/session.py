@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness.engines.protocol import Limits
 from harness.jail.jail import Jail
 from harness.recipe.port import Port
 from harness.store.records import DriverRecord, Manifest, Record, ShaderCoverage, SuiteRecord, TestRecord
@@ -39,6 +40,7 @@ class Session:
     run_folder: Path
     run_id: str
     jobs: int
+    limits: Limits  # of memory and processes
     reuse: bool  # whether green results of an earlier run may stand
     log: Callable[[str], None]  # writes a line to the port's log
     progress: Callable[[str], None]  # sets the live display's text

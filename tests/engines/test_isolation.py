@@ -87,6 +87,8 @@ def test_docker_enforces_memory_and_processes(tree, docker_client):
     tree.add("demo/a", "build: {script: 'head -c 600M /dev/zero | tail -n 1 > /dev/null'}")
     failure = tree.build("demo/a", "--engine=docker", "--memory=64M", code=1).port()["failure"]
     assert "out of memory" in failure["message"]
+    tree.add("demo/a", "tests: [{name: t, script: 'head -c 600M /dev/zero | tail -n 1 > /dev/null'}]")
+    assert tree.build("demo/a", "--engine=docker", "--memory=64M", code=1).statuses() == {"t": "Crash"}
     tree.add("demo/a", "build: {script: 'for n in $(seq 100); do sleep 3 & done'}")
     assert "fork" in tree.build("demo/a", "--engine=docker", "--processes=20", code=1).log()
     assert "cannot enforce --memory and --processes" in tree.build("demo/a", "--processes=20", "--force").log()

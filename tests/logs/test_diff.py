@@ -15,6 +15,7 @@ first.c:4:9: warning: unused variable 'old' [-Wunused-variable]
 SPIR-V module add.fp32.spv 100 bytes sha256:aaaa
 Staged: bin/hello
 => Package port-hello_1_all.deb sha256:bbbb
+=> Driver lavapipe: Mesa 25.0.7
 Pass: layers/add [lavapipe] (0.12 s, 3 dispatches)
 SUCCEEDED 00:00:10
 TOTAL TIME 00:00:10
@@ -42,6 +43,7 @@ CHANGES = [
     ),
     ("... yes", "... no", "check", "change", "1 configure check flipped"),
     ("cmake-3.1", "cmake-3.2", "dependency", "change", "1 package changed"),
+    ("Mesa 25", "Mesa 26", "driver", "change", "1 driver changed"),
     ("sha256:aaaa", "sha256:cccc", "spirv", "change", "1 SPIR-V module changed"),
     ("Staged: bin/hello", "Staged: bin/hello\nStaged: bin/more", "staged", "change", "1 file newly staged"),
     ("sha256:bbbb", "sha256:dddd", "package", "change", "the package's hash changed: bbbb -> dddd"),

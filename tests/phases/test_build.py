@@ -142,6 +142,7 @@ def test_check_plist(tree):
     assert "Error: Missing: share/a/manual" in tree.build("demo/a", "--option=DOCS=on", code=1).log()
     (folder / "pkg-plist").write_text("")
     assert "Error: Orphaned: share/a/out" in tree.build("demo/a", code=1).log()
+    assert "Orphaned: share/a/out" in tree.run("check-plist", "demo/a", code=1).stdout
 
 
 FAULTS = {
