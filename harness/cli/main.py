@@ -4,6 +4,7 @@ import argparse
 import errno
 import gc
 import importlib
+import io
 import os
 import signal
 import sys
@@ -82,6 +83,8 @@ def _command_word(words: Sequence[str]) -> list[str]:
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     gc.set_threshold(100_000)  # records are many small objects with no cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack the letters of a log
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         args = build_parser(_command_word(words)).parse_args(words)

@@ -78,6 +78,7 @@ def test_standard_input_a_url_and_the_terminal(plain_tree, web):
     said = plain_tree.run("explain", web.add("/log", LOG.replace("terminated", "\x07").encode())).stdout
     assert f"  > {ERROR}" in said
     assert "\x07" not in said
+    assert "variable '\\xe9'" in plain_tree.run("explain", web.url + "/log", env={"PYTHONIOENCODING": "ascii"}).stdout
 
 
 @pytest.mark.parametrize(("data", "words"), [(b"", "is empty"), (b"\x7fELF" + bytes(range(256)) * 9, "not a text log")])
