@@ -30,7 +30,7 @@ SHADERS = {
     "Scale": "scale_pack4.comp",
 }
 # Whatever the shader stores is made one part in a thousand too large, which only fp32's tolerance can see.
-BREAK = r"s/(buffer_st[14]\([a-z_0-9]+, [^;]*, )([a-z_][a-z_0-9.]*)\);/\1BROKEN(\2));/"
+BREAK = r"s/(buffer_st[14]\([a-z_0-9]+, [^;,]*, )([a-z_][a-z_0-9.]*|afpvec4\([^()]*\))\);/\1BROKEN(\2));/"
 DEFINE = r"1,/^#version/s/^#version.*/&\n#if NCNN_fp16_arithmetic\n#define BROKEN(v) v\n#else\n#define BROKEN(v) (v * 1.001)\n#endif/"
 
 
