@@ -61,6 +61,10 @@ class _Driver:
                 failed = build.phase if self._error else None
                 last = stored.Last(inputs=build.inputs.all, options=build.port.options, failed=failed)
                 stored.remember(self._cache, build.port.origin, last)
+        except stored.Evicted:
+            if build.built and build.settings.cache:
+                self._cache.claims.release(build.built.name)  # it is about to be replaced
+            raise
         except KeyboardInterrupt:
             interrupted = True
             build.log.line("=>> Interrupted")

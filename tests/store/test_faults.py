@@ -93,6 +93,7 @@ def test_a_damaged_entry_is_found_by_its_hash_and_made_again(tree, web, kind):
     again = tree.run(*words, "demo/a", "--json")
     assert (again.package().read_bytes(), again.statuses()) == (wanted, {"t": "Pass"})
     assert again.port()["status"] == ("cached" if kind == "test-results" else "built")
+    assert_nothing_stays(tree, "no such process " + uuid.uuid4().hex)
 
 
 def test_eight_runs_at_once_build_once(tree, web):
