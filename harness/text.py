@@ -1,7 +1,6 @@
 """Text files as people save them."""
 
 import codecs
-import difflib
 import re
 from collections.abc import Iterable
 from pathlib import Path
@@ -37,6 +36,8 @@ def read_text(path: Path) -> str:
 
 def suggest(word: str, choices: Iterable[str]) -> str:
     """A hint for a word that is not among the choices."""
+    import difflib
+
     known = sorted(choices)
     by_lower = {choice.lower(): choice for choice in known}
     if close := difflib.get_close_matches(word.lower(), by_lower, n=1):

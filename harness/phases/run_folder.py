@@ -1,6 +1,5 @@
 """What a run's folder holds besides its record, so that the folder alone is enough to repeat the run."""
 
-import shutil
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -12,7 +11,7 @@ from harness.phases.context import Build
 from harness.recipe.port import Port
 from harness.recipe.tree import RECIPE
 from harness.spirv.compiler import MANIFEST, read_manifest
-from harness.store.files import copy_tree, remove_tree, write_json
+from harness.store.files import copy_file, copy_tree, remove_tree, write_json
 from harness.store.inputs import describe_changes
 from harness.store.records import PortRecord, SpirvRecord
 from harness.text import read_text, without_credentials
@@ -44,7 +43,7 @@ def publish(build: Build, record: PortRecord) -> PortRecord:
     made = build.built or build.modules
     if (made / MANIFEST).exists():
         manifest = f"{port.slug}.spirv.json"
-        shutil.copyfile(made / MANIFEST, folder / manifest)
+        copy_file(made / MANIFEST, folder / manifest)
         record = replace(record, spirv=SpirvRecord(modules=len(read_manifest(made).modules), manifest=manifest))
     if build.built is None:
         return record
@@ -54,7 +53,7 @@ def publish(build: Build, record: PortRecord) -> PortRecord:
     home = f"{PACKAGES}/{port.origin.partition('/')[0]}"
     (folder / home).mkdir(parents=True, exist_ok=True)
     for name in (facts.package.path, facts.package.sbom):
-        shutil.copyfile(build.built / name, folder / home / name)
+        copy_file(build.built / name, folder / home / name)
     path, sbom = f"{home}/{facts.package.path}", f"{home}/{facts.package.sbom}"
     return replace(record, package=replace(facts.package, path=path, sbom=sbom))
 

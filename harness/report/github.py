@@ -2,7 +2,6 @@
 
 import os
 import re
-import secrets
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -31,7 +30,7 @@ def _escaped(text: str, more: str = "") -> str:
 
 def quoted(lines: Iterable[str]) -> list[str]:
     """Text in which the runner must obey no command."""
-    token = secrets.token_hex(16)
+    token = os.urandom(16).hex()
     return [f"::stop-commands::{token}", *lines, f"::{token}::"]
 
 

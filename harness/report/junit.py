@@ -3,15 +3,15 @@
 The text is put together directly: ElementTree would take half the time of a run that has nothing to do.
 """
 
+import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from html import escape
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.store.files import write_atomic
-from harness.store.records import PortRecord, RunRecord, TestRecord
+from harness.store.records import PortRecord, RunRecord
 
 _TAGS = {
     "Skip": "skipped",
@@ -24,7 +24,8 @@ _TAGS = {
     "Missing": "error",
 }
 _COUNTS = {"failures": "failure", "errors": "error", "skipped": "skipped"}
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
+_SPECIAL = re.compile('[&<>"\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]')
 
 
 class _Case(NamedTuple):
@@ -42,15 +43,24 @@ def write_junit(record: RunRecord, path: Path) -> None:
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', f'<testsuites name="harness" {_counts(everything)}>']
     for name, cases in groups.items():
         lines += [f'<testsuite name="{name}" {_counts(cases)}>', *(case.xml for case in cases), "</testsuite>"]
-    text = _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], "\n".join([*lines, "</testsuites>\n"]))
-    write_atomic(path, text.encode())
+    write_atomic(path, "\n".join([*lines, "</testsuites>\n"]).encode())
+
+
+def _escape(text: str) -> str:
+    """What XML cannot hold at all is spelled as in Python."""
+    return _SPECIAL.sub(_spelled, text)
+
+
+def _spelled(match: re.Match[str]) -> str:
+    return _ENTITIES.get(match[0]) or ascii(match[0])[1:-1]
 
 
 def _cases(port: PortRecord) -> Iterator[_Case]:
     groups = {key: _group(port, *key) for key in {(test.suite, test.driver) for test in port.tests}}
     for test in port.tests:
         group, tag = groups[test.suite, test.driver], _TAGS.get(test.status)
-        yield _case(group, test.name, test.seconds, tag, test.status, test.message, _properties(test))
+        properties = _properties(test.status, test.dispatches if test.driver else None, test.device)
+        yield _case(group, test.name, test.seconds, tag, test.status, test.message, properties)
     for suite in port.suites:
         if suite.error or suite.skipped:
             group, tag = _group(port, suite.name, suite.driver), "error" if suite.error else "skipped"
@@ -65,27 +75,28 @@ def _cases(port: PortRecord) -> Iterator[_Case]:
 
 
 def _group(port: PortRecord, *parts: str | None) -> str:
-    return escape(".".join(filter(None, (port.origin, *parts))))
+    return _escape(".".join(filter(None, (port.origin, *parts))))
 
 
-def _properties(test: TestRecord) -> str:
-    facts = f'<property name="status" value="{test.status}"/>'
-    if test.driver and test.dispatches is not None:
-        facts += f'<property name="dispatches" value="{test.dispatches}"/>'
-    if test.device:
-        facts += f'<property name="device" value="{escape(test.device)}"/>'
+@functools.cache
+def _properties(status: str, dispatches: int | None, device: str | None) -> str:
+    facts = f'<property name="status" value="{status}"/>'
+    if dispatches is not None:
+        facts += f'<property name="dispatches" value="{dispatches}"/>'
+    if device:
+        facts += f'<property name="device" value="{_escape(device)}"/>'
     return f"<properties>{facts}</properties>"
 
 
 def _case(group: str, name: str, seconds: float, tag: str | None, kind: str, text: str, properties: str = "") -> _Case:
     """`group` is escaped already."""
-    body = text and escape(text)
+    body = text and _escape(text)
     if tag:
         message = body.partition("\n")[0] or kind
         body = f'<{tag} type="{kind}" message="{message}">{body}</{tag}>'
     elif body:
         body = f"<system-out>{body}</system-out>"
-    xml = f'<testcase classname="{group}" name="{escape(name)}" time="{seconds:.3f}">{properties}{body}</testcase>'
+    xml = f'<testcase classname="{group}" name="{_escape(name)}" time="{seconds:.3f}">{properties}{body}</testcase>'
     return _Case(group, tag, seconds, xml)
 
 

@@ -6,6 +6,7 @@ import shutil
 import stat
 import threading
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -17,8 +18,11 @@ def digest(value: object) -> str:
 
 
 def file_digest(path: Path | str) -> str:
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+    total = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:
+        while piece := file.read(1 << 16):  # hashlib.file_digest clears a larger buffer than most files fill
+            total.update(piece)
+    return total.hexdigest()
 
 
 def walk(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -61,10 +65,21 @@ def copy_tree(source: Path, target: Path, *, merge: bool = False) -> None:
             os.symlink(os.readlink(entry), copy)
             os.utime(copy, ns=(status.st_mtime_ns, status.st_mtime_ns), follow_symlinks=False)
         elif stat.S_ISREG(status.st_mode):
-            shutil.copyfile(entry.path, copy)
+            copy_file(entry.path, copy)
             _copy_status(copy, status)
     for copy, status in reversed(folders):
         _copy_status(copy, status)
+
+
+def copy_file(source: Path | str, target: Path | str) -> None:
+    """Copy a regular file's content. On btrfs, XFS and ZFS the two share their blocks."""
+    with suppress(AttributeError, OSError), open(source, "rb", buffering=0) as old, open(target, "wb", 0) as new:
+        left = os.fstat(old.fileno()).st_size
+        while left and (copied := os.copy_file_range(old.fileno(), new.fileno(), left)):
+            left -= copied
+        if not left:
+            return
+    shutil.copyfile(source, target)  # between file systems, off Linux, or to raise the error
 
 
 def _copy_status(path: str, status: os.stat_result) -> None:

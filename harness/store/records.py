@@ -40,7 +40,7 @@ class PhaseRecord(Record, frozen=True, kw_only=True):
     seconds: float = 0.0
 
 
-class TestRecord(Record, frozen=True, kw_only=True):
+class TestRecord(Record, frozen=True, kw_only=True, gc=False):
     """One test on one driver; suite, name and driver identify it."""
 
     __test__ = False

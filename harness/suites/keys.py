@@ -1,6 +1,7 @@
 """The test key: everything that can change a suite's results on a driver."""
 
 import functools
+import threading
 from pathlib import Path
 
 from harness.jail.drivers import Driver
@@ -9,6 +10,7 @@ from harness.store.files import digest, file_digest, inside, tree_digest, walk
 from harness.suites.bench import Bench
 
 _PACKAGE = Path(__file__).parent.parent
+_ONCE = threading.Lock()  # ports that run side by side would each hash the code
 
 
 @functools.cache
@@ -21,7 +23,8 @@ def _code_digest() -> str:
 def port_inputs(bench: Bench) -> dict[str, str]:
     """What all suites of the port share, in words that can be compared between runs."""
     session = bench.session
-    inputs = {"test runner": _code_digest(), "installed files": session.prefix_key}
+    with _ONCE:
+        inputs = {"test runner": _code_digest(), "installed files": session.prefix_key}
     for name in ("tests", "baselines"):
         if (folder := inside(session.port.folder, name)) and folder.is_dir():
             inputs[f"folder {name}"] = tree_digest(folder)

@@ -1,5 +1,6 @@
 """Runs a port's suites on its drivers, or reuses their green results."""
 
+import functools
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
@@ -65,7 +66,7 @@ def run_suites(session: Session) -> Results:
         return Results()
     bench = Bench(session)
     inputs = port_inputs(bench)
-    shaders = ShaderNames(session.manifest, session.modules)
+    shaders = functools.cache(lambda: ShaderNames(session.manifest, session.modules))
     outcomes = [outcome for suite in _chosen(session) for outcome in _run_suite(bench, suite, inputs, shaders)]
     tests = tuple(test for outcome in outcomes for test in outcome.tests)
     suites = tuple(outcome.suite for outcome in outcomes)
@@ -107,7 +108,9 @@ def _chosen(session: Session) -> list[Suite]:
     return [suite for suite in chosen if is_listed(suite) or suite.name in ours]
 
 
-def _run_suite(bench: Bench, suite: Suite, inputs: dict[str, str], shaders: ShaderNames) -> Iterator[_Outcome]:
+def _run_suite(
+    bench: Bench, suite: Suite, inputs: dict[str, str], shaders: Callable[[], ShaderNames]
+) -> Iterator[_Outcome]:
     session, cache = bench.session, bench.session.jail.cache
     with ExitStack() as stack:
         tree = _lazy_tree(bench, suite, stack)
@@ -126,7 +129,7 @@ def _run_suite(bench: Bench, suite: Suite, inputs: dict[str, str], shaders: Shad
                 session.log(f"=>> These results are those of run {outcome.run}")
                 outcome = structs.replace(outcome, suite=structs.replace(outcome.suite, from_run=outcome.run))
             else:
-                outcome = _try(bench, suite, driver, tree, shaders)
+                outcome = _try(bench, suite, driver, tree, shaders())
                 if not updating:  # a red outcome is kept too: it must displace an earlier green one
                     cache.save(_KIND, key, outcome)
             if outcome.driver:
