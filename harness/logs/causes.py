@@ -7,7 +7,9 @@ from typing import Literal
 
 import msgspec
 
-Rank = Literal["decisive", "lasting", "strong", "verdict", "medium", "closing"]
+from harness.logs.scan import Line
+
+Rank = Literal["decisive", "lasting", "strong", "verdict", "medium", "faint", "closing"]
 
 
 class Sign(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -19,6 +21,15 @@ class Sign(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rank: Rank = "strong"
     closes: bool = False
     under: str | None = None
+    local: bool = False
+    above: str = ""
+    below: str = ""
+
+    def fits(self, line: Line) -> bool:
+        """Whether the line has the neighbours that the sign asks for."""
+        return (not self.above or re.search(self.above, "".join(line.before(1))[:1000]) is not None) and (
+            not self.below or re.search(self.below, "".join(line.after(1))[:1000]) is not None
+        )
 
 
 class Kind(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -40,12 +51,15 @@ def hint_for(kind: str) -> str | None:
 # Commands that are echoed, quoted source, probes, warnings and passed tests may all hold an error's words.
 _HARMLESS = re.compile(
     r"""
-    \s*(?: \++\  | \$\  | checking\  | --\ (?!Configuring\ incomplete) | \d*\ +\|(?:\ |$) | echo\  | printf\  | if\ .*;
+    \s*(?: \++\  | \$\  | checking\ (?!.*configure:\ error) | --\ (?!Configuring\ incomplete)
+         | \d*\ +\|(?:\ |$) | echo\  | printf\  | if\ .*;
          | ok\ \d | (?:PASS|XFAIL|SKIP|Pass|Skip|Warn|ExpectedFail|\w*Flake):\  | \[\ +(?:RUN|OK)\ +\]
          | =>>\ (?!Error|Kill) | W:\ | \[command\]
          | libtool:\ (?:compile|link|install): | (?:copying|creating|adding|byte-compiling|Staged:)[ ]
-         | \[\ *\d+(?:%|%\ \d+/\d+|/\d+)\]\  | Commit\ message: | (?:\S*/)?conftest\.\w+:\d+:\d )
-    | (?:[^\s:]+:){1,4}\ (?:warning|note):\ (?!.*(?:No\ space\ left|not\ found\ \(try))
+         | \[\ *\d+(?:%|%\ \d+/\d+|/\d+)\]\ (?!.*\S:\d+:\d+:\ (?:fatal\ )?error:\ )
+         | Commit\ message: | (?:\S*/)?conftest\.\w+:\d+:\d )
+    | (?:[^\s:]+:){1,4}\ (?:warning|note):[ ]
+      (?!.*(?:No\ space\ left|not\ found\ \(try|\(tried\ in|installed\ to\ anywhere))
     | .{0,300}(?:\#\ TODO|\(ignored\)$|\.\.\.\ ok$|\ PASSED\b)
     """,
     re.VERBOSE,

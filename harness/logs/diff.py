@@ -1,7 +1,7 @@
 """Reduce two logs to what changed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -15,6 +15,7 @@ from harness.logs.findings import Finding, Severity, worst_first
 from harness.logs.masks import masked
 from harness.logs.model import Explanation
 from harness.logs.novelty import new_positions
+from harness.logs.results import green_output
 
 _WIDTH = 400
 _TAIL = 40  # lines: room for a CI system's clean-up after the last step
@@ -33,9 +34,10 @@ def compare(old: Log, new: Log, ignore: Sequence[str] = ()) -> list[Finding]:
     fresh = [position for position in fresh if not _REMARK.match(lines[position])]
     findings = list(_outcome(old, new, fresh))
     told = {line for finding in findings for line in finding.new_lines}
-    findings += _facts(_without(old, ignore), _without(new, ignore), old, new, fresh)
+    findings += _facts(old, new, fresh, ignore)
     others = [at for at in fresh if at not in new.transcript.facts and new.transcript.numbers[at] not in told]
     others = [at for at in others if not (told and is_routine(new, at))]
+    others = _less_green_output(new, others)
     for edit, group in flag_edits(old.transcript.lines, lines, [] if told else others).items():
         findings.append(_lines("lines", "change", f"in {len(group):,} lines, {edit[:_WIDTH]}", new, group[:1]))
         others = sorted(set(others) - set(group))
@@ -44,6 +46,14 @@ def compare(old: Log, new: Log, ignore: Sequence[str] = ()) -> list[Finding]:
         finding = _lines("lines", "change", f"{len(others):,} other new line{'s' * (len(others) > 1)}", new, others)
         findings.append(replace(finding, new_lines=()) if told else finding)
     return worst_first(findings)
+
+
+def _less_green_output(log: Log, positions: list[int]) -> list[int]:
+    """What the harness prints below a green result, such as the reason for a skip, is a part of that result."""
+    if not positions or not log.facts.tests:
+        return positions
+    output = green_output(log.transcript.lines)
+    return [position for position in positions if position not in output]
 
 
 def _lines(kind: str, severity: Severity, summary: str, log: Log, positions: Sequence[int]) -> Finding:
@@ -105,19 +115,27 @@ def _reached(log: Explanation) -> int:
     return sum(phase.status == "succeeded" for phase in log.phases)
 
 
-def _without(log: Log, ignore: Sequence[str]) -> Explanation:
-    """The log's facts, less those that stand on an ignored line."""
+def _ignored(log: Log, ignore: Sequence[str]) -> set[int]:
+    """The numbers of ignored lines. Lines that lost their ends share a number, and one must not hide the others."""
     if not ignore:
+        return set()
+    patterns, kept = list(map(re.compile, ignore)), log.transcript
+    matched = {at for at, line in enumerate(kept.lines) if any(pattern.search(line) for pattern in patterns)}
+    return {kept.numbers[at] for at in matched} - {kept.numbers[at] for at in kept.facts - matched}
+
+
+def _without(log: Log, hidden: Collection[int]) -> Explanation:
+    """The log's facts, less those that stand on these lines."""
+    if not hidden:
         return log.facts
-    patterns = list(map(re.compile, ignore))
-    pairs = zip(log.transcript.numbers, log.transcript.lines, strict=True)
-    hidden = {number for number, line in pairs if any(pattern.search(line) for pattern in patterns)}
     names = ("tests", "warnings", "checks", "dependencies", "drivers", "spirv_modules")
     return replace(log.facts, **{n: tuple(f for f in getattr(log.facts, n) if f.line not in hidden) for n in names})
 
 
-def _facts(was: Explanation, now: Explanation, old: Log, new: Log, fresh: Sequence[int]) -> Iterator[Finding]:
+def _facts(old: Log, new: Log, fresh: Sequence[int], ignore: Sequence[str]) -> Iterator[Finding]:
     """What a log lacks because it stopped early has not gone, and what the old one never reached has not come."""
+    sides = [(log, _ignored(log, ignore)) for log in (old, new)]
+    was, now = (_without(log, hidden) for log, hidden in sides)
     stopped = ("fail", "incomplete")
     in_tests = bool(now.tests and now.cause and now.cause.kind in ("test-failure", "no-dispatch"))
     complete = now.outcome not in stopped or (in_tests and now.dialect == "dsynth")
@@ -131,7 +149,9 @@ def _facts(was: Explanation, now: Explanation, old: Log, new: Log, fresh: Sequen
     yield from facts.compare_versions("driver", was.drivers, now.drivers, complete=complete)
     yield from facts.compare_modules(was, now, complete=complete)
     if complete and (was.outcome not in stopped or was.installed):
-        yield from facts.compare_files(staged_files(old.reading), staged_files(new.reading))
+        yield from facts.compare_files(
+            *({path: at for path, at in staged_files(log.reading).items() if at not in hidden} for log, hidden in sides)
+        )
     if was.package_sha256 and now.package_sha256 and was.package_sha256 != now.package_sha256:
         summary = f"the package's hash changed: {was.package_sha256[:12]} -> {now.package_sha256[:12]}"
         yield Finding("package", "change", summary)

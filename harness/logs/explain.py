@@ -77,9 +77,9 @@ def _apply(log: Reading, line: Line, matches: list[tuple[_Meaning, Match[str]]],
                     kept.facts.add(line.position)
         elif isinstance(meaning, _Mark):
             log.dialect = log.dialect or meaning.dialect
-        elif not judged:
+        elif not judged and meaning.sign.fits(line):
             judged = True
-            if not causes.harmless(line.text):
+            if meaning.sign.rank != "faint" and not causes.harmless(line.text) and not log.suspects.excuses(line):
                 log.suspects.offer(meaning.kind, meaning.sign, line)
                 if meaning.kind == "disk-full" and log.full_disk is None:
                     log.full_disk = Suspect.at(line, meaning.kind)

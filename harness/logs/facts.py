@@ -29,7 +29,8 @@ def add_dependency(log: Reading, line: Line, name: str, version: str) -> None:
         log.dependencies[name, version] = Dependency(name, version, line.number)
 
 
-@rules.on("Installing /packages/", r"Installing /packages/All/(\S+?)-(\d[^\s-]*(?:-[^\s-]+)*?)\.deb\b")
+@rules.on("Installing /packages/", r"Installing /packages/All/([^\s_]+?)-(\d[^\s_-]*(?:-\d[^\s_-]*)?)\.deb\b")
+@rules.on("Installing /packages/", r"Installing /packages/All/([^\s_]+)_([^\s_]+)(?:_\w+)?\.deb\b")
 @rules.on("Installing /packages/", r"Installing /packages/All/(\S+)-([^\s-]+)\.(?:t[xgb]z|tzst|pkg|tar)\b")
 @rules.on(("] Installing ", "- Installing ", "\nInstalling "), r"Installing ([^\s/]+)-([^\s-]+)\.\.\.(?: |$)")
 @rules.on("\nSetting up ", r"^Setting up ([^\s:]+)(?::\w+)? \((\S+)\)")

@@ -41,10 +41,13 @@ def diff_folders(old: Path, new: Path, *, ignore: Sequence[str] = ()) -> list[Fi
     for name, path in after.items():
         try:
             log = read_log(path)
-            found = compare(read_log(before[name]), log, ignore) if name in before else list(_first_night(log.facts))
         except InputError as error:
-            findings.append(Finding("lines", "change", f"not compared: {error.message}", origin=name))
+            findings.append(replace(_not_compared(error), origin=name))
             continue
+        try:
+            found = compare(read_log(before[name]), log, ignore) if name in before else [*_alone(log.facts, "new")]
+        except InputError as error:
+            found = [_not_compared(error), *_alone(log.facts, "has no earlier log")]
         for finding in (replace(finding, origin=name) for finding in found):
             if finding.kind == "outcome" and finding.severity == "regression" and log.facts.cause:
                 failures[_shared_cause(log.facts, name)].append(finding)
@@ -61,10 +64,14 @@ def diff_folders(old: Path, new: Path, *, ignore: Sequence[str] = ()) -> list[Fi
     return worst_first(findings)
 
 
-def _first_night(log: Explanation) -> Iterator[Finding]:
+def _not_compared(error: InputError) -> Finding:
+    return Finding("lines", "change", f"not compared: {error.message}")
+
+
+def _alone(log: Explanation, why: str) -> Iterator[Finding]:
     if log.outcome == "fail":
         lines = (log.cause.line,) if log.cause else ()
-        yield Finding("outcome", "regression", f"new, and fails {describe_cause(log)}", new_lines=lines)
+        yield Finding("outcome", "regression", f"{why}, and fails: {describe_cause(log)}", new_lines=lines)
 
 
 def _shared_cause(log: Explanation, name: str) -> str:

@@ -11,9 +11,15 @@ _JENKINS: dict[str, Outcome] = {"SUCCESS": "pass", "FAILURE": "fail", "UNSTABLE"
 
 
 @rules.on(("\n-- Configuring done", "\nconfig.status: creating", "\n[INFO] --- ", "\n===> Fetching all distfiles"))
+@rules.on(("\n[INFO] Scanning for projects", "\nBuild targets in project: "))
 def _moved_on(log: Reading, line: Line, _: Match[str]) -> None:
-    if log.suspects.closed_at is None:
+    if not log.suspects.gave_up:
         log.forget(line)
+
+
+@rules.on("\n===>  Running suite ")
+def _next_suite(log: Reading, line: Line, _: Match[str]) -> None:
+    log.suspects.output_ends()
 
 
 @rules.on(("\n   dh_", "\n debian/rules ", "\n fakeroot debian/rules "))
@@ -24,7 +30,7 @@ def _next_debhelper_step(log: Reading, line: Line, _: Match[str]) -> None:
 @rules.on("\nFAILED: ")
 def _ninja_failed(log: Reading, line: Line, _: Match[str]) -> None:
     """ninja prints a failed command's output below this line, so all that stands above it succeeded."""
-    if log.suspects.closed_at == line.position:
+    if log.suspects.gave_up_at == line.position and "".join(line.before(1)).startswith("["):
         log.forget(line)
         log.suspects.close(line)
 
@@ -62,8 +68,8 @@ def conclude(log: Reading, last: Line) -> Outcome:
     if log.dialect and log.dialect.finish:
         log.dialect.finish(log, last)
     if log.verdict is None:
-        gave_up = log.suspects.closed_at is not None
-        if log.failure or gave_up or log.suspects.convincing(last.position):
+        # `convincing` comes first: it finds out that the build went on after a compiler gave up.
+        if log.failure or log.suspects.convincing(last.position) or log.suspects.closed_at is not None:
             log.verdict = "fail"
         elif log.step:
             log.verdict = "incomplete"

@@ -1,8 +1,9 @@
 """Test results, as each runner prints them, in the harness's own statuses."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from re import Match
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from harness.logs.model import TestResult
 from harness.logs.reading import Action, Reading, Rules
@@ -27,12 +28,16 @@ _COMMON = {
 
 
 class Runner(NamedTuple):
-    """`pattern` has the groups `name` and `status`, and may have `driver`."""
+    """`pattern` has the groups `name` and `status`, and may have `driver`.
+
+    `output` says where a test's own output stands, so that the errors which a passing test prints are not blamed.
+    """
 
     words: tuple[str, ...]
     pattern: str
     example: str
     statuses: Mapping[str, str] = _COMMON
+    output: Literal["above", "below"] | None = None
 
 
 RUNNERS = {
@@ -41,17 +46,20 @@ RUNNERS = {
         r"^(?P<status>\w+): (?P<name>[^\s/]+/.*?)(?: \[(?P<driver>[\w.-]+)\])? \(\d[\d.]* s\b",
         "Pass: layers/relu [lavapipe] (0.12 s, 3 dispatches)",
         {status: status for status in STATUSES},
+        output="below",
     ),
     "ctest": Runner(
         (" Test ",),
         r"\d Test +#\d+: (?P<name>.+?) \.*(?: +|\*\*\*)?"
         r"(?P<status>Passed|Failed|Skipped|Timeout|Exception|\w+ aborted|Not Run(?: \(Disabled\))?)",
         "1/9 Test #1: test_relu ........................   Passed    0.02 sec",
+        output="above",
     ),
     "GoogleTest": Runner(
         (" OK ] ", " FAILED  ] ", " SKIPPED ] "),
         r"\[ +(?P<status>OK|FAILED|SKIPPED) +\] (?P<name>[\w/]+\.[\w/]+)",
         "[       OK ] Mat.Reshape (0 ms)",
+        output="above",
     ),
     "Automake": Runner(
         ("\nPASS: ", "\nFAIL: ", "\nSKIP: ", "\nXFAIL: ", "\nXPASS: "),
@@ -77,6 +85,7 @@ RUNNERS = {
         ("--- PASS: ", "--- FAIL: ", "--- SKIP: "),
         r"--- (?P<status>[A-Z]+): (?P<name>\S+) \(",
         "--- PASS: TestParse (0.00s)",
+        output="above",
     ),
     "Cargo and unittest": Runner(
         (" ... ",),
@@ -100,6 +109,10 @@ def _recorder(runner: Runner) -> Action:
     def record(log: Reading, line: Line, match: Match[str]) -> None:
         status = runner.statuses.get(match["status"] or "PASS")
         name, driver = match["name"][:300], match.groupdict().get("driver")
+        if runner.output == "below":
+            log.suspects.output_follows(line, passed=status not in FAILING)
+        elif runner.output and status not in FAILING and log.suspects.survivable:
+            log.forget(line)
         known = log.tests.get((name, driver))
         # The worst of a test's results counts, so their order does not.
         if status and (
@@ -108,6 +121,19 @@ def _recorder(runner: Runner) -> Action:
             log.tests[name, driver] = TestResult(name, status, driver, line.number)
 
     return record
+
+
+def green_output(lines: Sequence[str]) -> set[int]:
+    """The positions of the lines that the harness has indented below a green result."""
+    result, positions, green = re.compile(RUNNERS["harness"].pattern), set(), False
+    for position, line in enumerate(lines):
+        if not line or line.startswith("    "):
+            if green:
+                positions.add(position)
+        else:
+            found = result.match(line, 0, 2000)
+            green = found is not None and found["status"] in STATUSES and found["status"] not in FAILING
+    return positions
 
 
 rules = Rules()

@@ -12,6 +12,7 @@ from harness.logs.model import Cause
 from harness.logs.scan import BEHIND, Line
 
 _GAP = {"strong": 150, "medium": 40}  # errors further apart than this many lines are separate affairs
+_NOTES = 2000  # lines that a C++ compiler may print between two errors
 _TEST_OUTPUT = 30  # how far from a test's verdict its reason may stand
 _CONTEXT_BEFORE, _CONTEXT_AFTER, _CONTEXT_WIDTH = 4, 6, 1000
 
@@ -40,6 +41,7 @@ class Suspect:
 class _Run(NamedTuple):
     first: Suspect
     end: int
+    last_kind: str
 
 
 @dataclass
@@ -53,8 +55,9 @@ class _Errors:
         if rank not in self.first:
             self.first[rank] = Suspect.at(line, kind)
         if rank in _GAP:
-            first = self.near(rank, line.position) or Suspect.at(line, kind)
-            self.latest[rank] = _Run(first, line.position)
+            compiling = rank in self.latest and kind == self.latest[rank].last_kind == "compiler-error"
+            first = self.near(rank, line.position, _NOTES if compiling else None) or Suspect.at(line, kind)
+            self.latest[rank] = _Run(first, line.position, kind)
 
     def near(self, rank: str, position: int, gap: int | None = None) -> Suspect | None:
         run = self.latest.get(rank)
@@ -72,10 +75,13 @@ class Suspects:
         self._decisive: Suspect | None = None
         self._reason: Suspect | None = None  # why the first failed test failed
         self._last_words: Suspect | None = None
+        self._excused = False  # indented lines are the output of a test that is not the first to fail
         self.closed_at: int | None = None
+        self.gave_up_at: int | None = None  # where more than a single run of a compiler did
         self.last_closing: int | None = None
 
     def offer(self, kind: str, sign: Sign, line: Line) -> None:
+        self._reopen(line.position)
         errors = self._before if self.closed_at is None else self._after
         if sign.rank == "decisive":
             self._decisive = self._decisive or Suspect.at(line, kind)
@@ -87,10 +93,48 @@ class Suspects:
             self._look_for_reason(errors, kind, sign, line)
             errors.add(sign.rank, kind, line)
         if sign.closes or sign.rank == "closing":
-            self.close(line)
+            self.close(line, local=sign.local)
+
+    def _reopen(self, position: int) -> None:
+        """A compiler gave up, but nothing that ran it did: that was a probe, and the build has gone on."""
+        if self.last_closing is not None and not self.gave_up and position - self.last_closing > _GAP["strong"]:
+            latest = self._after.latest or {
+                rank: run._replace(last_kind="") for rank, run in self._before.latest.items()
+            }
+            self._before, self._after = _Errors(self._after.first | self._before.first, latest), _Errors()
+            self.closed_at = self.last_closing = None
+
+    @property
+    def gave_up(self) -> bool:
+        return self.gave_up_at is not None
+
+    @property
+    def failed_test(self) -> Suspect | None:
+        return self._before.first.get("verdict") or self._after.first.get("verdict")
+
+    @property
+    def survivable(self) -> bool:
+        """Whether there are errors, and nothing yet says that they failed the build."""
+        return bool(self._before.first or self.closed_at is not None) and not self.gave_up and not self.failed_test
+
+    def output_follows(self, line: Line, *, passed: bool) -> None:
+        """A test's result, with its output indented below it. Only that of the first failed test tells the cause."""
+        verdict = self.failed_test
+        if verdict and verdict.position == line.position and not self.gave_up:
+            self._before, self._after = _Errors({"verdict": verdict}), _Errors()
+            self._reason = self.closed_at = self.last_closing = None
+            self._excused = False
+        else:
+            self._excused = passed or verdict is not None
+
+    def output_ends(self) -> None:
+        self._excused = False
+
+    def excuses(self, line: Line) -> bool:
+        return self._excused and line.text.startswith("    ")
 
     def _look_for_reason(self, errors: _Errors, kind: str, sign: Sign, line: Line) -> None:
-        verdict = self._before.first.get("verdict") or self._after.first.get("verdict")
+        verdict = self.failed_test
         if self._reason:
             return
         if verdict is None:
@@ -103,8 +147,10 @@ class Suspects:
             elif close and kind == "exception":
                 self._reason = replace(Suspect.at(line, kind), kind=verdict.kind)
 
-    def close(self, line: Line) -> None:
+    def close(self, line: Line, *, local: bool = False) -> None:
         """A tool gave up at this line."""
+        if not local and self.gave_up_at is None:
+            self.gave_up_at = line.position
         self.last_closing = line.position
         if self.closed_at is None:
             self.closed_at = line.position
@@ -126,6 +172,7 @@ class Suspects:
 
     def convincing(self, end: int) -> Suspect | None:
         """An error that would fail a build by itself, if the step ends at this position."""
+        self._reopen(end)
         before, after = self._before, self._after
         closed = end if self.closed_at is None else self.closed_at
         strong = None if "verdict" in before.first else before.near("strong", closed)
@@ -138,15 +185,17 @@ class Suspects:
         return found or following
 
     def likely(self, end: int, gap: int | None = None) -> Suspect | None:
+        self._reopen(end)
         closed = end if self.closed_at is None else self.closed_at
         return self.convincing(end) or self._before.near("medium", closed, gap) or self._after.first.get("medium")
 
     def best(self, last: Line) -> Suspect | None:
         """The cause, given that the step failed and ends at this line."""
+        self._reopen(last.position)
         closed = last.position if self.closed_at is None else self.closed_at
         return (
             self.likely(last.position)
-            or self._before.near("strong", closed, 2000)
+            or self._before.near("strong", closed, _NOTES)
             or (self._suspicious_above(last) if self.closed_at is None else self._last_words)
             or self._before.near("medium", closed, 200)
         )

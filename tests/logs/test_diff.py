@@ -102,3 +102,21 @@ def test_ports_that_fail_for_one_cause_are_one_group(plain_tree):
     )
     (finding,) = plain_tree.run("diff", "old", "new", "--json", code=1).json["findings"]
     assert finding["origins"] == ["a", "b"]
+
+
+def test_a_port_fails_even_if_its_old_log_is_empty(plain_tree):
+    write(plain_tree.path, {"old/a-1.0.log": "", "new/a-1.0.log": BAD})
+    findings = plain_tree.run("diff", "old", "new", "--json", code=1).json["findings"]
+    assert [(finding["kind"], finding["origin"]) for finding in findings] == [("outcome", "a"), ("lines", "a")]
+
+
+def test_what_stands_below_a_green_result_is_no_news_of_its_own(tmp_path):
+    skipped = "Skip: layers/sub [lavapipe] (0.00 s)\n    the driver lacks fp16\nSUCCEEDED"
+    assert [finding.kind for finding in diff(tmp_path, GOOD.replace("SUCCEEDED", skipped))] == ["test"]
+
+
+@pytest.mark.parametrize(("end", "kinds"), [("\n", ["test"]), ("\r", ["test", "staged"])])
+def test_an_ignored_line_hides_its_own_fact_and_no_other(tmp_path, end, kinds):
+    new = GOOD.replace("Staged:", "Staged: share/stamp\nStaged:").replace("Pass:", "Skip:")
+    write(tmp_path, {"old": GOOD.replace("\n", end).encode(), "new": new.replace("\n", end).encode()})
+    assert [finding.kind for finding in diff_logs(tmp_path / "old", tmp_path / "new", ignore=["stamp"])] == kinds

@@ -116,10 +116,11 @@ def test_dialects(tmp_path, dialect):
 def test_each_sign_finds_its_example(tmp_path, kind, sign):
     write(tmp_path, {"log": f"-- Phase: build\nworking\n{sign.under or ''}\n{sign.example}\nFAILED 00:00:01\n"})
     log = read_log(tmp_path / "log")
+    line = 5 if sign.above else 4
     if kind == "closing":
-        assert (log.transcript.errors[3], log.facts.cause) == ("closing", None)
+        assert (log.transcript.errors[line - 1], log.facts.cause) == ("closing", None)
     else:
-        assert (log.facts.cause.kind, log.facts.cause.line) == (kind, 4)
+        assert (log.facts.cause.kind, log.facts.cause.line) == (kind, line)
 
 
 def test_the_reference_log(corpus):

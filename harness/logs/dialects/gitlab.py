@@ -4,6 +4,7 @@ from re import Match
 
 from harness.logs.reading import Dialect, Reading, Rules
 from harness.logs.scan import Line
+from harness.logs.suspects import Suspect
 
 rules = Rules()
 _AFTERWARDS = ("after_script", "upload_artifacts", "archive_cache", "cleanup_")
@@ -29,22 +30,30 @@ def _title(log: Reading, line: Line, match: Match[str]) -> None:
         log.begin(name, line, previous="unknown")
 
 
+@rules.on(("\nUploading artifacts for ", "\nCleaning up "), r"^Uploading artifacts for \w+ job$|file based variables$")
+def _closing_title(log: Reading, line: Line, match: Match[str]) -> None:
+    if log.step is None or not log.step.name.startswith(_AFTERWARDS[1:]):
+        log.begin("upload_artifacts" if match[0].startswith("Up") else "cleanup_files", line, previous="unknown")
+
+
 @rules.on("\n$ ")
 def _command(log: Reading, line: Line, _: Match[str]) -> None:
     log.forget(line)
 
 
-@rules.on("\nERROR: Job failed")
+@rules.on(("\nERROR: Job failed", "\nERROR: Build failed: exit"))
 def _failed(log: Reading, line: Line, _: Match[str]) -> None:
     log.end(line, "unknown")
     working = [step for step in log.steps if not step.name.startswith(_AFTERWARDS)]
-    if working and "exit " in line.text:
+    if working:
+        if "exit " not in line.text:  # the runner ended the job, and this line says why
+            working[-1].suspect = Suspect.at(line, "timeout" if "took longer" in line.text else "error")
         log.blame(working[-1])
     log.fail(line)
     log.verdict = "fail"
 
 
-@rules.on("\nJob succeeded")
+@rules.on(("\nJob succeeded", "\nBuild succeeded"), r"succeeded$")
 def _succeeded(log: Reading, line: Line, _: Match[str]) -> None:
     log.end(line, "succeeded")
     log.verdict = "pass"

@@ -4,7 +4,7 @@ from re import Match
 
 from harness.logs.reading import Dialect, Reading, Rules
 from harness.logs.scan import Line
-from harness.logs.stamps import clock_seconds
+from harness.logs.stamps import elapsed_seconds
 
 rules = Rules()
 
@@ -30,7 +30,7 @@ def _ended(log: Reading, line: Line, match: Match[str]) -> None:
 
 @rules.on("\nbuild time: ")
 def _time(log: Reading, line: Line, _: Match[str]) -> None:
-    log.seconds = clock_seconds(line.text)
+    log.seconds = elapsed_seconds(line.text)
 
 
 @rules.on(("!!! build failure encountered !!!", "=>> Killing runaway build", "=>> Killing timed out build"))

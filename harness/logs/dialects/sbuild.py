@@ -6,10 +6,12 @@ from re import Match
 from harness.logs.facts import add_dependency
 from harness.logs.reading import Dialect, Reading, Rules
 from harness.logs.scan import Line
-from harness.logs.stamps import clock_seconds
+from harness.logs.stamps import clock_seconds, elapsed_seconds
 
 rules = Rules()
 _BOX_TOP = re.compile(r"[+┌][-─]{70,}[+┐]$")
+# A package's build may draw such boxes too, so only sbuild's own titles end that section.
+_AFTER_BUILD = re.compile(r"changes|buildinfo|package-contents|post-build|cleanup|summary|install-|.*-commands$")
 # The word in the title of the section that a Fail-Stage belongs to.
 _SECTIONS = {
     "build": "^build$",
@@ -31,12 +33,19 @@ _SECTIONS = {
 def _section(log: Reading, line: Line, match: Match[str]) -> None:
     if any(map(_BOX_TOP.match, line.before(1))):
         name = "-".join(match[1].partition("(")[0].lower().split())
-        log.begin(name, line, previous="unknown", clock=clock_seconds(match[2] or ""))
+        if log.step is None or log.step.name != "build" or _AFTER_BUILD.match(name):
+            log.begin(name, line, previous="unknown", clock=clock_seconds(match[2] or ""))
 
 
 @rules.on(("\n| ", "\n║ "), r"^[|║] ([a-z0-9][\w.+-]+) (\d\S*) \(\S+\)")
 def _title(log: Reading, line: Line, match: Match[str]) -> None:
     log.package = log.package or f"{match[1]}-{match[2]}"
+
+
+@rules.on("\nBuild finished at ")
+def _build_ended(log: Reading, line: Line, _: Match[str]) -> None:
+    if log.step and log.step.name == "build":
+        log.end(line, "unknown", clock=clock_seconds(line.text))
 
 
 @rules.on("\nPackage versions: ")
@@ -49,7 +58,7 @@ def _versions(log: Reading, line: Line, _: Match[str]) -> None:
 
 @rules.on(("\nStatus: ", "\nFail-Stage: ", "\nPackage: ", "\nVersion: ", "\nBuild-Time: "), r"^([\w-]+): (\S+)")
 def _summary(log: Reading, line: Line, match: Match[str]) -> None:
-    if log.step is None or log.step.name == "summary":
+    if not log.steps or log.steps[-1].name == "summary":
         log.said[match[1]] = match[2]
 
 
@@ -60,7 +69,7 @@ def _died(log: Reading, line: Line, _: Match[str]) -> None:
 
 @rules.on("\nBuild needed ")
 def _time(log: Reading, line: Line, _: Match[str]) -> None:
-    log.seconds = clock_seconds(line.text)
+    log.seconds = elapsed_seconds(line.text)
 
 
 def _finish(log: Reading, last: Line) -> None:

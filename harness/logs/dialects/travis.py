@@ -49,6 +49,11 @@ def _done(log: Reading, line: Line, match: Match[str]) -> None:
     log.verdict = "pass" if match[1] == "0" else "fail"
 
 
+def _finish(log: Reading, last: Line) -> None:
+    if "timed" in log.said and log.verdict is None and log.failure is None and log.step is None:
+        log.verdict = "incomplete"
+
+
 _MARKS = (
     ("travis_fold:start:", ""),
     ("travis_time:start:", ""),
@@ -56,4 +61,4 @@ _MARKS = (
     ('\nThe command "', _EXITED),
     ("Done. Your build exited with ", ""),
 )
-DIALECT = Dialect("plain", _MARKS, rules)
+DIALECT = Dialect("plain", _MARKS, rules, _finish)
