@@ -1,7 +1,6 @@
 """Builds again as a second machine would, and compares. Each build is a process of its own, so its host can differ."""
 
 import os
-import shutil
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
@@ -10,6 +9,7 @@ from typing import Literal, NamedTuple
 
 import msgspec
 
+import harness
 from harness.errors import HarnessError, HostError, InputError
 from harness.jail.drivers import DRIVERS
 from harness.maintain.differences import Difference, differences, diffoscope
@@ -20,6 +20,9 @@ from harness.store.files import file_digest
 from harness.store.records import PortRecord, Record, RunRecord
 
 CLOCK_DAYS = 400
+# Not `-m harness`, which would import from the current folder: that may be a recipe's, or a downloaded run's.
+_START = "import runpy, sys; sys.path[:0] = [sys.argv.pop(1)]; runpy.run_module('harness', run_name='__main__')"
+_BUILD = ["--no-test"]
 _ELSEWHERE = {"TZ": "XXX-13", "LANG": "tr_TR.UTF-8", "LC_ALL": "tr_TR.UTF-8"}
 
 
@@ -43,7 +46,8 @@ class Machine(NamedTuple):
 
 
 def rebuild(tree: Path, words: Sequence[str], machine: Machine, logs: Path) -> Run:
-    argv = [sys.executable, "-m", "harness", "--tree", str(tree), "build", "--no-cache", "--json", "--logs", str(logs)]
+    argv = [sys.executable, "-Pc", _START, str(Path(harness.__file__).parents[1]), "--tree", str(tree)]
+    argv += ["build", "--no-cache", "--json", "--logs", str(logs)]
     argv += ["--engine", machine.engine, "-j", str(machine.jobs), *words]
     argv += ["--clock-days", str(CLOCK_DAYS)] if machine.elsewhere else []
     env, umask = (os.environ | _ELSEWHERE, 0o077) if machine.elsewhere else (None, -1)
@@ -67,33 +71,42 @@ def rebuild(tree: Path, words: Sequence[str], machine: Machine, logs: Path) -> R
     return Run(logs / record.id, record)
 
 
-def wanted_of(record: RunRecord) -> list[PortRecord]:
-    return [port for port in record.ports if port.origin in record.wanted or not record.wanted]
+def repeats(record: RunRecord) -> list[tuple[list[PortRecord], list[str]]]:
+    """The builds that repeat the run from its own tree: the ports to compare, and the flags that ask for them.
+
+    A port that was only needed is repeated if it failed, and apart, since the run's options did not reach it. So is
+    one whose Debian packages were never resolved, since it has no lock.
+    """
+    groups: dict[tuple[bool, bool], list[PortRecord]] = {}
+    for port in record.ports:
+        wanted = port.origin in record.wanted or not record.wanted
+        if port.failure or (wanted and port.package):
+            groups.setdefault((wanted, bool(port.key)), []).append(port)
+    return [
+        (ports, [port.origin for port in ports] + ["--locked"] * pinned + (_flags(record, ports) if wanted else _BUILD))
+        for (wanted, pinned), ports in groups.items()
+    ]
 
 
-def words_of(record: RunRecord) -> list[str]:
-    """The flags that ask for the run again, from its own tree. Its tests run only if some failed."""
-    ports = wanted_of(record)
-    words = [port.origin for port in ports]
+def _flags(record: RunRecord, ports: list[PortRecord]) -> list[str]:
+    """Tests run only if some failed."""
     options = {name: value for port in ports for name, value in port.options.items()}
     # Two ports can have one option with different defaults. Then it was not given.
     options = {
         name: value for name, value in options.items() if all(p.options.get(name, value) == value for p in ports)
     }
-    words += [f"--option={name}={'ON' if value else 'OFF'}" for name, value in options.items()]
-    words += ["--locked"] if all(port.key for port in record.ports if port.log) else []
+    words = [f"--option={name}={'ON' if value else 'OFF'}" for name, value in options.items()]
     if not any(port.failure and port.failure.phase.startswith("test") for port in ports):
-        return [*words, "--no-test", f"--until={record.until}"]
+        return words + _BUILD
     words += [f"--driver={name}" for name in record.drivers if name in DRIVERS] + [f"-k{k}" for k in record.keywords]
     words += [flag for flag, given in (("--full", record.full), ("--validate", record.validate)) if given]
     return words + (["--shard={}/{}".format(*record.shard)] if record.shard else [])
 
 
-def run_tree(run: Run, copy: Path) -> Path:
-    """A copy of the run's own tree."""
+def tree_of(run: Run) -> Path:
     if not (run.folder / TREE / "recipes").is_dir():
         raise InputError(f"{run.folder}: has no {TREE}/recipes", "the whole folder of the run is needed")
-    return shutil.copytree(run.folder / TREE, copy, symlinks=True)
+    return run.folder / TREE
 
 
 def compare_files(origin: str, first: Path, second: Path, reports: Path) -> Verdict:
@@ -107,8 +120,8 @@ def compare_files(origin: str, first: Path, second: Path, reports: Path) -> Verd
     )
 
 
-def compare_runs(old: Run, new: Run, reports: Path) -> Iterator[Verdict]:
-    for before in wanted_of(old.record):
+def compare_runs(ports: Sequence[PortRecord], old: Run, new: Run, reports: Path) -> Iterator[Verdict]:
+    for before in ports:
         origin, after = before.origin, new.port(before.origin)
         assert after
         if before.package and after.package:
@@ -123,7 +136,7 @@ def compare_runs(old: Run, new: Run, reports: Path) -> Iterator[Verdict]:
         if not after.green:
             again = not before.green and _phase(before) == _phase(after)
             yield Verdict(origin=origin, result="fails again" if again else "failed", message=trouble(after))
-        elif not before.green:
+        elif before.failure:
             yield Verdict(origin=origin, result="no longer fails", message=f"before: {trouble(before)}")
 
 

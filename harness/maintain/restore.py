@@ -1,6 +1,7 @@
 """Makes a tree of recipes out of a package's provenance."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -31,9 +32,10 @@ def restore_tree(package: Path, tree: Path) -> str:
 
 def _find(origin: str, payload: str | None, neighbours: list[Path]) -> tuple[Path, Provenance]:
     for path in neighbours:
-        provenance = read_provenance(path)
-        if provenance.origin == origin and payload in (None, provenance.payload):
-            return path, provenance
+        with suppress(InputError):  # someone else's file, or a damaged one
+            provenance = read_provenance(path)
+            if provenance.origin == origin and payload in (None, provenance.payload):
+                return path, provenance
     raise InputError(
         f"the package was built with {origin}, whose package is not beside it", "copy it from the same run"
     )

@@ -16,7 +16,8 @@ from harness.store.records import Record
 
 KIND = "workspaces"
 _FACTS = "workspace.json"
-_BY_PRODUCTS = (".orig", ".rej", "~", ".swp", ".o", ".d", ".log", ".pyc")
+_NEVER_SOURCE = (".orig", ".rej", "~", ".swp", ".o", ".pyc")
+_BY_PRODUCTS = (".d", ".log")  # where they are new
 
 
 class Facts(Record, frozen=True, kw_only=True):
@@ -24,6 +25,12 @@ class Facts(Record, frozen=True, kw_only=True):
     phase: str
     failed: bool
     options: dict[str, bool]
+    source: str = ""  # see source_digest
+
+
+def source_digest(port: Port) -> str:
+    """Tells one upstream source from another."""
+    return digest([port.recipe.version, [file.sha256 for file in port.distinfo.files]])
 
 
 class Workspace(NamedTuple):
@@ -47,11 +54,17 @@ class Workspace(NamedTuple):
         return msgspec.json.decode((self.folder / _FACTS).read_bytes(), type=Facts)
 
     def edits(self) -> list[str]:
-        """The regular files that were changed, made or removed."""
+        """The regular files that were changed, made or removed, less those that a compiler or an editor made."""
         make_readable(self.folder)
         old, new = _files(self.before), _files(self.source)
         changed = {name for name in old & new if not filecmp.cmp(self.before / name, self.source / name, shallow=False)}
-        return sorted(name for name in changed | (old ^ new) if not name.endswith(_BY_PRODUCTS))
+        made = {name for name in new - old if not name.endswith(_BY_PRODUCTS) and not _is_program(self.source / name)}
+        return sorted(name for name in changed | made | (old - new) if not name.endswith(_NEVER_SOURCE))
+
+
+def _is_program(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(8).startswith((b"\x7fELF", b"!<arch>\n"))
 
 
 def _files(top: Path) -> set[str]:
@@ -70,11 +83,12 @@ def workspaces(cache: Cache, port: Port) -> list[Workspace]:
     return [Workspace(path.parent) for path in found]
 
 
-def open_workspace(cache: Cache, state: State, *, fresh: bool) -> Workspace:
+def open_workspace(cache: Cache, state: State, owner: Port, *, fresh: bool) -> Workspace:
+    """`owner` is the port whose `makepatch` finds it, which for a run's state is not the run's own copy."""
     port = state.plan.port
-    workspace = Workspace(_home(cache, port) / state.key[:16])
+    workspace = Workspace(_home(cache, owner) / state.key[:16])
     cache.claims.claim(str(workspace.folder))
-    for other in workspaces(cache, port):
+    for other in workspaces(cache, owner):
         if other != workspace and (fresh or not other.edits()):
             cache.discard(other.folder, str(other.folder))
     if fresh or not (workspace.folder / _FACTS).exists():
@@ -84,5 +98,6 @@ def open_workspace(cache: Cache, state: State, *, fresh: bool) -> Workspace:
         workspace.before.mkdir()
         if not workspace.source.is_symlink() and workspace.source.is_dir():
             copy_tree(workspace.source, workspace.before)
-    write_json(workspace.folder / _FACTS, Facts(phase=state.phase, failed=state.failed, options=port.options))
+    facts = Facts(phase=state.phase, failed=state.failed, options=port.options, source=source_digest(port))
+    write_json(workspace.folder / _FACTS, facts)
     return workspace

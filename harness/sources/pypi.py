@@ -24,7 +24,8 @@ from harness.text import without_credentials
 
 @functools.cache
 def _pip_settings() -> dict[str, str]:
-    own = [sys.executable, "-m", "pip"] if importlib.util.find_spec("pip") else None
+    # -P, since the current folder may be a recipe's, from which nothing may be imported.
+    own = [sys.executable, "-P", "-m", "pip"] if importlib.util.find_spec("pip") else None
     pip = own or [shutil.which("pip") or shutil.which("pip3") or ""]
     listed = subprocess.run([*pip, "config", "list"], capture_output=True, text=True).stdout if pip[0] else ""
     values = dict(line.split("=", 1) for line in listed.splitlines() if "=" in line)

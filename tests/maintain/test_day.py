@@ -175,3 +175,14 @@ def test_new_reads_a_name_and_a_version_from_a_url(path, name, version):
     from harness.maintain.new import identify
 
     assert identify(f"http://example.org/{path}", None)[:2] == (name, version)
+
+
+def test_a_shell_opens_where_a_test_failed(tree):
+    good = "{name: good, script: 'true', env: {WHO: good}, workdir: absent-until-setup, setup: 'true'}"
+    bad = "{name: bad, script: 'false', env: {WHO: bad}, workdir: sub, vulkan: required}"
+    tree.add("demo/a", f"tests: [{bad}, {good}]", files={"src/sub/a": ""})
+    tree.build("demo/a", "--driver=swiftshader", "-kbad", code=1)
+    look = "echo $WHO $HARNESS_DRIVER ${PWD##*/}"
+    assert tree.run("shell", "demo/a", "-c", look).stdout == "bad swiftshader sub\n"
+    assert tree.run("shell", "demo/a", "--suite=good", "-c", look).stdout == "good src\n"
+    assert 'did you mean "good"' in tree.run("shell", "demo/a", "--suite=god", code=2).stderr

@@ -1,6 +1,6 @@
 import shutil
 
-from tests.support.tree import STAGE_OUT, C, Tree
+from tests.support.tree import STAGE_OUT, C, Tree, tarball
 
 PATCH = "--- out.orig\n+++ out\n@@ -1 +1 @@\n-a\n+b\n"
 
@@ -58,3 +58,30 @@ def test_a_red_runs_folder_is_enough(tree, tmp_path, new_cache):
         "demo/a: fails again: failed in build: a.c:1:1: error: no" in laptop.run("reproduce", downloaded, code=1).stdout
     )
     assert laptop.run("shell", "demo/a", "--run", downloaded, "-c", "cat out").stdout == "half\n"
+
+
+def test_a_run_in_which_a_dependency_failed(tree):
+    tree.add("demo/low", "options: {X: {}}\nbuild: {script: 'echo $OPTION_X > out; false'}")
+    tree.add("demo/high", "options: {X: {}}\ndepends: {build: demo/low}")
+    tree.add("demo/other", "options: {X: {}}\nbuild: {script: 'echo $OPTION_X > out'}", STAGE_OUT)
+    run = tree.build("demo/high", "demo/other", "--option=X=ON", code=1).folder
+    verdicts = tree.run("reproduce", run, "--json", code=1).json["ports"]
+    assert {v["origin"]: v["result"] for v in verdicts} == {"demo/low": "fails again", "demo/other": "identical"}
+    assert "leave out --option" in tree.run("reproduce", run, "--option=X=OFF", code=2).stderr
+
+
+def test_a_run_that_made_nothing_proves_nothing(tree):
+    tree.add("demo/a")
+    tree.build("demo/a", "--until=configure")
+    assert "made no package" in tree.run("reproduce", "latest", "--json", code=2).json["error"]["message"]
+
+
+def test_nothing_is_imported_from_the_current_folder(tree, web):
+    web.add("/simple/a/", b'<a href="a-1.0.tar.gz">a-1.0.tar.gz</a>')
+    web.add("/simple/a/a-1.0.tar.gz", tarball({"out": ""}))
+    files = {f"{name}.py": "open('imported', 'w')" for name in ("argparse", "pip")}
+    folder = tree.add("demo/a", "source: {pypi: a}", files=files)
+    tree.program.insert(1, "-P")  # as the installed command is
+    tree.run("makesum", "demo/a", cwd=folder, env={"PIP_INDEX_URL": f"{web.url}/simple"})
+    assert "identical" in tree.run("reproduce", "demo/a", cwd=folder).stdout
+    assert not (folder / "imported").exists()

@@ -8,6 +8,7 @@ example:
 """
 
 import argparse
+import posixpath
 
 from harness.cli import output
 from harness.cli.build_flags import add_build_flags, request_of
@@ -18,11 +19,14 @@ from harness.maintain.states import reach
 from harness.maintain.workspace import workspaces
 from harness.recipe.tree import as_origin, find_tree, load_port
 from harness.report.live import Plain
+from harness.text import suggest
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("origin", type=as_origin, metavar="ORIGIN")
-    parser.add_argument("files", nargs="*", metavar="FILE", help="only these, as paths below the source folder")
+    parser.add_argument(
+        "files", nargs="*", type=posixpath.normpath, metavar="FILE", help="only these, as paths below the source folder"
+    )
     add_build_flags(parser)
 
 
@@ -34,12 +38,13 @@ def run(args: argparse.Namespace) -> int:
         found = workspaces(jail.cache, port)
         if not found:
             raise InputError(f"{port.origin}: no shell has been opened", f"edit in `harness shell {port.origin}` first")
-        if workspace := next((workspace for workspace in found if workspace.edits()), None):
-            for name in set(args.files) - set(workspace.edits()):
-                raise InputError(f"{name}: was not edited in the shell")
+        edits = {workspace: set(workspace.edits()) for workspace in reversed(found)}
+        for name in set(args.files).difference(*edits.values()):
+            raise InputError(f"{name}: was not edited in the shell", suggest(name, set[str]().union(*edits.values())))
+        for workspace in (workspace for workspace, names in edits.items() if names):
             args.option = [(name, value) for name, value in workspace.facts.options.items() if name in port.options]
             pristine = reach(request_of(args, tree, [port.origin]), jail, Plain(), "extract")
-            changes = list(make_patches(port, workspace, pristine.work / "src", args.files))
+            changes += make_patches(port, workspace, pristine.work / "src", args.files)
     for change in changes:
         what = f"patches/{port.origin}/{change.patch}" if change.patch else f"{change.file}: {change.reason}"
         output.tell(args, f"{change.action}: {what}")

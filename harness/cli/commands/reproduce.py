@@ -11,6 +11,7 @@ examples:
 
 import argparse
 import os
+import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -22,9 +23,9 @@ from harness.cli.context import add_engine_flags, open_jail
 from harness.engines.choose import ENGINES, open_engine
 from harness.errors import HostError, InputError
 from harness.jail.jail import Jail
-from harness.maintain.reproduce import Machine, Verdict, compare_files, compare_runs, rebuild, run_tree, words_of
+from harness.maintain.reproduce import Machine, Verdict, compare_files, compare_runs, rebuild, repeats, tree_of
 from harness.maintain.restore import restore_tree
-from harness.recipe.tree import as_origin, find_tree, load_port, optional_tree
+from harness.recipe.tree import RECIPE, as_origin, find_tree, load_port, optional_tree
 from harness.report.runs import Run
 from harness.report.wording import trouble
 from harness.store.files import remove_tree
@@ -54,6 +55,11 @@ def _reproduce(args: argparse.Namespace, target: str, jail: Jail, keep: Path, sc
         return rebuild(tree, words, machine, keep)
 
     own, second = optional_tree(args.tree), Machine(jail.engine.name, args.jobs, elsewhere=True)
+    is_run = Path(target).name == RECORD or any(
+        (top / target / RECORD).is_file() for top in (Path(), (own or scratch) / "logs")
+    )
+    if args.option and (is_run or target.endswith(".deb")):
+        raise InputError(f"{target}: is rebuilt with the options that it records", "leave out --option")
     if target.endswith(".deb"):
         origin = restore_tree(Path(target), scratch)
         again = build(scratch, [origin, "--locked", "--no-test"], second)
@@ -63,13 +69,12 @@ def _reproduce(args: argparse.Namespace, target: str, jail: Jail, keep: Path, sc
         else:
             yield Verdict(origin=origin, result="failed", message=trouble(port))
         return
-    if Path(target).name == RECORD or any(
-        (top / target / RECORD).is_file() for top in (Path(), (own or scratch) / "logs")
-    ):
+    if is_run:
         first = Run.read(find_run(target, own and own / "logs"))
     else:
-        if Path(target).is_dir() and not (Path(target) / "recipe.yaml").exists():
-            raise InputError(f"{target}: holds no {RECORD}", "give a port's origin, a .deb or a run's folder")
+        if Path(target).exists() and not (own and (own / "recipes" / as_origin(target) / RECIPE).is_file()):
+            hint = "give a port's origin, a .deb or a run's folder; unpack a downloaded archive first"
+            raise InputError(f"{target}: is no port, and holds no {RECORD}", hint)
         tree = find_tree(args.tree)
         words = [load_port(tree, as_origin(target)).origin, "--no-test", *["--locked"] * args.locked]
         words += [f"--option={name}={'ON' if value else 'OFF'}" for name, value in args.option]
@@ -78,9 +83,11 @@ def _reproduce(args: argparse.Namespace, target: str, jail: Jail, keep: Path, sc
             yield Verdict(origin=failed.origin, result="failed", message=trouble(failed))
             return
         second = Machine(_other_engine(args, jail), args.jobs + 1, elsewhere=True)
-    yield from compare_runs(
-        first, build(run_tree(first, scratch / "another folder"), words_of(first.record), second), keep
-    )
+    copy = shutil.copytree(tree_of(first), scratch / "another folder", symlinks=True)
+    if not (builds := repeats(first.record)):
+        raise InputError(f"{target}: the run made no package, and nothing failed", "give a run that went to the end")
+    for ports, words in builds:
+        yield from compare_runs(ports, first, build(copy, words, second), keep)
 
 
 def run(args: argparse.Namespace) -> int:
