@@ -8,7 +8,7 @@ from ..vk.cases import Failure, run_cases
 from ..vk.device import open_device
 from ..vk.errors import Unsupported
 from .case import read_case
-from .run import run_case
+from .run import run_case, unwitnessed
 
 
 def main(path: str, names: list[str]) -> None:
@@ -22,7 +22,8 @@ def main(path: str, names: list[str]) -> None:
             message += f"; {outcome.seconds * 1000:.2f} ms"
         if case.beside:
             try:
-                other = run_case(device, case.beside, read_case(tests[case.beside]), timed=True)
+                with unwitnessed():
+                    other = run_case(device, case.beside, read_case(tests[case.beside]), timed=True)
                 message += f" beside {(other.seconds or 0) * 1000:.2f} ms for {case.beside}"
             except (Failure, Unsupported):  # that case reports it, under its own name
                 message += f"; no time for {case.beside}, which did not pass"

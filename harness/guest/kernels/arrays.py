@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -69,7 +70,7 @@ def make_contents(case: Case, scope: Scope, bindings: Mapping[str, Binding]) -> 
         initial = _poison(held.dtype, held.shape, expected, 2 * number) if spec.poisoned else held
         limits = scope.evaluate(case.tolerance if spec.tolerance is None else spec.tolerance, "tolerance")
         for key, value in limits.items():
-            if not isinstance(value, int | float | np.number) or not 0 <= value < math.inf:
+            if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < math.inf:
                 raise CaseError(f"tolerance {key} needs a number of 0 or more, not {value}")
         # A tolerance of the whole case is meant for its floats.
         exact = held.dtype.kind != "f" and spec.tolerance is None
@@ -140,7 +141,10 @@ class _Maker:
         label = f"{self.name} (tests/{name})"
         try:
             if name.lower().endswith(".npy"):
-                return convert(np.load(tests_file(name), allow_pickle=False), self.dtype(), label)
+                with tests_file(name).open("rb") as file:
+                    return convert(np.lib.format.read_array(file, allow_pickle=False), self.dtype(), label)
+            if name.lower().endswith(".npz"):
+                raise CaseError(f"{label} is an archive of arrays; save one of them as .npy")
             return self._from_bytes(tests_file(name).read_bytes(), label, self.dtype())
         except OSError as error:
             raise CaseError(f"{label} cannot be read: {error.strerror}") from None

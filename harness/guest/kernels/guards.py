@@ -1,6 +1,6 @@
 """Device buffers with a zone of known values on either side of their data."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack
 from typing import Any
 
@@ -11,11 +11,13 @@ from ..vk.device import Buffer, Device
 from ..vk.errors import Unsupported
 from ..vk.pipeline import Range
 from ..vk.reflect import Binding
-from ..vk.spirv import HEADER_WORDS, Op, encode, instructions, to_words
 from .arrays import Content, bits, marker
+from .fence import Fence
+from .layout import open_array
 
 FRONT = 4096  # a multiple of any device's offset alignment
 LONGEST_BACK = 1 << 22
+PIT = 4096  # two of these follow the back zone: for indices beyond it, and for negative ones
 
 
 class Guarded:
@@ -25,7 +27,9 @@ class Guarded:
         # As long as the data, so that an index which is too large by a factor lands in it too.
         back = min(max(FRONT, -(-data.nbytes // 16) * 16), LONGEST_BACK)
         self._data = slice(FRONT // data.itemsize, FRONT // data.itemsize + data.size)
-        self._image = np.full(self._data.stop + back // data.itemsize, bits(marker(data.dtype, 2 * number + 1))[0])
+        self._far = data.nbytes + back
+        items = (FRONT + self._far + 2 * PIT) // data.itemsize
+        self._image = np.full(items, bits(marker(data.dtype, 2 * number + 1))[0])
         self._image[self._data] = bits(data).ravel()
         self._buffer = Buffer(device, owner, self._image.nbytes, "device")
 
@@ -41,6 +45,16 @@ class Guarded:
         whole = min(self._buffer.size - FRONT, self._limits[limit])
         return Range(self._buffer, FRONT, size if exact or uniform else whole)
 
+    def fence(self, binding: Binding) -> Fence | None:
+        """None where the block has no array of open length, or the pits cannot take an element of it."""
+        if not (rest := open_array(binding.block)) or binding.descriptor != "STORAGE_BUFFER":
+            return None
+        offset, stride = rest
+        if 2 * stride > PIT or self._buffer.size - FRONT > self._limits["maxStorageBufferRange"]:
+            return None
+        far, before = (-(-(pit - offset) // stride) for pit in (self._far, self._far + PIT))
+        return Fence(len(binding.block.members) - 1, (self.content.initial.nbytes - offset) // stride, far, before)
+
     def read(self) -> tuple[NDArray[Any], list[str]]:
         """The data, and what happened to the zones."""
         now = np.frombuffer(self._buffer.read(), self._image.dtype)
@@ -49,31 +63,13 @@ class Guarded:
 
     def _trespasses(self, changed: NDArray[Any]) -> Iterator[str]:
         name, size = self.content.name, self.content.initial.size
-        for side, hit in (("before its start", changed[changed < 0]), ("past its end", changed[changed >= size])):
+        far, before = (pit // self._image.itemsize for pit in (self._far, self._far + PIT))
+        near = changed[(changed >= size) & (changed < far)]
+        for side, hit in (("before its start", changed[changed < 0]), ("past its end", near)):
             if len(hit):
                 where = f"index {hit[0]}" if len(hit) == 1 else f"{len(hit)} places from index {hit[0]} to {hit[-1]}"
                 yield f"{name}: written {side}, at {where}; it has {size} elements"
-
-
-def asks_lengths(code: bytes) -> bool:
-    """Whether it uses GLSL's length(), to which a bound guard zone would look like data."""
-    return any(op == Op.ArrayLength for op, _ in instructions(to_words(code)))
-
-
-def pin_lengths(code: bytes, lengths: Mapping[int, int]) -> bytes | None:
-    """The module with each length() replaced by a constant. `lengths` is keyed by the buffer's variable."""
-    words = to_words(code)
-    result, constants, first_function = words[:HEADER_WORDS], [], 0
-    for op, operands in instructions(words):
-        if op == Op.Function and not first_function:
-            first_function = len(result)
-        if op != Op.ArrayLength:
-            result.extend(encode(op, *operands))
-            continue
-        kind, name, variable, _ = operands
-        if variable not in lengths:
-            return None
-        new_id, result[3] = result[3], result[3] + 1
-        constants += encode(Op.Constant, kind, new_id, lengths[variable])
-        result.extend(encode(Op.CopyObject, kind, name, new_id))
-    return result[:first_function].tobytes() + np.array(constants, "u4").tobytes() + result[first_function:].tobytes()
+        if ((changed >= far) & (changed < before)).any():
+            yield f"{name}: written past its end, at index {far} or beyond; it has {size} elements"
+        if (changed >= before).any():
+            yield f"{name}: written before its start, at a negative index; it has {size} elements"

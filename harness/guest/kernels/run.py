@@ -4,8 +4,8 @@ import hashlib
 import os
 import re
 import shlex
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -21,12 +21,13 @@ from ..vk.pipeline import Pipeline
 from .arrays import Content, make_contents
 from .case import Case
 from .compare import errors, faults
-from .guards import Guarded, asks_lengths, pin_lengths
-from .layout import open_array
-from .scope import CaseError, Scope
+from .fence import asks_lengths, fenced
+from .guards import Guarded
+from .scope import CaseError, Scope, describe
 from .steps import Launch, first_bindings, load_step, prepare
 
 TIMED_RUNS = 3
+_READS_OUTSIDE = "it reads outside a buffer, or has a race: the result is wrong once such reads reach a guard zone"
 
 
 @dataclass(frozen=True)
@@ -49,15 +50,13 @@ def run_case(device: Device, name: str, case: Case, *, timed: bool) -> Outcome:
         raise Failure(f"{case.where}: {error}") from None
     except MemoryError:
         raise Failure(f"{case.where}: the buffers do not fit in memory") from None
+    except (ValueError, OverflowError) as error:  # NumPy's word on a shape or a range
+        raise Failure(f"{case.where}: {describe(error)}") from None
 
     with ExitStack() as owner:
         run = _Run(device, owner, contents)
-        commands = [run.command(launch, pinned=False) for launch in launches]
-        actual, problems = run.execute(commands)
-        if any(asks_lengths(step.code) for step in steps):
-            # The results above are the true module's. This run shows the writes that the driver dropped there.
-            problems = run.execute([run.command(launch, pinned=True) for launch in launches])[1] or problems
-        problems += [line for each, content in contents.items() for line in faults(content, actual[each])]
+        commands = [run.command(launch, fence=False) for launch in launches]
+        actual, problems = run.judge(commands, [run.command(launch, fence=True) for launch in launches])
         if problems:
             context = [f"case {case.where}", *(f"dispatched {launch}" for launch in launches)]
             raise Failure("\n".join([*problems, *context, *_keep(name, contents, actual)]))
@@ -66,29 +65,55 @@ def run_case(device: Device, name: str, case: Case, *, timed: bool) -> Outcome:
     return Outcome(max(float(errors(*pair).max()) for pair in checked), seconds)
 
 
+@contextmanager
+def unwitnessed() -> Iterator[None]:
+    """For dispatches that are no proof of the test. The witness looks for its channel anew for each record."""
+    channel = os.environ.pop("HARNESS_CHANNEL", None)
+    try:
+        yield
+    finally:
+        if channel:
+            os.environ["HARNESS_CHANNEL"] = channel
+
+
 class _Run:
     def __init__(self, device: Device, owner: ExitStack, contents: Mapping[str, Content]) -> None:
         self._device, self._owner = device, owner
         self._buffers = {name: Guarded(device, owner, contents[name], number) for number, name in enumerate(contents)}
 
-    def command(self, launch: Launch, *, pinned: bool) -> Command:
+    def command(self, launch: Launch, *, fence: bool) -> Command:
         step = launch.step
         code, exact = step.code, asks_lengths(step.code)
-        if exact and pinned:
-            lengths = {
-                block.variable: (self._buffers[name].content.initial.nbytes - rest[0]) // rest[1]
-                for slot, name in step.buffers.items()
-                for block in step.blocks(slot)
-                if (rest := open_array(block.block))
-            }
-            if changed := pin_lengths(code, lengths):
-                code, exact = changed, False
+        fences = {
+            block.variable: found
+            for slot, name in step.buffers.items()
+            for block in step.blocks(slot)
+            if (found := self._buffers[name].fence(block))
+        }
+        if fence and (changed := fenced(code, fences)):
+            code, exact = changed, False
         ranges = {
             slot: self._buffers[name].range(step.blocks(slot)[0], exact=exact) for slot, name in step.buffers.items()
         }
         return Pipeline(self._device, self._owner, code, launch.constants).dispatch(ranges, launch.push, launch.groups)
 
-    def execute(self, commands: list[Command]) -> tuple[dict[str, NDArray[Any]], list[str]]:
+    def judge(self, true: list[Command], with_fences: list[Command]) -> tuple[dict[str, NDArray[Any]], list[str]]:
+        """What the buffers hold, and what is wrong. A module that writes out of bounds is not let loose."""
+        with unwitnessed():
+            guarded, trespasses = self._execute(with_fences)
+        if trespasses:
+            return guarded, trespasses + self._faults(guarded)
+        actual, trespasses = self._execute(true)
+        if problems := trespasses + self._faults(actual):
+            return actual, problems
+        if problems := self._faults(guarded):
+            return guarded, [_READS_OUTSIDE, *problems]
+        return actual, []
+
+    def _faults(self, actual: Mapping[str, NDArray[Any]]) -> list[str]:
+        return [line for name, buffer in self._buffers.items() for line in faults(buffer.content, actual[name])]
+
+    def _execute(self, commands: list[Command]) -> tuple[dict[str, NDArray[Any]], list[str]]:
         for buffer in self._buffers.values():
             buffer.fill()
         self._device.run(*commands)

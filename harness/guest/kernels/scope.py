@@ -33,7 +33,7 @@ def tests_file(name: str) -> Path:
     return Path(os.environ["TESTSDIR"], name)
 
 
-def _describe(error: BaseException) -> str:
+def describe(error: BaseException) -> str:
     folder = os.environ["TESTSDIR"]
     own = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename.startswith(folder)]
     place = f" at tests{own[-1].filename.removeprefix(folder)}:{own[-1].lineno}" if own else ""
@@ -46,7 +46,7 @@ def _load_python(name: str) -> dict[str, Any]:
     try:
         return runpy.run_path(str(tests_file(name)))
     except (Exception, SystemExit) as error:
-        raise CaseError(f"tests/{name} cannot be loaded: {_describe(error)}") from None
+        raise CaseError(f"tests/{name} cannot be loaded: {describe(error)}") from None
 
 
 class Scope(dict[str, Any]):
@@ -101,9 +101,9 @@ class Scope(dict[str, Any]):
             raise
         except NameError as error:
             names = [name for name in (*self._recipes, *self) if not name.startswith("_") and name not in DTYPES]
-            raise CaseError(f"{label}: `{value}`: {_describe(error)}; {among(error.name or '', names)}") from None
+            raise CaseError(f"{label}: `{value}`: {describe(error)}; {among(error.name or '', names)}") from None
         except (Exception, SystemExit) as error:
-            raise CaseError(f"{label}: `{value}`: {_describe(error)}") from None
+            raise CaseError(f"{label}: `{value}`: {describe(error)}") from None
 
     def _call(self, function: Callable[..., Any]) -> Any:
         known = {*self, *self._recipes, "rng"}
@@ -123,7 +123,7 @@ class Scope(dict[str, Any]):
 
     def sizes(self, value: Any, label: str) -> tuple[int, ...]:
         found = self.evaluate(value, label)
-        items = list(found) if isinstance(found, list | tuple) else [found]
-        if not items or not all(isinstance(item, int | np.integer) and item > 0 for item in items):
+        items = list(found) if isinstance(found, list | tuple) or np.ndim(found) else [found]
+        if not items or not all(np.issubdtype(type(item), np.integer) and item > 0 for item in items):
             raise CaseError(f"{label} needs whole numbers above 0, not {found}")
         return tuple(map(int, items))

@@ -49,6 +49,7 @@ class Op(IntEnum):
     Load = 61
     Store = 62
     AccessChain = 65
+    InBoundsAccessChain = 66
     ArrayLength = 68
     Decorate = 71
     MemberDecorate = 72
@@ -65,7 +66,9 @@ class Op(IntEnum):
     UDiv = 134
     SDiv = 135
     Dot = 148
+    Select = 169
     ULessThan = 176
+    SLessThan = 177
     ShiftRightLogical = 194
     ShiftLeftLogical = 196
     LoopMerge = 246
