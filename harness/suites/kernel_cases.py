@@ -109,6 +109,8 @@ def load_cases(port: Port, suite: Suite) -> dict[str, Test]:
         found = (script := inside(folder, python)) is not None and script.is_file()
         if content.python and not found:
             raise document.error_at(("python",), f"there is no file tests/{python}", "its path starts at tests/")
+        if not content.cases:
+            raise document.error_at(("cases",), "the file has no case", "add one, or remove the file")
         own: dict[str, tuple[Place, Test]] = {}
         for index, case in enumerate(content.cases):
             place = ("cases", index)
@@ -131,12 +133,15 @@ def load_cases(port: Port, suite: Suite) -> dict[str, Test]:
 
 
 def _files(folder: Path, suite: Suite) -> Iterator[Path]:
-    for pattern in suite.cases or ("*.yaml",):
-        paths = sorted(path for path in folder.glob(pattern) if path.is_file() and not path.name.startswith("."))
+    seen: set[Path] = set()
+    for patterns in [[pattern] for pattern in suite.cases] or [["*.yaml", "*.yml"]]:
+        found = {path for pattern in patterns for path in folder.glob(pattern)}
+        paths = sorted(path for path in found if path.is_file() and not path.name.startswith("."))
         if not paths:
             hint = "a `kernels` suite reads the files named in `cases:`, or else tests/*.yaml"
-            raise InputError(f'{shown(folder)}: no file matches "{pattern}" for the suite "{suite.name}"', hint)
-        for path in paths:
+            raise InputError(f'{shown(folder)}: no file matches "{patterns[0]}" for the suite "{suite.name}"', hint)
+        for path in (path for path in paths if path not in seen):
+            seen.add(path)
             if inside(folder.parent, str(path.relative_to(folder.parent))) is None:
                 raise InputError(f"{shown(path)}: is a link that leads out of the recipe's folder", "copy the file in")
             yield path
@@ -164,7 +169,7 @@ def _check(document: Document, place: Place, case: Case) -> None:
             raise document.error_at((*place, "drivers", driver), f"leaving {driver} out needs a reason", hint)
 
 
-def _points(document: Document, place: Place, case: Case) -> Iterator[tuple[str, dict[str, Any]]]:
+def _points(document: Document, place: Place, case: Case) -> list[tuple[str, dict[str, Any]]]:
     """For each point of the matrix, the end of its test's name and its variables."""
     axes = [
         [(f"{axis}={label}", {axis: label, **variables}) for label, variables in values.items()]
@@ -174,15 +179,40 @@ def _points(document: Document, place: Place, case: Case) -> Iterator[tuple[str,
     ]
     if not 0 < (count := math.prod(map(len, axes))) <= MAX_TESTS:
         raise document.error_at((*place, "matrix"), f"the matrix has {count} points", f"it needs 1 to {MAX_TESTS}")
-    known = {name for axis in axes for _, variables in axis for name in variables}
-    for key in (key for rule in case.exclude for key in rule if key not in known):
-        raise document.error_at((*place, "exclude"), f'the matrix has no "{key}"', suggest(key, known))
-    for name in case.buffers.keys() & (known | case.let.keys()):
+    known = dict.fromkeys(case.let, "`let`")
+    for axis, values in zip(case.matrix, axes, strict=True):
+        for name in dict.fromkeys(name for _, variables in values for name in variables):
+            if name in known:  # one would hide the other, and tests with different names would be the same
+                problem = f'"{name}" is set by the axis "{axis}" and by {known[name]}'
+                raise document.error_at((*place, "matrix", axis), problem, "keep one of the two")
+            known[name] = f'the axis "{axis}"'
+    for name in case.buffers.keys() & known.keys():
         raise document.error_at((*place, "buffers", name), f'"{name}" is both a buffer and a variable', "rename one")
+    varied = known.keys() - case.let.keys()
+    for key in (key for rule in case.exclude for key in rule if key not in varied):
+        raise document.error_at((*place, "exclude"), f'the matrix has no "{key}"', suggest(key, varied))
+    kept, unused = [], set(range(len(case.exclude)))
     for point in itertools.product(*axes):
         variables = {name: value for _, part in point for name, value in part.items()}
-        if not any(all(variables.get(key) in values for key, values in rule.items()) for rule in case.exclude):
-            yield "/" * bool(point) + ",".join(label for label, _ in point), variables
+        if rules := {index for index, rule in enumerate(case.exclude) if _excludes(rule, variables)}:
+            unused -= rules
+        else:
+            kept.append(("/" * bool(point) + ",".join(label for label, _ in point), variables))
+    if unused:
+        raise document.error_at(
+            (*place, "exclude", min(unused)), "no point of the matrix fits this", "check its values"
+        )
+    if not kept:
+        raise document.error_at((*place, "exclude"), f'no test of "{case.name}" is left', "exclude less")
+    return kept
+
+
+def _excludes(rule: dict[str, tuple[Any, ...]], variables: dict[str, Any]) -> bool:
+    """A label is text, though it may look like a number."""
+    return all(
+        key in variables and (variables[key] in values or variables[key] in map(str, values))
+        for key, values in rule.items()
+    )
 
 
 def _label(value: object) -> str:
