@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct, structs
 
 from harness.errors import InputError
+from harness.jail.drivers import DRIVERS
 from harness.store.files import inside
 from harness.store.records import TestRecord
 from harness.text import read_text, suggest
@@ -16,7 +17,12 @@ EVERY_DRIVER = "all"
 KINDS = ("fails", "skips", "flakes", "expected-skips")
 # Pass lets one driver's file take back a line of all-fails.txt.
 STATUSES = ("Fail", "Crash", "Timeout", "Missing", "Pass")
-_ENTRY = re.compile(rf"(?P<name>.+?)\s*,\s*(?P<status>{'|'.join(STATUSES)})\s*(?:,(?P<message>.*))?")
+_ENTRY = re.compile(
+    rf'(?P<name>"(?:[^"]|"")+"|.+?)\s*,\s*(?P<quote>"?)(?P<status>{"|".join(STATUSES)})(?P=quote)\s*(?:,(?P<message>.*))?'
+)
+_FILE = re.compile(rf".+-(?:{'|'.join(KINDS)})\.txt")
+# What was surely meant as a baseline. Editors' and patch's copies end otherwise.
+_NEAR_FILE = re.compile(r"(?!\.).*(?:fail|skip|flak)[^.]*(?:\.(?:txt|csv))*", re.IGNORECASE)
 
 
 class Expectation(Struct, frozen=True):
@@ -44,7 +50,9 @@ class Baseline(Struct, frozen=True):
         return _search(self.skips, suite, name)
 
     def expectation(self, test: TestRecord) -> Expectation | None:
-        found = self.fails.get(f"{test.suite}/{test.name}") or self.fails.get(test.name)
+        """The driver's own line stands before one for all drivers."""
+        lines = [self.fails[name] for name in (f"{test.suite}/{test.name}", test.name) if name in self.fails]
+        found = min(lines, key=lambda line: line.place.startswith(f"baselines/{EVERY_DRIVER}-fails"), default=None)
         return found if found and found.status != "Pass" else None
 
     def judge(self, first: TestRecord, second: TestRecord | None = None) -> TestRecord:
@@ -52,7 +60,7 @@ class Baseline(Struct, frozen=True):
         judged = self._compare(first)
         if judged.green or judged.status == "NoDispatch":
             return judged
-        if _search(self.flakes, first.suite, first.name):
+        if first.status != "Skip" and _search(self.flakes, first.suite, first.name):
             return structs.replace(judged, status="KnownFlake")
         if second and second.status != "Skip" and self._compare(second).green:
             return structs.replace(
@@ -87,7 +95,11 @@ def _with(test: TestRecord, status: str, remark: str) -> TestRecord:
 
 
 def _search(rules: tuple[Rule, ...], suite: str, name: str) -> str | None:
-    return next((r.place for r in rules if r.pattern.search(name) or r.pattern.search(f"{suite}/{name}")), None)
+    """Only a pattern with a slash sees the suite's name, or `kernel` would fit every test of the suite `kernels`."""
+    for rule in rules:
+        if rule.pattern.search(name) or ("/" in rule.pattern.pattern and rule.pattern.search(f"{suite}/{name}")):
+            return rule.place
+    return None
 
 
 def baseline_file(folder: Path, owner: str, kind: str) -> Path:
@@ -100,16 +112,37 @@ def baseline_file(folder: Path, owner: str, kind: str) -> Path:
 
 def load_baseline(folder: Path, driver: str | None) -> Baseline:
     present = os.listdir(folder / "baselines") if (folder / "baselines").is_dir() else ()
+    for name in sorted(present):
+        _check_name(folder / "baselines" / name)
     owners = (EVERY_DRIVER, *([driver] if driver else []))
     files = {kind: [baseline_file(folder, o, kind) for o in owners if f"{o}-{kind}.txt" in present] for kind in KINDS}
     rules = {kind: tuple(_rule(*line) for path in files[kind] for line in _lines(path)) for kind in KINDS[1:]}
-    fails = [read_expectation(*line) for path in files["fails"] for line in _lines(path)]
     return Baseline(
-        {expectation.name: expectation for expectation in fails},
+        {name: line for path in files["fails"] for name, line in _read_fails(path).items()},
         rules["skips"],
         rules["flakes"],
         rules["expected-skips"] if files["expected-skips"] else None,
     )
+
+
+def _check_name(path: Path) -> None:
+    """A misspelt file would be passed over in silence, and with it the demand that no other test skips."""
+    owner = path.name.partition("-")[0]
+    known = (EVERY_DRIVER, *DRIVERS)
+    wrong_case = owner not in known and owner.lower() in known
+    if wrong_case or (_NEAR_FILE.fullmatch(path.name) and not _FILE.fullmatch(path.name)):
+        names = (f"{owner}-{kind}.txt" for owner in known for kind in KINDS)
+        raise InputError(f"{path}: no baseline has such a name", suggest(path.name, names))
+
+
+def _read_fails(path: Path) -> dict[str, Expectation]:
+    found: dict[str, Expectation] = {}
+    for line, _, number in _lines(path):
+        new = read_expectation(line, path, number)
+        old = found.setdefault(new.name, new)
+        if (old.status, old.message) != (new.status, new.message):
+            raise InputError(f"{path}:{number}: {old.place} expects something else of {new.name}", "keep one line")
+    return found
 
 
 def is_entry(line: str) -> bool:
@@ -134,6 +167,19 @@ def read_expectation(line: str, path: Path, number: int) -> Expectation:
     raise InputError(f"{path}:{number}: not of the form name,Status", hint)
 
 
+def write_expectation(name: str, status: str, message: str = "") -> str:
+    """A line that `read_expectation` reads back, whatever the name holds."""
+    if _ENTRY.fullmatch(name):
+        name = _quoted(name)
+    return f"{name},{status}" + (
+        f",{message if _unquoted(message) == message else _quoted(message)}" if message else ""
+    )
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'
+
+
 def _unquoted(text: str) -> str:
     """A spreadsheet puts quotes around a field that holds commas."""
     text = text.strip()
@@ -142,7 +188,11 @@ def _unquoted(text: str) -> str:
 
 def _rule(line: str, path: Path, number: int) -> Rule:
     try:
-        return Rule(re.compile(line), f"baselines/{path.name}:{number}")
+        pattern = re.compile(line)
     except (re.error, OverflowError) as error:
         hint = "the syntax is Python's; put a backslash before ( ) [ ] + and *"
         raise InputError(f"{path}:{number}: not a regular expression: {error}", hint) from None
+    if "(?" not in line and (found := pattern.search("\0")) and not found[0]:
+        hint = "look for a stray | or *; write .* if every test is meant"
+        raise InputError(f"{path}:{number}: this fits the empty text, and so every test", hint)
+    return Rule(pattern, f"baselines/{path.name}:{number}")

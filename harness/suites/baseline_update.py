@@ -6,7 +6,14 @@ from pathlib import Path
 
 from harness.store.files import write_atomic
 from harness.store.records import TestRecord
-from harness.suites.baseline import EVERY_DRIVER, baseline_file, is_entry, load_baseline, read_expectation
+from harness.suites.baseline import (
+    EVERY_DRIVER,
+    baseline_file,
+    is_entry,
+    load_baseline,
+    read_expectation,
+    write_expectation,
+)
 from harness.text import read_text
 
 Attempts = tuple[TestRecord, TestRecord | None]
@@ -30,9 +37,11 @@ def update_baseline(folder: Path, driver: str | None, tests: Sequence[Attempts])
         elif not judged.green and judged.status != "NoDispatch":
             stale |= {name, first.name}
             if not first.green:
-                fails.append(f"{name},{first.status}")
+                # A line that demanded a message must not become one that any failure satisfies.
+                demanding = (expected := baseline.expectation(first)) and expected.message
+                fails.append(write_expectation(name, first.status, _gist(first.message) if demanding else ""))
             elif driver and common.expectation(first):
-                fails.append(f"{name},Pass")
+                fails.append(write_expectation(name, "Pass"))
     paths = {kind: baseline_file(folder, owner, kind) for kind in ("fails", "flakes", "expected-skips")}
     old = _read(paths["fails"])
     drop = {line for line in old if is_entry(line) and read_expectation(line.strip(), paths["fails"], 0).name in stale}
@@ -43,6 +52,12 @@ def update_baseline(folder: Path, driver: str | None, tests: Sequence[Attempts])
         "expected-skips": _edit(paths["expected-skips"], no_longer_skips, skips, make=baseline.expected_skips is None),
     }
     return [paths[kind].name for kind, differs in changed.items() if differs]
+
+
+def _gist(message: str) -> str:
+    """Its first line, unless that is only the exit status."""
+    lines = [line.strip() for line in message.splitlines() if line.strip()]
+    return next((line for line in lines if not line.startswith("exit status ")), "".join(lines[:1]))
 
 
 def _read(path: Path) -> list[str]:
