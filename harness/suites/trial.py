@@ -44,6 +44,7 @@ class Trial:
         self._driver_name = driver.name if driver else None
         self._baseline = load_baseline(session.port.folder, self._driver_name)
         self._artifacts: dict[str, str] = {}
+        self._cases: set[str] = set()
 
     def run(self) -> list[TestRecord]:
         first, names = self._listed() if is_listed(self._suite) else self._unlisted()
@@ -52,8 +53,13 @@ class Trial:
         again = [
             name for name, test in ran.items() if not self._baseline.judge(test).green and test.status != "NoDispatch"
         ]
-        second = self._weigh(self._executor.run(again if is_listed(self._suite) else None, alone=True)) if again else {}
+        second = self._retry(again)
+        # A process that got further the second time reports tests that the first never reached.
+        late = [name for name in self._unforeseen(second) if name not in first and name not in names]
+        late = [name for name in late if name != self._suite.name or not second[name].green]
         attempts: list[Attempts] = [(test, second.get(name)) for name, test in ran.items()]
+        attempts += [(second[name], None) for name in late if not self._skipped(name)]
+        names += late
         if self._session.selection.update_baseline:
             for file in update_baseline(self._session.port.folder, self._driver_name, attempts):
                 self._session.log(f"===>  Updated baselines/{file}")
@@ -65,10 +71,11 @@ class Trial:
         cases = self._executor.cases()
         if not cases:
             raise SuiteError("it found no test")
+        self._cases = set(cases)
         names = by_shard(self._suite.name, wanted(self._session, self._suite, cases), self._session.selection.shard)
         to_run = [name for name in names if not self._skipped(name)]
         results = self._weigh(self._executor.run(to_run)) if to_run else {}
-        return results, [*names, *sorted(results.keys() - set(cases))]
+        return results, [*names, *self._unforeseen(results)]
 
     def _unlisted(self) -> tuple[dict[str, TestRecord], list[str]]:
         own = self._suite.name
@@ -77,9 +84,26 @@ class Trial:
         results = self._weigh(self._executor.run(None))
         if not results:
             raise SuiteError("it found no test")
+        return results, self._unforeseen(results)
+
+    def _unforeseen(self, results: dict[str, TestRecord]) -> list[str]:
+        """Those of the results that count, though no listing named them."""
+        if is_listed(self._suite):
+            return sorted(results.keys() - self._cases)
         # The suite's own name stands for the process, whose failure concerns whichever tests were asked for.
+        own = self._suite.name
         chosen = {own, *(results if is_single(self._suite) else wanted(self._session, self._suite, list(results)))}
-        return results, [name for name in results if name in chosen]
+        return [name for name in results if name in chosen]
+
+    def _retry(self, names: list[str]) -> dict[str, TestRecord]:
+        if is_listed(self._suite):
+            # A script may well succeed on a name that it never listed, by doing nothing.
+            known = [name for name in names if name in self._cases]
+            return self._weigh(self._executor.run(known, alone=True)) if known else {}
+        results = self._weigh(self._executor.run(None, alone=True)) if names else {}
+        if results and all(self._baseline.judge(test).green for test in results.values()):
+            results.setdefault(self._suite.name, self._record(self._suite.name, "Pass", ""))  # the process ended well
+        return results
 
     def _weigh(self, results: Iterable[Result]) -> dict[str, TestRecord]:
         tests: dict[str, TestRecord] = {}

@@ -1,6 +1,7 @@
 import csv
 from xml.etree import ElementTree
 
+from harness.guest.runner.junit import read_junit
 from tests.support.tree import write
 
 BATCH = """
@@ -13,6 +14,9 @@ for name; do
     skip) echo "no such thing here"; echo "harness: Skip $name" ;;
     flaky) if [ -e ran ]; then echo "harness: Pass $name"; else touch ran; echo "harness: Fail $name"; fi ;;
     worse) if [ -e failed ]; then kill -SEGV $$; else touch failed; echo "harness: Fail $name"; fi ;;
+    spoils) trap 'kill -ABRT $$' EXIT; echo "harness: Pass $name" ;;
+    lingers) echo "harness: Pass $name"; kill -ABRT $$ ;;
+    whole) echo "harness: Pass $name"; echo "harness: Fail part" ;;
     *) echo "harness: Pass $name" ;;
   esac
 done
@@ -42,6 +46,34 @@ def test_a_crash_or_a_hang_costs_one_test(tree):
     assert [junit.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["9", "2", "2", "1"]
     assert "wrong <&> sum" in junit.find(".//testcase[@name='fail']/failure").text
     assert next(csv.reader((result.folder / "results.csv").open()))[:2] == ["demo/a/none/s/add(a,b)", "Pass"]
+
+
+def test_a_deterministic_failure_is_no_flake_of_another_test(tree):
+    add(tree, "first lingers second spoils whole last")
+    statuses = tree.build("demo/a", "-j1", code=1).statuses()
+    assert {name: status for name, status in statuses.items() if status not in ("Pass", "Flake")} == {
+        "lingers": "Crash",
+        "spoils": "Crash",
+        "part": "Fail",
+    }
+
+
+def unlisted(tree, names, **files):
+    parse = "{start: 'harness: start (?P<name>.+)', result: 'harness: (?P<status>[A-Z]\\w+) (?P<name>.+)'}"
+    suite = f"tests: [{{name: s, script: 'exec sh \"$TESTSDIR/batch\" {names}', parse: {parse}}}]"
+    tree.add("demo/a", suite, files={"tests/batch": BATCH, **files})
+    return tree.build("demo/a", code=1).statuses()
+
+
+def test_an_expected_crash_does_not_hide_that_the_rest_never_ran(tree):
+    statuses = unlisted(tree, "first crash fail", **{"baselines/all-fails.txt": "crash,Crash\n"})
+    assert statuses == {"first": "Pass", "crash": "ExpectedFail", "s": "Missing"}
+
+
+def test_what_only_the_retry_reaches_counts(tree):
+    once = BATCH.replace("crash) kill -SEGV $$", 'crash) mkdir once && kill -SEGV $$; echo "harness: Pass $name"')
+    statuses = unlisted(tree, "crash fail last", **{"tests/batch": once})
+    assert [statuses[name] for name in ("crash", "fail", "last")] == ["Flake", "Fail", "Pass"]
 
 
 def test_baselines(tree):
@@ -89,6 +121,16 @@ def test_junit_from_a_command(tree):
     xml = '<testsuite><testcase name="a"/><testcase name="b"><failure message="no"/></testcase></testsuite>'
     tree.add("demo/a", "tests: [{name: s, script: 'cp \"$TESTSDIR/x\" r.xml', junit: r.xml}]", files={"tests/x": xml})
     assert tree.build("demo/a", code=1).statuses() == {"a": "Pass", "b": "Fail"}
+
+
+def test_no_failure_in_junit_is_lost(tmp_path):
+    xml = """<testsuites xmlns="urn:example">
+      <testsuite name="one"><testcase name="a"/><testcase name="b" status="failed"/><error message="set-up"/></testsuite>
+      <testsuite name="two"><testcase name="a"><skipped/></testcase></testsuite>
+    </testsuites>"""
+    write(tmp_path, {"r.xml": xml})
+    found = [(result.name, result.status) for result in read_junit(tmp_path / "r.xml", set())]
+    assert found == [("one.a", "Pass"), ("b", "Fail"), ("two.a", "Skip"), ("one", "Fail")]
 
 
 def test_pytest_provably_imports_the_installed_copy(tree):

@@ -57,6 +57,10 @@ def run_process(runner: Runner, names: list[str] | None) -> list[list[str]]:
     tick()
     for result in results:
         emit(Event(result=replace(result, artifacts=number)))
+    if tracker.doubtful and len(given) > 1:
+        suspects = [[name] for name in given if name not in left]
+        emit(Event(note=f"A process went wrong outside any of its {len(suspects)} cases; each now runs alone"))
+        return [*suspects, left] if left else suspects
     if not left or len(given) == 1:
         return []
     if len(left) < len(given):

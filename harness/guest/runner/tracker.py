@@ -45,6 +45,7 @@ class Tracker:
     def __init__(self, dialect: Dialect, timeout: float) -> None:
         self.results: list[Result] = []
         self.since = time.monotonic()  # the last start or result
+        self.doubtful = False  # something went wrong between or after the tests, so any of them may be the cause
         self._dialect = dialect
         self._timeout = timeout
         self._open: str | None = None  # empty after a start that gives no name
@@ -79,6 +80,7 @@ class Tracker:
 
     def _text(self, line: str) -> None:
         if "Validation Error:" in line:
+            self.doubtful |= self._open is None and bool(self.results)
             for errors in (self._validation, self._all_validation):
                 if len(errors) < _VALIDATION_ERRORS:
                     errors.append(line[line.index("Validation Error:") :][:_WIDTH])
@@ -137,6 +139,7 @@ class Tracker:
         elif explained:
             left = left if len(left) < len(names) or len(left) > 1 else []
         elif left and (self.results or len(left) == 1):
+            self.doubtful |= any(result.marked for result in self.results)  # it would have announced the next
             self._close(left.pop(0), status, reason)
         elif not left:
             self._blame_last(status, reason)
@@ -144,11 +147,15 @@ class Tracker:
 
     def finish_unlisted(self, code: int | None, suite: str, *, by_exit: bool) -> list[Result]:
         """As `finish`, for a process that chose its own tests. An unexplained end bears the suite's name."""
-        silent = by_exit and not self.results
-        return self.finish(code, [suite] if code != 0 or silent else [], by_exit=by_exit)[0]
+        silent, last = by_exit and not self.results, self._open
+        results = self.finish(code, [suite] if code != 0 or silent else [], by_exit=by_exit)[0]
+        if last and last != suite:  # or a baseline for that one test would hide that the rest never ran
+            reason = f"the process ended during {last}, so any later test did not run"
+            results.append(Result(name=suite, status="Missing", reason=reason))
+        return results
 
     def _blame_last(self, status: Status, reason: str) -> None:
-        last = self.results[-1]
+        last, self.doubtful = self.results[-1], True
         output = f"{last.output}\n{self._output}".strip("\n")
         self.results[-1] = replace(last, status=status, reason=f"{reason}, after its result", output=output)
 
