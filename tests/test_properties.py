@@ -6,6 +6,7 @@ import os
 import random
 import struct
 import subprocess
+import zipfile
 
 import pytest
 from hypothesis import given
@@ -28,6 +29,7 @@ from harness.maintain.makefile import Makefile
 from harness.maintain.new_shader import write_shader_port
 from harness.maintain.upstream import order
 from harness.phases.patch import faults
+from harness.phases.sanity import check_port
 from harness.recipe.distinfo import format_distinfo, read_distinfo
 from harness.recipe.patches import read_patch
 from harness.recipe.plist import read_plist
@@ -60,6 +62,12 @@ def shipped(name):
     return (TOP / "recipes" / name).read_bytes()
 
 
+def zipped():
+    with zipfile.ZipFile(data := io.BytesIO(), "w") as file:
+        file.writestr(zipfile.ZipInfo("a/b"), "c" * 40, zipfile.ZIP_DEFLATED)
+    return data.getvalue()
+
+
 def port_of(top):
     return load_port(top, "a/b")
 
@@ -74,6 +82,11 @@ MAKEFILE = (
 )
 PARSERS = {
     "recipe": ("recipes/a/b/recipe.yaml", shipped("misc/ncnn/recipe.yaml"), port_of),
+    "source": (
+        "recipes/a/b/recipe.yaml",
+        b"name: b\nversion: 1\nsource:\n- url: http://u:p@[::1]:80/a%20b-${version}.tgz?c#d\n",
+        lambda top: check_port(port_of(top)),
+    ),
     "distinfo": ("recipes/a/b/distinfo", shipped("misc/ncnn/distinfo"), port_of),
     "plist": (
         "recipes/a/b/pkg-plist",
@@ -95,6 +108,7 @@ PARSERS = {
         lambda t: read_junit(t / "j", set()),
     ),
     "archive": ("a.tgz", tarball({"a": "b"}), lambda top: unpack(top / "a.tgz", "a.tgz", top / "out")),
+    "zip": ("a.zip", zipped(), lambda top: unpack(top / "a.zip", "a.zip", top / "out")),
     "deb": (
         "a.deb",
         b"!<arch>\n" + b"data.tar.zst".ljust(48) + b"4         `\nabcd",

@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.errors import InputError
 from harness.recipe.port import Port, is_port
 from harness.recipe.schema import Depends
-from harness.recipe.tree import RECIPE, load_port, origins
+from harness.recipe.tree import RECIPE, load_port, origins, recipe_error
 from harness.text import suggest
 
 BUILD_KINDS = ("fetch", "extract", "patch", "build", "lib")
@@ -38,14 +38,16 @@ def load_graph(tree: Path, wanted: Iterable[str], options: Mapping[str, bool] | 
             if other in ports:
                 continue
             if not (tree / "recipes" / other / RECIPE).is_file():
-                message = f'{ports[origin].folder / RECIPE}: depends on "{other}", which is not in the tree'
-                raise InputError(message, suggest(other, origins(tree)))
+                message = f'depends on "{other}", which is not in the tree'
+                raise recipe_error(ports[origin], other, message, suggest(other, origins(tree)))
             ports[other] = load_port(tree, other)
             pending.append(other)
     try:
         return {origin: ports[origin] for origin in graphlib.TopologicalSorter(needs).static_order()}
     except graphlib.CycleError as error:
-        cycle = " -> ".join(reversed(error.args[1]))
+        ring = error.args[1][:0:-1]
+        first = ring.index(min(ring))  # the same cycle reads the same from any of its ports
+        cycle = " -> ".join([*ring[first:], *ring[: first + 1]])
         raise InputError(f"dependency cycle: {cycle}", "remove one of these dependencies") from None
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from harness.errors import InputError
 from harness.recipe.port import Port
 from harness.store.files import inside
+from harness.text import read_text
 
 
 def patch_files(port: Port) -> list[Path]:
@@ -20,6 +21,8 @@ def patch_files(port: Port) -> list[Path]:
 def read_patch(path: Path) -> bytes:
     """The patch as diff wrote it. One saved with CRLF throughout is mended; one for a CRLF file is left alone."""
     data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # PowerShell's `git diff > patch-a`
+        data = read_text(path).encode()
     if data.count(b"\n") == data.count(b"\r\n"):
         data = data.replace(b"\r\n", b"\n")
     return data if data.endswith(b"\n") else data + b"\n"

@@ -1,7 +1,7 @@
 """FreeBSD's pkg-plist: the files that a port installs, relative to the prefix."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from harness.errors import InputError
@@ -49,16 +49,22 @@ def read_plist(port: Port, architecture: str) -> Plist | None:
 def plist_lines(port: Port, architecture: str) -> Iterator[Line]:
     path, known = port.folder / "pkg-plist", substitutions(port, architecture)
     for number, raw in enumerate(read_text(path).split("\n") if path.exists() else (), 1):
-        line = re.sub(r"%%(\w+)%%", lambda match: known.get(match[1], match[0]), raw.strip())
-        keyword, entry = "", line
-        if match := re.fullmatch(r"(@\w*)(?:\([^)]*\))?\s*(.*)", line):
-            keyword, entry = match.groups()
-        if keyword == "@comment" or not line:
-            yield from [Line(raw.strip())] if line else []
-            continue
-        if unknown := re.search(r"%%(\w+)%%", entry):
-            raise InputError(f"{path}:{number}: unknown substitution {unknown[0]}", suggest(unknown[1], known))
-        if keyword not in ("", "@", "@dir", "@sample") or not entry:
-            raise InputError(f'{path}:{number}: cannot use "{line}"', "a line is a path, @dir, @sample or @comment")
-        entry = (entry.split()[0] if keyword == "@sample" else entry).removeprefix(PREFIX + "/").removeprefix("./")
-        yield Line(raw.strip(), entry.rstrip("/"), keyword == "@dir")
+        try:
+            yield from [read_line(raw, known)] if raw.strip() else []
+        except InputError as error:
+            raise InputError(f"{path}:{number}: {error.message}", error.hint) from None
+
+
+def read_line(raw: str, known: Mapping[str, str]) -> Line:
+    line = re.sub(r"%%(\w+)%%", lambda match: known.get(match[1], match[0]), raw.strip())
+    keyword, entry = "", line
+    if match := re.fullmatch(r"(@\w*)(?:\([^)]*\))?\s*(.*)", line):
+        keyword, entry = match.groups()
+    if keyword == "@comment" or not line:
+        return Line(raw.strip())
+    if unknown := re.search(r"%%(\w+)%%", entry):
+        raise InputError(f"unknown substitution {unknown[0]}", suggest(unknown[1], known))
+    if keyword not in ("", "@", "@dir", "@sample") or not entry:
+        raise InputError(f'cannot use "{line}"', "a line is a path, @dir, @sample or @comment")
+    entry = (entry.split()[0] if keyword == "@sample" else entry).removeprefix(PREFIX + "/").removeprefix("./")
+    return Line(raw.strip(), entry.rstrip("/"), keyword == "@dir")

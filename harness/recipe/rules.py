@@ -2,15 +2,37 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import urlsplit
 
-from harness.recipe.schema import Recipe, Source, Suite
+from harness.errors import InputError
+from harness.recipe.schema import VERSION, Recipe, Source, Suite
 from harness.text import suggest
 
 SOURCE_KINDS = ("url", "pypi", "debian", "github", "git", "path")
 TARGETS = tuple(f"vulkan1.{minor}" for minor in range(5))
+MAX_NAME = 100  # both are part of file names
+
+_ONLY_FOR = {
+    "version": ("pypi", "debian"),
+    "tag": ("github",),
+    "commit": ("git", "github"),
+    "mirrors": ("url", "pypi", "debian", "github", "git"),
+}
+_UNKNOWN = re.compile(r"\$\{[^}]*\}?|\$\(\w+\)|\$(?:version|name)\b", re.IGNORECASE)
+_REPLACED = "only ${name} and ${version} are"
+_BAD_HOST = (
+    "the URL's host or port is not valid",
+    "in a password, write / as %2F, # as %23, ? as %3F and a space as %20",
+)
 
 Place = tuple[str | int, ...]
 Problem = tuple[Place, str, str]  # where, what, and a hint
+
+
+def check_version(version: str, label: str) -> None:
+    """For a version from outside a recipe."""
+    if not re.fullmatch(VERSION, version) or len(version) > MAX_NAME:
+        raise InputError(f'"{version}" is not valid for {label}', "use a digit, then letters, digits and + . ~ -")
 
 
 def source_kind(source: Source) -> str:
@@ -18,6 +40,9 @@ def source_kind(source: Source) -> str:
 
 
 def problems(recipe: Recipe) -> Iterator[Problem]:
+    for key in ("name", "version"):
+        if len(getattr(recipe, key)) > MAX_NAME:
+            yield (key,), f"the {key} is longer than {MAX_NAME} characters", "shorten it"
     for index, source in enumerate(recipe.source):
         yield from _source(source, ("source", index))
     names = [suite.name for suite in recipe.tests]
@@ -56,10 +81,41 @@ def _source(source: Source, place: Place) -> Iterator[Problem]:
         yield place, "a git source needs a pinned commit", "add `commit:` with the whole hash"
     if source.git and source.git.startswith("-"):
         yield (*place, "git"), f'"{source.git}" is not the address of a repository', "give its URL"
+    for key, kinds in _ONLY_FOR.items():
+        if getattr(source, key) and not any(getattr(source, kind) for kind in kinds):
+            yield (*place, key), f'"{key}" does nothing for this kind of source', "it is for " + ", ".join(kinds)
     for key in ("url", "mirrors"):
         for index, url in enumerate(getattr(source, key)):
-            if not re.match(r"(https?://[^/\s]+|file://[^/]*)/.", url):
-                yield (*place, key, index), "this is not a URL of a file", "start it with http://, https:// or file://"
+            if fault := url_fault(url, may_be_folder=key == "mirrors"):
+                yield (*place, key, index), *fault
+    if source.git and _has_bare_password(source.git):
+        yield (*place, "git"), *_BAD_HOST
+    for key in ("tag", "version", "file"):
+        if unknown := _UNKNOWN.search(getattr(source, key) or ""):
+            yield (*place, key), f"{unknown[0]} is not replaced", _REPLACED
+
+
+def _has_bare_password(url: str) -> bool:
+    """A / or # in a password ends the host, so that the rest would be taken for the path, and be logged."""
+    return bool(re.match(r"\w+://[^/@\[]*:(?!\d*/)[^@]*[/#?\s][^@]*@", url))
+
+
+def url_fault(url: str, *, may_be_folder: bool = False) -> tuple[str, str] | None:
+    """What is wrong with it, and a hint. Neither repeats the URL, which may hold credentials."""
+    if not re.match(r"https?://[^/]|file://[^/]*/", url):
+        return "this is not a URL of a file", "start it with http://, https:// or file://"
+    if unknown := _UNKNOWN.search(url.rpartition("@")[2]):
+        return f"{unknown[0]} is not replaced", _REPLACED
+    try:
+        parts = urlsplit(url)
+        _ = parts.port, (parts.hostname or "").encode("idna")
+    except ValueError:
+        return _BAD_HOST
+    if _has_bare_password(url) or re.search(r"\s", parts.netloc) or not (parts.hostname or parts.scheme == "file"):
+        return _BAD_HOST
+    if not parts.path.strip("/") and not (may_be_folder and url.endswith("/")):
+        return "this is not a URL of a file", "add the file's path" + ", or end it with /" * may_be_folder
+    return None
 
 
 def _suite(suite: Suite, place: Place) -> Iterator[Problem]:
@@ -71,5 +127,5 @@ def _suite(suite: Suite, place: Place) -> Iterator[Problem]:
     for key in ("result", "start") if suite.parse else ():
         try:
             re.compile(getattr(suite.parse, key) or "")
-        except re.error as error:
+        except (re.error, OverflowError, RecursionError) as error:
             yield (*place, "parse", key), f"not a regular expression: {error}", "the syntax is Python's"

@@ -9,9 +9,8 @@ from msgspec import Meta, Struct, field
 
 Name = Annotated[str, Meta(pattern=r"^[A-Za-z0-9][A-Za-z0-9+._-]*$", description="letters, digits and + . _ -")]
 PortName = Annotated[str, Meta(pattern=r"^[a-z0-9][a-z0-9+.-]*$", description="lower-case letters, digits and + . -")]
-Version = Annotated[
-    str, Meta(pattern=r"^[0-9][A-Za-z0-9+.~-]*$", description="a digit, then letters, digits and + . ~ -")
-]
+VERSION = r"[0-9][A-Za-z0-9+.~-]*"
+Version = Annotated[str, Meta(pattern=f"^{VERSION}$", description="a digit, then letters, digits and + . ~ -")]
 Variable = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", description="letters, digits and _")]
 Dependency = Annotated[
     str,
@@ -44,7 +43,6 @@ class Source(Section, frozen=True, kw_only=True):
     git: str | None = None
     path: Relative | None = None
     version: str | None = None  # pypi, debian: where it is not the port's
-    suite: Name | None = None  # debian
     tag: str | None = None  # github
     commit: Commit | None = None  # git
     file: FileName | None = None

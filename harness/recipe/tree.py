@@ -58,7 +58,8 @@ def load_port(
     origin = origin if ORIGIN.fullmatch(origin) else as_origin(origin)
     folder = tree / "recipes" / origin
     if not (folder / RECIPE).is_file():
-        raise InputError(f'no port "{origin}" in {tree / "recipes"}', suggest(origin, origins(tree)))
+        hint = f"rename recipe.yml to {RECIPE}" if (folder / "recipe.yml").exists() else suggest(origin, origins(tree))
+        raise InputError(f'no port "{origin}" in {tree / "recipes"}', hint)
     if not ORIGIN.fullmatch(origin):
         raise InputError(f'"{origin}" is not a valid origin', "use category/name, of letters, digits and + . _ -")
     _refuse_links_out(folder, tree / "patches" / origin)
@@ -76,6 +77,15 @@ def load_port(
         expect={name: value for effect in effects for name, value in effect.expect.items()},
         distinfo=read_distinfo(folder / "distinfo") if with_distinfo else Distinfo(),
     )
+
+
+def recipe_error(port: Port, value: str, message: str, hint: str | None) -> InputError:
+    """An error that points at a value in the port's recipe, where the port has a recipe on disk."""
+    if not (port.folder / RECIPE).is_file():
+        return InputError(f"{port.origin}: {message}", hint)
+    document = Document(port.folder / RECIPE)
+    document.read(Recipe, {"name": port.recipe.name, "version": port.recipe.version})
+    return document.error_about(value, message, hint)
 
 
 def _refuse_links_out(folder: Path, patches: Path) -> None:

@@ -18,10 +18,12 @@ MAX_BYTES = 4 << 20
 MAX_VALUES = 200_000  # counted with aliases expanded
 MAX_DEPTH = 64
 MAX_TEXT = 16 << 20  # likewise
+_MOST_SUBSTITUTED = 101  # longer than a valid name or version, and too short to make a small file huge
 
 T = TypeVar("T")
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
+_ODD_SPACE = re.compile("[\u00a0\u2007\u202f\u3000]")
 _SEQUENCES = (mi.VarTupleType, mi.ListType, mi.TupleType)
 _MAPPINGS = (mi.StructType, mi.DictType)
 _KINDS = {yaml.ScalarNode: "a single value", yaml.SequenceNode: "a list", yaml.MappingNode: "keys with values"}
@@ -34,7 +36,9 @@ class Document:
     def __init__(self, path: Path) -> None:
         self.path = path
         if path.is_file() and path.stat().st_size > MAX_BYTES:
-            raise InputError(f"{path}: is larger than {MAX_BYTES >> 20} MiB")
+            raise InputError(
+                f"{shown(path)}: is larger than {MAX_BYTES >> 20} MiB", "move long scripts and data to files"
+            )
         self.root = self._compose(read_text(path))
         self._substitutions: Mapping[str, str] = {}
         self._values = self._characters = 0
@@ -47,9 +51,7 @@ class Document:
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             line, column = (mark.line, mark.column) if mark else (0, 0)
-            lines = text.split("\n")
-            tab = line < len(lines) and "\t" in lines[line][: column + 1]
-            hint = "indent with spaces, not tabs" if tab else 'check the indentation, and quote text that holds ": "'
+            hint = _syntax_hint(text, line, column)
             problem = ", ".join(filter(None, (error.context, error.problem)))
             raise InputError(f"{shown(self.path)}:{line + 1}:{column + 1}: {problem}", hint) from None
         except yaml.YAMLError:
@@ -76,6 +78,20 @@ class Document:
     def error_at(self, place: tuple[str | int, ...], message: str, hint: str | None = None) -> InputError:
         return self._error(self._locate(place), message, hint)
 
+    def error_about(self, value: str, message: str, hint: str | None = None) -> InputError:
+        """At the first value with this text."""
+        pending, seen = [self.root], set()
+        while pending:
+            if id(node := pending.pop()) in seen:
+                continue
+            seen.add(id(node))
+            if isinstance(node, yaml.ScalarNode):
+                if self._substituted(node.value) == value:
+                    return self._error(node, message, hint)
+            else:
+                pending += [item[1] if isinstance(item, tuple) else item for item in reversed(node.value)]
+        return self._error(self.root, message, hint)
+
     def line_at(self, place: tuple[str | int, ...]) -> int:
         return int(self._locate(place).start_mark.line) + 1
 
@@ -90,6 +106,8 @@ class Document:
 
     def _error(self, node: Any, message: str, hint: str | None = None) -> InputError:
         mark = node.start_mark
+        if isinstance(node, yaml.ScalarNode) and _ODD_SPACE.search(node.value):
+            hint = "it has a no-break space; type a plain one"
         return InputError(f"{shown(self.path)}:{mark.line + 1}:{mark.column + 1}: {message}", hint)
 
     def read(self, type_: type[T], substitutions: Mapping[str, str] | None = None) -> T:
@@ -202,16 +220,19 @@ class Document:
         except (ValueError, msgspec.ValidationError) as error:
             raise self._error(node, str(error)) from None
 
+    def _substituted(self, text: str) -> str:
+        if "${" in text:
+            for name, value in self._substitutions.items():
+                text = text.replace(f"${{{name}}}", value[:_MOST_SUBSTITUTED])
+        return text
+
     def _text(self, node: yaml.Node, label: str) -> str:
         if not isinstance(node, yaml.ScalarNode):
             hint = 'quote text that holds ": " or starts with [ or {, or write it as a block with |'
             raise self._error(node, f"{label} needs a single value, not {_KINDS[type(node)]}", hint)
         if not node.tag.startswith("tag:yaml.org,2002:") or "python" in node.tag:
             raise self._error(node, f'unknown tag "{node.tag}"', "quote text that starts with !")
-        text: str = node.value
-        if "${" in text:
-            for name, value in self._substitutions.items():
-                text = text.replace(f"${{{name}}}", value)
+        text = self._substituted(node.value)
         if "\0" in text:
             raise self._error(node, f"{label} holds a NUL character", "remove it")
         self._characters += len(text)
@@ -242,6 +263,18 @@ class Document:
                 if not holds.get(relation, number <= bound) or abs(number) == math.inf:
                     raise self._error(node, f"{text} is out of range for {label}", f"use {wanted} {relation} {bound}")
         return number
+
+
+def _syntax_hint(text: str, line: int, column: int) -> str:
+    lines = text.split("\n")[: line + 1]
+    if "\t" in lines[-1][: column + 1]:
+        return "indent with spaces, not tabs"
+    for number in range(len(lines), max(0, len(lines) - 3), -1):  # the parser stumbles a line or two later
+        if _ODD_SPACE.search(lines[number - 1]):
+            return f"line {number} has a no-break space; type a plain one"
+        if lines[number - 1].startswith(("```", "<<<<<<<")):
+            return f"line {number} is left over from Markdown or from a merge; remove it"
+    return 'check the indentation, and quote text that holds ": "'
 
 
 def _is_null(node: yaml.Node) -> bool:

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.errors import InputError, PortError
+from harness.errors import PortError
 from harness.recipe.port import Port
 from harness.recipe.schema import Source
+from harness.recipe.tree import recipe_error
 from harness.sources.distfiles import distfile_of
 from harness.store.cache import Cache
 from harness.store.files import copy_tree, inside, remove_tree, walk
@@ -19,9 +20,8 @@ def local_path(port: Port, source: Source) -> Path:
     path = inside(port.folder, str(source.path))
     if path is None or not (path.is_dir() or path.is_file()):
         problem = "leaves the port's folder" if path is None else "does not exist"
-        raise InputError(
-            f'{port.folder}: the source path "{source.path}" {problem}', "it starts at the recipe's folder"
-        )
+        message = f'the source path "{source.path}" {problem}'
+        raise recipe_error(port, str(source.path), message, "it starts at the recipe's folder")
     return path
 
 
@@ -52,7 +52,9 @@ def _contents(port: Port, source: Source, distfiles: Mapping[str, Path], folder:
     else:
         name, mode = distfile_of(port, source).name, 0o644
         path = distfiles[name]
-    if source.extract and (not source.path or name.endswith((".tar", ".tgz", ".zip")) or ".tar." in name):
+    if source.extract and (
+        not source.path or name.endswith((".tar", ".tgz", ".tbz", ".tbz2", ".txz", ".zip")) or ".tar." in name
+    ):
         from harness.sources.unpack import unpack
 
         return unpack(path, name, folder)

@@ -8,6 +8,7 @@ from harness.errors import InputError
 from harness.recipe.port import Distfile, Port
 from harness.recipe.rules import source_kind
 from harness.recipe.schema import Source
+from harness.recipe.tree import recipe_error
 
 ARCHIVE_ENDING = r"\.(?:tar\.[a-z0-9]+|tgz|tbz2?|txz|tar|zip)"
 
@@ -54,14 +55,18 @@ def fixed_name(port: Port, source: Source) -> str | None:
     """The distfile's name, unless only the registry knows its ending."""
     kind = source_kind(source)
     name = source.file or (_NAMES[kind](port, source) if kind in _NAMES else None)
-    if name is not None and not re.fullmatch(r"(?!\.\.?$)[^/\x00-\x1f]{1,200}", name):
-        raise InputError(f'{port.origin}: "{name}" cannot be the name of a distfile', "name it with `file:`")
+    if name is not None and not (re.fullmatch(r"(?!\.\.?$)[^/\x00-\x1f]+", name) and len(name.encode()) <= 200):
+        value = source.file or next(iter(source.url), name)
+        raise recipe_error(port, value, f'"{name}" cannot be the name of a distfile', "name it with `file:`")
     return name
 
 
 def is_named(port: Port, source: Source, name: str) -> bool:
-    if fixed := fixed_name(port, source):
-        return name == fixed
+    return name == fixed if (fixed := fixed_name(port, source)) else is_release(port, source, name)
+
+
+def is_release(port: Port, source: Source, name: str) -> bool:
+    """Whether a registry's file is of the source's project and version."""
     return bool(re.fullmatch(_PATTERNS[source_kind(source)](port, source), name))
 
 

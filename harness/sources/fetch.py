@@ -13,7 +13,7 @@ from harness.errors import HarnessError, HostError, PortError
 from harness.recipe.port import Distfile, Port
 from harness.recipe.rules import source_kind
 from harness.recipe.schema import Source
-from harness.sources.distfiles import ARCHIVE_ENDING, fixed_name, is_named, tag_of, version_of
+from harness.sources.distfiles import ARCHIVE_ENDING, fixed_name, is_release, tag_of, version_of
 from harness.sources.download import Progress, download
 from harness.sources.git import archive_commit
 from harness.store.files import file_digest
@@ -95,7 +95,8 @@ class Fetcher:
         from harness.sources.pypi import pip_session, source_distributions
 
         offered = source_distributions(str(source.pypi))
-        matching = [p for p in offered if is_named(self.port, source, p.filename) and name in (None, p.filename)]
+        matching = [p for p in offered if p.filename == name]
+        matching = matching or [p for p in offered if is_release(self.port, source, p.filename) and name == source.file]
         if not matching:
             versions = ", ".join(str(package.version) for package in offered[-5:]) or "none"
             wanted = f"{source.pypi} {version_of(self.port, source)}"
@@ -103,21 +104,23 @@ class Fetcher:
         for package in matching:
             meter = self._meter(package.filename)
             get = functools.partial(download, package.url, progress=meter, session=pip_session())
-            yield package.filename, f"pypi:{package.filename}", get
+            yield name or package.filename, f"pypi:{package.filename}", get
 
     def _debian(self, source: Source, name: str | None) -> Iterator[Place]:
         package = str(source.debian)
-        if name:  # no index is needed, so a file that has left it is still found in a snapshot
+        if name and name.startswith(
+            f"{package}_"
+        ):  # no index is needed, so a file that has left it is still found in a snapshot
             paths = [f"pool/main/{package[:4] if package.startswith('lib') else package[0]}/{package}/{name}"]
         else:
             offered = self.archive.source_files(package)
-            paths = [path for path in offered if is_named(self.port, source, Path(path).name)][:1]
+            paths = [path for path in offered if is_release(self.port, source, Path(path).name)][:1]
             if not paths:
                 names = ", ".join(sorted({Path(path).name for path in offered})) or "nothing"
                 wanted = f"{package} {version_of(self.port, source)}"
                 raise PortError(f"Debian has no upstream tarball of {wanted}", f"it has {names}")
         for path in paths:
-            yield Path(path).name, f"debian:{path}", functools.partial(self.archive.fetch, path)
+            yield name or Path(path).name, f"debian:{path}", functools.partial(self.archive.fetch, path)
 
 
 _KINDS: dict[str, Callable[[Fetcher, Source, str | None], Iterator[Place]]] = {

@@ -1,26 +1,58 @@
 """A pinned commit as a tar file. Nothing is checked out, so no hook or filter of the repository runs."""
 
+import math
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
 
 from harness.errors import HostError, PortError
+from harness.sources.download import stall_seconds
 from harness.text import without_credentials
 
-_NO_NETWORK = ("Could not resolve", "Failed to connect", "Couldn't connect", "timed out")
+_NO_NETWORK = (
+    "Could not resolve",
+    "Failed to connect",
+    "Couldn't connect",
+    "timed out",
+    "too slow",
+    "error: 5",
+    "error: 429",
+)
+
+
+def patience() -> tuple[str, ...]:
+    """Settings that end a transfer which has stalled."""
+    return ("-c", "http.lowSpeedLimit=1", "-c", f"http.lowSpeedTime={math.ceil(stall_seconds())}")
+
+
+def list_tags(url: str) -> list[str]:
+    argv = [_program(), *patience(), "ls-remote", "--tags", "--refs", "--", url]
+    done = subprocess.run(argv, env=_env(), capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
+    if done.returncode:
+        raise HostError(without_credentials(f"cannot list the tags of {url}: {done.stderr.strip()}"))
+    return re.findall(r"refs/tags/(\S+)", done.stdout)
+
+
+def _program() -> str:
+    if not (found := shutil.which("git")):
+        raise HostError("this source needs git on the host", "install git")
+    return found
+
+
+def _env() -> dict[str, str]:
+    return os.environ | {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "GIT_TERMINAL_PROMPT": "0"}
 
 
 def archive_commit(url: str, commit: str, target: Path) -> None:
-    if not shutil.which("git"):
-        raise HostError("a git source needs git on the host", "install git")
-    env = os.environ | {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "GIT_TERMINAL_PROMPT": "0"}
+    env = _env()
     repository = target.with_name(target.name + ".git")
 
     def git(*args: str) -> str | None:
         """The error, if there is one."""
         settings = ("-c", "core.autocrlf=false", "-c", "core.eol=lf", "-c", "tar.umask=022")
-        argv = ["git", *settings, f"--git-dir={repository}", *args]
+        argv = [_program(), *settings, *patience(), f"--git-dir={repository}", *args]
         done = subprocess.run(argv, env=env, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
         return without_credentials(done.stderr.strip()) if done.returncode else None
 

@@ -32,6 +32,7 @@ _DAMAGE = (
     lzma.LZMAError,
     zlib.error,
     EOFError,
+    IndexError,  # a zip file's member with no name
     RuntimeError,
 )
 
@@ -110,8 +111,9 @@ def unpack(archive: Path, name: str, target: Path) -> Path:
     except (*_DAMAGE, OSError, ValueError) as error:
         if isinstance(error, OSError) and error.errno in (28, 122):  # a full disk or quota is the host's fault
             raise
+        reason = str(error).partition("\n")[0].rstrip(":") or "it ends too early"
         hint = "tar (gzip, bzip2, xz, zstd) and zip are unpacked; for any other file write `extract: false`"
-        raise PortError(f"cannot unpack {name}: {str(error).splitlines()[0].rstrip(':')}", hint) from None
+        raise PortError(f"cannot unpack {name}: {reason}", hint) from None
     tops = [path for path in target.iterdir() if not path.name.startswith("._")]  # macOS's tar adds these
     return tops[0] if len(tops) == 1 and tops[0].is_dir() and not tops[0].is_symlink() else target
 
@@ -121,6 +123,7 @@ class _Writer:
         self._top, self._room, self._used = top, room, 0
         self._folders = {""}  # made here, so known to be no links
         self._files: set[str] = set()
+        self._links: set[str] = set()
 
     def _relative(self, name: str) -> str:
         parts = [part for part in name.split("/") if part not in ("", ".")]
@@ -155,10 +158,18 @@ class _Writer:
         path = self._top / name
         if name in self._folders:
             raise PortError(f'"{name}" is both a folder and a file')
+        if member.kind == "hardlink":
+            original = self._relative(member.link)
+            if original == name and os.path.lexists(path):  # tar was given the file twice
+                return None
+            if original in self._links:
+                member = member._replace(kind="symlink", link=os.readlink(self._top / original))
         path.unlink(missing_ok=True)
+        self._links.discard(name)
         self._files.discard(name)
         if member.kind == "symlink":
             path.symlink_to(member.link)
+            self._links.add(name)
         elif member.content:
             self._copy(member.content, name, member.size, member.executable)
         elif (original := self._relative(member.link)) in self._files:

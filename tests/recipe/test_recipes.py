@@ -6,6 +6,7 @@ import yaml
 
 from harness.errors import InputError
 from harness.recipe.graph import load_graph
+from harness.recipe.patches import read_patch
 from harness.recipe.plist import read_plist
 from harness.recipe.tree import load_port, origins
 from harness.suites.baseline import load_baseline
@@ -27,6 +28,17 @@ BAD = {
     "no reason": (HEAD + "tests: [{name: t, script: x, drivers: {lavapipe: ''}}]\n", "needs a reason", "why"),
     "python tag": (HEAD + "comment: !!python/name:os.system ''\n", "unknown tag", "quote"),
     "empty": ("", "1:1: the file is empty", "keys"),
+    "bad host": (HEAD + "source: [{url: 'http://[a/b.tgz'}]\n", "3:16: the URL's host or port", "%2F"),
+    "bad port": (HEAD + "source: [{url: 'http://a:b/c.tgz'}]\n", "3:16: the URL's host or port", "%2F"),
+    "make's variable": (HEAD + "source: [{url: 'http://a/${VERSION}'}]\n", "3:16: ${VERSION} is not", "${version}"),
+    "idle key": (HEAD + "source: [{url: 'http://a/b', tag: v1}]\n", '3:35: "tag" does nothing', "github"),
+    "no distfile's name": (HEAD + "source: [{url: 'http://a/%2F..'}]\n", '3:16: ".." cannot be', "file:"),
+    "absent path": (HEAD + "source: [{path: 'v${version}'}]\n", '3:17: the source path "v1"', "recipe's folder"),
+    "absent port": (HEAD + "depends: {lib: [gcc, demo/b]}\n", '3:22: depends on "demo/b"', '"demo/a"'),
+    "long name": (f"name: {'a' * 300}\nversion: 1\n", "1:7: the name is longer", "shorten"),
+    "no-break space": ("name:\xa0a\nversion: 1\n", "2:8:", "line 1 has a no-break space"),
+    "no-break indent": (HEAD + "build:\n\xa0script: x\n", "4:1: unknown key", "no-break space"),
+    "fence": ("```yaml\n" + HEAD + "```\n", "1:1:", "Markdown"),
     "unknown check": (HEAD + "qa: {rpth: why}\n", 'unknown check "rpth"', '"rpath"'),
 }
 
@@ -38,6 +50,25 @@ def test_a_bad_recipe_gets_its_place_and_a_hint(plain_tree, text, message, hint)
     assert error["message"].startswith("recipes/demo/a/recipe.yaml:")
     assert message in error["message"]
     assert hint in error["hint"]
+
+
+@pytest.mark.parametrize("secret", ["hunter/2", "hunter#2", "hunter?2", "hunter 2"])
+@pytest.mark.parametrize(
+    "source", ["url: '{}'", "url: 'http://a/b', mirrors: '{}'", f"git: '{{}}', commit: {'a' * 40}"]
+)
+def test_a_password_that_would_be_taken_for_a_path_is_refused_unprinted(plain_tree, source, secret):
+    plain_tree.add("demo/a", "source: {" + source.format(f"http://me:{secret}@a.invalid/b.tgz") + "}")
+    with pytest.raises(InputError, match="host or port") as raised:
+        load_port(plain_tree.path, "demo/a")
+    assert "hunter" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    "url", ["http://me:a%2Fb@a:80/b@c", "http://a:80/b@c.tgz", "http://[::1]:80/a:b/c@d", "file:///a b"]
+)
+def test_an_odd_but_valid_url_is_taken(plain_tree, url):
+    plain_tree.add("demo/a", f"source: {{url: '{url}', mirrors: 'http://a.invalid/'}}")
+    assert load_port(plain_tree.path, "demo/a").recipe.source[0].url == (url,)
 
 
 def test_scalars_keep_their_spelling(plain_tree):
@@ -94,6 +125,13 @@ def test_files_as_people_save_them_read_as_clean_ones(plain_tree, save):
     assert read({name: save(text) for name, text in FILES.items()}) == clean
 
 
+@pytest.mark.parametrize("form", ["BOM", "CRLF", "UTF-16", "no last line feed"])
+def test_a_patch_as_people_save_it_reads_as_a_clean_one(tmp_path, form):
+    text = "--- a.orig\n+++ a\n@@ -1 +1 @@\n-a\n+é\n"
+    write(tmp_path, {"patch-a": SAVED[form](text)})
+    assert read_patch(tmp_path / "patch-a") == text.encode()
+
+
 def test_a_cycle_is_shown(plain_tree):
     for one, other in ("ab", "bc", "ca"):
         plain_tree.add(f"demo/{one}", f"depends: {{build: [demo/{other}]}}")
@@ -124,3 +162,22 @@ def test_lint_reports_every_port(plain_tree):
     plain_tree.add("demo/c", patches={"fix.diff": ""})
     remarks = [(r["origin"], r["severity"]) for r in plain_tree.run("lint", "--json", code=2).json["remarks"]]
     assert remarks == [("demo/a", "error"), ("demo/b", "error"), ("demo/c", "warning"), ("demo/c", "warning")]
+
+
+def test_lint_reports_each_fault_of_the_graph_once(plain_tree):
+    for name, needs in {"a": "x", "b": "y", "c": "d", "d": "c", "e": "f"}.items():
+        plain_tree.add(f"demo/{name}", f"depends: {{build: demo/{needs}}}")
+    plain_tree.add("demo/f", "uses: nothing")
+    remarks = plain_tree.run("lint", "--json", code=2).json["remarks"]
+    assert [r["origin"] for r in remarks if r["severity"] == "error"] == ["demo/f", "demo/a", "demo/b", "demo/c"]
+
+
+def test_lint_warns_of_what_is_not_read_as_it_was_meant(plain_tree):
+    args = "[-DA=1 -DB=2, -DCMAKE_C_FLAGS=-O2 -DX=1, '-DNAME=a b']"
+    plain_tree.add("demo/a", f"configure: {{args: {args}}}\ntests: {{name: t, script: x}}")
+    write(
+        plain_tree.path, dict.fromkeys(("recipes/b/recipe.yaml", "recipes/c/c/recipe.yml", "patches/d/d/patch-a"), "")
+    )
+    remarks = plain_tree.run("lint", "--strict", "--json", code=2).json["remarks"]
+    starts = ['"-DA=1', "patches/d/d", "recipes/b/recipe.yaml", "recipes/c/c/recipe.yml"]
+    assert [remark["message"].split()[0] for remark in remarks] == starts

@@ -151,3 +151,19 @@ def test_an_archive_cannot_reach_outside_its_folder(tmp_path, data, words):
     with pytest.raises(PortError, match=words):
         unpack(tmp_path / "archive", "archive", tmp_path / "out")
     assert sorted(path.name for path in tmp_path.iterdir()) == ["archive", "out"]
+
+
+def test_hard_links_as_tar_makes_them(tmp_path):
+    members = [("a", tarfile.REGTYPE, ""), ("a", tarfile.LNKTYPE, "a")]
+    write(tmp_path, {"archive": archive(*members, ("b", tarfile.SYMTYPE, "a"), ("c", tarfile.LNKTYPE, "b"))})
+    (tmp_path / "out").mkdir()
+    top = unpack(tmp_path / "archive", "archive", tmp_path / "out")
+    assert ((top / "a").read_bytes(), str((top / "c").readlink())) == (b"", "a")
+
+
+def test_a_registrys_file_can_be_renamed(plain_tree, web):
+    web.add("/simple/hello/", b'<a href="/files/hello-1.0.tar.gz">hello-1.0.tar.gz</a>')
+    web.add("/files/hello-1.0.tar.gz", DATA)
+    folder = plain_tree.add("demo/hello", "source: {pypi: hello, file: other.tgz}")
+    plain_tree.run("makesum", "demo/hello", env={"PIP_INDEX_URL": f"{web.url}/simple"})
+    assert (folder / "distinfo").read_text().splitlines()[1:] == distinfo("other.tgz", DATA).splitlines()[1:]

@@ -9,7 +9,7 @@ examples:
 import argparse
 
 from harness.cli import output
-from harness.maintain.lint import lint
+from harness.maintain.lint import lint, strays
 from harness.recipe.json_schema import recipe_schema
 from harness.recipe.tree import as_origin, find_tree, origins
 
@@ -26,10 +26,12 @@ def run(args: argparse.Namespace) -> int:
         output.print_json(recipe_schema())
         return 0
     tree = find_tree(args.tree)
-    wanted = origins(tree) if args.all or not args.origins else args.origins
-    remarks = list(lint(tree, wanted))
+    whole = args.all or not args.origins
+    wanted = origins(tree) if whole else args.origins
+    remarks = [*lint(tree, wanted), *(strays(tree) if whole else ())]
     for remark in remarks:
-        text = remark.message if remark.severity == "error" else f"{remark.origin}: warning: {remark.message}"
+        warning = f"{remark.origin}: warning: {remark.message}".removeprefix(": ")
+        text = remark.message if remark.severity == "error" else warning
         output.progress(text + (f"\n  hint: {remark.hint}" if remark.hint else ""))
     errors = sum(remark.severity == "error" for remark in remarks)
     output.tell(args, f"{len(wanted)} ports checked: {errors} errors, {len(remarks) - errors} warnings")
