@@ -4,11 +4,10 @@ import os
 import platform
 import pwd
 import shutil
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from harness.engines.choose import ENGINES, open_engine
+from harness.engines.choose import ENGINES, fallback_allowed, open_engine
 from harness.errors import HostError
 from harness.jail.apt_settings import host_settings
 from harness.store.cache import Cache
@@ -24,12 +23,11 @@ class Check(Record, frozen=True, kw_only=True):
     hint: str | None = None
 
 
-def _engines(cache: Cache) -> Iterator[Check]:
-    for name in (name for name, kind in ENGINES.items() if kind.isolates):
-        try:
-            yield Check(name=name, ok=True, detail=open_engine(name, cache).version)
-        except HostError as error:
-            yield Check(name=name, ok=False, detail=error.message, hint=error.hint)
+def _engine(name: str, cache: Cache) -> Check:
+    try:
+        return Check(name=name, ok=True, detail=open_engine(name, cache).version)
+    except HostError as error:
+        return Check(name=name, ok=False, detail=error.message, hint=error.hint)
 
 
 def _has_ids() -> bool:
@@ -55,9 +53,9 @@ def _program(name: str, use: str) -> Check:
     return Check(name=name, ok=found, detail=f"optional: {use}", hint=None if found else f"apt install {name}")
 
 
-def examine(cache: Cache) -> tuple[list[Check], str | None]:
-    """The checks, and the engine that a build would use."""
-    engines, base = list(_engines(cache)), _base()
+def examine(cache: Cache, wanted: str = "auto") -> tuple[list[Check], str | None]:
+    """The checks, and the engine that a build would use when asked for the wanted one."""
+    engines, base = [_engine(name, cache) for name, kind in ENGINES.items() if kind.isolates], _base()
     free, given = shutil.disk_usage(cache.top).free, "HARNESS_DEBIAN_MIRROR" in os.environ
     mirror = "HARNESS_DEBIAN_MIRROR" if given else "apt's settings" if host_settings().mirror else "the base's default"
     checks = [
@@ -77,4 +75,8 @@ def examine(cache: Cache) -> tuple[list[Check], str | None]:
         _program("diffoscope", "a report on packages that differ"),
     ]
     has_base = base.ok or any(cache.top.glob("entries/bases/*"))
-    return checks, next((check.name for check in engines if check.ok and (has_base or check.name == "docker")), None)
+    working = [check.name for check in engines if check.ok and (has_base or check.name == "docker")]
+    if wanted == "none" or (wanted == "auto" and not working and fallback_allowed()):
+        checks.insert(len(engines) + 1, last_resort := _engine("none", cache))
+        return checks, "none" if last_resort.ok else None
+    return checks, next((name for name in working if wanted in ("auto", name)), None)

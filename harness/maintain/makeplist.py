@@ -8,6 +8,10 @@ from harness.recipe.port import Port
 from harness.store.files import walk, write_atomic
 
 
+def _spelled(name: str) -> str:
+    return f"./{name}" if name.startswith(("@", " ")) else name
+
+
 def write_plist(port: Port, stage: Path, architecture: str) -> tuple[list[str], list[str]]:
     """The entries that were added, and those that were removed."""
     staged = {listed_name(f"/{name}"): entry.is_dir(follow_symlinks=False) for name, entry in walk(stage)}
@@ -17,9 +21,11 @@ def write_plist(port: Port, stage: Path, architecture: str) -> tuple[list[str], 
     texts, pending = [], added[::-1]
     for line in kept:
         while pending and line.entry and not line.is_folder and pending[-1] < line.entry:
-            texts.append(pending.pop())
+            texts.append(_spelled(pending.pop()))
         texts.append(line.text)
-    removed = [line.entry for line in lines if line not in kept]
+    removed = [line.entry for line in lines if line.entry and staged.get(line.entry) != line.is_folder]
     if added or removed or not (port.folder / "pkg-plist").exists():
-        write_atomic(port.folder / "pkg-plist", "".join(f"{text}\n" for text in (*texts, *pending[::-1])).encode())
+        write_atomic(
+            port.folder / "pkg-plist", "".join(f"{text}\n" for text in (*texts, *map(_spelled, pending[::-1]))).encode()
+        )
     return added, removed

@@ -8,7 +8,9 @@ from urllib.parse import unquote, urlsplit
 import yaml
 
 from harness.errors import InputError
+from harness.maintain.upstream import newest, version_pattern, versions_on_pypi
 from harness.recipe.port import Distinfo, Port
+from harness.recipe.rules import check_version, url_fault
 from harness.recipe.schema import Recipe, Source
 from harness.sources.distfiles import ARCHIVE_ENDING
 from harness.store.files import walk
@@ -41,15 +43,18 @@ def port_name(text: str) -> str:
 
 def identify(word: str, version: str | None) -> Upstream:
     """From a URL, `pypi:NAME`, or a bare name on PyPI, which may end in `==VERSION`."""
+    if version:
+        check_version(version, "--version")
     if "://" not in word:
-        from harness.maintain.upstream import newest, versions_on_pypi
-
         name, _, pinned = word.removeprefix("pypi:").partition("==")
         if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", name):
-            raise InputError(f'"{word}" is neither a URL nor a name on PyPI')
+            raise InputError(f'"{word}" is neither a URL nor a name on PyPI', "for a local tarball, give a file:// URL")
         if not (chosen := version or pinned or newest(versions_on_pypi(name))):
             raise InputError(f"pip's index has no source distribution of {name}", "give the URL of its tarball")
+        check_version(chosen, "a version")
         return Upstream(port_name(name), chosen, Source(pypi=name))
+    if fault := url_fault(word):
+        raise InputError(*fault)
     path = unquote(urlsplit(word).path)
     stem = re.sub(rf"(?:\.orig|[.-]src|-source)?{ARCHIVE_ENDING}$", "", path.rpartition("/")[2])
     match = re.fullmatch(r"(?:(.+?)[-_])??v?(\d[A-Za-z0-9+.~-]*)", stem)
@@ -82,7 +87,7 @@ def recipe_text(port: Port, source: Path) -> str:
         where = f"pypi: {first.pypi}"
     else:
         parts = urlsplit(without_credentials(first.url[0]))
-        path = re.sub(rf"(?<![\d.]){re.escape(recipe.version)}(?!\.?\d)", "${version}", parts.path)
+        path = re.sub(version_pattern(recipe.version), "${version}", parts.path)
         where = f"url: {scalar(parts._replace(path=path).geturl())}"
     has_cpp = any(name.endswith((".cpp", ".cc", ".cxx")) for name, _ in walk(source))
     compiler = "g++" if has_cpp or uses == "cmake" else "gcc, libc6-dev"  # CMake looks for C++ by default

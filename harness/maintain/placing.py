@@ -1,5 +1,6 @@
 """Adds a new port to a tree: whole, or not at all."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,8 +23,12 @@ def new_port(tree: Path, origin: str) -> Iterator[Path]:
     with TemporaryDirectory(dir=tree, prefix=".new-") as name:
         draft = Path(name)
         (draft / parts[0]).mkdir(parents=True)
-        yield draft
-        load_port(draft, origin)
+        try:
+            yield draft
+            load_port(draft, origin)
+        except InputError as error:  # the draft is about to vanish, so its path would help nobody
+            message = re.sub(rf"(?m)^.*?{re.escape(draft.name)}/", "the new ", error.message)
+            raise InputError(f"{message}; nothing was written", error.hint) from None
         for part in (part for part in parts if (draft / part).exists()):
             (tree / part).parent.mkdir(parents=True, exist_ok=True)
             (draft / part).rename(tree / part)

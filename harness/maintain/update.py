@@ -43,6 +43,14 @@ def with_version(port: Port, version: str) -> bytes:
     return b"".join(lines)
 
 
+def follows_version(old: Port, new: Port) -> bool:
+    """Whether the new version downloads something else."""
+    implied = (
+        s for s in old.recipe.source if (s.pypi or s.debian or s.github) and not (s.version or s.tag or s.commit)
+    )
+    return old.recipe.source != new.recipe.source or any(implied)
+
+
 def find_stale(request: Request, jail: Jail, observer: Observer) -> Iterator[Stale]:
     """Tries a copy of the port without its plist and its stale patches, so that one go finds all."""
     (origin,) = request.wanted

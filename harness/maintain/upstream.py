@@ -2,21 +2,29 @@
 
 import os
 import re
-import subprocess
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
-from harness.errors import HostError, InputError
+from harness.errors import HostError, InputError, PortError
 from harness.jail.jail import Jail
 from harness.recipe.port import Port
-from harness.sources.distfiles import tag_of
+from harness.recipe.schema import Source
+from harness.sources.distfiles import ARCHIVE_ENDING, tag_of
 from harness.sources.download import download
+from harness.sources.git import list_tags
 from harness.sources.pypi import source_distributions
 from harness.text import without_credentials
 
 _EARLY = re.compile(r"~|(?<![a-z])(?:alpha|beta|pre|rc|dev|[ab](?=\d))", re.IGNORECASE)
+_RELEASE_WORDS = ("alpha", "beta", "pre", "rc", "dev", "post", "pl", "patch")
+_FORGE = re.compile(
+    r"(https?://.+?)/(?:(?:-/archive|releases/download)/([^/]+)/[^/]+|"
+    rf"archive/(?:refs/tags/)?([^/]+?)(?:/[^/]+?)?{ARCHIVE_ENDING})"
+)
+_MOST_PAGE = 64 << 20
 
 
 class Unknown(InputError):
@@ -48,51 +56,85 @@ def versions_on_pypi(name: str) -> list[str]:
 
 def _matching(names: Iterable[str], example: str, version: str) -> list[str]:
     """The versions in those names that have the example's form."""
-    before, found, after = example.partition(version)
-    if not found:
+    first, *rest = map(re.escape, re.split(version_pattern(version), example))
+    if not rest:
         raise Unknown(f'"{example}" does not hold the version')
-    pattern = re.compile(rf"{re.escape(before)}(\d[A-Za-z0-9+.~-]*?){re.escape(after)}")
-    return [match[1] for name in names if (match := pattern.fullmatch(name))]
+    pattern = re.compile(first + r"(?P<version>\d[A-Za-z0-9+.~-]*?)" + "(?P=version)".join(rest))
+    found = [match["version"] for name in names if (match := pattern.fullmatch(name))]
+    # a-2.0-win64.zip and a-2.0-docs.zip lie beside a-2.0.zip.
+    known = {*_words(version), *_RELEASE_WORDS}
+    if not (found := [each for each in found if known.issuperset(_words(each))]):
+        raise Unknown(f'upstream lists nothing like "{example}"')
+    return found
 
 
-def _tags(repository: str) -> list[str]:
-    argv = ["git", "ls-remote", "--tags", "--refs", "--", repository]
-    done = subprocess.run(argv, capture_output=True, text=True, env=os.environ | {"GIT_TERMINAL_PROMPT": "0"})
-    if done.returncode:
-        raise HostError(without_credentials(f"cannot list the tags of {repository}: {done.stderr.strip()}"))
-    return re.findall(r"refs/tags/(\S+)", done.stdout)
+def _words(version: str) -> list[str]:
+    """Less one letter straight after a number, as in 1.1.1w and 9.6p1."""
+    return re.findall(r"[a-z]{2,}|(?<![a-z\d])[a-z]", version.lower())
+
+
+def version_pattern(version: str) -> str:
+    """Finds the version in a name, but not as a part of another number."""
+    return rf"(?<!\d)(?<!\d\.){re.escape(version)}(?!\.?\d)"
 
 
 def _listed(url: str, version: str, jail: Jail) -> list[str]:
     """From the listing of the first folder in the URL whose entry holds the version."""
     parts = urlsplit(url)
     steps = parts.path.split("/")
-    at = next((index for index, step in enumerate(steps) if version in unquote(step)), len(steps) - 1)
-    folder = "/".join(steps[:at]) + "/"
-    if parts.scheme == "file":
-        names = os.listdir(url2pathname(folder))
-    else:
-        with jail.cache.scratch() as scratch:
-            download(parts._replace(path=folder, query="").geturl(), scratch / "page", lambda *_: None)
-            links = re.findall(
-                r"""href=["']?([^"'\s>?#]+)""", (scratch / "page").read_text(errors="replace"), re.IGNORECASE
-            )
-        names = [unquote(link).rstrip("/").rpartition("/")[2] for link in links]
+    holders = (index for index, step in enumerate(steps) if re.search(version_pattern(version), unquote(step)))
+    at = next(holders, len(steps) - 1)
+    folder = parts._replace(path="/".join(steps[:at]) + "/", query="", fragment="")
+    try:
+        if parts.scheme == "file":
+            names = os.listdir(url2pathname(folder.path))
+        else:
+            with jail.cache.scratch() as scratch:
+                download(folder.geturl(), scratch / "page", lambda *_: None)
+                with (scratch / "page").open(errors="replace") as page:
+                    links = re.findall(r"""href=["']?([^"'\s>?#]+)""", page.read(_MOST_PAGE), re.IGNORECASE)
+            names = [unquote(link).rstrip("/").rpartition("/")[2] for link in links]
+    except (PortError, FileNotFoundError, NotADirectoryError):
+        raise Unknown(f"{without_credentials(folder.geturl())} has no listing") from None
     return _matching(names, unquote(steps[at]), version)
+
+
+def _of_url(url: str, version: str, jail: Jail) -> list[str]:
+    """A forge lists no folders, but its URLs name the repository and the tag."""
+    if forge := _FORGE.fullmatch(url):
+        with suppress(HostError):  # it may be a plain server with such folders
+            return _matching(list_tags(forge[1]), unquote(forge[2] or forge[3]), version)
+    return _listed(url, version, jail)
 
 
 def versions_of(port: Port, jail: Jail) -> list[str]:
     """Of the first source that follows the port's version."""
-    version = port.recipe.version
+    version, unknown = port.recipe.version, list[Unknown]()
     for source in (source for source in port.recipe.source if source.version in (None, version)):
-        if source.pypi:
-            return versions_on_pypi(source.pypi)
-        if source.debian:
-            names = (Path(path).name for path in jail.archive.source_files(source.debian))
-            return [match[1] for name in names if (match := re.search(r"_(.+?)(?:\.orig)?\.tar", name))]
-        if source.github:
-            site = os.environ.get("HARNESS_GITHUB_URL", "https://github.com").rstrip("/")
-            return _matching(_tags(f"{site}/{source.github}"), tag_of(port, source), version)
-        if source.url:
-            return _listed(source.url[0], version, jail)
-    raise Unknown("it has only local sources, or pinned commits")
+        try:
+            if found := _of_source(port, source, jail):
+                return found
+        except Unknown as error:
+            unknown.append(error)
+    raise unknown[0] if unknown else Unknown("it has only local sources, or pinned commits")
+
+
+def _of_source(port: Port, source: Source, jail: Jail) -> list[str]:
+    version = port.recipe.version
+    if source.github and not (source.commit and not source.tag):
+        tag, site = tag_of(port, source), os.environ.get("HARNESS_GITHUB_URL", "https://github.com").rstrip("/")
+        return _matching(list_tags(f"{site}/{source.github}") if version in tag else [], tag, version)
+    if source.url:
+        if version not in unquote(urlsplit(source.url[0]).path):
+            raise Unknown("its URL's path does not hold the version")
+        return _of_url(source.url[0], version, jail)
+    if source.pypi:
+        found = versions_on_pypi(source.pypi)
+    elif source.debian:
+        names = (Path(path).name for path in jail.archive.source_files(source.debian))
+        found = [match[1] for name in names if (match := re.search(r"_(.+?)(?:\.orig)?\.tar", name))]
+    else:
+        return []
+    if not found:
+        raise Unknown(f"{'Debian' if source.debian else 'the index'} has no source of {source.pypi or source.debian}")
+    return found

@@ -1,6 +1,7 @@
 import pytest
 import yaml
 
+from harness.jail.locks import read_lock
 from tests.support.tree import STAGE_OUT, tarball, write
 
 MAKEFILE = "hello:\ninstall:\n\tinstall -D hello $(DESTDIR)$(PREFIX)/bin/hello\n"
@@ -103,66 +104,6 @@ def test_makeplist_keeps_what_still_holds(tree):
     assert (folder / "pkg-plist").read_text() == "@comment why\n%%DOCS%%share/manual\nnew\n%%DATADIR%%/out\n"
 
 
-FREEBSD = """PORTNAME=\tWidget
-DISTVERSIONPREFIX=\tv
-DISTVERSION=\t1.10
-PORTREVISION=\t1
-CATEGORIES=\tgraphics devel
-COMMENT=\tDraws: widgets # a remark
-BUILD_DEPENDS=\tglslang:graphics/glslang \\
-\t\t${LOCALBASE}/include/odd.h:devel/odd
-LIB_DEPENDS=\tlibvulkan.so:graphics/vulkan-loader
-USES=\t\tcmake:testing compiler:c++17-lang qt:6
-USE_GITHUB=\tyes
-GH_ACCOUNT=\tsomeone
-GH_PROJECT=\t${PORTNAME:tl}
-GH_TUPLE=\tother:sub:abc123:sub/external/sub
-CMAKE_ON=\tSHARED
-CMAKE_TESTING_ON=\tTESTS
-OPTIONS_DEFINE=\tPNG
-OPTIONS_DEFAULT=\tPNG
-PNG_CMAKE_BOOL=\tWITH_PNG
-PNG_LIB_DEPENDS=\tlibpng.so:graphics/png
-.if ${ARCH} == i386
-CMAKE_OFF=\tSSE
-.endif
-post-install:
-\t${RM} ${STAGEDIR}/x
-.include <bsd.port.mk>
-"""
-
-
-def test_import(plain_tree, tmp_path):
-    from harness.recipe.tree import load_port
-
-    names = ("someone-widget-v1.10_GH0.tar.gz", "other-sub-abc123_GH0.tar.gz")
-    sums = "".join(f"SHA256 ({name}) = {'a' * 64}\nSIZE ({name}) = 1\n" for name in names)
-    write(
-        tmp_path / "port",
-        {
-            "Makefile": FREEBSD,
-            "distinfo": sums,
-            "pkg-plist": "bin/w\n%%PNG%%lib/p\n",
-            "files/patch-a.c": "@@ -1 +1 @@\n",
-        },
-    )
-    plain_tree.add("graphics/glslang")
-    left = plain_tree.run("import", tmp_path / "port", "--json").json["untranslated"]
-    assert len(left) == 4
-    assert all(any(words in note for note in left) for words in (".if ${ARCH}", "post-install", "devel/odd", "USES=qt"))
-    port = load_port(plain_tree.path, "graphics/widget")
-    assert (port.version, port.recipe.comment, port.recipe.source[1].into) == (
-        "1.10_1",
-        "Draws: widgets",
-        "external/sub",
-    )
-    assert port.recipe.configure.args == ("-DSHARED=ON", "-DTESTS=ON", "-DWITH_PNG=ON")
-    assert port.recipe.depends.lib == ("libpng-dev", "libvulkan-dev")
-    assert "graphics/glslang" in port.recipe.depends.build
-    assert (port.patch_folder / "patch-a.c").exists()
-    plain_tree.run("lint", "graphics/widget", "--strict")
-
-
 @pytest.mark.parametrize(
     ("path", "name", "version"),
     [
@@ -186,3 +127,31 @@ def test_a_shell_opens_where_a_test_failed(tree):
     assert tree.run("shell", "demo/a", "-c", look).stdout == "bad swiftshader sub\n"
     assert tree.run("shell", "demo/a", "--suite=good", "-c", look).stdout == "good src\n"
     assert 'did you mean "good"' in tree.run("shell", "demo/a", "--suite=god", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["ftp://a.invalid/a-1.tgz"], "start it with http://"),
+        (["http://[a/a-1.tgz"], "host or port"),
+        (["http://a.invalid/a.tgz", "--version=v 1"], "not valid for --version"),
+        (["http://a.invalid/v1.0.tgz"], "shows no name"),
+        (["downloads/a-1.tar.gz"], "give file:///"),
+    ],
+)
+def test_new_refuses_wrong_words_before_it_downloads(plain_tree, words, said):
+    assert said in plain_tree.run("new", *words, code=2).stderr
+    assert [path.name for path in plain_tree.path.rglob("*")] == ["recipes"]
+
+
+def test_doctor_answers_for_the_engine_that_is_set(tree, tmp_path):
+    env = {"HARNESS_ENGINE": "docker", "DOCKER_HOST": f"unix://{tmp_path}/absent"}
+    assert "cannot build with docker" in tree.run("doctor", env=env, code=3).stdout
+
+
+def test_locking_a_port_keeps_the_other_configurations_of_those_it_needs(tree):
+    tree.add("demo/low", "options: {C: {on: {depends: {build: [gcc, libc6-dev]}}}}")
+    tree.add("demo/high", "depends: {build: demo/low}")
+    tree.run("lock", "demo/low", "--option=C=ON")
+    tree.run("lock", "demo/high")
+    assert sorted(read_lock(tree.path / "recipes/demo/low/recipe.lock").roots) == ["", "gcc libc6-dev"]

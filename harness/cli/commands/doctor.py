@@ -5,20 +5,31 @@ example:
 """
 
 import argparse
+import os
 
 from harness.cli import output
+from harness.engines.choose import ENGINES
+from harness.errors import InputError
 from harness.maintain.doctor import examine
 from harness.store.cache import Cache
+from harness.text import suggest
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    pass
+    default = os.environ.get("HARNESS_ENGINE") or "auto"
+    parser.add_argument(
+        "--engine", choices=["auto", *ENGINES], default=default, help="default: HARNESS_ENGINE, or auto"
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    checks, engine = examine(Cache.default())
+    if args.engine not in ("auto", *ENGINES):
+        raise InputError(f'HARNESS_ENGINE: unknown engine "{args.engine}"', suggest(args.engine, ENGINES))
+    wanted = "docker" if args.engine == "auto" and os.environ.get("HARNESS_BASE_IMAGE") else args.engine
+    checks, engine = examine(Cache.default(), wanted)
     for check in checks:
         output.tell(args, f"{'ok' if check.ok else 'no'}  {check.name:<11} {check.detail}")
         output.tell(args, *([f"    {'':<11} hint: {check.hint}"] if check.hint else []))
-    output.tell(args, f"Builds will use {engine}." if engine else "This host cannot build yet; logs can still be read.")
+    lacking = f"This host cannot build {'' if wanted == 'auto' else f'with {wanted} '}yet; logs can still be read."
+    output.tell(args, f"Builds will use {engine}." if engine else lacking)
     return output.conclude(args, {"engine": engine, "checks": checks}, 0 if engine else 3)

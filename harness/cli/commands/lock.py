@@ -35,7 +35,10 @@ def run(args: argparse.Namespace) -> int:
 
         def write(plan: Plan, _: Path) -> None:
             path, pins = plan.port.folder / LOCK, gather(plan, jail.for_port({})).pins
-            kept = read_lock(path).pins() if args.option and path.exists() else {}
+            # Locking one port must not take from another the configurations that it was locked in.
+            adding = (args.option or plan.port.origin not in request.wanted) and path.exists()
+            old = read_lock(path) if adding else None
+            kept = old.pins() if old and old.architecture == jail.architecture else {}
             write_json(path, Lock.of(jail.architecture, {**kept, **pins}))
             locks[plan.port.origin] = len({package for packages in pins.values() for package in packages})
 

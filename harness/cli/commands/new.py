@@ -9,6 +9,7 @@ examples:
 """
 
 import argparse
+import re
 from pathlib import Path
 
 from harness.cli import output
@@ -18,6 +19,7 @@ from harness.maintain import new
 from harness.maintain.new_shader import write_shader_port
 from harness.maintain.placing import new_port
 from harness.recipe.tree import RECIPE, find_tree
+from harness.sources.distfiles import ARCHIVE_ENDING
 from harness.sources.makesum import make_sums
 from harness.sources.stored import find_distfile
 from harness.sources.unpack import unpack
@@ -35,6 +37,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def _from_source(args: argparse.Namespace, tree: Path, origin: str | None, word: str) -> str:
     upstream = new.identify(word, args.version)
+    if not origin and not upstream.name:
+        raise InputError("the URL shows no name", "give an origin before it, as category/name")
     origin = origin or f"misc/{upstream.name}"
     with new_port(tree, origin) as draft, open_jail(args) as jail, jail.cache.scratch() as scratch:
         port = new.draft(draft, origin, upstream)
@@ -48,6 +52,8 @@ def _from_source(args: argparse.Namespace, tree: Path, origin: str | None, word:
 
 def run(args: argparse.Namespace) -> int:
     tree = find_tree(args.tree)
+    for word in (word for word in args.words if "://" not in word and re.search(f"{ARCHIVE_ENDING}$", word)):
+        raise InputError(f'"{word}" is not a URL', f"for a local tarball, give {Path(word).absolute().as_uri()}")
     origins = [word for word in args.words if "/" in word and "://" not in word] + [args.origin] * bool(args.origin)
     sources = [word for word in (*args.words, args.url, args.pypi) if word and word not in origins]
     if len(origins) > 1 or len(sources) + bool(args.shader) != 1:

@@ -10,7 +10,6 @@ examples:
 """
 
 import argparse
-from pathlib import Path
 
 from harness.cli import output
 from harness.cli.build_flags import add_build_flags, request_of
@@ -18,10 +17,13 @@ from harness.cli.context import fetcher_of, open_jail
 from harness.errors import HarnessError, InputError
 from harness.jail.jail import Jail
 from harness.maintain import upstream
-from harness.maintain.update import Stale, find_stale, with_version
+from harness.maintain.update import Stale, find_stale, follows_version, with_version
 from harness.recipe.port import Port
+from harness.recipe.rules import check_version
 from harness.recipe.tree import RECIPE, as_origin, find_tree, load_port, origins
+from harness.recipe.yaml_loader import shown
 from harness.report.live import open_display
+from harness.sources.distfiles import downloaded
 from harness.sources.makesum import make_sums
 from harness.store.files import write_atomic
 
@@ -36,42 +38,48 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_build_flags(parser)
 
 
-def _update(args: argparse.Namespace, tree: Path, port: Port, version: str, jail: Jail) -> list[Stale]:
-    path = port.folder / RECIPE
+def _update(port: Port, version: str, jail: Jail) -> None:
+    """The recipe and distinfo both move, or neither."""
+    path = (port.folder / RECIPE).resolve()
     before = path.read_bytes()
     write_atomic(path, with_version(port, version))
     try:
-        moved = load_port(tree, port.origin, with_distinfo=False)
-        if moved.recipe.source == port.recipe.source and any(s.url or s.tag or s.commit for s in port.recipe.source):
-            raise InputError(f"{path}: its source does not follow the version", "write ${version} in it")
-        with fetcher_of(moved, jail) as fetcher:
-            make_sums(fetcher, jail.cache)
+        moved = load_port(port.tree, port.origin, with_distinfo=False)
+        if downloaded(port) and not follows_version(port, moved):
+            raise InputError(f"{shown(path)}: its source does not follow the version", "write ${version} in it")
+        if downloaded(port):
+            with fetcher_of(moved, jail) as fetcher:
+                make_sums(fetcher, jail.cache)
     except BaseException:
         write_atomic(path, before)
         raise
-    with open_display() as display:
-        return list(find_stale(request_of(args, tree, [port.origin]), jail, display))
 
 
 def run(args: argparse.Namespace) -> int:
     tree, code = find_tree(args.tree), 0
     if args.to and not (args.update and len(args.origins) == 1):
-        raise InputError("--to needs --update and one port")
+        raise InputError("--to needs --update and one port", "see `harness outdated --help`")
+    if args.to:
+        check_version(args.to, "--to")
     ports = [load_port(tree, origin) for origin in (origins(tree) if args.all or not args.origins else args.origins)]
     results = []
     with open_jail(args) as jail:
         jail.base.need_network("upstream's versions")
         for port in ports:
-            current, latest, problem, stale, updated = port.recipe.version, None, None, [], False
+            current, latest, problem, stale, updated = port.recipe.version, None, None, list[Stale](), False
             try:
                 latest = args.to or upstream.newest([*upstream.versions_of(port, jail), current], current)
                 if args.update and latest and latest != current:
-                    stale, updated = _update(args, tree, port, latest, jail), True
+                    _update(port, latest, jail)
+                    updated = True
+                    with open_display() as display:
+                        stale = list(find_stale(request_of(args, tree, [port.origin]), jail, display))
             except HarnessError as error:
                 problem, code = str(error), max(code, 0 if isinstance(error, upstream.Unknown) else error.exit_code)
             newer = latest not in (None, current)
             state = f"{current} -> {latest}{', updated' * updated}" if newer else f"{current} is the newest"
-            output.tell(args, f"{port.origin}: {f'{current}: {problem}' if problem else state}")
+            state = f"{state if updated else current}: {problem}" if problem else state
+            output.tell(args, f"{port.origin}: {state}")
             output.tell(args, *(f"  {'' if s.kind == 'unchecked' else 'stale '}{s.kind}: {s.text}" for s in stale))
             facts = {"origin": port.origin, "version": current, "latest": latest, "outdated": newer}
             results.append(facts | {"updated": updated, "stale": stale, "problem": problem})
