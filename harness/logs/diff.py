@@ -76,14 +76,16 @@ def _outcome(old: Log, new: Log, fresh: Sequence[int]) -> Iterator[Finding]:
     if now.outcome == "fail":
         shown = failure_positions(new, fresh)
         failed_anew = _is_fresh_cause(new, fresh)
+        line = now.cause.line if now.cause else None
         if was.outcome != "fail":
-            yield _lines("outcome", "regression", f"{change}, {describe_cause(now)}", new, shown)
+            found = _lines("outcome", "regression", f"{change}, {describe_cause(now)}", new, shown)
+            yield replace(found, cause_line=line)
         elif failed_anew and not _same_cause(was, now):
             # A script that carries on after errors, with no verdict of its own, can look failed on a good night too.
             earlier = _reached(now) < _reached(was) or was.dialect == "plain"
             summary = f"fails for another cause, {describe_cause(now)}"
             found = _lines("outcome", "regression" if earlier else "change", summary, new, shown)
-            yield replace(found, details=(f"before: {describe_cause(was)}", *found.details))
+            yield replace(found, details=(f"before: {describe_cause(was)}", *found.details), cause_line=line)
     elif now.outcome == "unknown" and was.outcome != "fail" and _ends_in_new_error(new, fresh):
         summary = f"{change}: the log gives no verdict, but ends with a new error"
         yield _lines("outcome", "regression", summary, new, failure_positions(new, fresh))

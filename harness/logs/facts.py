@@ -160,9 +160,12 @@ def _meson_installed(log: Reading, line: Line, match: Match[str]) -> None:
 @names.on("install -", r"^\s*(?:libtool: install: )?(?:/usr/bin/)?install((?: -[mog] *\w+| +-[cpsDv]+)++) +(?!-)")
 def _install_command(log: Reading, line: Line, match: Match[str]) -> None:
     """install(1) does not say whether its last argument is a folder, so that is judged by its look."""
-    *sources, target = line.text[match.end() :].split() or [""]
-    if not sources or not _STAGE.search(target) or re.search(r"[$;&|*\\]", line.text):
+    words = line.text[match.end() :].split()
+    # In a log that lost its line ends, the next command may follow the target.
+    at = next((at for at, word in enumerate(words) if at and _STAGE.search(word)), 0)
+    if not at or re.search(r"[$;&|*\\]", " ".join(words[: at + 2])):
         return
+    sources, target = words[:at], words[at]
     files = [posixpath.basename(source.strip("'\"")) for source in sources]
     path = target.strip("'\"")
     last = posixpath.basename(path)

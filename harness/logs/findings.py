@@ -21,6 +21,12 @@ class Finding(msgspec.Struct, frozen=True):
     origin: str | None = None
     origins: tuple[str, ...] = ()  # every port of a group that fails for one cause
     inputs: tuple[str, ...] = ()  # beside a regression between runs: the inputs that changed
+    cause_line: int | None = None
+
+    @property
+    def line(self) -> int | None:
+        """Where in the new log a reader should look first."""
+        return self.cause_line or next(iter(self.new_lines), None)
 
 
 class Diff(msgspec.Struct, frozen=True):

@@ -44,7 +44,12 @@ def _block(text: str, first: int) -> Block:
 
 
 def _lost_its_line_ends(text: str) -> bool:
-    """Whether it is one line, or one long line with at most a title or a signature beside it."""
+    """Whether it is one line, or one long line with at most a title or a signature beside it.
+
+    The carriage returns of progress meters may have outlived the line feeds. Then many lines stand between two of them.
+    """
+    if "\r" in text and text.count("\n") <= 4 and reflow(max(text.split("\r"), key=len)[:LONGEST_LINE]).count("\r") > 9:
+        return True
     lines = re.split(r"[\r\n]+", text.strip(), maxsplit=4)
     return len(lines) == 1 or (len(lines) <= 4 and max(map(len, lines)) > 2000)
 

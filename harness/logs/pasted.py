@@ -24,16 +24,30 @@ _LIKELY_STARTS = (
     r"(?:Pass|Fail|Skip|Warn|Crash|Timeout|Missing|\w*Flake|ExpectedFail|UnexpectedImprovement|NoDispatch): \S+/",
     r"compilation terminated\.|\d+ (?:errors?|warnings?) generated\.|Call Stack \(",
     r"package name: |port directory: |building for: |The command \"|Done\. Your|\d+ out of \d+ hunks?|Hunk #",
+    r"libtool: (?:compile|link|install|warning): |Build step '|Wrote: /|Processing files: ",
+    r"Successfully installed |No match for arg|Problem: |curl: \(\d|npm (?:ERR!|error) ",
+    r"\w[\w./-]{0,200}+(?:(?<=\.spv): error|(?<=[a-z]Error): )",
     r"/usr/(?:local/)?bin/(?:g?make|cmake) -(?<!&& )|Build needed |Build-\w+: |Extracted Memory|install +-",
 )
-_ENDS = (r"-{50}", r"={28}", r"[-=─═]{50}[+┐┘╗╝]", r"\.\.\. yes", r"\.\.\. no", r"[A-Z] \d\d:\d\d:\d\d")
+_ENDS = (
+    r"-{50}",
+    r"={28}",
+    r"[-=─═]{50}[+┐┘╗╝]",
+    r"\.\.\. yes",
+    r"\.\.\. no",
+    r"[A-Z] \d\d:\d\d:\d\d",
+    r" dispatches\)",
+    r"\.\d\d s\)",
+)
 
 
 @cache
 def _breaks() -> re.Pattern[str]:
     ends = "|".join(f"(?<={end} )" for end in _ENDS)
     sure, likely = "|".join((*_SURE_STARTS, f"(?:{TIME_STAMP})(?<=[]Z]) ")), "|".join(_LIKELY_STARTS)
-    return re.compile(rf" (?<!  )(?:{ends}| *+(?={sure})|(?<![>:&] ) *+(?={likely}))")
+    return re.compile(
+        rf" (?<!  )(?: *+(?={sure})|(?<![>:&] )(?<![RGO]\] ) *+(?={likely})|(?<=[-=+┐┘╗╝so\d)] )(?:{ends}))"
+    )
 
 
 def reflow(text: str) -> str:

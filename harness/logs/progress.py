@@ -7,6 +7,7 @@ from harness.logs.reading import Reading, Rules
 from harness.logs.scan import Line
 
 rules = Rules()
+_LAST_WORDS = 12  # lines: room for a stack trace
 _JENKINS: dict[str, Outcome] = {"SUCCESS": "pass", "FAILURE": "fail", "UNSTABLE": "fail", "ABORTED": "incomplete"}
 
 
@@ -43,13 +44,19 @@ def _ignored(log: Reading, line: Line, _: Match[str]) -> None:
 
 
 @rules.on(("BUILD SUCCESS", "\n100% tests passed", "\n[  PASSED  ]", "\n[100%] Built target", "\nAll tests successful"))
-@rules.on("\n-- Build files have been written")
+@rules.on(("\n-- Build files have been written", "\ntest result: ok."))
 @rules.on(" passed", r"^=* ?\d+ passed(?!.*(?:failed|error)).* in \d")
 @rules.on("] Linking ", r"^\[(\d+)/\1\] ")
 def _succeeded(log: Reading, line: Line, _: Match[str]) -> None:
     log.succeeded_at = line.position
     if "BUILD SUCCESS" in line.text:
         log.forget(line)
+
+
+@rules.on("\nRan ", r"^Ran \d+ tests? in ")
+def _unittest_ended(log: Reading, line: Line, _: Match[str]) -> None:
+    if any(text.startswith("OK") for text in line.after(2)):
+        log.succeeded_at = line.position
 
 
 @rules.on("marked build as failure")
@@ -69,7 +76,8 @@ def conclude(log: Reading, last: Line) -> Outcome:
         log.dialect.finish(log, last)
     if log.verdict is None:
         # `convincing` comes first: it finds out that the build went on after a compiler gave up.
-        if log.failure or log.suspects.convincing(last.position) or log.suspects.closed_at is not None:
+        failed = log.suspects.convincing(last.position) or log.suspects.closed_at is not None
+        if log.failure or failed or (log.dialect is None and _ends_in_error(log, last)):
             log.verdict = "fail"
         elif log.step:
             log.verdict = "incomplete"
@@ -78,6 +86,12 @@ def conclude(log: Reading, last: Line) -> Outcome:
     if log.verdict == "fail" and log.failure is None:
         log.fail(last)
     return log.verdict
+
+
+def _ends_in_error(log: Reading, last: Line) -> bool:
+    """Whether a script's last words are an error of a known kind, such as an exception that nothing caught."""
+    suspect = log.suspects.likely(last.position, gap=_LAST_WORDS)
+    return suspect is not None and suspect.kind != "error" and (log.succeeded_at or 0) <= suspect.position
 
 
 def _near_end(position: int, last: Line) -> bool:

@@ -119,6 +119,8 @@ def _open(source: Path | str, stack: ExitStack) -> _Opened:
     if is_url(source):
         return _download(str(source), stack)
     if str(source) == "-":
+        if sys.stdin is None:
+            raise InputError("standard input: is closed")
         standard_input: Any = sys.stdin.buffer
         return standard_input, ()
     if Path(source).is_dir():

@@ -81,6 +81,11 @@ def test_a_failure_comes_with_its_cause_and_without_what_it_never_reached(tmp_pa
     assert (finding.severity, finding.new_lines) == ("regression", (6, 7))
 
 
+def test_the_line_that_is_shown_is_that_of_the_cause(plain_tree):
+    write(plain_tree.path, {"old": GOOD, "bad": BAD.replace("second.c:9", "fatal: no tags here\nsecond.c:9")})
+    assert "expected ';' (line 7)" in plain_tree.run("diff", "old", "bad", code=1).stdout
+
+
 def test_what_counts_and_what_is_ignored(plain_tree):
     write(
         plain_tree.path, {"old": GOOD, "bad": BAD, "new": GOOD.replace("Staged:", "b.c:1:1: warning: <b>@odd\nStaged:")}

@@ -11,6 +11,7 @@ import zstandard
 
 from harness.logs.causes import kinds
 from harness.logs.explain import explain, read_log
+from tests.logs.frames import box
 from tests.support.tree import TOP, write
 
 RULE = "-" * 79
@@ -93,8 +94,36 @@ def test_a_log_that_is_cut_off_and_a_failure_with_no_cause(tmp_path):
     assert (explain(tmp_path / "silent").outcome, explain(tmp_path / "silent").cause) == ("fail", None)
 
 
-def box(title):
-    return f"+{'-' * 78}+\n| {title:<77}|\n+{'-' * 78}+\n"
+OWN = (
+    f"{RULE}\n-- Phase: stage\n{RULE}\ninstall -m 644 a.h b.h /w/stage/usr/local/include\n"
+    f"/bin/mkdir -p /w/stage/usr/local/lib\nSUCCEEDED 00:00:01\n\n{RULE}\n-- Phase: test\n{RULE}\n"
+    + "".join(f"Pass: s/t{n} [lavapipe] (0.04 s, 1 dispatches)\n    largest error 0\n" for n in range(12))
+    + "SUCCEEDED 00:00:01\n\nTOTAL TIME 00:00:02\n"
+)
+
+
+@pytest.mark.parametrize("progress", ["", "fetching 1%\r" * 9])
+def test_a_good_log_that_was_pasted(tmp_path, progress):
+    write(tmp_path, {"log": (progress + OWN.replace("\n", " ")).encode()})
+    log = explain(tmp_path / "log")
+    assert (log.outcome, log.seconds, len(log.tests), log.installed) == ("pass", 2, 12, ("include/a.h", "include/b.h"))
+
+
+@pytest.mark.parametrize(
+    ("text", "outcome"),
+    [
+        ('Traceback (most recent call last):\n  File "a.py", line 1\nKeyError: 16\n', "fail"),
+        ("sh: 1: glslc: not found\n", "fail"),
+        ("sh: 1: git: not found\n[100%] Built target a\n", "pass"),
+        ("sh: 1: git: not found\n" + "working\n" * 20, "unknown"),
+        ("t.c:1:1: fatal error: a.h: No such file\ncompilation terminated.\n" + "working\n" * 200, "unknown"),
+        ("test result: ok. 1 passed; 0 failed; 0 ignored\n", "pass"),
+        ("Ran 1 test in 0.000s\n\nOK\n", "pass"),
+    ],
+)
+def test_the_outcome_of_a_log_with_no_verdict(tmp_path, text, outcome):
+    write(tmp_path, {"log": text})
+    assert explain(tmp_path / "log").outcome == outcome
 
 
 DIALECTS = {
