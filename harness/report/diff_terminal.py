@@ -27,7 +27,7 @@ def render_terminal(diff: Diff, old: str, new: str, *, colour: bool = False, eve
     def entry(finding: Finding) -> Iterator[str]:
         mark, code = _MARKS[finding.severity]
         port = paint(f"{subject(finding)}: ", "1") if subject(finding) else ""
-        place = paint(f" (line {finding.new_lines[0]})", "2") if finding.new_lines else ""
+        place = paint(f" (line {finding.line})", "2") if finding.line else ""
         yield f"  {paint(mark, code)} {port}{paint(finding.summary, '')}{place}"
         yield from listed("", finding.details, "")
         yield from listed("input: ", finding.inputs, "36")

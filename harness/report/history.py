@@ -3,13 +3,14 @@ its last good record and log, and which tests were flaky."""
 
 import shutil
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import msgspec
 from msgspec.structs import replace
 
 from harness.errors import InputError
+from harness.logs.findings import Diff
 from harness.report.runs import Run, label, verdicts
 from harness.store.files import inside, write_json
 from harness.store.records import Record
@@ -42,9 +43,30 @@ def read_history(run: Run) -> History:
         raise InputError(f"{path}: is damaged: {error}", "remove it; the nights before are then forgotten") from None
 
 
+def usable_history(run: Run, notes: list[str]) -> History:
+    """Damage to an old night's files must not cost a new night its report."""
+    try:
+        return read_history(run)
+    except InputError as error:
+        notes.append(f"The nights before {run.id} are forgotten: {error.message}")
+        return History()
+
+
 def last_good(run: Run, streak: Streak) -> Run | None:
     record = run.file(f"{streak.last_good}/{RECORD}") if streak.last_good else None
-    return Run.read(record.parent) if record else None
+    try:
+        return Run.read(record.parent) if record else None
+    except InputError:
+        return None
+
+
+def since_last_good(run: Run, history: History, compare: Callable[[Run, Run], Diff]) -> dict[str, tuple[str, Diff]]:
+    """For each port that goes on failing: its last good run, and the diff against that."""
+    return {
+        origin: (good.id, compare(good, only(run, origin)))
+        for origin, streak in history.failing.items()
+        if streak.first_bad != run.id and (good := last_good(run, streak))
+    }
 
 
 def port_files(run: Run) -> Iterator[str]:
@@ -66,8 +88,8 @@ def copy_run(run: Run, target: Path) -> None:
             shutil.copyfile(source, copy)
 
 
-def carry_on(run: Run, previous: Run | None) -> History:
-    earlier = read_history(previous) if previous else History()
+def carry_on(run: Run, previous: Run | None, notes: list[str]) -> History:
+    earlier = usable_history(previous, notes) if previous else History()
     before = verdicts(previous.record) if previous else {}
     failing = {}
     for origin in (origin for origin, verdict in verdicts(run.record).items() if verdict == "fail"):

@@ -42,7 +42,7 @@ def block(lines: Sequence[str]) -> list[str]:
 
 def _item(finding: Finding) -> str:
     port = f" in {code(subject(finding))}" if subject(finding) else ""
-    place = f" (line {finding.new_lines[0]})" if finding.new_lines else ""
+    place = f" (line {finding.line})" if finding.line else ""
     lines = [f"- {_MARKS[finding.severity]}{port}: {code(finding.summary)}{place}", *block(finding.details)]
     if finding.inputs:
         lines += ["  Inputs that changed:", *block(finding.inputs)]

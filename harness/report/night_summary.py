@@ -46,9 +46,14 @@ def summary_markdown(
     parts += _section("New failures" if previous else "Failures", [_failure(p) for p in failing if p not in old])
     unknown = [_failure(port) for port in record.ports if judged[port.origin] == "unknown"]
     parts += _section("No verdict: a fault of the host or an interrupt, not a regression", unknown)
+    # What does not fit is cut from the end, so mild changes wait until the old failures have been told.
+    later = [found for found in diff.findings if found.severity != "regression"] if diff and old else []
     if previous and diff:
-        parts += [f"\n## Since {code(previous.id)}: {headline(diff).lower()}", *finding_parts(diff.findings)]
+        first = diff.findings[: len(diff.findings) - len(later)]
+        parts += [f"\n## Since {code(previous.id)}: {headline(diff).lower()}", *finding_parts(first)]
     parts += _section("Still failing", [part for port in old for part in _streak(port, history, since_good)])
+    if previous:
+        parts += _section(f"Other changes since {code(previous.id)}", list(finding_parts(later)))
     nights = len(history.flaky)
     flaky = [
         f"- {code(name)}: {number} of {count(nights, 'night')} ({number / nights:.0%})"

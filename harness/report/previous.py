@@ -35,7 +35,7 @@ def _copy(run: Run, logs: Path, scratch: Path) -> Path:
         history.copy_run(run, partial)
         if kept := run.file(history.HISTORY):
             shutil.copyfile(kept, partial / history.HISTORY)
-        for streak in history.read_history(run).failing.values():
+        for streak in history.usable_history(run, []).failing.values():
             if (good := history.last_good(run, streak)) and (home := inside(partial, str(streak.last_good))):
                 history.copy_run(good, home)
         partial.rename(logs / name)
@@ -83,7 +83,7 @@ def _download_run(url: str, folder: Path) -> Path:
                 get(prefix + name)
         return run
 
-    for streak in history.read_history(get_run("")).failing.values():
-        with suppress(PortError):
+    for streak in history.usable_history(get_run(""), []).failing.values():
+        with suppress(PortError, InputError):
             _ = streak.last_good and get_run(f"{streak.last_good}/")
     return folder

@@ -49,15 +49,15 @@ class Run:
         return path if path and path.is_file() else None
 
     def manifest(self, port: PortRecord) -> Manifest | None:
-        """The port's SPIR-V modules, or None if their list was not kept."""
+        """The port's SPIR-V modules, or None if their list was not kept or is damaged."""
         if not port.spirv.modules:
             return Manifest()
         if (path := self.file(port.spirv.manifest)) is None:
             return None
         try:
             return msgspec.json.decode(path.read_bytes(), type=Manifest)
-        except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            raise InputError(f"{path}: not a list of SPIR-V modules: {error}") from None
+        except (msgspec.DecodeError, UnicodeDecodeError):
+            return None
 
 
 def verdict(port: PortRecord) -> Verdict:

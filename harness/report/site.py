@@ -4,7 +4,7 @@ import functools
 import itertools
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from markupsafe import Markup
 
 from harness.logs.findings import KINDS, Diff
 from harness.report import matrices, wording
+from harness.report.history import History
 from harness.report.log_parts import read_parts
 from harness.report.runs import Run, kept_runs
 from harness.store.disagreement import disagreements
@@ -69,8 +70,15 @@ def _trends(run: Run) -> dict[str, list[Point]]:
     return trends
 
 
-def write_site(run: Run, folder: Path, previous: Run | None, diff: Diff | None) -> Path:
-    """Gives the first page."""
+def write_site(
+    run: Run,
+    folder: Path,
+    previous: Run | None,
+    diff: Diff | None,
+    history: History,
+    since_good: Mapping[str, tuple[str, Diff]],
+) -> Path:
+    """Gives the first page. `since_good` has, for a port that goes on failing, its last good run and the diff."""
     record, pages = run.record, {}
     for port in record.ports:
         if log := run.file(port.log):
@@ -90,6 +98,8 @@ def write_site(run: Run, folder: Path, previous: Run | None, diff: Diff | None) 
             pages=pages,
             previous=previous,
             diff=diff,
+            history=history,
+            since_good=since_good,
             longest=max([0.001, *(sum(phase.seconds for phase in port.phases) for port in record.ports)]),
             trends=_trends(run),
             drivers=list({driver.name: driver for port in record.ports for driver in port.drivers}.values()),

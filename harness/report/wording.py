@@ -61,4 +61,5 @@ def trouble(port: PortRecord) -> str:
         return f"{count(red, 'test')} of {len(port.tests):,} failed"
     if port.failure:
         return f"failed in {port.failure.phase}: {first_line(port.failure.message)}"
-    return f"{port.status}: {port.reason}"
+    # The reason of an interrupted port says why it was started.
+    return "interrupted" if port.status == "interrupted" else f"{port.status}: {port.reason}"

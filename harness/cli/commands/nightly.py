@@ -10,6 +10,7 @@ examples:
 
 import argparse
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -68,15 +69,15 @@ def run(args: argparse.Namespace) -> int:
         record, folder = carry_out(args, request, jail)
 
     tonight = Run(folder, record)
-    diff = diff_runs(previous, tonight, ignore=ignore, fail_on=fail_on) if previous else None
-    past, since_good = history.carry_on(tonight, previous), {}
-    for origin, streak in past.failing.items():
-        if streak.first_bad != tonight.id and (good := history.last_good(tonight, streak)):
-            since_good[origin] = good.id, diff_runs(good, history.only(tonight, origin), ignore=ignore, fail_on=fail_on)
+    compare = partial(diff_runs, ignore=ignore, fail_on=fail_on)
+    diff = compare(previous, tonight) if previous else None
+    past = history.carry_on(tonight, previous, notes)
+    since_good = history.since_last_good(tonight, past, compare)
     markdown = summary_markdown(tonight, previous, diff, past, since_good, notes)
     write_atomic(folder / "summary.md", markdown.encode())
-    page = write_site(tonight, folder / "report", previous, diff)
-    _prune(logs, args.keep, [previous.folder] if previous and not tonight.complete else [])
+    page = write_site(tonight, folder / "report", previous, diff, past, since_good)
+    # Tonight need not sort last: the clock of the runner that `--previous` came from may be ahead.
+    _prune(logs, args.keep, [folder, *([previous.folder] if previous and not tonight.complete else [])])
 
     if github.active():
         github.append_summary(markdown)

@@ -6,6 +6,7 @@ examples:
 """
 
 import argparse
+from functools import partial
 from pathlib import Path
 
 from harness.cli import output
@@ -13,6 +14,7 @@ from harness.cli.commands.diff import add_diff_flags
 from harness.logs.findings import parse_fail_on
 from harness.recipe.tree import optional_tree
 from harness.report.compare import diff_runs
+from harness.report.history import read_history, since_last_good
 from harness.report.ignore import ignore_patterns
 from harness.report.runs import Run, run_before
 from harness.report.site import write_site
@@ -32,7 +34,8 @@ def run(args: argparse.Namespace) -> int:
     ignore, fail_on = ignore_patterns(tree, args.ignore), parse_fail_on(args.fail_on or ["default"])
     shown = Run.read(find_run(args.run, logs))
     previous = Run.read(find_run(args.previous, logs)) if args.previous else run_before(shown, shown.folder.parent)
-    diff = diff_runs(previous, shown, ignore=ignore, fail_on=fail_on) if previous else None
-    page = write_site(shown, args.output or shown.folder / "report", previous, diff)
+    compare, past = partial(diff_runs, ignore=ignore, fail_on=fail_on), read_history(shown)
+    diff, since_good = compare(previous, shown) if previous else None, since_last_good(shown, past, compare)
+    page = write_site(shown, args.output or shown.folder / "report", previous, diff, past, since_good)
     output.tell(args, str(page))
     return output.conclude(args, {"report": page, "previous": previous.id if previous else None})
