@@ -20,7 +20,12 @@ from harness.logs.results import green_output
 _WIDTH = 400
 _TAIL = 40  # lines: room for a CI system's clean-up after the last step
 # The builder's own remarks: what came from a cache, and what was downloaded or installed on the way.
-_REMARK = re.compile(r"=>> (?!Error|Kill)")
+# apt and sbuild also name each dependency several times; it is compared once, as a fact.
+_REMARK = re.compile(
+    r"=>> (?!Error|Kill)|I: NOTICE: Log filtering|Package versions: | [a-z0-9][\w.+:-]+ \(= \S+\),?$"
+    r"|Selecting previously unselected |Preparing to unpack |Unpacking \S+ \(\S+\)(?: over \(\S+\))? \.\.\.$"
+)
+_MOST_TORN = 200  # when more tests than this are missing, it is not because their lines were torn
 
 
 def diff_logs(old: Path | str, new: Path | str, *, ignore: Sequence[str] = ()) -> list[Finding]:
@@ -38,9 +43,10 @@ def compare(old: Log, new: Log, ignore: Sequence[str] = ()) -> list[Finding]:
     others = [at for at in fresh if at not in new.transcript.facts and new.transcript.numbers[at] not in told]
     others = [at for at in others if not (told and is_routine(new, at))]
     others = _less_green_output(new, others)
-    for edit, group in flag_edits(old.transcript.lines, lines, [] if told else others).items():
+    edits = flag_edits(old.transcript.lines, lines, [] if told else others)
+    for edit, group in edits.items():
         findings.append(_lines("lines", "change", f"in {len(group):,} lines, {edit[:_WIDTH]}", new, group[:1]))
-        others = sorted(set(others) - set(group))
+    others = sorted(set(others).difference(*edits.values()))
     if others:
         # After a new failure, these are mostly what was on the way to it, or its clean-up. They are listed only.
         finding = _lines("lines", "change", f"{len(others):,} other new line{'s' * (len(others) > 1)}", new, others)
@@ -134,6 +140,19 @@ def _without(log: Log, hidden: Collection[int]) -> Explanation:
     return replace(log.facts, **{n: tuple(f for f in getattr(log.facts, n) if f.line not in hidden) for n in names})
 
 
+def _less_torn_tests(was: Explanation, now: Explanation, old: Log, new: Log) -> Explanation:
+    """A test has not vanished if its result is in the new log, on one line with the output of another job."""
+    present = {(test.name, test.driver) for test in now.tests}
+    gone = [test for test in was.tests if (test.name, test.driver) not in present]
+    if not 0 < len(gone) <= _MOST_TORN:
+        return was
+    known, said = set(old.transcript.lines), {old.transcript.numbers[at]: at for at in old.transcript.facts}
+    lines = enumerate(new.transcript.lines)
+    text = "\n".join(line for at, line in lines if line not in known and at not in new.transcript.facts)
+    torn = {test for test in gone if test.name in (line := old.transcript.lines[said[test.line]]) and line in text}
+    return replace(was, tests=tuple(test for test in was.tests if test not in torn))
+
+
 def _facts(old: Log, new: Log, fresh: Sequence[int], ignore: Sequence[str]) -> Iterator[Finding]:
     """What a log lacks because it stopped early has not gone, and what the old one never reached has not come."""
     sides = [(log, _ignored(log, ignore)) for log in (old, new)]
@@ -144,7 +163,7 @@ def _facts(old: Log, new: Log, fresh: Sequence[int], ignore: Sequence[str]) -> I
     fresh_lines = {new.transcript.numbers[position] for position in fresh}
     if was.package and now.package and was.package != now.package:
         yield Finding("port", "change", f"{was.package} -> {now.package}")
-    yield from facts.compare_tests(was, now, complete=complete)
+    yield from facts.compare_tests(_less_torn_tests(was, now, old, new), now, complete=complete)
     yield from facts.compare_warnings(was, now, fresh_lines, complete=complete)
     yield from facts.compare_checks(was, now)
     yield from facts.compare_versions("dependency", was.dependencies, now.dependencies, complete=complete)

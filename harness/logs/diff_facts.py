@@ -99,10 +99,24 @@ def compare_warnings(
 
     before, after = by_place(old), by_place(new)
     came = [warning for warning in surplus(after, before) if warning.line in fresh or warning.source_line]
+    came, went = _less_torn(came, list(surplus(before, after)))
     yield from _finding("warning", "warning", "new", ((words(w), None, w.line) for w in came))
     if complete:
-        fixed = ((words(w), w.line, None) for w in surplus(before, after))
+        fixed = ((words(w), w.line, None) for w in went)
         yield from _finding("warning", "warning", "fixed", fixed, "improvement")
+
+
+def _less_torn(came: list[WarningGroup], went: list[WarningGroup]) -> tuple[list[WarningGroup], list[WarningGroup]]:
+    """Another job's output may run into the name of a warning's file, which leaves the warning what it was."""
+    earlier = _grouped(went, lambda warning: (warning.source_line, warning.message))
+    same = [
+        (one, other)
+        for one in came
+        for other in earlier.get((one.source_line, one.message), [])[:20]
+        if one.file and other.file and (one.file.endswith(other.file) or other.file.endswith(one.file))
+    ]
+    new, old = {one for one, _ in same}, {other for _, other in same}
+    return [warning for warning in came if warning not in new], [warning for warning in went if warning not in old]
 
 
 def compare_checks(old: Explanation, new: Explanation) -> Iterator[Finding]:

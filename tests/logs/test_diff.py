@@ -125,3 +125,22 @@ def test_an_ignored_line_hides_its_own_fact_and_no_other(tmp_path, end, kinds):
     new = GOOD.replace("Staged:", "Staged: share/stamp\nStaged:").replace("Pass:", "Skip:")
     write(tmp_path, {"old": GOOD.replace("\n", end).encode(), "new": new.replace("\n", end).encode()})
     assert [finding.kind for finding in diff_logs(tmp_path / "old", tmp_path / "new", ignore=["stamp"])] == kinds
+
+
+@pytest.mark.parametrize("line", ["PASS: tests/parse", "first.c:4:9: warning: unused variable 'old' [-Wunused]"])
+def test_a_fact_on_a_torn_line_has_not_changed(tmp_path, line):
+    whole, torn = f"Generating the manual pages\n{line}\n", f"Generating the man{line}\nual pages\n"
+    write(tmp_path, {"whole": whole + GOOD, "torn": torn + GOOD})
+    assert diff_logs(tmp_path / "whole", tmp_path / "torn") == []
+    assert not any(finding.severity == "regression" for finding in diff_logs(tmp_path / "torn", tmp_path / "whole"))
+
+
+def test_apt_names_a_new_dependency_many_times_and_the_diff_once(tmp_path):
+    apt = (
+        "Selecting previously unselected package libz1:amd64.\nPreparing to unpack .../libz1_1.3-1_amd64.deb ...\n"
+        "Unpacking libz1:amd64 (1.3-1) ...\nSetting up libz1:amd64 (1.3-1) ...\n libz1 (= 1.3-1),\n"
+        "I: NOTICE: Log filtering will replace 'build/hello-xYzAbC' with '<<BUILDDIR>>'\n"
+    )
+    assert [(finding.kind, finding.details) for finding in diff(tmp_path, apt + GOOD)] == [
+        ("dependency", ("libz1 1.3-1",))
+    ]
