@@ -72,6 +72,30 @@ def test_new_makes_a_port_of_one_shader(tree, tmp_path):
     tree.build("misc/scale", "--driver=swiftshader")
 
 
+AWKWARD = """#version 450
+layout(local_size_x_id = 0) in;
+struct Body { vec4 place; vec4 speed; };
+readonly layout(binding = 0) buffer In { Body n[]; };
+layout(binding = 1) writeonly buffer Out { vec3 lambda[]; };
+layout(binding = 2) uniform U { float step; uint count; } u;
+layout(push_constant) uniform P { highp int first, last; float w[3]; mat2x3 m; layout(offset = 64) bool on; } p;
+void main()
+{
+    uint i = gl_GlobalInvocationID.x;
+    if (i < u.count && p.on)
+        lambda[i] = n[i].speed.xyz * u.step * p.w[2] * p.m[1];
+}
+"""
+
+
+def test_a_draft_needs_only_its_reference_whatever_the_declarations(tree, tmp_path):
+    write(tmp_path, {"move.comp": AWKWARD})
+    tree.run("new", "--shader", tmp_path / "move.comp")
+    reference = "import numpy as np\ndef expected_lambda_(n, lambda_):\n    return np.c_[n[:, 4:7], lambda_[:, 3]]\n"
+    write(tree.path, {"recipes/misc/move/tests/cases.py": reference})
+    assert tree.build("misc/move", "--driver=swiftshader", "-k", "kernels/").statuses() == {"move": "Pass"}
+
+
 def test_a_sample_of_the_shipped_kernels_on_all_three_drivers(tree):
     shutil.copytree(TOP / "recipes/math/kernels", tree.path / "recipes/math/kernels")
     chosen = ["kernels/conv1d*fp16pa,pack=1to4*", "kernels/*X=8,ROWS=2,STRIDE=2,BIAS=1,RELU6=1", "kernels/*empty-rows"]
