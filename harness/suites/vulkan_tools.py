@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 
 from harness.engines.protocol import Job, Limits, Mount, Root
-from harness.errors import HostError
+from harness.errors import HostError, InputError
 from harness.jail.guest import guest_argv
 from harness.jail.jail import Jail
 from harness.recipe.port import Port
@@ -73,6 +73,8 @@ RUNNERS = {
 
 def as_command(suite: Suite) -> Suite:
     """The suite with the scripts that list and run its tests. They need `vulkan_mounts` and `case_mounts`."""
+    if not suite.needs_vulkan:
+        raise InputError(f'the suite "{suite.name}": the runner {suite.runner} needs a driver', "remove `vulkan: none`")
     runner = RUNNERS[suite.runner]
     return msgspec.structs.replace(
         suite,
