@@ -56,7 +56,9 @@ _HARMLESS = re.compile(
          | ok\ \d | (?:PASS|XFAIL|SKIP|Pass|Skip|Warn|ExpectedFail|\w*Flake):\  | \[\ +(?:RUN|OK)\ +\]
          | =>>\ (?!Error|Kill) | W:\ | \[command\]
          | libtool:\ (?:compile|link|install): | (?:copying|creating|adding|byte-compiling|Staged:)[ ]
-         | \[\ *\d+(?:%|%\ \d+/\d+|/\d+)\]\ (?!.*\S:\d+:\d+:\ (?:fatal\ )?error:\ )
+         | (?: \[\ *\d+(?:%|%\ \d+/\d+|/\d+)\][ ]
+             | (?:ccache\ )?(?:\S*[/-])?(?:g?cc|[cg]\+\+|clang(?:\+\+)?)(?:-\d+)?\ +- )
+           (?!.*\S:\d+:\d+:\ (?:fatal\ )?error:\ )
          | Commit\ message: | (?:\S*/)?conftest\.\w+:\d+:\d )
     | (?:[^\s:]+:){1,4}\ (?:warning|note):[ ]
       (?!.*(?:No\ space\ left|not\ found\ \(try|\(tried\ in|installed\ to\ anywhere))
@@ -64,10 +66,12 @@ _HARMLESS = re.compile(
     """,
     re.VERBOSE,
 )
+_CARET = re.compile(r"[\s~]*\^[~ ]*")
 _SUSPICIOUS = re.compile(
     r"(?<![\w/.=-])(?:errors?|fail(?:ed|ures?|s|ing)?|fatal|cannot|can't|could ?n[o']t|unable to|not found|no such"
     r"|missing|invalid|denied|abort(?:ed|ing)|unexpected|unknown|unrecognized|unsupported|undefined|mismatch|timed out"
-    r"|(?:does|did|is|are)(?: not|n't)|must (?:be|not|have)|violations?|differs?|went wrong)(?![\w/=-]|\.\w)",
+    r"|(?:does|did|is|are)(?: not|n't)|must (?:be|not|have)|violations?|differs?|went wrong|no rule to)"
+    r"(?![\w/=-]|\.\w)",
     re.IGNORECASE,
 )
 _NOTHING_FAILED = re.compile(r"\b(?:0|no) (?:errors?|fail\w*)|(?:error|fail)\w*(?: in tests)?[:=] *0\b", re.IGNORECASE)
@@ -75,6 +79,11 @@ _NOTHING_FAILED = re.compile(r"\b(?:0|no) (?:errors?|fail\w*)|(?:error|fail)\w*(
 
 def harmless(text: str) -> bool:
     return _HARMLESS.match(text, 0, 1000) is not None
+
+
+def is_quoted_source(line: Line) -> bool:
+    """Compilers that number no quoted line still put a caret below it."""
+    return line.text[:1] in " \t" and _CARET.fullmatch("".join(line.after(1)), 0, 1000) is not None
 
 
 def suspicious(text: str) -> bool:

@@ -79,7 +79,8 @@ def _apply(log: Reading, line: Line, matches: list[tuple[_Meaning, Match[str]]],
             log.dialect = log.dialect or meaning.dialect
         elif not judged and meaning.sign.fits(line):
             judged = True
-            if meaning.sign.rank != "faint" and not causes.harmless(line.text) and not log.suspects.excuses(line):
+            innocent = causes.harmless(line.text) or causes.is_quoted_source(line) or log.suspects.excuses(line)
+            if meaning.sign.rank != "faint" and not innocent:
                 log.suspects.offer(meaning.kind, meaning.sign, line)
                 if meaning.kind == "disk-full" and log.full_disk is None:
                     log.full_disk = Suspect.at(line, meaning.kind)

@@ -12,10 +12,20 @@ _JENKINS: dict[str, Outcome] = {"SUCCESS": "pass", "FAILURE": "fail", "UNSTABLE"
 
 
 @rules.on(("\n-- Configuring done", "\nconfig.status: creating", "\n[INFO] --- ", "\n===> Fetching all distfiles"))
-@rules.on(("\n[INFO] Scanning for projects", "\nBuild targets in project: "))
+@rules.on(("\n[INFO] Scanning for projects", "\nBuild targets in project: ", " newly installed, "))
 def _moved_on(log: Reading, line: Line, _: Match[str]) -> None:
     if not log.suspects.gave_up:
         log.forget(line)
+
+
+@rules.on('" failed. Retrying, ', r", [23] of 3")
+def _tried_again(log: Reading, line: Line, _: Match[str]) -> None:
+    log.forget(line)
+
+
+@rules.on("  Start ", r"^ +Start +\d+: ")
+def _next_test(log: Reading, line: Line, _: Match[str]) -> None:
+    log.suspects.next_test()
 
 
 @rules.on("\n===>  Running suite ")

@@ -65,6 +65,7 @@ RUNNERS = {
         ("\nPASS: ", "\nFAIL: ", "\nSKIP: ", "\nXFAIL: ", "\nXPASS: "),
         r"^(?P<status>[A-Z]+): (?P<name>\S+(?: \d+)?)(?:$| - |(?<=\d) )",
         "PASS: tests/parse",
+        output="above",
     ),
     "pytest": Runner(
         (".py::",),

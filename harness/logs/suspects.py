@@ -76,6 +76,7 @@ class Suspects:
         self._reason: Suspect | None = None  # why the first failed test failed
         self._last_words: Suspect | None = None
         self._excused = False  # indented lines are the output of a test that is not the first to fail
+        self._moved_on = False  # another test has started since the first failed
         self.closed_at: int | None = None
         self.gave_up_at: int | None = None  # where more than a single run of a compiler did
         self.last_closing: int | None = None
@@ -127,6 +128,9 @@ class Suspects:
         else:
             self._excused = passed or verdict is not None
 
+    def next_test(self) -> None:
+        self._moved_on = self.failed_test is not None
+
     def output_ends(self) -> None:
         self._excused = False
 
@@ -141,7 +145,7 @@ class Suspects:
             if sign.rank == "verdict":
                 self._reason = errors.near("strong", line.position, _TEST_OUTPUT)
         elif sign.rank != "verdict":
-            close = line.position - verdict.position <= _TEST_OUTPUT
+            close = line.position - verdict.position <= _TEST_OUTPUT and not self._moved_on
             if sign.rank == "lasting" or (close and sign.rank == "strong"):
                 self._reason = Suspect.at(line, kind)
             elif close and kind == "exception":
@@ -151,10 +155,12 @@ class Suspects:
         """A tool gave up at this line."""
         if not local and self.gave_up_at is None:
             self.gave_up_at = line.position
-        self.last_closing = line.position
+        # ninja says that a command failed before it prints the command's output.
+        if self.closed_at is None or self.last_closing == self._start:
+            self._last_words = self._suspicious_above(line)
         if self.closed_at is None:
             self.closed_at = line.position
-            self._last_words = self._suspicious_above(line)
+        self.last_closing = line.position
 
     def _suspicious_above(self, line: Line) -> Suspect | None:
         """The first of the last lines that speak of trouble."""

@@ -148,6 +148,8 @@ def test_each_sign_finds_its_example(tmp_path, kind, sign):
     line = 5 if sign.above else 4
     if kind == "closing":
         assert (log.transcript.errors[line - 1], log.facts.cause) == ("closing", None)
+    elif sign.rank == "faint":
+        assert (log.transcript.errors, log.facts.cause.line) == ({}, line)
     else:
         assert (log.facts.cause.kind, log.facts.cause.line) == (kind, line)
 
