@@ -26,9 +26,9 @@ _EVENT = msgspec.json.Decoder(Event)
 
 def run_setup(session: Session, suite: Suite, job: Job) -> None:
     limit, output = max(SETUP_SECONDS, suite.timeout or 0), Excerpt()
-    job = structs.replace(
-        job, argv=("sh", "-ec", suite.setup or ""), limits=structs.replace(session.limits, seconds=limit)
-    )
+    # The working folder may be one that the script itself makes.
+    argv = ("sh", "-ec", '[ ! -d "$1" ] || cd "$1"; exec sh -ec "$0"', suite.setup or "", job.cwd)
+    job = structs.replace(job, argv=argv, cwd=job.env["WRKSRC"], limits=structs.replace(session.limits, seconds=limit))
     reader = read_lines(output.add)
     ended = session.jail.engine.run(job, reader)
     reader.close()

@@ -117,6 +117,15 @@ def test_shards_merge_and_a_missing_one_fails(tree):
     assert "shard 2/3 is missing" in tree.run("merge", shards[0].folder, shards[2].folder, code=1).stderr
 
 
+def test_setup_runs_in_the_working_folder_or_makes_it(tree):
+    suites = """tests:
+      - {name: made, workdir: new, setup: mkdir new; touch new/x, script: test -e x}
+      - {name: there, workdir: old, setup: touch x, script: test -e x}
+    """
+    tree.add("demo/a", suites, files={"src/old/file": ""})
+    assert tree.build("demo/a").statuses() == {"made": "Pass", "there": "Pass"}
+
+
 def test_junit_from_a_command(tree):
     xml = '<testsuite><testcase name="a"/><testcase name="b"><failure message="no"/></testcase></testsuite>'
     tree.add("demo/a", "tests: [{name: s, script: 'cp \"$TESTSDIR/x\" r.xml', junit: r.xml}]", files={"tests/x": xml})

@@ -63,6 +63,7 @@ def test_validate_fails_a_test_that_misuses_vulkan(tree):
     result = tree.build("demo/a", "--driver=swiftshader", "--validate", code=1)
     assert result.statuses() == {"work-submit": "Pass", "work-invalid": "Fail"}
     assert "VUID-VkFenceCreateInfo-flags" in result.test("work-invalid")["message"]
+    assert "vkCreateFence(): pCreateInfo->flags" in result.test("work-invalid")["message"]
 
 
 def test_the_witness_works_under_ctest_and_without_marks(tree):

@@ -11,6 +11,7 @@ from .messages import FAILED, Result, Status, Use
 
 SKIP_CODE = 77  # as in Automake and Meson
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_ERROR_HEADING = re.compile(r"Validation Error:.*MessageID = \w+$")  # what is wrong follows on the next line
 _HEAD, _TAIL, _WIDTH, _VALIDATION_ERRORS = 20, 40, 1000, 3
 
 
@@ -55,6 +56,7 @@ class Tracker:
         self._instances: set[str] = set()
         self._validation: list[str] = []
         self._all_validation: list[str] = []
+        self._explains = False
 
     def witness(self, record: str) -> None:
         match record.split("\t"):
@@ -79,11 +81,16 @@ class Tracker:
             self._start("")
 
     def _text(self, line: str) -> None:
+        explains, self._explains = self._explains, _ERROR_HEADING.search(line) is not None
         if "Validation Error:" in line:
             self.doubtful |= self._open is None and bool(self.results)
             for errors in (self._validation, self._all_validation):
                 if len(errors) < _VALIDATION_ERRORS:
                     errors.append(line[line.index("Validation Error:") :][:_WIDTH])
+        elif explains:
+            for errors in (self._validation, self._all_validation):
+                if errors and "\n" not in errors[-1]:
+                    errors[-1] += f"\n{line[:_WIDTH]}"
         if not self._dialect.text:
             self._output.add(line)
         elif own := self._dialect.text.search(line):

@@ -1,5 +1,6 @@
 """`python3 -m guest.shaders NAME...` has the driver compile those modules of $SPIRVDIR."""
 
+import itertools
 import os
 import sys
 from contextlib import ExitStack, suppress
@@ -10,7 +11,7 @@ from ..vk.cases import run_cases
 from ..vk.device import Device, open_device
 from ..vk.errors import BadModule
 from ..vk.pipeline import Pipeline
-from ..vk.reflect import reflect
+from ..vk.spirv import Op, instructions, to_words
 
 # lavapipe still goes all the way to machine code, in a third of the time. Other drivers ignore both.
 QUICK = {"GALLIVM_PERF": "nopt", "LP_NATIVE_VECTOR_WIDTH": "128"}
@@ -38,7 +39,8 @@ class Compiler:
 def depends_on_subgroups(code: bytes) -> bool:
     """A narrower vector changes lavapipe's subgroups, and takes its cooperative matrices away."""
     with suppress(BadModule):
-        names = [CAPABILITIES.get(number, ("",))[0] for number in reflect(code).capabilities]
+        declared = itertools.takewhile(lambda each: each[0] == Op.Capability, instructions(to_words(code)))
+        names = [CAPABILITIES.get(number, ("",))[0] for _, operands in declared for number in operands]
         return any(word in name for name in names for word in ("GroupNonUniform", "Subgroup", "CooperativeMatrix"))
     return False
 
