@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+import stat
 from collections.abc import Iterator
 
 from msgspec.structs import replace
@@ -10,8 +11,10 @@ from harness.jail.guest import read_lines
 from harness.phases import stored
 from harness.phases.qa.staged import Staged, listed_name
 from harness.phases.qa.table import Problem
+from harness.recipe.port import PREFIX
 from harness.store.files import walk
 
+_LIB = ("lib", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu")  # where the dynamic linker looks
 # For each library: the packages that own a file of that name, then what they ask their users to depend on.
 _OWNERS = r"""
 cd /var/lib/dpkg/info; printf '/%s\n' "$@" > /tmp/names
@@ -22,7 +25,14 @@ grep -HFf /tmp/names -- *.list | sed 's/^/file /'; sed 's/^/shlib /' -- *.shlibs
 def check(staged: Staged) -> Iterator[Problem]:
     build = staged.build
     users = {name: path for path, linkage in staged.linked.items() for name in linkage.needed}
-    missing = users.keys() - {posixpath.basename(path) for path in staged.modes}
+    own = {posixpath.basename(path): path for path, mode in staged.modes.items() if not stat.S_ISDIR(mode)}
+    missing = users.keys() - own.keys()
+    for path, linkage in staged.linked.items():
+        for name in linkage.needed:
+            # Only a warning: a wrapper may set the path, or the library may be loaded before.
+            if name in own and not linkage.rpath and not any(f"{PREFIX}/{lib}/{name}" in staged.modes for lib in _LIB):
+                where = listed_name(own[name])
+                yield Problem(f"{listed_name(path)} needs {where}, and has no RPATH that leads there", fatal=False)
     for origin in build.inputs.ports if missing else ():
         payload = stored.part(build.cache, "payloads", build.plan.needs[origin].payload)
         if found := missing & {entry.name for _, entry in walk(payload)}:

@@ -11,5 +11,5 @@ def check(staged: Staged) -> Iterator[Problem]:
     for path, linkage in staged.linked.items():
         for entry in linkage.rpath:
             installed = (posixpath.normpath(entry) + "/").startswith(("/usr/", "/lib/", "/lib64/"))
-            if not installed and not entry.startswith(("$ORIGIN", "${ORIGIN}")):
+            if not installed and entry.partition("/")[0] not in ("$ORIGIN", "${ORIGIN}"):
                 yield Problem(f'{listed_name(path)} has the bad RPATH "{entry}"')
