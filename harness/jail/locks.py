@@ -55,5 +55,6 @@ def read_lock(path: Path) -> Lock:
             raise InputError(f"{path}: format {lock.format} is newer than this harness reads", "update the harness")
         lock.pins()
     except (ValueError, msgspec.DecodeError) as error:
-        raise InputError(f"{path}: not a lock: {error}", "`harness lock` writes this file") from None
+        reason = "it holds a merge conflict" if "\n<<<<<<< " in read_text(path) else error
+        raise InputError(f"{path}: not a lock: {reason}", "`harness lock` writes this file") from None
     return lock

@@ -22,10 +22,14 @@ class Difference(Record, frozen=True, kw_only=True):
     reason: str
 
 
-def differences(first: Path, second: Path) -> Iterator[Difference]:
-    old, new = read_provenance(first), read_provenance(second)
-    if changes := describe_changes(old.inputs, new.inputs):
+def other_inputs(old: dict[str, str], new: dict[str, str]) -> Iterator[Difference]:
+    if changes := describe_changes(old, new):
         yield Difference(file="(inputs)", reason="they were not the same: " + ", ".join(changes[:10]))
+
+
+def differences(first: Path, second: Path) -> Iterator[Difference]:
+    changes = list(other_inputs(read_provenance(first).inputs, read_provenance(second).inputs))
+    yield from changes
     facts = [{name: member._replace(content=None) for name, member in members(p, "data")} for p in (first, second)]
     names = {name for name in facts[0].keys() | facts[1].keys() if facts[0].get(name) != facts[1].get(name)}
     before, after = ({name: member for name, member in members(p, "data") if name in names} for p in (first, second))
@@ -48,6 +52,8 @@ def _reason(old: Member | None, new: Member | None) -> str:
         return "its content differs"
     if kind := _ARCHIVES.get(old.content[:2]):
         return f"it probably holds a time stamp, being {kind}"
+    if old.content[257:262] == b"ustar":
+        return "it probably holds times or owners, being a tar file; use `--mtime=@$SOURCE_DATE_EPOCH --owner=0`"
     if sorted(old.content.split()) == sorted(new.content.split()):
         return "the same words in another order: parallel jobs, or an unsorted list of files"
     one, other = (list(dict.fromkeys(_TEXT.findall(member.content or b""))) for member in (old, new))

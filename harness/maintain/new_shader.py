@@ -48,7 +48,7 @@ def _members(text: str) -> list[tuple[str, str, str | None]]:
     found = []
     for declaration in re.sub(r"layout\s*\([^()]*\)", "", text).split(";"):
         if parts := re.search(rf"(\w+)\s+((?:{_DECLARATOR}\s*,\s*)*{_DECLARATOR})\s*$", declaration):
-            found += [(parts[1], *each.groups()) for each in re.finditer(_DECLARATOR, parts[2])]
+            found += [(parts[1], each[1], each[2]) for each in re.finditer(_DECLARATOR, parts[2])]
     return found
 
 

@@ -3,20 +3,22 @@
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import msgspec
+from msgspec.structs import replace
 
 import harness
 from harness.errors import HarnessError, HostError, InputError
 from harness.jail.drivers import DRIVERS
-from harness.maintain.differences import Difference, differences, diffoscope
+from harness.maintain.differences import Difference, differences, diffoscope, other_inputs
 from harness.phases.run_folder import TREE
 from harness.report.runs import Run
 from harness.report.wording import trouble
-from harness.store.files import file_digest
+from harness.store.files import copy_tree, file_digest, inside
 from harness.store.records import PortRecord, Record, RunRecord
 
 CLOCK_DAYS = 400
@@ -43,6 +45,14 @@ class Machine(NamedTuple):
     def __str__(self) -> str:
         more = f", {CLOCK_DAYS} days ahead, another folder, umask, locale and time zone" if self.elsewhere else ""
         return f"{self.engine}, -j {self.jobs}{more}"
+
+
+def outlast(earlier: Path) -> None:
+    """Wait until new files get another time than those of the build that wrote this one.
+
+    The moved clock does not reach the times that the kernel gives files, and a zip file counts them in steps of 2 s.
+    """
+    time.sleep(min(2, max(0, earlier.stat().st_mtime + 2 - time.time())))
 
 
 def rebuild(tree: Path, words: Sequence[str], machine: Machine, logs: Path) -> Run:
@@ -103,10 +113,17 @@ def _flags(record: RunRecord, ports: list[PortRecord]) -> list[str]:
     return words + (["--shard={}/{}".format(*record.shard)] if record.shard else [])
 
 
-def tree_of(run: Run) -> Path:
+def copy_run_tree(run: Run, copy: Path) -> Path:
+    """A copy of the run's own tree. CI hands a run out as a zip file, which keeps no modes, so the record's are set."""
     if not (run.folder / TREE / "recipes").is_dir():
         raise InputError(f"{run.folder}: has no {TREE}/recipes", "the whole folder of the run is needed")
-    return run.folder / TREE
+    copy_tree(run.folder / TREE, copy)
+    for port in run.record.ports:
+        for label, value in port.inputs.items():
+            name = f"recipes/{port.origin}/{label.removeprefix('file ')}"
+            if label.startswith("file ") and "\0" not in name and (path := inside(copy, name)) and path.is_file():
+                path.chmod(0o755 if value.endswith(" executable") else 0o644)
+    return copy
 
 
 def compare_files(origin: str, first: Path, second: Path, reports: Path) -> Verdict:
@@ -133,11 +150,14 @@ def compare_runs(ports: Sequence[PortRecord], old: Run, new: Run, reports: Path)
                 yield Verdict(origin=origin, result="identical", sha256=hashes[:1])
             else:
                 yield Verdict(origin=origin, result="different", sha256=hashes, message="the run's package is not kept")
+        inputs = tuple(other_inputs(before.inputs, after.inputs)) if before.key and after.key else ()
         if not after.green:
             again = not before.green and _phase(before) == _phase(after)
-            yield Verdict(origin=origin, result="fails again" if again else "failed", message=trouble(after))
+            verdict = Verdict(origin=origin, result="failed", message=trouble(after), differences=inputs)
+            yield replace(verdict, result="fails again") if again else verdict
         elif before.failure:
-            yield Verdict(origin=origin, result="no longer fails", message=f"before: {trouble(before)}")
+            message = f"before: {trouble(before)}"
+            yield Verdict(origin=origin, result="no longer fails", message=message, differences=inputs)
 
 
 def _phase(port: PortRecord) -> str | None:

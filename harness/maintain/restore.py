@@ -1,5 +1,6 @@
 """Makes a tree of recipes out of a package's provenance."""
 
+import re
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -61,7 +62,8 @@ def _restore(package: Path, provenance: Provenance, tree: Path) -> None:
     archive.unlink()
     folder = tree / "recipes" / origin
     recipe = yaml.safe_dump(msgspec.json.decode(msgspec.json.encode(provenance.recipe)), sort_keys=False)
-    for name, text in ((RECIPE, recipe), ("distinfo", provenance.distinfo), ("pkg-plist", provenance.plist)):
+    plist = provenance.plist and re.sub(r"(?m)^(?=@(?!dir )| )", "./", provenance.plist)  # names, not keywords
+    for name, text in ((RECIPE, recipe), ("distinfo", provenance.distinfo), ("pkg-plist", plist)):
         (folder / name).unlink(missing_ok=True)
         if text is not None:
             (folder / name).write_text(text, encoding="utf-8")

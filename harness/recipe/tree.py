@@ -47,7 +47,11 @@ def origins(tree: Path) -> list[str]:
 
 
 def as_origin(word: str) -> str:
-    """An origin, also from the path that a shell's completion gives."""
+    """An origin, also from a path to the port's folder or recipe, such as `.` or what a shell's completion gives."""
+    if word and not ORIGIN.fullmatch(word):
+        folder = Path(os.path.abspath(word.removesuffix(RECIPE)))
+        if folder.parent.parent.name == "recipes" and os.path.isfile(folder / RECIPE):
+            return f"{folder.parent.name}/{folder.name}"
     return word.removeprefix("./").removeprefix("recipes/").removesuffix(RECIPE).rstrip("/")
 
 

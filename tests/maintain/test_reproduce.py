@@ -20,13 +20,18 @@ def test_a_port_reproduces_across_engines(tree, docker_client):
 
 
 def test_a_port_that_embeds_the_date_is_caught(tree):
-    tree.add("demo/a", "build: {script: 'date +built-%F > out'}", STAGE_OUT)
+    packed = '  post: cd "$DESTDIR$PREFIX"; touch a; tar cf a.tar a; gzip a'
+    tree.add("demo/a", "build: {script: 'date +built-%F > out'}", STAGE_OUT + packed)
     said = tree.run("reproduce", "demo/a", code=1).stdout
     assert "/usr/local/share/a/out: it holds the date or time of the build" in said
+    assert "/usr/local/a.gz: it probably holds a time stamp" in said
+    assert "/usr/local/a.tar: it probably holds times" in said
 
 
 def test_a_package_rebuilds_after_the_tree_has_gone(tree, tmp_path, new_cache):
-    tree.add("demo/low", "build: {script: echo low > out}", STAGE_OUT)
+    odd = STAGE_OUT + '  post: touch "$DESTDIR$PREFIX/@odd"'
+    tree.add("demo/low", "build: {script: echo low > out}", odd)
+    tree.run("makeplist", "demo/low")
     recipe = """
     depends: {lib: demo/low}
     options: {LOUD: {on: {env: {WORD: "020"}}}}
@@ -49,14 +54,18 @@ def test_a_package_rebuilds_after_the_tree_has_gone(tree, tmp_path, new_cache):
 
 
 def test_a_red_runs_folder_is_enough(tree, tmp_path, new_cache):
-    tree.add("demo/a", "build: {script: 'echo half > out; echo \"a.c:1:1: error: no\"; false'}")
-    downloaded = shutil.copytree(tree.build("demo/a", code=1).folder, tmp_path / "downloaded")
+    script = "#!/bin/sh\necho half > out; echo 'a.c:1:1: error: no'; false"
+    folder = tree.add("demo/a", "build: {script: $FILESDIR/make}", files={"files/make": script, "files/.hidden": ""})
+    (folder / "files/make").chmod(0o755)
+    # As in CI's zip file, modes and hidden files are lost.
+    lossy = {"copy_function": shutil.copyfile, "ignore": shutil.ignore_patterns(".*")}
+    downloaded = shutil.copytree(tree.build("demo/a", code=1).folder, tmp_path / "downloaded", **lossy)
     shutil.rmtree(tree.path)
     laptop = Tree(tmp_path / "laptop", tree.env | {"HARNESS_CACHE": new_cache()})
     (laptop.path / "recipes").rmdir()
-    assert (
-        "demo/a: fails again: failed in build: a.c:1:1: error: no" in laptop.run("reproduce", downloaded, code=1).stdout
-    )
+    said = laptop.run("reproduce", downloaded, code=1).stdout
+    assert "demo/a: fails again: failed in build: a.c:1:1: error: no" in said
+    assert "(inputs): they were not the same: files/.hidden removed\n" in said
     assert laptop.run("shell", "demo/a", "--run", downloaded, "-c", "cat out").stdout == "half\n"
 
 

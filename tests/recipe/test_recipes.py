@@ -181,3 +181,9 @@ def test_lint_warns_of_what_is_not_read_as_it_was_meant(plain_tree):
     remarks = plain_tree.run("lint", "--strict", "--json", code=2).json["remarks"]
     starts = ['"-DA=1', "patches/d/d", "recipes/b/recipe.yaml", "recipes/c/c/recipe.yml"]
     assert [remark["message"].split()[0] for remark in remarks] == starts
+
+
+def test_a_port_can_be_named_by_its_folder(plain_tree):
+    folder = plain_tree.add("demo/a")
+    said = plain_tree.run("lint", ".", "recipe.yaml", "../a/", folder, "--json", cwd=folder).json
+    assert [remark["origin"] for remark in said["remarks"]] == ["demo/a"] * 4

@@ -23,7 +23,7 @@ from harness.recipe.distinfo import read_distinfo
 from harness.recipe.plist import read_line, substitutions
 from harness.recipe.port import Port
 from harness.recipe.tree import RECIPE, find_tree, load_port, origins
-from harness.store.files import walk
+from harness.store.files import inside, walk
 from harness.text import read_text
 
 
@@ -67,6 +67,10 @@ def _write_plist(lines: list[str], port: Port) -> list[str]:
 
 def run(args: argparse.Namespace) -> int:
     tree, source = find_tree(args.tree), args.folder
+    for name in (name for name in ("Makefile", "distinfo", "pkg-plist", "files") if not inside(source, name)):
+        raise InputError(f"{source / name}: is a link that leaves the port's folder", "put the file itself there")
+    if not (source / "Makefile").is_file():
+        raise InputError(f"{source}: holds no Makefile", "give a FreeBSD port's folder")
     makefile = Makefile(read_text(source / "Makefile"))
     distfiles = [file.name for file in read_distinfo(source / "distinfo").files]
     translation = Translation(makefile, origins(tree), distfiles, args.named or args.origin)

@@ -11,7 +11,6 @@ examples:
 
 import argparse
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
@@ -23,7 +22,16 @@ from harness.cli.context import add_engine_flags, open_jail
 from harness.engines.choose import ENGINES, open_engine
 from harness.errors import HostError, InputError
 from harness.jail.jail import Jail
-from harness.maintain.reproduce import Machine, Verdict, compare_files, compare_runs, rebuild, repeats, tree_of
+from harness.maintain.reproduce import (
+    Machine,
+    Verdict,
+    compare_files,
+    compare_runs,
+    copy_run_tree,
+    outlast,
+    rebuild,
+    repeats,
+)
 from harness.maintain.restore import restore_tree
 from harness.recipe.tree import RECIPE, as_origin, find_tree, load_port, optional_tree
 from harness.report.runs import Run
@@ -62,6 +70,7 @@ def _reproduce(args: argparse.Namespace, target: str, jail: Jail, keep: Path, sc
         raise InputError(f"{target}: is rebuilt with the options that it records", "leave out --option")
     if target.endswith(".deb"):
         origin = restore_tree(Path(target), scratch)
+        outlast(Path(target))
         again = build(scratch, [origin, "--locked", "--no-test"], second)
         port = again.record.ports[-1]
         if port.package:
@@ -83,9 +92,10 @@ def _reproduce(args: argparse.Namespace, target: str, jail: Jail, keep: Path, sc
             yield Verdict(origin=failed.origin, result="failed", message=trouble(failed))
             return
         second = Machine(_other_engine(args, jail), args.jobs + 1, elsewhere=True)
-    copy = shutil.copytree(tree_of(first), scratch / "another folder", symlinks=True)
+    copy = copy_run_tree(first, scratch / "another folder")
     if not (builds := repeats(first.record)):
         raise InputError(f"{target}: the run made no package, and nothing failed", "give a run that went to the end")
+    outlast(first.folder / RECORD)
     for ports, words in builds:
         yield from compare_runs(ports, first, build(copy, words, second), keep)
 

@@ -22,16 +22,17 @@ from harness.cli.context import open_jail
 from harness.engines.protocol import Job
 from harness.errors import InputError
 from harness.jail.drivers import choose_drivers
-from harness.maintain.reproduce import tree_of
+from harness.jail.jail import Jail
+from harness.maintain.reproduce import copy_run_tree
 from harness.maintain.shell import Seat, failed_seat, open_shell
 from harness.maintain.states import reach
 from harness.phases import stored
+from harness.phases.run_folder import TREE
 from harness.phases.table import NAMES, POSITION
 from harness.recipe.port import Port
 from harness.recipe.tree import as_origin, find_tree, load_port, optional_tree
 from harness.report.live import Plain
 from harness.report.runs import Run
-from harness.store.cache import Cache
 from harness.store.records import PortRecord
 from harness.store.runs import find_run, list_runs
 from harness.text import suggest
@@ -59,13 +60,13 @@ def _latest(tree: Path, args: argparse.Namespace) -> PortRecord | None:
     return None
 
 
-def _from_run(args: argparse.Namespace, own: Path | None) -> tuple[Path, PortRecord]:
+def _from_run(args: argparse.Namespace, own: Path | None) -> tuple[Run, PortRecord]:
     earlier = Run.read(find_run(args.run, args.logs or (own and own / "logs")))
     if (record := earlier.port(args.origin)) is None:
         hint = suggest(args.origin, (port.origin for port in earlier.record.ports))
         raise InputError(f'the run has no port "{args.origin}"', hint)
     args.locked = bool(record.key)  # a port that never got as far as its packages has no lock
-    return tree_of(earlier), record
+    return earlier, record
 
 
 def _seat(args: argparse.Namespace, port: Port, failed: Seat) -> Seat:
@@ -81,44 +82,47 @@ def _seat(args: argparse.Namespace, port: Port, failed: Seat) -> Seat:
 
 def run(args: argparse.Namespace) -> int:
     choose_drivers([args.driver] if args.driver else [])
-    testing = bool(args.driver or args.suite)
-    if testing and args.phase not in (None, "test"):
+    if (args.driver or args.suite) and args.phase not in (None, "test"):
         raise InputError(f"the phase {args.phase} has no driver or suite", "--driver and --suite open the test phase")
     if args.json and args.command is None:
         raise InputError("--json needs -c", "give the command whose output the document is to hold")
-    own, record = optional_tree(args.tree), None
+    with open_jail(args) as jail, jail.cache.scratch() as scratch:
+        return _open(args, jail, scratch)
+
+
+def _open(args: argparse.Namespace, jail: Jail, scratch: Path) -> int:
+    home, record, testing = optional_tree(args.tree), None, bool(args.driver or args.suite)
     if args.run:
-        tree, record = _from_run(args, own)
+        earlier, record = _from_run(args, home)
+        tree = copy_run_tree(earlier, scratch / TREE)
+        home = home if home and (home / "recipes" / args.origin).is_dir() else earlier.folder / TREE
         options, failed = record.options, record.failure.phase if record.failure else None
     else:
-        tree, last = find_tree(args.tree), stored.last_build(Cache.default(), args.origin)
+        tree, last = find_tree(args.tree), stored.last_build(jail.cache, args.origin)
         options, failed = (last.options, last.failed) if last and last.failed else ({}, None)
         record = _latest(tree, args) if failed == "test" else None
     port = load_port(tree, args.origin)
-    owner = replace(port, tree=own) if own and (own / "recipes" / port.origin).is_dir() else port
+    owner = replace(port, tree=home or tree)
     args.option = [*((name, value) for name, value in options.items() if name in port.options), *args.option]
     if failed and POSITION[failed] < POSITION["extract"]:
         failed = None
     phase, seat = args.phase or ("test" if testing else failed or "patch"), _seat(args, port, failed_seat(record))
-    with open_jail(args) as jail:
-        display = Plain()
-        state = reach(
-            request_of(args, tree, [args.origin]), jail, display, phase, or_earlier=not (args.phase or testing)
-        )
-        output.progress(f"{args.origin}: as the phase {state.phase} left it{' on failing' if state.failed else ''}")
-        if state.phase == "test" and seat.suite:
-            output.progress(f"With the variables of the suite {seat.suite}, and {seat.driver or 'no driver'}")
+    display = Plain()
+    state = reach(request_of(args, tree, [args.origin]), jail, display, phase, or_earlier=not (args.phase or testing))
+    output.progress(f"{args.origin}: as the phase {state.phase} left it{' on failing' if state.failed else ''}")
+    if state.phase == "test" and seat.suite:
+        output.progress(f"With the variables of the suite {seat.suite}, and {seat.driver or 'no driver'}")
 
-        def enter(job: Job) -> int:
-            command = ("bash", "--norc") if args.command is None else ("sh", "-c", args.command)
-            job = replace(job, argv=(*job.argv, *command))
-            if not args.json:
-                return jail.engine.interact(job)
-            said = bytearray()
-            code = jail.engine.run(job, said.extend).code
-            output.print_json({"phase": state.phase, "exit": code, "output": said.decode(errors="replace")})
-            return code
+    def enter(job: Job) -> int:
+        command = ("bash", "--norc") if args.command is None else ("sh", "-c", args.command)
+        job = replace(job, argv=(*job.argv, *command))
+        if not args.json:
+            return jail.engine.interact(job)
+        said = bytearray()
+        code = jail.engine.run(job, said.extend).code
+        output.print_json({"phase": state.phase, "exit": code, "output": said.decode(errors="replace")})
+        return code
 
-        return open_shell(
-            state, jail, display, owner=owner, seat=seat, fresh=args.fresh, notify=output.progress, enter=enter
-        )
+    return open_shell(
+        state, jail, display, owner=owner, seat=seat, fresh=args.fresh, notify=output.progress, enter=enter
+    )
