@@ -10,9 +10,10 @@ from harness.store.files import remove_tree
 
 
 def run(folder: Path) -> Iterator[Figure]:
+    words = ("test", NCNN, "--driver=lavapipe", "--logs", folder)
+    harness(TOP, *words, "-k", "layers/AbsVal")  # so that the driver's cache is all that differs
     for kept in Cache.default().top.glob("mutable/mesa/misc___ncnn___lavapipe-????????????????"):
         remove_tree(kept)
-    words = ("test", NCNN, "--driver=lavapipe", "--logs", folder)
     printed, peak = with_peak_memory(*HARNESS, "--tree", TOP, *words, "--json")
     records = json.loads(printed), harness(TOP, *words)
     cold, warm = (phase_seconds(record, "test") for record in records)

@@ -10,8 +10,9 @@ from msgspec.structs import replace
 
 from harness.engines.protocol import Exit, Job, Limits, Mount
 from harness.errors import PortError
+from harness.jail.ccache import with_ccache
 from harness.jail.jail import Jail
-from harness.phases import ccache, clock, stored
+from harness.phases import clock, stored
 from harness.phases.inputs import Inputs, gather
 from harness.phases.log import PortLog
 from harness.phases.own_files import freeze
@@ -100,7 +101,7 @@ class Build:
         )
         if settings.ccache and settings.cache and self.phase in ("configure", "build", "stage"):
             identity = [self.inputs.root.key, payloads]
-            job = ccache.with_ccache(job, self.cache, port, identity, self.folder("src"))
+            job = with_ccache(job, self.cache, port.slug, identity, self.folder("src"))
         return clock.with_clock(job, self.jail, settings.clock_days, self.log.line) if settings.clock_days else job
 
     def _timeout(self, step: Step | Spirv | None) -> float:

@@ -48,6 +48,7 @@ def session_of(build: Build) -> Session:
         run_id=plan.run_id,
         jobs=build.jobs,
         limits=Limits(memory=build.settings.memory, processes=build.settings.processes),
+        ccache=build.settings.ccache and build.settings.cache,
         reuse=build.settings.cache and not (build.settings.force or build.settings.retest),
         log=build.log.line,
         progress=build.progress,

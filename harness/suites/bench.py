@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from harness.engines.protocol import Job, Mount
+from harness.jail.ccache import with_ccache
 from harness.jail.drivers import Driver, DriverPlan, Provided, choose_drivers, plan_driver, provide
 from harness.jail.jail import Resolved
 from harness.recipe import places
@@ -87,6 +88,15 @@ class Bench:
         env |= {name: expand(value, env) for name, value in suite.env.items()}
         workdir = expand(suite.workdir or RUNNERS[suite.runner].workdir, env)
         return Job(root=root, argv=(), cwd=posixpath.join(env["WRKSRC"], workdir), env=env, mounts=tuple(mounts))
+
+    def setup_job(self, suite: Suite, tree: Path) -> Job:
+        """Its ccache is not the build's, so that nothing of a test can reach a package."""
+        session, job = self.session, self.job(suite, None, tree)
+        if not session.ccache:
+            return job
+        sources = [mount.source for mount in self._port_mounts if mount.target in (places.TESTS, places.FILES)]
+        root = [job.root.key, session.prefix_key]
+        return with_ccache(job, session.jail.cache, f"{session.port.slug}@tests", root, tree, *sources)
 
     def _provide(self, driver: Driver) -> Provided:
         if driver.name not in self._provided:

@@ -158,7 +158,7 @@ def _lazy_tree(bench: Bench, suite: Suite, stack: ExitStack) -> Callable[[], Pat
             try:
                 if suite.setup:
                     session.progress(f"{suite.name}: setup")
-                    run_setup(session, suite, bench.job(suite, None, folder))
+                    run_setup(session, suite, bench.setup_job(suite, folder))
             except SuiteError as error:
                 made[0] = error
         if isinstance(made[0], SuiteError):

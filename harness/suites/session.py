@@ -41,6 +41,7 @@ class Session:
     run_id: str
     jobs: int
     limits: Limits  # of memory and processes
+    ccache: bool  # whether a suite's setup may use it
     reuse: bool  # whether green results of an earlier run may stand
     log: Callable[[str], None]  # writes a line to the port's log
     progress: Callable[[str], None]  # sets the live display's text

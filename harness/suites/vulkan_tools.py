@@ -66,7 +66,7 @@ class _Runner(msgspec.Struct, frozen=True):
 
 
 RUNNERS = {
-    "shaders": _Runner(_shaders, (), 100, ()),
+    "shaders": _Runner(_shaders, (), 400, ()),
     "kernels": _Runner(_kernels, (f"{_CASES}/cases.json",), 25, (NUMPY,)),
 }
 

@@ -114,6 +114,21 @@ def test_ccache_is_used_and_cannot_change_the_bytes(tree):
     assert tree.build("demo/a").installed("share/a/out") == "new\n"
 
 
+def test_a_suites_setup_has_its_own_ccache(tree):
+    setup = "cc -MD -I$TESTSDIR/new -I$TESTSDIR/old -c $TESTSDIR/main.c; cc main.o; ./a.out"
+    setup += "; ccache --print-stats | grep direct_cache_hit; ccache -z"
+    suite = f"tests: [{{name: s, depends: [gcc, libc6-dev], setup: '{setup}', script: 'true'}}]"
+    main = '#include <stdio.h>\n#include "word.h"\nint main(void) { puts(WORD); }\n'
+    files = {"tests/main.c": main, "tests/old/word.h": '#define WORD "old word"'}
+    folder = tree.add("demo/a", "build: {script: 'ls \"$CCACHE_DIR\" > out'}", STAGE_OUT, suite, files=files)
+    assert "direct_cache_hit\t0" in tree.build("demo/a").log()
+    again = tree.build("demo/a", "--force")
+    assert "direct_cache_hit\t1" in again.log()
+    assert again.installed("share/a/out") == ""
+    write(folder, {"tests/new/word.h": '#define WORD "new word"'})
+    assert "new word" in tree.build("demo/a").log()
+
+
 def test_locks(tree):
     folder = tree.add("demo/a", C)
     assert "harness lock demo/a" in tree.run("build", "demo/a", "--locked", code=2).stderr
