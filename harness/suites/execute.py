@@ -98,7 +98,7 @@ class Executor:
             limits=structs.replace(self._session.limits, silence=silence),
         )
         events: list[Event] = []
-        noise, done = Excerpt(), itertools.count(1)
+        noise, done = Excerpt(), set[str]()
 
         def hear(line: str) -> None:
             try:
@@ -107,7 +107,8 @@ class Executor:
                 noise.add(line)
                 return
             if event.done is not None:
-                self._session.progress(f"{self._label}: {next(done)}" + (f"/{len(names)}" if names else ""))
+                done.add(event.done)  # a case may run twice
+                self._session.progress(f"{self._label}: {len(done)}" + (f"/{len(names)}" if names else ""))
             if event.note:
                 self._session.log(f"=>> {self._label}: {event.note}")
 
