@@ -108,9 +108,8 @@ class Fetcher:
 
     def _debian(self, source: Source, name: str | None) -> Iterator[Place]:
         package = str(source.debian)
-        if name and name.startswith(
-            f"{package}_"
-        ):  # no index is needed, so a file that has left it is still found in a snapshot
+        # No index is needed for Debian's own name, so a file that has left it is still found in a snapshot.
+        if name and name.startswith(f"{package}_"):
             paths = [f"pool/main/{package[:4] if package.startswith('lib') else package[0]}/{package}/{name}"]
         else:
             offered = self.archive.source_files(package)
