@@ -5,13 +5,13 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
 import yaml
 
 from harness.errors import InputError, PortError
 from harness.jail.locks import LOCK
 from harness.maintain.deb import control_file, read_provenance
 from harness.phases.provenance import SOURCES, Provenance
+from harness.recipe.canonical import canonical
 from harness.recipe.graph import needed_ports
 from harness.recipe.tree import ORIGIN, RECIPE, load_port
 from harness.sources.unpack import unpack
@@ -61,7 +61,7 @@ def _restore(package: Path, provenance: Provenance, tree: Path) -> None:
     shutil.rmtree(unpacked)
     archive.unlink()
     folder = tree / "recipes" / origin
-    recipe = yaml.safe_dump(msgspec.json.decode(msgspec.json.encode(provenance.recipe)), sort_keys=False)
+    recipe = yaml.safe_dump(canonical(provenance.recipe), sort_keys=False)
     plist = provenance.plist and re.sub(r"(?m)^(?=@(?!dir )| )", "./", provenance.plist)  # names, not keywords
     for name, text in ((RECIPE, recipe), ("distinfo", provenance.distinfo), ("pkg-plist", plist)):
         (folder / name).unlink(missing_ok=True)

@@ -11,6 +11,7 @@ from harness.phases.own_files import file_inputs, patch_inputs
 from harness.phases.plan import Plan
 from harness.phases.table import POSITION
 from harness.recipe.build_systems import BUILD_SYSTEMS
+from harness.recipe.canonical import recipe_digest
 from harness.recipe.graph import BUILD_KINDS, dependencies
 from harness.recipe.plist import Plist, read_plist
 from harness.recipe.port import Port
@@ -92,14 +93,14 @@ def gather(plan: Plan, jail: Jail) -> Inputs:
         "architecture": jail.architecture,
         "epoch": str(port.epoch),
         "recipe version": f"{port.origin} {recipe.name} {recipe.version}",
-        "recipe env": digest(recipe.env),
+        "recipe env": recipe_digest(recipe.env),
         **({"base system": jail.identity} if jail.identity else {}),
         **{f"option {name}": "ON" if value else "OFF" for name, value in port.options.items()},
         **{f"package {package.name}": f"{package.version} {package.sha256}" for package in root.everything},
         **{f"port {origin}": plan.needs[origin].payload for origin in ports},
         **file_inputs(port),
     }
-    shaders = {"recipe spirv": digest(recipe.spirv)}
+    shaders = {"recipe spirv": recipe_digest(recipe.spirv)}
     if compiler:
         shaders["shader compiler"] = compiler_digest()
         shaders |= {f"compiler {package.name}": f"{package.version} {package.sha256}" for package in compiler.packages}
@@ -107,14 +108,14 @@ def gather(plan: Plan, jail: Jail) -> Inputs:
     by_phase = {
         "setup": setup,
         "extract": {f"distfile {file.name}": file.sha256 for file in distfiles}
-        | {"recipe source": digest([recipe.source, recipe.extract])},
-        "patch": patch_inputs(port) | {"recipe patch": digest(recipe.patch)},
-        "configure": {"recipe configure": digest([recipe.configure, scripts.get("configure"), recipe.options])},
+        | {"recipe source": recipe_digest(recipe.source, recipe.extract)},
+        "patch": patch_inputs(port) | {"recipe patch": recipe_digest(recipe.patch)},
+        "configure": {"recipe configure": recipe_digest(recipe.configure, scripts.get("configure"), recipe.options)},
         "spirv": shaders,
-        "build": {"recipe build": digest([recipe.build, scripts.get("build")])},
-        "stage": {"recipe stage": digest([recipe.stage, scripts.get("stage"), recipe.qa])},
+        "build": {"recipe build": recipe_digest(recipe.build, scripts.get("build"))},
+        "stage": {"recipe stage": recipe_digest(recipe.stage, scripts.get("stage"), recipe.qa)},
         "check-plist": {"pkg-plist": digest(plist)} if plist else {},
-        "package": {"recipe package": digest([description, _runtime_names(plan)])},
+        "package": {"recipe package": recipe_digest(description, _runtime_names(plan))},
     }
     return Inputs(by_phase, root, compiler, ports, plist)
 

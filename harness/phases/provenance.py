@@ -10,6 +10,7 @@ import msgspec
 from harness.jail.locks import Lock
 from harness.phases.context import Build
 from harness.phases.inputs import build_recipe
+from harness.recipe.canonical import canonical
 from harness.recipe.distinfo import format_distinfo
 from harness.recipe.port import Distinfo
 from harness.recipe.schema import Recipe
@@ -51,7 +52,8 @@ def write_provenance(build: Build, payload: str, folder: Path) -> None:
         lock=Lock.of(build.jail.architecture, inputs.pins),
         ports={origin: build.plan.needs[origin].payload for origin in inputs.ports},
     )
-    text = msgspec.json.format(msgspec.json.encode(provenance, order="deterministic"), indent=1)
+    document = msgspec.to_builtins(provenance, order="deterministic") | {"recipe": canonical(provenance.recipe)}
+    text = msgspec.json.format(msgspec.json.encode(document), indent=1)
     (folder / PROVENANCE).write_bytes(text + b"\n")
     _archive(build.frozen.tree, folder / SOURCES, port.epoch)
 

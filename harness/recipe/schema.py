@@ -28,7 +28,7 @@ Repository = Annotated[str, Meta(pattern=r"^[\w.-]+/[\w.-]+$", description="acco
 Seconds = Annotated[float, Meta(gt=0, description="a number of seconds above 0")]
 
 
-class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True, omit_defaults=True):
+class Section(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     pass
 
 

@@ -25,7 +25,11 @@ MAX_TESTS = 20_000
 Place = tuple[str | int, ...]
 
 
-class Tolerance(Section, frozen=True, kw_only=True):
+class _Part(Section, frozen=True, omit_defaults=True):
+    """The runner in the container gets only the keys that were set."""
+
+
+class Tolerance(_Part, frozen=True, kw_only=True):
     """An element passes if its error is at most the sum of the three."""
 
     absolute: Any = 0
@@ -33,7 +37,7 @@ class Tolerance(Section, frozen=True, kw_only=True):
     ulp: Any = 0
 
 
-class Buffer(Section, frozen=True, kw_only=True):
+class Buffer(_Part, frozen=True, kw_only=True):
     type: str | None = None
     shape: Any = None
     random: Any = None  # [low, high]
@@ -54,7 +58,7 @@ class Buffer(Section, frozen=True, kw_only=True):
                 raise ValueError(f'a buffer cannot have both "{keys[0]}" and "{keys[1]}"')
 
 
-class Dispatch(Section, frozen=True, kw_only=True):
+class Dispatch(_Part, frozen=True, kw_only=True):
     module: str | None = None  # {expression} in it is replaced
     bind: dict[str, Variable] = field(default_factory=dict)  # the module's name or number for a binding -> a buffer
     push: Any = None

@@ -5,6 +5,7 @@ import threading
 from pathlib import Path
 
 from harness.jail.drivers import Driver
+from harness.recipe.canonical import recipe_digest
 from harness.recipe.schema import Suite
 from harness.store.files import digest, file_digest, inside, tree_digest, walk
 from harness.suites.bench import Bench
@@ -43,7 +44,7 @@ def suite_key(bench: Bench, inputs: dict[str, str], suite: Suite, driver: Driver
             session.port.origin,
             session.build_key,
             inputs,
-            suite,
+            recipe_digest(suite),
             bench.shared.key,
             driver and driver_inputs(bench, driver),
             (selection.keywords, selection.full, selection.shard, selection.validate),

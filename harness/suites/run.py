@@ -12,9 +12,9 @@ from msgspec import structs
 from harness.engines.protocol import Job
 from harness.guest.runner.messages import SuiteError
 from harness.jail.drivers import Driver, choose_drivers
+from harness.recipe.canonical import recipe_digest
 from harness.recipe.port import Port
 from harness.recipe.schema import Suite
-from harness.store.files import digest
 from harness.store.records import DriverRecord, Record, SuiteRecord, TestRecord
 from harness.suites import coverage, vulkan_tools
 from harness.suites.baseline import load_baseline
@@ -89,7 +89,7 @@ def run_suites(session: Session) -> Results:
         suites=suites,
         drivers=tuple(drivers.values()),
         coverage=covered,
-        inputs=inputs | {f"suite {suite.name}": digest(suite) for suite in recipe.tests},
+        inputs=inputs | {f"suite {suite.name}": recipe_digest(suite) for suite in recipe.tests},
         errors=tuple(errors),
     )
 

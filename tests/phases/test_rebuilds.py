@@ -40,6 +40,21 @@ def test_only_a_real_change_rebuilds_and_the_reason_names_it(tree):
     assert tree.build("demo/a").installed("share/a/out") == "c\n"
 
 
+def test_how_a_recipe_is_spelt_changes_neither_key_nor_package(tree):
+    recipe = "env: {A: a, B: b}\nspirv: {shaders: [{sources: a.comp}]}\ntests: [{name: t, script: 'true'}]"
+    tree.add("demo/a", recipe, STAGE_OUT, files={"src/out": "", "src/a.comp": "#version 450\nvoid main() {}\n"})
+    first = tree.build("demo/a")
+    for old, new in (
+        ("{A: a, B: b}", "{B: b, A: a}\nbuild: {args: []}"),
+        ("a.comp}", "[a.comp], target: vulkan1.1}"),
+        ("name: t,", "name: t, runner: command,"),
+    ):
+        tree.edit("recipes/demo/a/recipe.yaml", old, new)
+    again = tree.build("demo/a").port()
+    assert (again["status"], bool(again["suites"][0]["from_run"])) == ("cached", True)
+    assert tree.build("demo/a", "--force").package().read_bytes() == first.package().read_bytes()
+
+
 def test_an_identical_dependency_stops_the_rebuild_from_spreading(tree):
     tree.add("demo/low", "build: {script: echo same > out}", STAGE_OUT)
     tree.add("demo/high", "depends: {build: demo/low}\nbuild: {script: 'cp $PREFIX/share/low/out .'}", STAGE_OUT)

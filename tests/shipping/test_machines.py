@@ -99,8 +99,10 @@ def test_a_cluster_gives_a_local_runs_packages_though_a_worker_is_killed(tree, w
     tree.add(
         "demo/b",
         f"depends: {{lib: demo/a}}\nbuild: {{script: ': {mark}; sleep 2; cp $PREFIX/share/a/out .'}}",
+        "spirv: {shaders: [{sources: a.comp}]}",  # its defaults are text, which a worker gets as a copy
         STAGE_OUT,
         TESTS,
+        files={"src/a.comp": "#version 450\nvoid main() {}\n"},
     )
     local = tree.build("--all")
     address, caches = f"tcp://127.0.0.1:{free_port()}", [new_cache() for _ in range(2)]
@@ -152,5 +154,6 @@ def test_a_cluster_gives_a_local_runs_packages_though_a_worker_is_killed(tree, w
     for origin in ("demo/a", "demo/b"):
         assert result.port(origin)["status"] == "built"
         assert result.package(origin).read_bytes() == local.package(origin).read_bytes()
+        assert result.port(origin)["test_inputs"] == local.port(origin)["test_inputs"]
     assert result.statuses() == local.statuses()
     assert len(list(result.folder.glob("shards/*/demo___b.log"))) == 2

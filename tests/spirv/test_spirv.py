@@ -66,3 +66,13 @@ def test_collected_modules_are_validated(tree):
     assert "made/b.spv: error: invalid SPIR-V" in tree.build("demo/a", code=1).port()["failure"]["message"]
     tree.edit("recipes/demo/a/recipe.yaml", "collect:", "collect_exclude: {b.spv: it is cut}, collect:")
     assert "Left out: made/b.spv : it is cut" in tree.build("demo/a").log()
+
+
+def test_the_order_of_a_matrix_is_an_input_and_survives_in_the_package(tree):
+    tree.add("demo/a", RECIPE.replace("{SIZE: [1, 2]}", "{A: [0], SIZE: [1, 2]}"), files=FILES)
+    tree.build("demo/a", "--no-test")
+    tree.edit("recipes/demo/a/recipe.yaml", "{A: [0], SIZE: [1, 2]}", "{SIZE: [1, 2], A: [0]}")
+    swapped = tree.build("demo/a", "--no-test")
+    assert swapped.port()["reason"] == "recipe spirv changed"
+    assert any("a.half,SIZE=1,A=0" in str(file) for file in swapped.port()["package"]["files"])
+    assert tree.run("reproduce", swapped.package(), "--json").json["ports"][0]["result"] == "identical"
