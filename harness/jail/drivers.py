@@ -78,7 +78,7 @@ class DriverPlan(Struct, frozen=True):
 
     @property
     def key(self) -> str:
-        return digest([self.resolved.key, self.build])
+        return digest([self.resolved.content, self.build])
 
 
 class Provided(Struct, frozen=True):

@@ -38,6 +38,11 @@ class Resolved(Struct, frozen=True):
     request: str = ""  # the wanted names, with those of the parents
     everything: tuple[DebianPackage, ...] = ()  # all that the root holds
 
+    @property
+    def content(self) -> str:
+        """The same on every machine, unlike `key`, which goes back to the bytes of this machine's base system."""
+        return digest(sorted((package.name, package.version, package.sha256) for package in self.everything))
+
 
 class Jail:
     def __init__(self, base: Base) -> None:

@@ -45,7 +45,7 @@ def suite_key(bench: Bench, inputs: dict[str, str], suite: Suite, driver: Driver
             session.build_key,
             inputs,
             recipe_digest(suite),
-            bench.shared.key,
+            bench.shared.content,
             driver and driver_inputs(bench, driver),
             (selection.keywords, selection.full, selection.shard, selection.validate),
         ]

@@ -3,10 +3,16 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
+import msgspec
 import pytest
 import s3fs
 
+from harness.jail.base import BaseRecord, base_key
+from harness.jail.bootstrap import TARBALL
+from harness.store.cache import Cache
+from harness.store.files import file_digest
 from tests.support.servers import free_port, processes_with, running, wait_until
 from tests.support.tree import STAGE_OUT, TOP, distinfo, tarball
 
@@ -72,6 +78,27 @@ def test_a_second_machine_takes_distfiles_builds_and_results_from_the_shared_cac
     assert tree.run("test", "demo/a", "--json").port()["status"] == "cached"
     tree.build("demo/a", "--force")
     assert [path for path, _ in web.requests].count("/a.tgz") == 1
+
+
+def with_its_own_base(folder):
+    """As on another machine, where mmdebstrap makes other bytes of the same packages."""
+    cache = Cache(Path(folder))
+    record = cache.load("jails", base_key(None), BaseRecord)
+    with cache.scratch() as scratch:
+        (scratch / TARBALL).write_bytes((cache.find("bases", record.key) / TARBALL).read_bytes() + bytes(10240))
+        cache.put("bases", key := file_digest(scratch / TARBALL), scratch)
+    cache.save("jails", base_key(None), msgspec.structs.replace(record, key=key))
+    return folder
+
+
+def test_results_are_shared_between_machines_that_made_their_own_base(tree, new_cache, tmp_path):
+    recipe = "spirv: {shaders: [{sources: a.comp}]}\ndrivers: lavapipe\ntests: [{name: s, runner: shaders}]"
+    tree.add("demo/a", recipe, files={"src/a.comp": "#version 450\nvoid main() {}\n"})
+    tree.env["HARNESS_SHARED_CACHE"] = str(tmp_path / "shared")
+    first = tree.build("demo/a")
+    second = tree.build("demo/a", env={"HARNESS_CACHE": with_its_own_base(new_cache(private=True))}).port()
+    assert (second["status"], second["suites"][0]["from_run"]) == ("cached", first.json["id"])
+    assert second["test_inputs"] == first.port()["test_inputs"]
 
 
 def test_read_only_writes_nothing_and_damage_is_found_by_hash(tree, web, new_cache, tmp_path):
