@@ -20,7 +20,7 @@ from benchmarks.measure import (
     with_peak_memory,
 )
 from harness.engines.protocol import Job, Mount
-from harness.maintain.workspace import workspaces
+from harness.maintain.debugging.edited_tree import workspaces
 from harness.recipe import places
 from harness.recipe.build_systems import BUILD_SYSTEMS
 from harness.recipe.graph import BUILD_KINDS, dependencies

@@ -19,7 +19,7 @@ from benchmarks.measure import (
     timed,
 )
 from harness.engines.protocol import Job, Mount
-from harness.maintain.workspace import workspaces
+from harness.maintain.debugging.edited_tree import workspaces
 from harness.recipe.places import BASE_ENV
 from harness.recipe.tree import load_port
 from harness.spirv.tasks import expand

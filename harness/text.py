@@ -1,31 +1,26 @@
 """Text files as people save them."""
 
-import codecs
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
+import webencodings
+
 from harness.errors import InputError
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+
+def decode(data: bytes, errors: str = "strict") -> str:
+    """UTF-8, or what a byte order mark says."""
+    return webencodings.decode(data, webencodings.UTF8, errors)[0]
 
 
 def read_text(path: Path) -> str:
-    """The file's text with line feeds for line ends, whatever its byte order mark and line ends were."""
+    """The file's text, with line feeds for line ends."""
     try:
-        data = path.read_bytes()
+        text = decode(path.read_bytes())
     except OSError as error:
         raise InputError(f"{path}: cannot be read: {error.strerror}") from None
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8-sig")
-    try:
-        text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(
             f"{path}:{line}: byte 0x{error.object[error.start]:02x} is not UTF-8", "save the file as UTF-8"
         ) from None
@@ -45,11 +40,3 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if not known:
         return "there are none"
     return "choose from: " + ", ".join(known[:24]) + (", ..." if len(known) > 24 else "")
-
-
-_CREDENTIALS = re.compile(r"(?<=://)[^/\s]{1,2000}@")
-
-
-def without_credentials(text: str) -> str:
-    """The text with the user and password taken out of every URL in it."""
-    return _CREDENTIALS.sub("", text) if "://" in text else text

@@ -22,25 +22,25 @@ from harness.jail.locks import read_lock
 from harness.logs.causes import kinds
 from harness.logs.diff import diff_logs
 from harness.logs.explain import explain
-from harness.maintain.deb import members
-from harness.maintain.diffs import apply, move_edit, parts, unified
-from harness.maintain.freebsd import Translation
-from harness.maintain.makefile import Makefile
-from harness.maintain.new_shader import write_shader_port
-from harness.maintain.upstream import order
-from harness.phases.patch import faults
-from harness.phases.sanity import check_port
+from harness.maintain.debugging.diffs import apply, move_edit, parts, unified
+from harness.maintain.drafting.freebsd import Translation
+from harness.maintain.drafting.makefile import Makefile
+from harness.maintain.drafting.new_shader import write_shader_port
+from harness.maintain.updating.upstream import order
+from harness.phases.prepare.sanity import check_port
+from harness.phases.source.patch import faults
 from harness.recipe.distinfo import format_distinfo, read_distinfo
 from harness.recipe.patches import read_patch
 from harness.recipe.plist import read_plist
 from harness.recipe.port import Distfile, Distinfo
 from harness.recipe.tree import load_port
+from harness.runs.restore.deb import members
 from harness.sources.unpack import unpack
 from harness.store import bundle
 from harness.store.files import remove_tree
-from harness.suites.baseline import load_baseline
+from harness.suites.baselines.read import load_baseline
 from harness.suites.choose import by_shard
-from harness.suites.kernel_cases import load_cases
+from harness.suites.runners.kernel_cases import load_cases
 from tests.support.tree import TOP, tarball, write
 
 

@@ -9,9 +9,9 @@ from harness.cli import values
 from harness.cli.context import add_engine_flags
 from harness.errors import InputError
 from harness.phases.plan import Settings
-from harness.phases.run import Request
 from harness.recipe.graph import load_graph
 from harness.recipe.tree import as_origin, origins
+from harness.runs.execute import Request
 from harness.suites.session import Selection
 
 _DEFAULT = Settings()

@@ -7,14 +7,14 @@ from harness.cli import output
 from harness.errors import InputError
 from harness.jail.jail import Jail
 from harness.phases.plan import Observer
-from harness.phases.run import Request, run_ports
 from harness.recipe.yaml_loader import shown
 from harness.report import github
 from harness.report.junit import write_junit
-from harness.report.live import open_display
 from harness.report.results_csv import write_results
-from harness.report.runs import Run, run_before
-from harness.report.summary import summary_lines
+from harness.report.terminal.live import open_display
+from harness.report.terminal.summary import summary_lines
+from harness.runs.execute import Request, run_ports
+from harness.runs.run import Run, run_before
 from harness.store.records import RunRecord
 
 
@@ -30,7 +30,7 @@ def carry_out(args: argparse.Namespace, request: Request, jail: Jail) -> tuple[R
 
 
 def _on_cluster(args: argparse.Namespace, request: Request, jail: Jail, display: Observer) -> tuple[RunRecord, Path]:
-    from harness.phases.cluster import Site, connect
+    from harness.runs.schedule.cluster import Site, connect
 
     if not jail.cache.shared or not jail.cache.shared.writable:
         raise InputError("--scheduler needs a shared cache that the workers can write", "give --shared-cache")
@@ -62,9 +62,9 @@ def tell_summary(args: argparse.Namespace, record: RunRecord, folder: Path, *mor
 def conclude(args: argparse.Namespace, record: RunRecord, folder: Path) -> int:
     tell_summary(args, record, folder)
     if github.active():
-        from harness.report.compare import diff_runs
-        from harness.report.history import History
-        from harness.report.night_summary import summary_markdown
+        from harness.report.markdown.summary import summary_markdown
+        from harness.runs.compare.runs import diff_runs
+        from harness.runs.nights.history import History
 
         run = Run(folder, record)
         previous = run_before(run, folder.parent)

@@ -72,7 +72,7 @@ def open_jail(args: argparse.Namespace) -> Iterator[Jail]:
 @contextmanager
 def fetcher_of(port: Port, jail: Jail) -> Iterator["Fetcher"]:
     """For a download outside a build."""
-    from harness.report.live import open_display
+    from harness.report.terminal.live import open_display
     from harness.sources.fetch import Fetcher
 
     jail.base.need_network(f"what upstream has of {port.origin}")

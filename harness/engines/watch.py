@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Literal
 
 from harness.engines.protocol import Limits, Output
-from harness.interrupt import INTERRUPTED
+from harness.interrupt import pause
 
 Limit = Literal["seconds", "silence", "output"]
 
@@ -17,7 +17,8 @@ def watch(descriptor: int, read: Callable[[], bytes | None], output: Output, lim
     total = 0
     poller = select.poll()
     poller.register(descriptor, select.POLLIN)
-    while not INTERRUPTED.is_set():
+    while True:
+        pause(0)
         if poller.poll(100):
             piece = read()
             if piece is None:
@@ -31,4 +32,3 @@ def watch(descriptor: int, read: Callable[[], bytes | None], output: Output, lim
             return "seconds"
         if limits.silence is not None and now - heard > limits.silence:
             return "silence"
-    raise KeyboardInterrupt

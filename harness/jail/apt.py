@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
+from harness.credentials import without_credentials
 from harness.engines.protocol import Engine, Job, Limits, Mount, Root
 from harness.errors import HostError, PortError
 from harness.jail.apt_settings import SUITE, as_seen_inside, host_settings
 from harness.jail.guest import read_lines
 from harness.store.cache import Cache
 from harness.store.records import DebianPackage
-from harness.text import without_credentials
 
 Log = Callable[[str], None]
 ENV = {

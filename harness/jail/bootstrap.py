@@ -5,11 +5,11 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from harness.credentials import without_credentials
 from harness.engines.identity import HOSTNAME
 from harness.errors import HostError
 from harness.jail.apt import NETWORK_HINT
 from harness.jail.apt_settings import SUITE, host_settings
-from harness.text import without_credentials
 
 TOOLS = ("ccache", "fakeroot", "patch")
 TARBALL = "base.tar"

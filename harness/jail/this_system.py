@@ -9,6 +9,7 @@ import threading
 import time
 from collections.abc import Iterable
 
+from harness.credentials import without_credentials
 from harness.engines.protocol import Root
 from harness.errors import HostError, InputError, PortError
 from harness.jail.apt import NETWORK_HINT, Log
@@ -18,7 +19,6 @@ from harness.jail.jail import Jail, Resolved
 from harness.jail.locks import request_of
 from harness.store.files import digest
 from harness.store.records import DebianPackage
-from harness.text import without_credentials
 
 _FORMAT = "${db:Status-Status}\t${Package}\t${Version}\t${Architecture}\t${Provides}\t${Pre-Depends},${Depends}\n"
 _NAME = re.compile(r"(?:^|[,|]) *([a-z0-9][a-z0-9+.-]+)")

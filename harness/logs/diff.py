@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.logs import diff_facts as facts
-from harness.logs.aftermath import failure_positions, is_routine
+from harness.logs.after_failure import failure_positions, is_routine
 from harness.logs.edits import flag_edits
 from harness.logs.explain import Log, read_log
 from harness.logs.facts import staged_files

@@ -10,17 +10,18 @@ from msgspec.structs import replace
 
 from harness.engines.protocol import Exit, Job, Limits, Mount
 from harness.errors import PortError
+from harness.inputs.build import Inputs, gather
+from harness.inputs.snapshot import freeze
+from harness.jail import clock
 from harness.jail.ccache import with_ccache
 from harness.jail.jail import Jail
-from harness.phases import clock, stored
-from harness.phases.inputs import Inputs, gather
-from harness.phases.log import PortLog
-from harness.phases.own_files import freeze
 from harness.phases.plan import Observer, Plan
 from harness.recipe import places
 from harness.recipe.build_systems import BUILD_SYSTEMS
 from harness.recipe.port import PREFIX, Port
 from harness.recipe.schema import Spirv, Step
+from harness.runs.build import stored
+from harness.runs.build.log import PortLog
 from harness.store.files import make_readable
 from harness.suites.session import Results
 

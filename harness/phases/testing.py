@@ -4,9 +4,9 @@ from pathlib import Path
 
 from harness.engines.protocol import Limits
 from harness.errors import PortError
-from harness.phases import stored
 from harness.phases.context import Build
 from harness.recipe.graph import BUILD_KINDS, dependencies
+from harness.runs.build import stored
 from harness.spirv.compiler import read_manifest
 from harness.store.files import copy_tree, digest
 from harness.suites.run import run_suites
@@ -36,7 +36,7 @@ def session_of(build: Build) -> Session:
         port=port,
         jail=build.jail,
         selection=build.settings.selection,
-        build_key=build.inputs.key(),
+        build_id=build.inputs.key(),
         packages=tuple(packages),
         build_packages=tuple(build_packages),
         prefix=lambda: stored.installed(cache, payloads),
@@ -50,6 +50,7 @@ def session_of(build: Build) -> Session:
         limits=Limits(memory=build.settings.memory, processes=build.settings.processes),
         ccache=build.settings.ccache and build.settings.cache,
         reuse=build.settings.cache and not (build.settings.force or build.settings.retest),
+        store=build.settings.cache,
         log=build.log.line,
         progress=build.progress,
     )

@@ -1,12 +1,11 @@
 """A port's patches, in FreeBSD's naming."""
 
-import codecs
 from pathlib import Path
 
 from harness.errors import InputError
 from harness.recipe.port import Port
 from harness.store.files import inside
-from harness.text import read_text
+from harness.text import decode
 
 
 def patch_files(port: Port) -> list[Path]:
@@ -20,9 +19,10 @@ def patch_files(port: Port) -> list[Path]:
 
 def read_patch(path: Path) -> bytes:
     """The patch as diff wrote it. One saved with CRLF throughout is mended; one for a CRLF file is left alone."""
-    data = path.read_bytes().removeprefix(codecs.BOM_UTF8)
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # PowerShell's `git diff > patch-a`
-        data = read_text(path).encode()
+    try:
+        data = decode(path.read_bytes(), "surrogateescape").encode(errors="surrogateescape")
+    except UnicodeError as error:
+        raise InputError(f"{path}: is damaged: {error}", "save the file as UTF-8") from None
     if data.count(b"\n") == data.count(b"\r\n"):
         data = data.replace(b"\r\n", b"\n")
     return data if data.endswith(b"\n") else data + b"\n"

@@ -5,6 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from harness.recipe.schema import Recipe
+from harness.store.records import configured
 
 PREFIX = "/usr/local"
 DEFAULT_EPOCH = 1577836800
@@ -28,6 +29,7 @@ class Port(Struct, frozen=True, kw_only=True):
     options: dict[str, bool]
     expect: dict[str, str]  # what the options assert of CMake's cache
     distinfo: Distinfo
+    configuration: str = ""  # a base system and a flavor; empty for the default one
 
     @property
     def folder(self) -> Path:
@@ -48,16 +50,16 @@ class Port(Struct, frozen=True, kw_only=True):
 
     @property
     def slug(self) -> str:
-        return slug(self.origin)
+        return slug(self.origin, self.configuration)
 
     @property
     def epoch(self) -> int:
         return DEFAULT_EPOCH if self.distinfo.timestamp is None else self.distinfo.timestamp
 
 
-def slug(origin: str) -> str:
+def slug(origin: str, configuration: str = "") -> str:
     """The origin as one file name."""
-    return origin.replace("/", "___")
+    return configured(origin.replace("/", "___"), configuration)
 
 
 def is_port(dependency: str) -> bool:

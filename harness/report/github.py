@@ -11,8 +11,8 @@ from harness.recipe.patches import patch_name
 from harness.recipe.port import Port
 from harness.recipe.tree import RECIPE
 from harness.recipe.yaml_loader import Document
-from harness.report.runs import Run, label
-from harness.report.wording import first_line, visible
+from harness.runs.run import Run, label
+from harness.runs.wording import first_line, visible
 from harness.store.files import inside
 from harness.store.records import Failure, PortRecord
 

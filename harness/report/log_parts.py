@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from harness.errors import InputError
 from harness.logs.explain import explain
-from harness.report.wording import visible
+from harness.runs.wording import visible
 
 MOST_BYTES = 32 << 20
 _COLOURS = re.compile(r"\x1b\[[0-9;?]{0,40}[A-Za-z]")

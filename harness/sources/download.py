@@ -11,9 +11,9 @@ import requests
 import urllib3
 
 from harness import __version__
+from harness.credentials import without_credentials
 from harness.errors import HarnessError, HostError, PortError
 from harness.interrupt import pause
-from harness.text import without_credentials
 
 ATTEMPTS = 4
 MAX_BYTES = 32 << 30

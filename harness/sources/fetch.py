@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Protocol
 from urllib.parse import quote
 
+from harness.credentials import without_credentials
 from harness.errors import HarnessError, HostError, PortError
 from harness.recipe.port import Distfile, Port
 from harness.recipe.rules import source_kind
@@ -17,7 +18,6 @@ from harness.sources.distfiles import ARCHIVE_ENDING, fixed_name, is_release, ta
 from harness.sources.download import Progress, download
 from harness.sources.git import archive_commit
 from harness.store.files import file_digest
-from harness.text import without_credentials
 
 Place = tuple[str, str, Callable[[Path], None]]  # the file's name, where it is in words, and how to get it
 

@@ -7,9 +7,9 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from harness.credentials import without_credentials
 from harness.errors import HostError, PortError
 from harness.sources.download import stall_seconds
-from harness.text import without_credentials
 
 _NO_NETWORK = (
     "Could not resolve",

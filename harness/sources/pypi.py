@@ -17,9 +17,9 @@ from pypi_simple import PYPI_SIMPLE_ENDPOINT, DistributionPackage, NoSuchProject
 from pypi_simple.errors import UnsupportedContentTypeError, UnsupportedRepoVersionError
 from requests.adapters import HTTPAdapter, Retry
 
+from harness.credentials import without_credentials
 from harness.errors import HostError
 from harness.sources.download import ATTEMPTS, new_session, stall_seconds
-from harness.text import without_credentials
 
 
 @functools.cache

@@ -1,23 +1,63 @@
-"""Why a key changed, in words. Inputs map a name such as "patch patch-x" to a hash or a short value."""
+"""What a build or a test depends on, as values. Keys, reasons for a rebuild and diffs all work on these."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from typing import Literal, cast
 
-# Kinds whose values start with something that a person can read.
-_READABLE = ("package", "compiler", "option", "architecture", "epoch", "driver")
-# Kinds whose names speak for themselves.
-_PLAIN = ("package", "patch", "file")
+from msgspec import Struct
+
+Kind = Literal[
+    "harness",  # the harness's own part in a result
+    "system",  # the architecture, and a base system that is not the usual one
+    "recipe",  # a section of the recipe, its plist or its time stamp
+    "option",
+    "file",  # in files/, or in a local source
+    "patch",
+    "distfile",
+    "port",  # the installed files of a port that it needs
+    "package",  # a Debian package of the root
+    "compiler",  # one of the shader compiler's root
+    "tests",  # the folder of tests, or of baselines
+    "suite",
+    "driver",
+]
 
 
-def describe_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
-    """A phrase for each input that differs: the port's own first, then Debian's packages."""
-    names = sorted((n for n in {*old, *new} if old.get(n) != new.get(n)), key=lambda n: (n.startswith("package "), n))
-    return [_describe(name, old.get(name), new.get(name)) for name in names]
+class Input(Struct, frozen=True, order=True, gc=False):
+    kind: Kind
+    name: str
+    digest: str  # a hash, or the value itself where that is short
+    version: str = ""  # of a package or a driver, for people
+
+    @property
+    def label(self) -> str:
+        """Its key in a stored record."""
+        return _LABELS.get((self.kind, self.name)) or f"{self.kind} {self.name}"
 
 
-def _describe(name: str, old: str | None, new: str | None) -> str:
-    kind, _, rest = name.partition(" ")
-    subject = rest if kind in _PLAIN and rest else name
-    if old is None or new is None:
-        return f"{subject} {'added' if old is None else 'removed'}"
-    before, after = old.partition(" ")[0], new.partition(" ")[0]
-    return f"{subject} {before} -> {after}" if kind in _READABLE and before != after else f"{subject} changed"
+# Records and packages store inputs as labels with values. Most labels are the kind and the name.
+_LABELS: dict[tuple[Kind, str], str] = {
+    ("harness", "shader compiler"): "shader compiler",
+    ("harness", "test runner"): "test runner",
+    ("system", "architecture"): "architecture",
+    ("system", "base"): "base system",
+    ("recipe", "epoch"): "epoch",
+    ("recipe", "pkg-plist"): "pkg-plist",
+    ("port", "installed files"): "installed files",
+    ("tests", "tests"): "folder tests",
+    ("tests", "baselines"): "folder baselines",
+}
+_BY_LABEL = {label: identity for identity, label in _LABELS.items()}
+_VERSIONED = ("package", "compiler", "driver")
+
+
+def stored_form(inputs: Iterable[Input]) -> dict[str, str]:
+    return {item.label: f"{item.version} {item.digest}" if item.kind in _VERSIONED else item.digest for item in inputs}
+
+
+def read_inputs(stored: Mapping[str, str]) -> tuple[Input, ...]:
+    inputs = []
+    for label, value in stored.items():
+        kind, name = _BY_LABEL.get(label) or label.partition(" ")[::2]
+        version, digest = value.partition(" ")[::2] if kind in _VERSIONED else ("", value)
+        inputs.append(Input(cast(Kind, kind), name, digest, version))
+    return tuple(inputs)

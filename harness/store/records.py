@@ -30,6 +30,11 @@ TestStatus = Literal[
 GREEN_STATUSES: frozenset[TestStatus] = frozenset({"Pass", "Skip", "Warn", "ExpectedFail", "Flake", "KnownFlake"})
 
 
+def configured(name: str, configuration: str) -> str:
+    """The name of a port, or of one of its files, in a configuration. The default one adds nothing."""
+    return f"{name}@{configuration}" if configuration else name
+
+
 class Record(Struct, frozen=True, kw_only=True):
     """A frozen value that is stored as JSON."""
 
@@ -72,6 +77,8 @@ class SuiteRecord(Record, frozen=True, kw_only=True):
     skipped: str | None = None  # the recipe's reason for leaving the driver out
     error: str | None = None  # why the suite as a whole failed
     from_run: str | None = None  # set where the results were reused
+    not_validated: str | None = None  # the recipe's reason for turning the validation layer off
+    listing: str = ""  # the hash of the names from which its tests were chosen; all shards must have the same
 
 
 class DriverRecord(Record, frozen=True, kw_only=True):
@@ -153,6 +160,14 @@ class Failure(Record, frozen=True, kw_only=True):
     host_fault: bool = False  # the host's fault, so no regression
 
 
+class BaselineEdit(Record, frozen=True, kw_only=True):
+    """What `--update-baseline` does to one file."""
+
+    file: str  # its name in baselines/
+    removed: tuple[str, ...] = ()
+    added: tuple[str, ...] = ()
+
+
 class PortRecord(Record, frozen=True, kw_only=True):
     origin: str
     version: str
@@ -175,6 +190,13 @@ class PortRecord(Record, frozen=True, kw_only=True):
     inputs: dict[str, str] = {}
     test_inputs: dict[str, str] = {}
     drift: tuple[str, ...] = ()  # how the resolved packages differ from the port's lock
+    configuration: str = ""  # a base system and a flavor; empty for the default one
+    baseline_edits: tuple[BaselineEdit, ...] = ()
+
+    @property
+    def name(self) -> str:
+        """What tells it from the other ports of its run."""
+        return configured(self.origin, self.configuration)
 
     @property
     def green(self) -> bool:

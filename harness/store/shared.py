@@ -15,10 +15,10 @@ from typing import Any
 
 import msgspec
 
+from harness.credentials import without_credentials
 from harness.errors import HostError, InputError
 from harness.store import bundle
 from harness.store.files import file_digest
-from harness.text import without_credentials
 
 KINDS = ("distfiles", "builds", "payloads", "trees", "modules", "test-results")
 _EXTRA = "pip install 'ports-harness[shared]'"

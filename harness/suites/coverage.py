@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from harness.recipe.schema import Recipe
 from harness.store.records import Manifest, ShaderCoverage, SuiteRecord, TestRecord
-from harness.suites.proof import PASSED
+from harness.suites.judging.proof import PASSED
 from harness.suites.session import Selection
 
 

@@ -1,33 +1,30 @@
 """Runs a port's suites on its drivers, or reuses their green results."""
 
-import functools
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Literal
 
 from msgspec import structs
 
 from harness.engines.protocol import Job
-from harness.guest.runner.messages import SuiteError
 from harness.jail.drivers import Driver, choose_drivers
 from harness.recipe.canonical import recipe_digest
 from harness.recipe.port import Port
 from harness.recipe.schema import Suite
+from harness.store.inputs import read_inputs
 from harness.store.records import DriverRecord, Record, SuiteRecord, TestRecord
-from harness.suites import coverage, vulkan_tools
-from harness.suites.baseline import load_baseline
-from harness.suites.bench import Bench, runnable
+from harness.suites import coverage
+from harness.suites.baselines.read import load_baseline
+from harness.suites.baselines.update import update_baseline
 from harness.suites.choose import by_shard, keywords_for
-from harness.suites.execute import Executor, run_setup
-from harness.suites.kernel_cases import load_cases
 from harness.suites.keys import driver_inputs, port_inputs, suite_key
 from harness.suites.lines import label, result_lines, tally
-from harness.suites.runners import RUNNERS, is_listed, is_single
+from harness.suites.runners.kernel_cases import load_cases
+from harness.suites.runners.table import is_listed, is_single
+from harness.suites.running.attempts import wanted
+from harness.suites.running.environment import SuiteEnvironment
+from harness.suites.running.suite import SuiteRunner
 from harness.suites.session import Results, Selection, Session
-from harness.suites.shader_names import ShaderNames
-from harness.suites.trial import Trial, wanted
 
 _KIND = "test-results"
 
@@ -57,17 +54,16 @@ def check_suites(port: Port, selection: Selection) -> None:
 
 def shell_job(session: Session, driver: str | None, tree: Path) -> Job:
     """The place where the tests run, with `tree` for the build tree."""
-    return Bench(session).job(Suite(name="shell"), choose_drivers([driver])[0] if driver else None, tree)
+    return SuiteEnvironment(session).job(Suite(name="shell"), choose_drivers([driver])[0] if driver else None, tree)
 
 
 def run_suites(session: Session) -> Results:
     recipe, selection = session.port.recipe, session.selection
     if not recipe.tests:
         return Results()
-    bench = Bench(session)
-    inputs = port_inputs(bench)
-    shaders = functools.cache(lambda: ShaderNames(session.manifest, session.modules))
-    outcomes = [outcome for suite in _chosen(session) for outcome in _run_suite(bench, suite, inputs, shaders)]
+    environment = SuiteEnvironment(session)
+    inputs = port_inputs(environment)
+    outcomes = [outcome for suite in _chosen(session) for outcome in _run_suite(environment, suite, inputs)]
     tests = tuple(test for outcome in outcomes for test in outcome.tests)
     suites = tuple(outcome.suite for outcome in outcomes)
     drivers = {outcome.driver.name: outcome.driver for outcome in outcomes if outcome.driver}
@@ -76,20 +72,20 @@ def run_suites(session: Session) -> Results:
     ]
     if selection.keywords and not selection.shard and not tests and not errors:
         errors.append(f"no test matches -k {' or '.join(selection.keywords)}")
-    if not bench.drivers and any(suite.needs_vulkan for suite in recipe.tests):
+    if not environment.drivers and any(suite.needs_vulkan for suite in recipe.tests):
         errors.append("a suite needs Vulkan, and the recipe's list of drivers is empty")
     covered = coverage.shader_coverage(session.manifest, suites, tests)
     if covered:
         session.log(f"===>  Shader coverage: {coverage.describe(covered)}")
     errors += filter(None, [coverage.floor_fault(covered, recipe, selection)])
-    for driver in bench.drivers:
-        inputs |= driver_inputs(bench, driver) if driver.name in drivers else {}
+    for driver in environment.drivers:
+        inputs |= driver_inputs(environment, driver) if driver.name in drivers else {}
     return Results(
         tests=tests,
         suites=suites,
         drivers=tuple(drivers.values()),
         coverage=covered,
-        inputs=inputs | {f"suite {suite.name}": recipe_digest(suite) for suite in recipe.tests},
+        inputs=read_inputs(inputs | {f"suite {suite.name}": recipe_digest(suite) for suite in recipe.tests}),
         errors=tuple(errors),
     )
 
@@ -108,13 +104,11 @@ def _chosen(session: Session) -> list[Suite]:
     return [suite for suite in chosen if is_listed(suite) or suite.name in ours]
 
 
-def _run_suite(
-    bench: Bench, suite: Suite, inputs: dict[str, str], shaders: Callable[[], ShaderNames]
-) -> Iterator[_Outcome]:
-    session, cache = bench.session, bench.session.jail.cache
+def _run_suite(environment: SuiteEnvironment, suite: Suite, inputs: dict[str, str]) -> Iterator[_Outcome]:
+    session, cache = environment.session, environment.session.jail.cache
     with ExitStack() as stack:
-        tree = _lazy_tree(bench, suite, stack)
-        for driver in bench.drivers if suite.needs_vulkan else [None]:
+        runner = SuiteRunner(environment, suite, stack)
+        for driver in environment.drivers if suite.needs_vulkan else [None]:
             name = driver.name if driver else None
             title = label(suite.name, name)
             if name in suite.drivers:
@@ -123,13 +117,13 @@ def _run_suite(
                 yield _Outcome(run=session.run_id, suite=record)
                 continue
             session.log(f"===>  Running suite {title}")
-            key, updating = suite_key(bench, inputs, suite, driver), session.selection.update_baseline
+            key, updating = suite_key(environment, inputs, suite, driver), session.selection.update_baseline
             outcome = cache.load(_KIND, key, _Outcome) if session.reuse and not updating else None
             if outcome and outcome.green:
                 session.log(f"=>> These results are those of run {outcome.run}")
                 outcome = structs.replace(outcome, suite=structs.replace(outcome.suite, from_run=outcome.run))
             else:
-                outcome = _try(bench, suite, driver, tree, shaders())
+                outcome = _judged(session, runner, driver)
                 if not updating:  # a red outcome is kept too: it must displace an earlier green one
                     cache.save(_KIND, key, outcome)
             if outcome.driver:
@@ -143,65 +137,18 @@ def _run_suite(
             yield outcome
 
 
-def _lazy_tree(bench: Bench, suite: Suite, stack: ExitStack) -> Callable[[], Path | None]:
-    """The suite's copy of the build tree, made and set up when the first driver needs it."""
-    session = bench.session
-    made: list[Path | SuiteError] = []
+def _judged(session: Session, runner: SuiteRunner, driver: Driver | None) -> _Outcome:
+    folder, name = session.port.folder, driver.name if driver else None
+    baseline = load_baseline(folder, name)
+    ran = runner.run(driver, baseline)
+    if session.selection.update_baseline and not ran.suite.error:
+        for file in update_baseline(folder, name, list(filter(None, ran.attempted.tries.values()))):
+            session.log(f"===>  Updated baselines/{file}")
+        baseline = load_baseline(folder, name)
 
-    def tree() -> Path | None:
-        if not (RUNNERS[suite.runner].build_tree or suite.setup or suite.workdir):
-            return None
-        if not made:
-            folder = stack.enter_context(session.jail.cache.scratch()) / "tree"
-            session.copy_tree(folder)
-            made.append(folder)
-            try:
-                if suite.setup:
-                    session.progress(f"{suite.name}: setup")
-                    run_setup(session, suite, bench.setup_job(suite, folder))
-            except SuiteError as error:
-                made[0] = error
-        if isinstance(made[0], SuiteError):
-            raise made[0]
-        return made[0]
+    def left_out(test: str) -> TestRecord:
+        message = f"listed in {baseline.skipped(ran.suite.name, test)}"
+        return TestRecord(suite=ran.suite.name, name=test, driver=name, status="Skip", message=message)
 
-    return tree
-
-
-def _try(
-    bench: Bench, suite: Suite, driver: Driver | None, tree: Callable[[], Path | None], shaders: ShaderNames
-) -> _Outcome:
-    session, started = bench.session, time.monotonic()
-    identity = bench.record(driver) if driver else None
-    name = driver.name if driver else None
-    tests: list[TestRecord] = []
-    error = None
-    with session.jail.cache.scratch() as scratch:
-        try:
-            job = bench.job(suite, driver, tree())
-            if RUNNERS[suite.runner].own_program:
-                cases = vulkan_tools.case_mounts(suite, session.port, session.manifest, scratch / "cases")
-                job = structs.replace(
-                    job, mounts=(*job.mounts, *cases, *vulkan_tools.vulkan_mounts(session.jail, job.root))
-                )
-            executor = Executor(session, runnable(suite), job, scratch, label(suite.name, name))
-            tests = Trial(session, suite, identity, executor, shaders, scratch).run()
-        except SuiteError as failure:
-            error = str(failure).strip()
-    record = SuiteRecord(
-        name=suite.name,
-        runner=suite.runner,
-        driver=name,
-        proof=_proof(suite, tests),
-        seconds=round(time.monotonic() - started, 3),
-        error=error,
-    )
-    return _Outcome(run=session.run_id, suite=record, driver=identity, tests=tuple(tests))
-
-
-def _proof(suite: Suite, tests: list[TestRecord]) -> Literal["test", "process", "compile", "none"]:
-    if not suite.needs_vulkan:
-        return "none"
-    if RUNNERS[suite.runner].compiles:
-        return "compile"
-    return "process" if any(test.dispatches is None for test in tests) else "test"
+    tests = tuple(baseline.judge(tries) if tries else left_out(test) for test, tries in ran.attempted.tries.items())
+    return _Outcome(run=session.run_id, suite=ran.suite, driver=ran.driver, tests=tests)

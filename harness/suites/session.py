@@ -7,7 +7,11 @@ from pathlib import Path
 from harness.engines.protocol import Limits
 from harness.jail.jail import Jail
 from harness.recipe.port import Port
-from harness.store.records import DriverRecord, Manifest, Record, ShaderCoverage, SuiteRecord, TestRecord
+from harness.store.inputs import Input
+from harness.store.records import BaselineEdit, DriverRecord, Manifest, Record, ShaderCoverage, SuiteRecord, TestRecord
+
+# What one test gave each time that it ran, before any baseline is applied.
+Tries = tuple[TestRecord, ...]
 
 
 class Selection(Record, frozen=True, kw_only=True):
@@ -26,10 +30,10 @@ class Selection(Record, frozen=True, kw_only=True):
 class Session:
     """A built port, ready to be tested."""
 
-    port: Port
+    port: Port  # in the run's snapshot, so its files cannot change
     jail: Jail
     selection: Selection
-    build_key: str
+    build_id: str  # of the one build whose tree and files are tested
     packages: tuple[str, ...]  # the Debian packages that the port needs to run, and its test dependencies
     build_packages: tuple[str, ...]  # those it was built with, for suites that run from the build tree
     prefix: Callable[[], Path]  # the installed files of the port and of the ports it needs; mount it read-only
@@ -43,6 +47,7 @@ class Session:
     limits: Limits  # of memory and processes
     ccache: bool  # whether a suite's setup may use it
     reuse: bool  # whether green results of an earlier run may stand
+    store: bool  # whether results may be kept for later runs
     log: Callable[[str], None]  # writes a line to the port's log
     progress: Callable[[str], None]  # sets the live display's text
 
@@ -52,5 +57,6 @@ class Results(Record, frozen=True, kw_only=True):
     suites: tuple[SuiteRecord, ...] = ()
     drivers: tuple[DriverRecord, ...] = ()
     coverage: tuple[ShaderCoverage, ...] = ()
-    inputs: dict[str, str] = {}  # noqa: RUF012 (msgspec copies it)
+    inputs: tuple[Input, ...] = ()
+    baseline_edits: tuple[BaselineEdit, ...] = ()
     errors: tuple[str, ...] = ()  # what fails the phase besides tests: a broken suite, coverage under the floor

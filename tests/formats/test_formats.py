@@ -7,13 +7,13 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from harness.inputs.build import build_recipe
 from harness.jail.locks import read_lock
-from harness.maintain.restore import restore_tree
-from harness.phases.inputs import build_recipe
 from harness.recipe.tree import load_port
-from harness.report.history import read_history
-from harness.report.runs import Run
-from harness.suites.baseline import load_baseline
+from harness.runs.nights.history import read_history
+from harness.runs.restore.package import restore_tree
+from harness.runs.run import Run
+from harness.suites.baselines.read import load_baseline
 
 RUNS = sorted(path.parent for path in Path(__file__).parent.glob("*/run.json"))
 

@@ -113,7 +113,7 @@ def test_makeplist_keeps_what_still_holds(tree):
     ],
 )
 def test_new_reads_a_name_and_a_version_from_a_url(path, name, version):
-    from harness.maintain.new import identify
+    from harness.maintain.drafting.new import identify
 
     assert identify(f"http://example.org/{path}", None)[:2] == (name, version)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from harness.maintain.diffs import unified
+from harness.maintain.debugging.diffs import unified
 from tests.support.tree import write
 
 TEXT = "".join(f"{number}\n" for number in range(1, 21))

@@ -9,7 +9,7 @@ from harness.recipe.graph import load_graph
 from harness.recipe.patches import read_patch
 from harness.recipe.plist import read_plist
 from harness.recipe.tree import load_port, origins
-from harness.suites.baseline import load_baseline
+from harness.suites.baselines.read import load_baseline
 from tests.support.tree import TOP, Tree, write
 
 HEAD = "name: a\nversion: 1\n"

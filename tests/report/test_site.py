@@ -3,8 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from harness.runs.catalog import write_run
 from harness.store.records import DriverRecord, Failure, PhaseRecord, PortRecord, RunRecord, ShaderCoverage, TestRecord
-from harness.store.runs import write_run
 from tests.support.tree import write
 
 EVIL = "</script><img src=x onerror=\"document.title='owned'\">"

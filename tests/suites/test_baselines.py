@@ -2,8 +2,8 @@ import pytest
 
 from harness.errors import InputError
 from harness.store.records import TestRecord
-from harness.suites.baseline import load_baseline
-from harness.suites.baseline_update import update_baseline
+from harness.suites.baselines.read import load_baseline
+from harness.suites.baselines.update import update_baseline
 from tests.support.tree import write
 
 
@@ -41,7 +41,7 @@ def test_a_misspelt_file_is_refused(tmp_path, name):
 
 def test_a_drivers_own_line_stands_however_it_names_the_test(tmp_path):
     rules = baseline(tmp_path, all_fails="kernels/a,Fail\nb,Fail\n", lavapipe_fails="a,Pass\nkernels/b,Pass\n")
-    assert [rules.judge(result(name)).status for name in "ab"] == ["Fail", "Fail"]
+    assert [rules.judge((result(name),)).status for name in "ab"] == ["Fail", "Fail"]
 
 
 def test_lines_that_contradict_each_other_are_refused(tmp_path):
@@ -51,22 +51,24 @@ def test_lines_that_contradict_each_other_are_refused(tmp_path):
 
 def test_a_flakes_file_does_not_excuse_a_skip(tmp_path):
     rules = baseline(tmp_path, all_flakes="a", all_expected_skips="")
-    assert [rules.judge(result("a", status)).status for status in ("Crash", "Skip")] == ["KnownFlake", "Fail"]
+    assert [rules.judge((result("a", status),)).status for status in ("Crash", "Skip")] == ["KnownFlake", "Fail"]
 
 
 def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
     rules = baseline(tmp_path, all_fails='"a(1,2)","Fail",""\r\nb,Fail,\r\n"c,Crash",Fail,"x, y"\r\n'.encode("utf-16"))
-    assert {rules.judge(result(name, message="x, y")).status for name in ("a(1,2)", "b", "c,Crash")} == {"ExpectedFail"}
+    assert {rules.judge((result(name, message="x, y"),)).status for name in ("a(1,2)", "b", "c,Crash")} == {
+        "ExpectedFail"
+    }
 
 
 @pytest.mark.parametrize("name", ["mode=a,Timeout", "f(1,Pass,2)", 'say "x",Fail', "# [x]+"])
 def test_an_update_writes_any_name_so_that_it_is_read_back(tmp_path, name):
     for status, expected in (("Fail", "ExpectedFail"), ("Skip", "Skip"), ("Pass", "Pass")):
-        update_baseline(tmp_path, "lavapipe", [(result(name, status), None)])
-        assert baseline(tmp_path).judge(result(name, status)).status == expected
+        update_baseline(tmp_path, "lavapipe", [(result(name, status),)])
+        assert baseline(tmp_path).judge((result(name, status),)).status == expected
 
 
 def test_an_update_goes_on_demanding_a_message(tmp_path):
     baseline(tmp_path, lavapipe_fails="# why\na,Fail,old words\n")
-    update_baseline(tmp_path, "lavapipe", [(result("a", message="exit status 1\nnew words"), None)])
+    update_baseline(tmp_path, "lavapipe", [(result("a", message="exit status 1\nnew words"),)])
     assert (tmp_path / "baselines/lavapipe-fails.txt").read_text() == "# why\nkernels/a,Fail,new words\n"

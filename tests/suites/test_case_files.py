@@ -2,7 +2,7 @@ import pytest
 
 from harness.errors import InputError
 from harness.recipe.tree import load_port
-from harness.suites.kernel_cases import load_cases
+from harness.suites.runners.kernel_cases import load_cases
 from tests.support.kernels import RECIPE, cases
 
 

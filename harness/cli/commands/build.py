@@ -57,7 +57,7 @@ def run(args: argparse.Namespace) -> int:
     with open_jail(args) as jail:
         if not args.dry_run:
             return conclude(args, *carry_out(args, request, jail))
-        from harness.phases.forecast import forecast
+        from harness.runs.forecast import forecast
 
         ports = list(forecast(request, jail))
     if args.json:

@@ -13,12 +13,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from harness.cli import output
+from harness.credentials import without_credentials
 from harness.errors import InputError
 from harness.logs.diff import diff_logs
 from harness.logs.findings import KINDS, Diff, judge, parse_fail_on
 from harness.recipe.tree import optional_tree
-from harness.report.ignore import ignore_patterns
-from harness.text import without_credentials
+from harness.runs.compare.ignore import ignore_patterns
 
 
 def add_diff_flags(parser: argparse.ArgumentParser) -> None:
@@ -56,8 +56,8 @@ def _compare(args: argparse.Namespace) -> Diff:
     ignore, fail_on = ignore_patterns(tree, args.ignore), parse_fail_on(args.fail_on or ["default"])
     (old_kind, old), (new_kind, new) = _kind(args.old, tree), _kind(args.new, tree)
     if old_kind == new_kind == "run":
-        from harness.report.compare import diff_runs
-        from harness.report.runs import Run
+        from harness.runs.compare.runs import diff_runs
+        from harness.runs.run import Run
 
         return diff_runs(Run.read(old), Run.read(new), ignore=ignore, fail_on=fail_on)
     if "log" not in (old_kind, new_kind):
@@ -78,15 +78,15 @@ def run(args: argparse.Namespace) -> int:
     if args.json or args.format == "json":
         output.print_json(diff)
     elif args.format == "markdown":
-        from harness.report.markdown import render_markdown
+        from harness.report.markdown.diff import render_markdown
 
         sys.stdout.write(render_markdown(diff, *names))
     elif args.format == "html":
-        from harness.report.site import render_diff
+        from harness.report.html.site import render_diff
 
         sys.stdout.write(render_diff(diff, *names))
     else:
-        from harness.report.diff_terminal import render_terminal
+        from harness.report.terminal.diff import render_terminal
 
         colour = sys.stdout.isatty() and not os.environ.get("NO_COLOR")
         sys.stdout.write(render_terminal(diff, *names, colour=colour, everything=args.all))

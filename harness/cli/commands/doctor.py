@@ -10,7 +10,7 @@ import os
 from harness.cli import output
 from harness.engines.choose import ENGINES
 from harness.errors import InputError
-from harness.maintain.doctor import examine
+from harness.maintain.host.doctor import examine
 from harness.store.cache import Cache
 from harness.text import suggest
 

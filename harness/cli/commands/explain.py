@@ -12,7 +12,7 @@ import argparse
 
 from harness.cli import output
 from harness.logs.explain import explain
-from harness.report.explanation import explanation_lines
+from harness.report.terminal.explanation import explanation_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -15,10 +15,10 @@ import yaml
 
 from harness.cli import output
 from harness.errors import InputError
-from harness.maintain.freebsd import Translation
-from harness.maintain.makefile import Makefile
-from harness.maintain.placing import new_port
-from harness.phases.sanity import check_port
+from harness.maintain.drafting.freebsd import Translation
+from harness.maintain.drafting.makefile import Makefile
+from harness.maintain.drafting.placing import new_port
+from harness.phases.prepare.sanity import check_port
 from harness.recipe.distinfo import read_distinfo
 from harness.recipe.plist import read_line, substitutions
 from harness.recipe.port import Port

@@ -9,7 +9,7 @@ examples:
 import argparse
 
 from harness.cli import output
-from harness.maintain.lint import lint, strays
+from harness.maintain.drafting.lint import lint, strays
 from harness.recipe.json_schema import recipe_schema
 from harness.recipe.tree import as_origin, find_tree, origins
 

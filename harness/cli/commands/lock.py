@@ -13,12 +13,12 @@ from pathlib import Path
 from harness.cli import output
 from harness.cli.build_flags import add_build_flags, add_origins, chosen_origins, request_of
 from harness.cli.context import open_jail
+from harness.inputs.build import gather
 from harness.jail.locks import LOCK, Lock, read_lock
-from harness.maintain.states import visit_plans
-from harness.phases.inputs import gather
+from harness.maintain.debugging.states import visit_plans
 from harness.phases.plan import Plan
 from harness.recipe.tree import find_tree
-from harness.report.live import open_display
+from harness.report.terminal.live import open_display
 from harness.store.files import write_json
 
 

@@ -14,11 +14,11 @@ from harness.cli import output
 from harness.cli.build_flags import add_build_flags, request_of
 from harness.cli.context import open_jail
 from harness.errors import InputError
-from harness.maintain.makepatch import Change, make_patches
-from harness.maintain.states import reach
-from harness.maintain.workspace import workspaces
+from harness.maintain.debugging.edited_tree import workspaces
+from harness.maintain.debugging.makepatch import Change, make_patches
+from harness.maintain.debugging.states import reach
 from harness.recipe.tree import as_origin, find_tree, load_port
-from harness.report.live import Plain
+from harness.report.terminal.live import Plain
 from harness.text import suggest
 
 

@@ -10,10 +10,10 @@ from harness.cli import output
 from harness.cli.build_flags import add_build_flags, request_of
 from harness.cli.context import open_jail
 from harness.errors import PortError
-from harness.maintain.makeplist import write_plist
-from harness.maintain.states import reach
+from harness.maintain.debugging.states import reach
+from harness.maintain.updating.makeplist import write_plist
 from harness.recipe.tree import as_origin, find_tree
-from harness.report.live import open_display
+from harness.report.terminal.live import open_display
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -9,8 +9,8 @@ import argparse
 from harness.cli import output
 from harness.cli.build_flags import add_origins, chosen_origins
 from harness.cli.context import add_engine_flags, fetcher_of, open_jail
+from harness.maintain.updating.makesum import make_sums
 from harness.recipe.tree import find_tree, load_port
-from harness.sources.makesum import make_sums
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from harness.cli.building import conclude, write_exports
 from harness.recipe.tree import optional_tree
-from harness.report.merge import merge_runs
-from harness.report.runs import Run, runs_below
-from harness.store.runs import find_run
+from harness.runs.catalog import find_run
+from harness.runs.merge.runs import merge_runs
+from harness.runs.run import Run, runs_below
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

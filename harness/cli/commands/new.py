@@ -15,12 +15,12 @@ from pathlib import Path
 from harness.cli import output
 from harness.cli.context import add_engine_flags, fetcher_of, open_jail
 from harness.errors import InputError
-from harness.maintain import new
-from harness.maintain.new_shader import write_shader_port
-from harness.maintain.placing import new_port
+from harness.maintain.drafting import new
+from harness.maintain.drafting.new_shader import write_shader_port
+from harness.maintain.drafting.placing import new_port
+from harness.maintain.updating.makesum import make_sums
 from harness.recipe.tree import RECIPE, find_tree
 from harness.sources.distfiles import ARCHIVE_ENDING
-from harness.sources.makesum import make_sums
 from harness.sources.stored import find_distfile
 from harness.sources.unpack import unpack
 

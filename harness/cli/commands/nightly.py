@@ -23,16 +23,17 @@ from harness.cli.context import open_jail
 from harness.errors import InputError
 from harness.logs.findings import parse_fail_on
 from harness.recipe.tree import find_tree, origins
-from harness.report import github, history
-from harness.report.compare import diff_runs
-from harness.report.diff_terminal import render_terminal
-from harness.report.ignore import ignore_patterns
-from harness.report.night_summary import summary_markdown
-from harness.report.previous import adopt
-from harness.report.runs import Run, kept_runs
-from harness.report.site import write_site
+from harness.report import github
+from harness.report.html.site import write_site
+from harness.report.markdown.summary import summary_markdown
+from harness.report.terminal.diff import render_terminal
+from harness.runs.catalog import list_runs
+from harness.runs.compare.ignore import ignore_patterns
+from harness.runs.compare.runs import diff_runs
+from harness.runs.nights import history
+from harness.runs.nights.previous import adopt
+from harness.runs.run import Run, kept_runs
 from harness.store.files import remove_tree, write_atomic
-from harness.store.runs import list_runs
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -16,15 +16,15 @@ from harness.cli.build_flags import add_build_flags, request_of
 from harness.cli.context import fetcher_of, open_jail
 from harness.errors import HarnessError, InputError
 from harness.jail.jail import Jail
-from harness.maintain import upstream
-from harness.maintain.update import Stale, find_stale, follows_version, with_version
+from harness.maintain.updating import upstream
+from harness.maintain.updating.makesum import make_sums
+from harness.maintain.updating.stale import Stale, find_stale, follows_version, with_version
 from harness.recipe.port import Port
 from harness.recipe.rules import check_version
 from harness.recipe.tree import RECIPE, as_origin, find_tree, load_port, origins
 from harness.recipe.yaml_loader import shown
-from harness.report.live import open_display
+from harness.report.terminal.live import open_display
 from harness.sources.distfiles import downloaded
-from harness.sources.makesum import make_sums
 from harness.store.files import write_atomic
 
 

@@ -22,9 +22,9 @@ from harness.errors import HostError, InputError
 from harness.guest.probe.scenarios import SCENARIOS
 from harness.jail.drivers import HOST, SOFTWARE, choose_drivers
 from harness.jail.jail import Jail
-from harness.report.probe_table import rate_lines, table_lines
+from harness.maintain.host import probe
+from harness.report.terminal.probe import rate_lines, table_lines
 from harness.spirv.probe_modules import probe_modules
-from harness.suites import probe
 from harness.text import suggest
 
 

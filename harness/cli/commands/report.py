@@ -13,12 +13,12 @@ from harness.cli import output
 from harness.cli.commands.diff import add_diff_flags
 from harness.logs.findings import parse_fail_on
 from harness.recipe.tree import optional_tree
-from harness.report.compare import diff_runs
-from harness.report.history import read_history, since_last_good
-from harness.report.ignore import ignore_patterns
-from harness.report.runs import Run, run_before
-from harness.report.site import write_site
-from harness.store.runs import find_run
+from harness.report.html.site import write_site
+from harness.runs.catalog import find_run
+from harness.runs.compare.ignore import ignore_patterns
+from harness.runs.compare.runs import diff_runs
+from harness.runs.nights.history import read_history, since_last_good
+from harness.runs.run import Run, run_before
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

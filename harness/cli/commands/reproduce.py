@@ -22,7 +22,7 @@ from harness.cli.context import add_engine_flags, open_jail
 from harness.engines.choose import ENGINES, open_engine
 from harness.errors import HostError, InputError
 from harness.jail.jail import Jail
-from harness.maintain.reproduce import (
+from harness.maintain.reproducing.rebuild import (
     Machine,
     Verdict,
     compare_files,
@@ -32,12 +32,12 @@ from harness.maintain.reproduce import (
     rebuild,
     repeats,
 )
-from harness.maintain.restore import restore_tree
 from harness.recipe.tree import RECIPE, as_origin, find_tree, load_port, optional_tree
-from harness.report.runs import Run
-from harness.report.wording import trouble
+from harness.runs.catalog import RECORD, find_run
+from harness.runs.restore.package import restore_tree
+from harness.runs.run import Run
+from harness.runs.wording import trouble
 from harness.store.files import remove_tree
-from harness.store.runs import RECORD, find_run
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

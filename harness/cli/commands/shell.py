@@ -23,18 +23,18 @@ from harness.engines.protocol import Job
 from harness.errors import InputError
 from harness.jail.drivers import choose_drivers
 from harness.jail.jail import Jail
-from harness.maintain.reproduce import copy_run_tree
-from harness.maintain.shell import Seat, failed_seat, open_shell
-from harness.maintain.states import reach
-from harness.phases import stored
-from harness.phases.run_folder import TREE
+from harness.maintain.debugging.shell import Seat, failed_seat, open_shell
+from harness.maintain.debugging.states import reach
+from harness.maintain.reproducing.rebuild import copy_run_tree
 from harness.phases.table import NAMES, POSITION
 from harness.recipe.port import Port
 from harness.recipe.tree import as_origin, find_tree, load_port, optional_tree
-from harness.report.live import Plain
-from harness.report.runs import Run
+from harness.report.terminal.live import Plain
+from harness.runs.build import stored
+from harness.runs.catalog import find_run, list_runs
+from harness.runs.folder import TREE
+from harness.runs.run import Run
 from harness.store.records import PortRecord
-from harness.store.runs import find_run, list_runs
 from harness.text import suggest
 
 _RUNS_SEARCHED = 20

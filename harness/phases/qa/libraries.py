@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from harness.jail.guest import read_lines
-from harness.phases import stored
 from harness.phases.qa.staged import Staged, listed_name
 from harness.phases.qa.table import Problem
 from harness.recipe.port import PREFIX
+from harness.runs.build import stored
 from harness.store.files import walk
 
 _LIB = ("lib", "lib/x86_64-linux-gnu", "lib/aarch64-linux-gnu")  # where the dynamic linker looks

@@ -1,0 +1,49 @@
+"""What differs between two sets of inputs."""
+
+from collections.abc import Iterable, Mapping
+
+from msgspec import Struct
+
+from harness.store.inputs import Input, Kind, read_inputs
+
+# What a maintainer changed comes before what the archive changed.
+_ORDER: tuple[Kind, ...] = ("patch", "file", "recipe", "option", "distfile", "port", "tests", "suite", "driver")
+_LAST: tuple[Kind, ...] = ("package", "compiler")
+_NAME_SUFFICES: tuple[Kind, ...] = ("package", "patch", "file")
+
+
+class Change(Struct, frozen=True):
+    """An input that came, went, or got another digest."""
+
+    kind: Kind
+    name: str
+    old: Input | None
+    new: Input | None
+
+    def __str__(self) -> str:
+        subject = self.name if self.kind in _NAME_SUFFICES else Input(self.kind, self.name, "").label
+        if self.old is None or self.new is None:
+            return f"{subject} {'added' if self.old is None else 'removed'}"
+        before, after = _readable(self.old), _readable(self.new)
+        return f"{subject} {before} -> {after}" if before != after else f"{subject} changed"
+
+
+def _readable(item: Input) -> str:
+    short = item.kind == "option" or (item.kind, item.name) in (("system", "architecture"), ("recipe", "epoch"))
+    return item.digest if short else item.version
+
+
+def changes(old: Iterable[Input], new: Iterable[Input]) -> list[Change]:
+    before, after = ({(item.kind, item.name): item for item in side} for side in (old, new))
+    found = [
+        Change(*key, before.get(key), after.get(key)) for key in before | after if before.get(key) != after.get(key)
+    ]
+    return sorted(found, key=lambda change: (_rank(change.kind), change.name))
+
+
+def _rank(kind: Kind) -> int:
+    return _ORDER.index(kind) if kind in _ORDER else len(_ORDER) + (_LAST.index(kind) + 1 if kind in _LAST else 0)
+
+
+def describe_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    return list(map(str, changes(read_inputs(old), read_inputs(new))))

@@ -1,0 +1,1 @@
+"""Starts trees and ports, and checks recipes without building."""

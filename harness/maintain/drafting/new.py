@@ -1,0 +1,100 @@
+"""Starts a recipe from a URL or a name on PyPI."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+import yaml
+
+from harness.credentials import without_credentials
+from harness.errors import InputError
+from harness.maintain.updating.upstream import newest, version_pattern, versions_on_pypi
+from harness.recipe.port import Distinfo, Port
+from harness.recipe.rules import check_version, url_fault
+from harness.recipe.schema import Recipe, Source
+from harness.sources.distfiles import ARCHIVE_ENDING
+from harness.store.files import walk
+
+# The first file that the source has decides.
+_SIGNS = {
+    "CMakeLists.txt": "cmake",
+    "meson.build": "meson",
+    "configure.ac": "autotools",
+    "configure": "autotools",
+    **dict.fromkeys(("GNUmakefile", "Makefile", "makefile"), "make"),
+}
+_TESTS = """
+# tests:
+#   - name: smoke
+#     script: {name} --version
+"""
+
+
+class Upstream(NamedTuple):
+    name: str
+    version: str
+    source: Source
+
+
+def port_name(text: str) -> str:
+    return re.sub(r"[^a-z0-9+.-]+", "-", text.lower()).strip("-.+")
+
+
+def identify(word: str, version: str | None) -> Upstream:
+    """From a URL, `pypi:NAME`, or a bare name on PyPI, which may end in `==VERSION`."""
+    if version:
+        check_version(version, "--version")
+    if "://" not in word:
+        name, _, pinned = word.removeprefix("pypi:").partition("==")
+        if not re.fullmatch(r"[A-Za-z0-9][\w.-]*", name):
+            raise InputError(f'"{word}" is neither a URL nor a name on PyPI', "for a local tarball, give a file:// URL")
+        if not (chosen := version or pinned or newest(versions_on_pypi(name))):
+            raise InputError(f"pip's index has no source distribution of {name}", "give the URL of its tarball")
+        check_version(chosen, "a version")
+        return Upstream(port_name(name), chosen, Source(pypi=name))
+    if fault := url_fault(word):
+        raise InputError(*fault)
+    path = unquote(urlsplit(word).path)
+    stem = re.sub(rf"(?:\.orig|[.-]src|-source)?{ARCHIVE_ENDING}$", "", path.rpartition("/")[2])
+    match = re.fullmatch(r"(?:(.+?)[-_])??v?(\d[A-Za-z0-9+.~-]*)", stem)
+    project = re.search(r"([^/]+)/(?:-/)?(?:archive|releases)/", path)
+    name = port_name((match and match[1]) or (project[1] if project else "" if match else stem))
+    if not (chosen := version or (match[2] if match else "")):
+        raise InputError(f"{without_credentials(word)}: its file's name shows no version", "give --version")
+    return Upstream(name, chosen, Source(url=(word,)))
+
+
+def draft(tree: Path, origin: str, upstream: Upstream) -> Port:
+    recipe = Recipe(name=port_name(origin.partition("/")[2]), version=upstream.version, source=(upstream.source,))
+    return Port(origin=origin, tree=tree, recipe=recipe, options={}, expect={}, distinfo=Distinfo())
+
+
+def build_system(source: Path) -> str | None:
+    return next((system for name, system in _SIGNS.items() if (source / name).is_file()), None)
+
+
+def scalar(text: str) -> str:
+    """As it must be written in a recipe, where a plain scalar is always text."""
+    plain = re.fullmatch(r"[\w$/][\w+.~/${}:@%?&=-]*", text) and not text.endswith(":") and text.lower() != "null"
+    return text if plain else yaml.safe_dump(text, default_style='"', width=1 << 20, allow_unicode=True).strip()
+
+
+def recipe_text(port: Port, source: Path) -> str:
+    recipe, uses = port.recipe, build_system(source)
+    (first,) = recipe.source
+    if first.pypi:
+        where = f"pypi: {first.pypi}"
+    else:
+        parts = urlsplit(without_credentials(first.url[0]))
+        path = re.sub(version_pattern(recipe.version), "${version}", parts.path)
+        where = f"url: {scalar(parts._replace(path=path).geturl())}"
+    has_cpp = any(name.endswith((".cpp", ".cc", ".cxx")) for name, _ in walk(source))
+    compiler = "g++" if has_cpp or uses == "cmake" else "gcc, libc6-dev"  # CMake looks for C++ by default
+    text = f"name: {recipe.name}\nversion: {recipe.version}\nsource:\n  - {where}\n"
+    if uses:
+        text += f"uses: {uses}\ndepends:\n  build: [{compiler}]\n"
+    else:
+        text += "\n# No build system was recognised. Give `build: {script: ...}`, and a stage script that installs\n"
+        text += '# into "$DESTDIR$PREFIX".\n'
+    return text + _TESTS.format(name=recipe.name)

@@ -1,0 +1,1 @@
+"""Builds a package again, and says how two packages differ."""

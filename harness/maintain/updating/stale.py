@@ -1,0 +1,103 @@
+"""Moves a port to another version, and finds what that leaves stale."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.errors import InputError
+from harness.jail.jail import Jail
+from harness.phases.plan import Observer
+from harness.recipe.plist import read_plist
+from harness.recipe.port import Port
+from harness.recipe.tree import RECIPE
+from harness.recipe.yaml_loader import Document
+from harness.runs import folder as run_folder
+from harness.runs.execute import Request, run_ports
+from harness.runs.wording import some, trouble
+from harness.store.records import PortRecord, Record
+from harness.suites.baselines.read import load_baseline
+from harness.text import read_text
+
+
+class Stale(Record, frozen=True, kw_only=True):
+    kind: str  # patch, exclusion, plist or baseline; "unchecked" where the trial stopped early
+    text: str
+
+
+def with_version(port: Port, version: str) -> bytes:
+    """The recipe's file with the new version and no revision. Every other byte stays."""
+    path = port.folder / RECIPE
+    document, lines = Document(path), path.read_bytes().splitlines(keepends=True)
+    if lines[0].startswith((b"\xff\xfe", b"\xfe\xff")):
+        lines = read_text(path).encode().splitlines(keepends=True)
+    changes = [("version", port.recipe.version, version)]
+    changes += [("revision", str(port.recipe.revision), "0")] if port.recipe.revision else []
+    for key, old, new in changes:
+        at = document.line_at((key,)) - 1
+        pattern = rf"""(\b{key}["']?\s*:\s*(?:&\S+\s+)?["']?){re.escape(old)}""".encode()
+        lines[at], found = re.subn(pattern, rb"\g<1>" + new.encode(), lines[at], count=1)
+        if not found:
+            raise InputError(f"{path}:{at + 1}: cannot set the {key} here", f"write it as `{key}: {old}`")
+    return b"".join(lines)
+
+
+def follows_version(old: Port, new: Port) -> bool:
+    """Whether the new version downloads something else."""
+    implied = (
+        s for s in old.recipe.source if (s.pypi or s.debian or s.github) and not (s.version or s.tag or s.commit)
+    )
+    return old.recipe.source != new.recipe.source or any(implied)
+
+
+def find_stale(request: Request, jail: Jail, observer: Observer) -> Iterator[Stale]:
+    """Tries a copy of the port without its plist and its stale patches, so that one go finds all."""
+    (origin,) = request.wanted
+    port = request.ports[origin]
+    with jail.cache.scratch() as scratch:
+        run_folder.keep_port(port, scratch, credentials=True)
+        trial = replace(port, tree=scratch / run_folder.TREE)
+        (trial.folder / "pkg-plist").unlink(missing_ok=True)
+
+        def attempt() -> tuple[PortRecord, Path]:
+            ports = request.ports | {origin: trial}
+            record, folder = run_ports(replace(request, ports=ports, logs=scratch / "logs"), jail, observer)
+            if record.outcome == "interrupted":
+                raise KeyboardInterrupt
+            return next(each for each in record.ports if each.origin == origin), folder
+
+        record, folder = attempt()
+        if record.failure and record.failure.phase == "patch" and record.failure.message.startswith("patch-"):
+            for line in record.failure.message.split("\n"):
+                yield Stale(kind="patch", text=line)
+                (trial.patch_folder / line.partition(": ")[0]).unlink(missing_ok=True)
+            record, folder = attempt()
+        log = (folder / record.log).read_text(errors="replace") if record.log else ""
+    for rule in re.findall(r"^recipe\.yaml: warning: (the shader rule .*)", log, re.MULTILINE):
+        yield Stale(kind="exclusion", text=rule)
+    if record.package and (plist := read_plist(port, jail.architecture)):
+        listed, staged = set(plist.files), set(record.package.files)
+        for verb, names in (("is no longer staged", listed - staged), ("is staged, but not listed", staged - listed)):
+            yield from [Stale(kind="plist", text=f"{some(sorted(names), 8)} {verb}")] if names else []
+    yield from (Stale(kind="baseline", text=text) for text in dict.fromkeys(_baselines(port, record, request)))
+    if not record.green:
+        yield Stale(kind="unchecked", text=f"without what is stale, {trouble(record)}")
+
+
+def _baselines(port: Port, record: PortRecord, request: Request) -> Iterator[str]:
+    if not record.tests:
+        return
+    used, entries = set[str](), dict[str, str]()
+    for driver in dict.fromkeys(test.driver for test in record.tests):
+        baseline = load_baseline(port.folder, driver)
+        rules = (*baseline.skips, *baseline.flakes, *(baseline.expected_skips or ()))
+        entries |= {e.place: e.name for e in baseline.fails.values()} | {r.place: r.pattern.pattern for r in rules}
+        for test in (test for test in record.tests if test.driver == driver):
+            names = (test.name, f"{test.suite}/{test.name}")
+            used |= {baseline.fails[name].place for name in names if name in baseline.fails}
+            used |= {rule.place for rule in rules if any(map(rule.pattern.search, names))}
+            if test.status == "UnexpectedImprovement" and (expected := baseline.expectation(test)):
+                yield f"{expected.place}: {names[1]} no longer fails"
+    tier = "" if request.settings.selection.full else " of the default tier"
+    yield from (f"{place}: {name} fits no test{tier}" for place, name in entries.items() if place not in used)

@@ -1,0 +1,1 @@
+"""The phases that turn the source into programs and SPIR-V modules."""

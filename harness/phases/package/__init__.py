@@ -1,0 +1,1 @@
+"""The phases that stage the files and make the package."""

@@ -1,0 +1,1 @@
+"""The phases that check the port and install what it depends on."""

@@ -1,0 +1,1 @@
+"""The phases that make the source folder."""

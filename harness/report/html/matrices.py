@@ -1,0 +1,53 @@
+"""The report's two large tables: tests by driver, and shaders by driver. The worst rows come first."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from harness.runs.wording import visible
+from harness.store.records import GREEN_STATUSES, RunRecord, ShaderCoverage
+
+Cell = tuple[str, str, str]  # what it says, its tone, and the text behind it
+_ORDER = ("bad", "mild", "good", "soft")
+
+
+def tone(status: str) -> str:
+    return "good" if status == "Pass" else "soft" if status == "Skip" else "mild" if status in GREEN_STATUSES else "bad"
+
+
+def _table(cells: Mapping[str, Mapping[str, Cell]]) -> dict[str, object]:
+    columns = sorted({column for row in cells.values() for column in row})
+    names = sorted(cells, key=lambda name: min(_ORDER.index(cell[1]) for cell in cells[name].values()))
+    return {"columns": columns, "rows": [(visible(name), list(map(cells[name].get, columns))) for name in names]}
+
+
+def tests_by_driver(record: RunRecord) -> dict[str, object]:
+    cells: dict[str, dict[str, Cell]] = defaultdict(dict)
+    for port in record.ports:
+        for test in port.tests:
+            proof = f"{test.dispatches} dispatches: {', '.join(test.shaders)}" if test.dispatches and test.green else ""
+            text = visible("\n".join(filter(None, (test.message, proof, *test.artifacts))))
+            cells[f"{port.origin} {test.suite}/{test.name}"][test.driver or "no driver"] = (
+                test.status,
+                tone(test.status),
+                text,
+            )
+    return _table(cells)
+
+
+def _reach(shader: ShaderCoverage, driver: str) -> Cell:
+    if driver in shader.dispatched:
+        return "dispatched", "good", ""
+    if driver in shader.driver_compiled:
+        return "compiled by the driver", "soft" if shader.dispatched else "mild", ""
+    return "valid" if shader.valid else "left out", "soft" if shader.dispatched else "mild", ""
+
+
+def shaders_by_driver(record: RunRecord) -> dict[str, object]:
+    return _table(
+        {
+            f"{port.origin} {shader.source}": {driver.name: _reach(shader, driver.name) for driver in port.drivers}
+            for port in record.ports
+            for shader in port.coverage
+            if port.drivers
+        }
+    )

@@ -1,0 +1,114 @@
+"""A run as a static site that opens from disk, and a diff as one page."""
+
+import functools
+import itertools
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+import jinja2
+from markupsafe import Markup
+
+from harness.logs.findings import KINDS, Diff
+from harness.report.html import matrices
+from harness.report.log_parts import read_parts
+from harness.runs import wording
+from harness.runs.disagreement import disagreements
+from harness.runs.nights.history import History
+from harness.runs.run import Run, kept_runs
+from harness.store.files import write_atomic
+from harness.store.records import RunRecord
+
+TREND_RUNS = 30
+_MEASURES: dict[str, Callable[[RunRecord], int]] = {
+    "Seconds": lambda record: round(record.seconds),
+    "Tests passed": lambda record: sum(test.status == "Pass" for port in record.ports for test in port.tests),
+    "Unexpected results": lambda record: sum(not test.green for port in record.ports for test in port.tests),
+    "Shaders dispatched": lambda record: sum(bool(s.dispatched) for port in record.ports for s in port.coverage),
+}
+
+
+class Point(NamedTuple):
+    run: str
+    outcome: str
+    value: int
+
+
+def _shown(value: object) -> object:
+    return wording.visible(value) if isinstance(value, str) and not isinstance(value, Markup) else value
+
+
+@functools.cache
+def _templates() -> jinja2.Environment:
+    loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
+    templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, finalize=_shown)
+    templates.globals |= {
+        name: getattr(wording, name) for name in ("count", "duration", "headline", "some", "subject", "trouble")
+    }
+    templates.globals |= {"kinds": KINDS, "tone": matrices.tone, "disagreements": disagreements}
+    templates.globals["tally"] = lambda port: Counter(test.status for test in port.tests).most_common()
+    return templates
+
+
+def render_diff(diff: Diff, old: str, new: str) -> str:
+    return _templates().get_template("diff.html").render(diff=diff, old=old, new=new, pages={})
+
+
+def _trends(run: Run) -> dict[str, list[Point]]:
+    """Over the kept runs that were asked for the same tests of any of the same ports."""
+    origins = {port.origin for port in run.record.ports}
+    alike = (
+        other
+        for other in kept_runs(run.folder.parent, before=run.id)
+        if other.selection == run.selection and any(port.origin in origins for port in other.record.ports)
+    )
+    trends: dict[str, list[Point]] = {title: [] for title in _MEASURES}
+    for each in itertools.chain([run], itertools.islice(alike, TREND_RUNS - 1)):
+        for title, measure in _MEASURES.items():
+            trends[title].insert(0, Point(each.id, each.record.outcome, measure(each.record)))
+    return trends
+
+
+def write_site(
+    run: Run,
+    folder: Path,
+    previous: Run | None,
+    diff: Diff | None,
+    history: History,
+    since_good: Mapping[str, tuple[str, Diff]],
+) -> Path:
+    """Gives the first page. `since_good` has, for a port that goes on failing, its last good run and the diff."""
+    record, pages = run.record, {}
+    for port in record.ports:
+        if log := run.file(port.log):
+            pages[port.origin] = (
+                "logs/" + re.sub(r"[^\w.+-]", "_", port.origin.replace("/", "___"), flags=re.ASCII) + ".html"
+            )
+            lines, parts = read_parts(log)
+            page = _templates().get_template("log.html").render(run=run, port=port, lines=lines, parts=parts)
+            write_atomic(folder / pages[port.origin], page.encode())
+    page = (
+        _templates()
+        .get_template("index.html")
+        .render(
+            run=run,
+            record=record,
+            ports=sorted(record.ports, key=lambda port: (port.green, port.origin)),
+            pages=pages,
+            previous=previous,
+            diff=diff,
+            history=history,
+            since_good=since_good,
+            longest=max([0.001, *(sum(phase.seconds for phase in port.phases) for port in record.ports)]),
+            trends=_trends(run),
+            drivers=list({driver.name: driver for port in record.ports for driver in port.drivers}.values()),
+            matrices={
+                "test-matrix": matrices.tests_by_driver(record),
+                "coverage-matrix": matrices.shaders_by_driver(record),
+            },
+        )
+    )
+    write_atomic(folder / "index.html", page.encode())
+    return folder / "index.html"

@@ -1,0 +1,80 @@
+"""`summary.md`: a run for a pull request or the morning after, new failures first."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from harness.logs.findings import Diff
+from harness.report.markdown.diff import block, code, document, finding_parts
+from harness.report.terminal.summary import suite_lines
+from harness.runs.nights.history import History
+from harness.runs.run import Run, label, verdicts
+from harness.runs.wording import count, duration, first_line, headline, trouble
+from harness.store.records import PortRecord
+
+
+def _failure(port: PortRecord, note: str = "") -> str:
+    red = [f"{test.status}: {label(test)}: {first_line(test.message)}" for test in port.tests if not test.green]
+    lines = red or (port.failure.lines if port.failure else ())
+    return "\n".join([f"- {code(port.origin)}: {code(trouble(port))}{note}", *block(lines)])
+
+
+def _section(title: str, items: Sequence[str]) -> list[str]:
+    return [f"\n## {title}\n", *items] if items else []
+
+
+def summary_markdown(
+    run: Run,
+    previous: Run | None,
+    diff: Diff | None,
+    history: History,
+    since_good: Mapping[str, tuple[str, Diff]],
+    notes: Sequence[str] = (),
+) -> str:
+    """`since_good` has, for each port that goes on failing, its last good run and the diff against that."""
+    record, judged = run.record, verdicts(run.record)
+    failing = [port for port in record.ports if judged[port.origin] == "fail"]
+    old = [p for p in failing if p.origin in history.failing and history.failing[p.origin].first_bad != run.id]
+    verdict = {0: "passed", 3: "the host failed", 130: "interrupted"}.get(record.exit_code, "failed")
+    verdict = "regressed" if verdict == "passed" and diff and diff.regressed else verdict
+    tests = sum(len(port.tests) for port in record.ports)
+    parts = [
+        f"# {record.command.capitalize()} {code(run.id)}: {verdict}\n",
+        f"{count(len(record.ports), 'port')}, {count(tests, 'test')}, {duration(record.seconds)}.",
+        *(f"\n{code(note)}" for note in notes),
+        *(f"\nNot isolated: {code(guarantee)}" for guarantee in record.host.guarantees_off),
+        *([] if previous else ["\nThere is no earlier run to compare with, so nothing here is known to be new."]),
+    ]
+    parts += _section("New failures" if previous else "Failures", [_failure(p) for p in failing if p not in old])
+    unknown = [_failure(port) for port in record.ports if judged[port.origin] == "unknown"]
+    parts += _section("No verdict: a fault of the host or an interrupt, not a regression", unknown)
+    # What does not fit is cut from the end, so mild changes wait until the old failures have been told.
+    later = [found for found in diff.findings if found.severity != "regression"] if diff and old else []
+    if previous and diff:
+        first = diff.findings[: len(diff.findings) - len(later)]
+        parts += [f"\n## Since {code(previous.id)}: {headline(diff).lower()}", *finding_parts(first)]
+    parts += _section("Still failing", [part for port in old for part in _streak(port, history, since_good)])
+    if previous:
+        parts += _section(f"Other changes since {code(previous.id)}", list(finding_parts(later)))
+    nights = len(history.flaky)
+    flaky = [
+        f"- {code(name)}: {number} of {count(nights, 'night')} ({number / nights:.0%})"
+        for name, number in history.flake_rates()
+    ]
+    parts += _section("Flaky tests", flaky)
+    drift = ["\n".join([f"- {code(port.origin)}", *block(port.drift)]) for port in record.ports if port.drift]
+    parts += _section("Drift from the locks", drift)
+    ports = [
+        "\n".join([f"- {code(f'{p.origin} {p.version}')}: {p.status}", *block(list(suite_lines(p)))])
+        for p in record.ports
+    ]
+    return document(parts + _section("Ports", ports))
+
+
+def _streak(port: PortRecord, history: History, since_good: Mapping[str, tuple[str, Diff]]) -> Iterator[str]:
+    note = f". First bad night: {code(history.failing[port.origin].first_bad)}."
+    if port.origin not in since_good:
+        yield _failure(port, note + " No good night is known.")
+        return
+    good, diff = since_good[port.origin]
+    yield _failure(port, note + f" Since its last good night, {code(good)}:")
+    yield from finding_parts(diff.findings, level=4)
+    yield ""

@@ -1,0 +1,92 @@
+"""A run in a few lines of plain text: each port's result, and for a failure what decided it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.runs.disagreement import disagreements
+from harness.runs.run import label
+from harness.runs.wording import count, duration, shorten
+from harness.store.records import PortRecord, RunRecord, TestRecord
+
+_MOST_TESTS, _MOST_LINES = 10, 12
+
+
+def status_line(port: PortRecord) -> str:
+    seconds = sum(phase.seconds for phase in port.phases if phase.name != "test")
+    took = f" in {duration(seconds)}" if port.status == "built" else ""
+    return f"{port.origin} {port.version}: {port.status}{took} ({port.reason})"
+
+
+def summary_lines(record: RunRecord, folder: Path) -> Iterator[str]:
+    for port in record.ports:
+        yield status_line(port)
+        yield from (f"  {line}" for line in _details(port, folder))
+    for guarantee in record.host.guarantees_off:
+        yield f"Not isolated: {guarantee}"
+    statuses = Counter(port.status for port in record.ports)
+    ports = ", ".join(f"{number} {status}" for status, number in sorted(statuses.items())) or "no port"
+    tests = [test for port in record.ports for test in port.tests]
+    red = f", {count(len(tests), 'test')}, {sum(not test.green for test in tests):,} unexpected" if tests else ""
+    yield f"{record.outcome.upper()}: {ports}{red}; {duration(record.seconds)}; record in {folder}"
+
+
+def _details(port: PortRecord, folder: Path) -> Iterator[str]:
+    if port.spirv.modules:
+        yield f"SPIR-V: {count(port.spirv.modules, 'valid module')}"
+    if port.package:
+        yield f"package: {folder / port.package.path}"
+    if port.drift:
+        yield f"drift from the lock: {shorten(', '.join(port.drift), 400)}"
+    yield from suite_lines(port)
+    yield from coverage_lines(port)
+    red = [test for test in port.tests if not test.green]
+    for test in red[:_MOST_TESTS]:
+        yield f"{test.status}: {label(test)}"
+        yield from (f"    {line}" for line in _ends(test.message.splitlines()))
+        yield from (f"    saved {folder / path}" for path in test.artifacts[:4])
+    if len(red) > _MOST_TESTS:
+        yield f"... and {len(red) - _MOST_TESTS:,} more; results.csv lists them all"
+    if differing := disagreements(port):
+        yield f"the drivers disagree on {count(len(differing), 'test')}, which points at a driver:"
+        yield from (f"    {line}" for line in differing[:_MOST_TESTS])
+    for suite in port.suites:
+        yield from (f"    {line}" for line in _ends((suite.error or "").splitlines()[1:]))
+    if failure := port.failure:
+        first, *rest = failure.message.split("\n")
+        yield f"{'the host ' if failure.host_fault else ''}failed in {failure.phase}: {first}"
+        yield from (f"    {line}" for line in rest)
+        yield from (f"    | {shorten(line, 300)}" for line in failure.lines)
+        if failure.hint:
+            yield f"hint: {failure.hint}"
+        yield f"log: {folder / port.log}" + (f":{failure.line}" if failure.line else "")
+
+
+def _ends(lines: list[str]) -> list[str]:
+    half = _MOST_LINES // 2
+    return lines if len(lines) <= _MOST_LINES + 1 else [*lines[:half], "...", *lines[-half:]]
+
+
+def suite_lines(port: PortRecord) -> Iterator[str]:
+    tests: dict[tuple[str, str | None], list[TestRecord]] = defaultdict(list)
+    for test in port.tests:
+        tests[test.suite, test.driver].append(test)
+    for suite in port.suites:
+        tally = Counter(test.status for test in tests[suite.name, suite.driver])
+        result = ", ".join(f"{number:,} {status}" for status, number in tally.most_common()) or "no test"
+        result = f"left out: {suite.skipped}" if suite.skipped else (suite.error or result).partition("\n")[0]
+        notes = ["reused" if suite.from_run else duration(suite.seconds)]
+        notes += ["dispatches proven per process"] if suite.proof == "process" else []
+        yield f"{suite.name}{f' [{suite.driver}]' if suite.driver else ''}: {result} ({'; '.join(notes)})"
+
+
+def coverage_lines(port: PortRecord) -> Iterator[str]:
+    if not port.coverage or not port.drivers:
+        return
+    total, reached = len(port.coverage), sum(bool(shader.dispatched) for shader in port.coverage)
+    valid = sum(shader.valid for shader in port.coverage)
+    yield f"shader coverage: {total} sources, {valid} valid, {reached} dispatched ({100 * reached / total:.1f}%)"
+    for driver in port.drivers:
+        compiled = sum(driver.name in shader.driver_compiled for shader in port.coverage)
+        dispatched = sum(driver.name in shader.dispatched for shader in port.coverage)
+        yield f"    {driver.name} {driver.version}: {compiled} compiled by the driver, {dispatched} dispatched"

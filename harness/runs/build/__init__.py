@@ -1,0 +1,1 @@
+"""Takes one port through its phases, and resumes where the cache allows."""

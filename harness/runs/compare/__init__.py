@@ -1,0 +1,1 @@
+"""Reduces two runs to what changed."""

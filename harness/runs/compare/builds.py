@@ -1,0 +1,111 @@
+"""What changed in a port's build between two runs: what went in, what came out, and how long it took."""
+
+from collections.abc import Iterator, Mapping
+
+from harness.inputs.changes import describe_changes
+from harness.logs.diff_facts import is_much_slower
+from harness.logs.findings import Finding
+from harness.runs.wording import count, duration
+from harness.store.records import DriverRecord, Manifest, PortRecord
+
+# What a maintainer changed comes before what the archive changed.
+_FIRST_INPUTS = ("patch", "file", "recipe", "option", "distfile", "port")
+
+
+def changed_inputs(old: PortRecord, new: PortRecord) -> tuple[str, ...]:
+    """A port that stopped early has recorded only a part of its inputs; the rest has not thereby gone."""
+    changes: list[str] = []
+    for before, after in ((old.inputs, new.inputs), (old.test_inputs, new.test_inputs)):
+        if before and after:
+            names = sorted(before | after, key=lambda name: (not name.startswith(_FIRST_INPUTS), name[:5] != "patch"))
+            for name in (name for name in names if before.get(name) != after.get(name)):
+                changes += describe_changes(_only(before, name), _only(after, name))
+    return tuple(dict.fromkeys(changes))
+
+
+def _only(inputs: Mapping[str, str], name: str) -> dict[str, str]:
+    return {name: inputs[name]} if name in inputs else {}
+
+
+def _versions(inputs: Mapping[str, str]) -> dict[str, str]:
+    named = ((name.split(), value.split()) for name, value in inputs.items())
+    return {words[-1]: value[0] for words, value in named if "package" in words[:-1] and value}
+
+
+def _differences(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
+    """Changed versions, then what came, then what went."""
+    return [
+        *(f"{name} {old[name]} -> {new[name]}" for name in sorted(old.keys() & new.keys()) if old[name] != new[name]),
+        *(f"+ {name} {new[name]}" for name in sorted(new.keys() - old.keys())),
+        *(f"- {name} {old[name]}" for name in sorted(old.keys() - new.keys())),
+    ]
+
+
+def compare_dependencies(old: PortRecord, new: PortRecord) -> Iterator[Finding]:
+    for noun, before, after in (
+        ("package", old.inputs, new.inputs),
+        ("test package", old.test_inputs, new.test_inputs),
+    ):
+        if before and after and (lines := _differences(_versions(before), _versions(after))):
+            yield Finding("dependency", "change", f"{count(len(lines), noun)} changed", details=tuple(lines))
+
+
+def _identity(driver: DriverRecord) -> dict[str, str]:
+    facts = {"version": driver.version, "device": driver.device, "Vulkan": driver.api_version}
+    return facts | {"subgroup size": str(driver.subgroup_size)} | dict.fromkeys(driver.features, "feature")
+
+
+def compare_drivers(old: PortRecord, new: PortRecord) -> Iterator[Finding]:
+    before = {driver.name: _identity(driver) for driver in old.drivers}
+    for driver in new.drivers:
+        if driver.name in before and (lines := _differences(before[driver.name], _identity(driver))):
+            lines.sort(key=lambda line: not line.startswith("version "))
+            yield Finding("driver", "change", f"{driver.name}: {lines[0]}", details=tuple(lines[1:]))
+
+
+def changed_sources(old: Manifest, new: Manifest) -> set[str]:
+    before = {module.name: module.sha256 for module in old.modules}
+    return {module.source for module in new.modules if before.get(module.name, module.sha256) != module.sha256}
+
+
+def compare_modules(old: Manifest, new: Manifest) -> Iterator[Finding]:
+    before, after = ({module.name: module for module in manifest.modules} for manifest in (old, new))
+    changed = [
+        f"{name} ({before[name].source}): {before[name].size:,} -> {after[name].size:,} bytes"
+        for name in sorted(before.keys() & after.keys())
+        if before[name].sha256 != after[name].sha256
+    ]
+    gone, came = sorted(before.keys() - after.keys()), sorted(after.keys() - before.keys())
+    for verb, lines in (("changed", changed), ("went", gone), ("came", came)):
+        if lines:
+            yield Finding("spirv", "change", f"{count(len(lines), 'SPIR-V module')} {verb}", details=tuple(lines))
+
+
+def compare_packages(old: PortRecord, new: PortRecord) -> Iterator[Finding]:
+    if old.version != new.version:
+        yield Finding("port", "change", f"version {old.version} -> {new.version}")
+    if not (old.package and new.package):
+        return
+    before, after = set(old.package.files), set(new.package.files)
+    for verb, files in (("no longer staged", before - after), ("newly staged", after - before)):
+        if files:
+            yield Finding("staged", "change", f"{count(len(files), 'file')} {verb}", details=tuple(sorted(files)))
+    if old.package.sha256 != new.package.sha256:
+        summary = f"the package's hash changed: {old.package.sha256[:12]} -> {new.package.sha256[:12]}"
+        if old.key and old.key == new.key:
+            note = ["no input changed, so the build is not reproducible: see `harness reproduce`"]
+        elif old.package.payload and old.package.payload == new.package.payload:
+            note = ["its files are the same; only the record of its inputs differs"]
+        else:
+            note = []
+        yield Finding("package", "change", summary, details=tuple(note))
+
+
+def compare_times(old: PortRecord, new: PortRecord, *, same_selection: bool) -> Iterator[Finding]:
+    before = {phase.name: phase.seconds for phase in old.phases if phase.status == "succeeded"}
+    if not same_selection or any(suite.from_run for suite in old.suites):
+        before.pop("test", None)
+    for phase in new.phases:
+        was = before.get(phase.name)
+        if was is not None and is_much_slower(was, phase.seconds):
+            yield Finding("slow", "change", f"{phase.name} took {duration(phase.seconds)}, {duration(was)} before")

@@ -1,0 +1,170 @@
+"""Reduce two runs to what changed. The records say most of it; the logs add warnings, checks and other lines."""
+
+import filecmp
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+
+from msgspec.structs import replace
+
+from harness.errors import InputError
+from harness.logs.diff import diff_logs
+from harness.logs.findings import DEFAULT_FAIL_ON, Diff, Finding, Severity, judge
+from harness.runs.compare import builds
+from harness.runs.compare.tests import compare_coverage, compare_tests, suspect_shaders, tests_of_shaders
+from harness.runs.run import Run, Verdict, blocker, verdicts
+from harness.runs.wording import count, some, trouble
+from harness.store.records import PortRecord
+
+_FROM_LOGS = frozenset({"warning", "check", "lines"})
+
+
+def diff_runs(old: Run, new: Run, *, ignore: Sequence[str] = (), fail_on: Collection[str] = DEFAULT_FAIL_ON) -> Diff:
+    was, now = verdicts(old.record), verdicts(new.record)
+    outcomes, others = [], []
+    for port in new.record.ports:
+        before = old.port(port.origin)
+        if outcome := _outcome(old, new, port, was.get(port.origin), now[port.origin]):
+            outcomes.append(replace(outcome, origin=port.origin))
+        if now[port.origin] != "unknown":
+            others += [replace(found, origin=port.origin) for found in _compare_port(old, new, before, port, ignore)]
+    for words, origins in (("not in the new run", was.keys() - now.keys()), ("new", now.keys() - was.keys())):
+        if origins:
+            others.append(
+                Finding("port", "change", f"{count(len(origins), 'port')} {words}", details=(*sorted(origins),))
+            )
+    diff = judge([*_grouped(outcomes, new), *others], fail_on)
+    return replace(diff, findings=tuple(_with_inputs(diff.findings, old, new)))
+
+
+def _outcome(old: Run, new: Run, port: PortRecord, was: Verdict | None, now: Verdict) -> Finding | None:
+    before = old.port(port.origin)
+    if now == "pass":
+        if before and was == "fail":
+            if before.tests and not _tested(port):
+                return Finding("outcome", "change", "builds, but the tests that failed before were not run")
+            return Finding("outcome", "improvement", "passes again", details=(f"before: {trouble(before)}",))
+        return None
+
+    errors = port.failure.lines if port.failure else ()
+    details = [] if any(not test.green for test in port.tests) else list(errors)
+    details += suspect_shaders(before, port, _changed_shaders(old, new, before, port))
+    if before and not port.tests:
+        details += tests_of_shaders(before, errors)
+    severity: Severity = "regression"
+    if now == "unknown":
+        severity, summary = "change", f"no verdict: {trouble(port)}"
+    elif before is None or was != "fail":
+        summary = trouble(port) + {None: " (a new port)", "pass": ""}.get(was, " (no verdict before)")
+    elif _cause(before) != _cause(port):
+        severity = "regression" if _reached(port) < _reached(before) else "change"
+        summary = trouble(port)
+        details.append(f"before: {trouble(before)}")
+    else:
+        return None
+    line = port.failure and port.failure.line
+    return Finding("outcome", severity, summary, new_lines=(line,) if line else (), details=tuple(details))
+
+
+def _reached(port: PortRecord) -> int:
+    return sum(phase.status in ("succeeded", "cached") for phase in port.phases)
+
+
+def _cause(port: PortRecord) -> tuple[str, ...]:
+    """What ports that fail for one cause have in common: the message, less the port's own names and places."""
+    if any(not test.green for test in port.tests):
+        return ("tests", port.origin)
+    if port.failure is None:
+        return (port.status,)
+    text = re.sub(r"\S+?:\d+(:\d+)?:", "", port.failure.message[:1000])
+    text = text.replace(port.origin, "").replace(f"{port.origin.rpartition('/')[2]}-{port.version}", "")
+    # A message with no kind, such as an exit status, is too vague to be the cause of two ports.
+    known = port.failure.kind or port.failure.host_fault
+    return (port.failure.phase, port.failure.kind or "", text, "" if known else port.origin)
+
+
+def _grouped(outcomes: Sequence[Finding], new: Run) -> Iterator[Finding]:
+    """One finding for all the ports that fail for one cause, those that it kept from being built included."""
+    ports = {port.origin: port for port in new.record.ports}
+    groups = defaultdict(list)
+    for finding in outcomes:
+        port = blocker(ports[finding.origin or ""], new.record)
+        groups[finding.severity, (port.origin,) if port.green else _cause(port)].append(finding)
+    for group in groups.values():
+        group.sort(key=lambda finding: ports[finding.origin or ""].status == "skipped")
+        origins = [finding.origin or "" for finding in group]
+        skipped = [origin for origin in origins[1:] if ports[origin].status == "skipped"]
+        failed = [origin for origin in origins[1:] if origin not in skipped]
+        notes = [f"{words}: {some(names, 20)}" for words, names in (("also", failed), ("skipped", skipped)) if names]
+        if notes:
+            summary = f"{group[0].summary} ({len(origins)} ports)"
+            yield replace(group[0], summary=summary, details=(*notes, *group[0].details), origins=tuple(origins))
+        else:
+            yield group[0]
+
+
+def _with_inputs(findings: Sequence[Finding], old: Run, new: Run) -> Iterator[Finding]:
+    """Put the changed inputs beside each port's worst regression."""
+    done = set()
+    for finding in findings:
+        before, after = old.port(finding.origin or ""), new.port(finding.origin or "")
+        if finding.severity == "regression" and before and after and after.origin not in done:
+            done.add(after.origin)
+            yield replace(finding, inputs=builds.changed_inputs(before, after))
+        else:
+            yield finding
+
+
+def _passed(port: PortRecord, phase_name: str) -> bool:
+    return any(phase.name == phase_name and phase.status in ("succeeded", "cached") for phase in port.phases)
+
+
+def _tested(port: PortRecord) -> bool:
+    return bool(port.tests) or _passed(port, "test")
+
+
+def _changed_shaders(old: Run, new: Run, before: PortRecord | None, after: PortRecord) -> set[str]:
+    was, now = old.manifest(before) if before else None, new.manifest(after)
+    return builds.changed_sources(was, now) if was and now else set()
+
+
+def _compare_port(
+    old: Run, new: Run, before: PortRecord | None, after: PortRecord, ignore: Sequence[str]
+) -> Iterator[Finding]:
+    same = old.selection == new.selection
+    # A wider selection hides nothing, so what it lacks is really lost.
+    covers = same or (new.record.full >= old.record.full and not any(new.selection[1:]))
+    if before is None or not _tested(before):
+        failed = replace(after, tests=tuple(test for test in after.tests if not test.green))
+        yield from compare_tests(replace(after, tests=()), failed, same_selection=covers)
+    elif _tested(after):
+        yield from compare_tests(before, after, same_selection=covers)
+        yield from compare_coverage(before, after, same_selection=covers)
+    elif before.tests:
+        yield Finding("test", "change", f"{count(len(before.tests), 'test')} did not run")
+    if before is None or "skipped" in (before.status, after.status):
+        return
+    yield from builds.compare_dependencies(before, after)
+    yield from builds.compare_drivers(before, after)
+    if all(port.package or _passed(port, "spirv") for port in (before, after)):
+        was, now = old.manifest(before), new.manifest(after)
+        if was and now:
+            yield from builds.compare_modules(was, now)
+        elif before.spirv.modules != after.spirv.modules:
+            yield Finding("spirv", "change", f"{before.spirv.modules:,} -> {count(after.spirv.modules, 'module')}")
+    yield from builds.compare_packages(before, after)
+    yield from builds.compare_times(before, after, same_selection=same)
+    yield from _compare_logs(old, new, before, after, ignore)
+
+
+def _compare_logs(old: Run, new: Run, before: PortRecord, after: PortRecord, ignore: Sequence[str]) -> list[Finding]:
+    first, second = old.file(before.log), new.file(after.log)
+    if first is None or second is None:
+        missing = f"{new.id}/{after.log}" if first else f"{old.id}/{before.log}"
+        return [Finding("lines", "change", f"the logs were not compared: {missing} is missing")]
+    if filecmp.cmp(first, second, shallow=False):
+        return []
+    try:
+        return [found for found in diff_logs(first, second, ignore=ignore) if found.kind in _FROM_LOGS]
+    except InputError as error:
+        return [Finding("lines", "change", f"the logs were not compared: {error.message}")]

@@ -1,0 +1,41 @@
+"""A dry run: what would be built, and why."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from harness.errors import PortError
+from harness.inputs.build import gather
+from harness.jail.jail import Jail
+from harness.phases.plan import Need, need_of, needs_among
+from harness.recipe.graph import BUILD_KINDS, dependencies, needed_ports
+from harness.recipe.port import is_port
+from harness.runs.build import stored
+from harness.runs.build.resume import find_start
+from harness.runs.execute import Planner, Request
+from harness.store.records import Record
+
+
+class Forecast(Record, frozen=True, kw_only=True):
+    origin: str
+    version: str
+    action: Literal["build", "cached"]
+    reason: str
+
+
+def forecast(request: Request, jail: Jail) -> Iterator[Forecast]:
+    planner = Planner(request, jail)
+    needs: dict[str, Need] = {}
+    for origin, port in request.ports.items():
+        plan = planner.plan(port, needs_among(needed_ports(port), needs), "")
+        ports, _ = plan.closure(filter(is_port, dependencies(port, BUILD_KINDS)))
+        package = None
+        if unknown := [other for other in ports if not needs[other].payload]:
+            reason = f"it needs {unknown[0]}, which would be built"
+        else:
+            try:
+                start = find_start(jail.cache, origin, gather(plan, jail.for_port(plan.pins)), plan.settings)
+                reason, package = start.reason, stored.read_facts(start.built).package if start.built else None
+            except PortError as error:
+                reason = f"it would fail: {error.message}"
+        needs[origin] = need_of(port, package)
+        yield Forecast(origin=origin, version=port.version, action="cached" if package else "build", reason=reason)

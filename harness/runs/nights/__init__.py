@@ -1,0 +1,1 @@
+"""What one night hands on to the next."""

@@ -1,0 +1,107 @@
+"""What a night hands on to the next, so that its folder alone is enough history: since when each port has failed,
+its last good record and log, and which tests were flaky."""
+
+import shutil
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+from msgspec.structs import replace
+
+from harness.errors import InputError
+from harness.logs.findings import Diff
+from harness.runs.catalog import RECORD, write_run
+from harness.runs.run import Run, label, verdicts
+from harness.store.files import inside, write_json
+from harness.store.records import Record
+
+HISTORY = "nightly.json"
+HISTORY_FORMAT = 1
+NIGHTS = 30  # over which the rate of a flaky test is taken
+
+
+class Streak(Record, frozen=True, kw_only=True):
+    first_bad: str
+    last_good: str | None = None  # the folder, below the run's, of a run that holds this port alone
+
+
+class History(Record, frozen=True, kw_only=True):
+    format: int = HISTORY_FORMAT
+    failing: dict[str, Streak] = msgspec.field(default_factory=dict)
+    flaky: tuple[tuple[str, ...], ...] = ()  # the tests of each night, oldest first
+
+    def flake_rates(self) -> list[tuple[str, int]]:
+        return Counter(name for night in self.flaky for name in night).most_common()
+
+
+def read_history(run: Run) -> History:
+    path = run.file(HISTORY)
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=History) if path else History()
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path}: is damaged: {error}", "remove it; the nights before are then forgotten") from None
+
+
+def usable_history(run: Run, notes: list[str]) -> History:
+    """Damage to an old night's files must not cost a new night its report."""
+    try:
+        return read_history(run)
+    except InputError as error:
+        notes.append(f"The nights before {run.id} are forgotten: {error.message}")
+        return History()
+
+
+def last_good(run: Run, streak: Streak) -> Run | None:
+    record = run.file(f"{streak.last_good}/{RECORD}") if streak.last_good else None
+    try:
+        return Run.read(record.parent) if record else None
+    except InputError:
+        return None
+
+
+def since_last_good(run: Run, history: History, compare: Callable[[Run, Run], Diff]) -> dict[str, tuple[str, Diff]]:
+    """For each port that goes on failing: its last good run, and the diff against that."""
+    return {
+        origin: (good.id, compare(good, only(run, origin)))
+        for origin, streak in history.failing.items()
+        if streak.first_bad != run.id and (good := last_good(run, streak))
+    }
+
+
+def port_files(run: Run) -> Iterator[str]:
+    """The files that a comparison reads besides the record."""
+    return (name for port in run.record.ports for name in (port.log, port.spirv.manifest) if name)
+
+
+def only(run: Run, origin: str) -> Run:
+    return Run(
+        run.folder, replace(run.record, id=run.id, ports=tuple(p for p in run.record.ports if p.origin == origin))
+    )
+
+
+def copy_run(run: Run, target: Path) -> None:
+    write_run(target, run.record)
+    for name in port_files(run):
+        if (source := run.file(name)) and (copy := inside(target, name)):
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, copy)
+
+
+def carry_on(run: Run, previous: Run | None, notes: list[str]) -> History:
+    earlier = usable_history(previous, notes) if previous else History()
+    before = verdicts(previous.record) if previous else {}
+    failing = {}
+    for origin in (origin for origin, verdict in verdicts(run.record).items() if verdict == "fail"):
+        first_bad, good = run.id, only(previous, origin) if previous and before.get(origin) == "pass" else None
+        if previous and before.get(origin) == "fail":
+            streak = earlier.failing.get(origin, Streak(first_bad=previous.id))
+            first_bad, good = streak.first_bad, last_good(previous, streak)
+        home = f"last-good/{origin.replace('/', '___')}"
+        if good:
+            copy_run(good, run.folder / home)
+        failing[origin] = Streak(first_bad=first_bad, last_good=home if good else None)
+    tonight = tuple(f"{p.origin} {label(t)}" for p in run.record.ports for t in p.tests if t.status.endswith("Flake"))
+    history = History(failing=failing, flaky=(*earlier.flaky, tonight)[-NIGHTS:])
+    write_json(run.folder / HISTORY, history)
+    return history

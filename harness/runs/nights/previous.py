@@ -1,0 +1,89 @@
+"""`--previous`: brings the last night of another machine into this tree's logs."""
+
+import shutil
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote, urlsplit, urlunsplit
+
+from harness.credentials import without_credentials
+from harness.errors import HarnessError, InputError, PortError
+from harness.runs.catalog import RECORD
+from harness.runs.nights import history
+from harness.runs.run import Run, runs_below
+from harness.store.files import inside
+
+_ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2", ".tar.zst")
+
+
+def adopt(source: str, logs: Path) -> tuple[Path | None, str | None]:
+    """Copy the complete runs at a path or a URL. Gives the folder of the newest, or else why there is none."""
+    logs.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=logs, prefix=".previous-") as scratch:
+        try:
+            runs = [Run.read(folder) for folder in runs_below(_local(source, Path(scratch)))]
+        except HarnessError as error:
+            return None, error.message
+        adopted = [_copy(run, logs, Path(scratch)) for run in runs if run.complete]
+    return (max(adopted), None) if adopted else (None, f"{without_credentials(source)} holds no complete run")
+
+
+def _copy(run: Run, logs: Path, scratch: Path) -> Path:
+    name = run.id if run.id[:1].isdigit() and run.id.isprintable() and "/" not in run.id else "0-previous"
+    if not (logs / name).exists():
+        partial = scratch / ".partial"
+        history.copy_run(run, partial)
+        if kept := run.file(history.HISTORY):
+            shutil.copyfile(kept, partial / history.HISTORY)
+        for streak in history.usable_history(run, []).failing.values():
+            if (good := history.last_good(run, streak)) and (home := inside(partial, str(streak.last_good))):
+                history.copy_run(good, home)
+        partial.rename(logs / name)
+    return logs / name
+
+
+def _local(source: str, scratch: Path) -> Path:
+    from harness.sources.download import download
+    from harness.sources.unpack import unpack
+
+    is_url = source.startswith(("http://", "https://", "file://"))
+    path = Path(urlsplit(source).path if is_url else source)
+    if is_url and not path.name.endswith(_ARCHIVES):
+        return _download_run(source, scratch / "run")
+    if is_url:
+        download(source, path := scratch / "archive", lambda *_: None)
+    if not path.exists():
+        raise InputError(f"{source} does not exist")
+    if path.is_dir() or path.name == RECORD:
+        return path if path.is_dir() else path.parent
+    (scratch / "unpacked").mkdir()
+    return unpack(path, without_credentials(source), scratch / "unpacked")
+
+
+def _download_run(url: str, folder: Path) -> Path:
+    from harness.sources.download import download
+
+    parts = urlsplit(url)
+
+    def get(name: str) -> None:
+        if target := inside(folder, name):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            address = f"{parts.path.removesuffix(RECORD).rstrip('/')}/{quote(name)}"
+            try:
+                download(urlunsplit(parts._replace(path=address)), target, lambda *_: None)
+            except HarnessError:
+                target.unlink(missing_ok=True)
+                raise
+
+    def get_run(prefix: str) -> Run:
+        get(prefix + RECORD)
+        run = Run.read(inside(folder, prefix or ".") or folder)
+        for name in (*history.port_files(run), *([] if prefix else [history.HISTORY])):
+            with suppress(PortError):  # the comparison says what it lacks
+                get(prefix + name)
+        return run
+
+    for streak in history.usable_history(get_run(""), []).failing.values():
+        with suppress(PortError, InputError):
+            _ = streak.last_good and get_run(f"{streak.last_good}/")
+    return folder

@@ -1,0 +1,1 @@
+"""Makes a tree of recipes out of a package or a run."""

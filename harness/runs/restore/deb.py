@@ -1,0 +1,79 @@
+"""Reads the packages that the harness makes, with no dpkg."""
+
+import hashlib
+import io
+import os
+import tarfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import IO, NamedTuple
+
+import msgspec
+import zstandard
+
+from harness.errors import InputError
+from harness.phases.package.provenance import PROVENANCE, PROVENANCE_FORMAT, Provenance
+
+KEPT_BYTES = 64 << 20  # of a larger file only the hash is kept
+
+
+class Member(NamedTuple):
+    mode: int
+    link: str
+    sha256: str
+    content: bytes | None
+
+
+def _part(file: IO[bytes], wanted: str) -> bytes:
+    if file.read(8) != b"!<arch>\n":
+        raise ValueError("it is no Debian package")
+    while header := file.read(60):
+        name, size = header[:16].decode().strip(" /"), int(header[48:58])
+        if name == f"{wanted}.tar.zst":
+            return file.read(size)
+        file.seek(size + size % 2, os.SEEK_CUR)
+    raise ValueError(f"it has no {wanted}.tar.zst")
+
+
+def members(path: Path, part: str) -> Iterator[tuple[str, Member]]:
+    """The files of "control" or "data"."""
+    try:
+        with path.open("rb") as file:
+            stream = zstandard.ZstdDecompressor().stream_reader(io.BytesIO(_part(file, part)), read_across_frames=True)
+        with tarfile.open(fileobj=stream, mode="r|") as archive:
+            for info in archive:
+                data = (archive.extractfile(info) if info.isreg() else None) or io.BytesIO()
+                content = data.read(KEPT_BYTES)
+                total = hashlib.sha256(content)
+                while piece := data.read(1 << 20):
+                    total.update(piece)
+                member = Member(
+                    info.mode, info.linkname, total.hexdigest(), content if info.size <= KEPT_BYTES else None
+                )
+                yield info.name.removeprefix("./"), member
+    except (OSError, ValueError, tarfile.TarError, zstandard.ZstdError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"{path}: cannot be read: {reason}", "give a .deb that `harness build` made") from None
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def control_file(path: Path, name: str) -> bytes:
+    for found, member in members(path, "control"):
+        if found == name and member.content is not None:
+            return member.content
+    raise InputError(
+        f"{path}: has no {name} of at most {KEPT_BYTES >> 20} MiB", "give a .deb that `harness build` made"
+    )
+
+
+def read_provenance(path: Path) -> Provenance:
+    data = control_file(path, PROVENANCE)
+    try:
+        if (version := msgspec.json.decode(data, type=_Versioned).format) > PROVENANCE_FORMAT:
+            raise InputError(f"{path}: provenance format {version} is newer than this harness reads", "update it")
+        return msgspec.json.decode(data, type=Provenance)
+    except msgspec.DecodeError as error:
+        raise InputError(f"{path}: its {PROVENANCE} is damaged: {error}") from None

@@ -1,0 +1,92 @@
+"""Builds a graph of ports side by side, within one budget of cores."""
+
+import graphlib
+import threading
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
+
+from harness.interrupt import STOP
+from harness.phases.plan import Lease, Need, Observer, need_of, needs_among
+from harness.phases.table import NAMES
+from harness.recipe.graph import needed_ports
+from harness.recipe.port import Port
+from harness.store.records import PhaseRecord, PortRecord, PortStatus
+
+Builder = Callable[[Port, dict[str, Need], Lease], PortRecord]
+
+
+class Budget:
+    """A phase takes its port's share of the cores, and waits while none is free."""
+
+    def __init__(self, cores: int) -> None:
+        self.ports = 1
+        self._cores = self._free = cores
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def lease(self) -> Iterator[int]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._free > 0)
+            taken = min(self._free, -(-self._cores // max(1, self.ports)))
+            self._free -= taken
+        try:
+            yield taken
+        finally:
+            with self._changed:
+                self._free += taken
+                self._changed.notify_all()
+
+
+def not_built(port: Port, status: PortStatus, reason: str) -> PortRecord:
+    phases = tuple(PhaseRecord(name=name, status="skipped") for name in NAMES)
+    return PortRecord(
+        origin=port.origin,
+        version=port.version,
+        status=status,
+        reason=reason,
+        log="",
+        phases=phases,
+        options=port.options,
+    )
+
+
+def build_graph(
+    ports: Mapping[str, Port], builder: Builder, cores: int, observer: Observer, records: dict[str, PortRecord]
+) -> None:
+    """Fill `records`, also when interrupted. A failed build holds up dependants; a failed test none."""
+    needs = {origin: needed_ports(port) for origin, port in ports.items()}
+    order = graphlib.TopologicalSorter(needs)
+    order.prepare()
+    built: dict[str, Need] = {}
+    budget, ready, stop = Budget(cores), deque[str](), threading.Event()
+    running: dict[Future[PortRecord], str] = {}
+
+    def finish(record: PortRecord) -> None:
+        records[record.origin] = record
+        if record.package:
+            built[record.origin] = need_of(ports[record.origin], record.package)
+        observer.finished(record)
+        order.done(record.origin)
+
+    with ThreadPoolExecutor(cores, initializer=STOP.set, initargs=(stop,)) as pool:
+        try:
+            while order.is_active():
+                ready.extend(order.get_ready())
+                budget.ports = min(cores, len(running) + len(ready))
+                while ready and len(running) < cores:
+                    port = ports[origin := ready.popleft()]
+                    if lacking := [other for other in needs[origin] if other not in built]:
+                        finish(not_built(port, "skipped", f"it needs {lacking[0]}, which was not built"))
+                    else:
+                        running[pool.submit(builder, port, needs_among(needs[origin], built), budget.lease)] = origin
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    del running[future]
+                    finish(future.result())
+        except BaseException:
+            stop.set()
+            for future in running:
+                if future.exception() is None:
+                    finish(future.result())
+            raise

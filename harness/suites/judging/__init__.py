@@ -1,0 +1,1 @@
+"""Decides what a test's result is worth."""

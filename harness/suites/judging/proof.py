@@ -1,0 +1,74 @@
+"""Weighs a test's own result against what the witness and the validation layer saw."""
+
+import posixpath
+
+from harness.guest.runner.messages import FAILED, Result
+from harness.recipe.schema import Suite
+from harness.store.records import DriverRecord, TestRecord, TestStatus
+from harness.suites.choose import matches
+from harness.suites.judging.shader_names import ShaderNames
+from harness.suites.runners.table import RUNNERS
+
+PASSED = ("Pass", "Warn")
+_MOST_NAMED = 20
+
+
+def check_proof(
+    result: Result, suite: Suite, driver: DriverRecord | None, names: ShaderNames, *, validate: bool
+) -> TestRecord:
+    uses = [use for use in result.uses if driver and use.device == driver.device]
+    shaders = sorted({source for use in uses for source in names.sources(use)})
+    status: TestStatus = result.status
+    lines = [result.reason, result.output]
+    if status == "Skip":
+        lines = [result.output if RUNNERS[suite.runner].guest == "ctest" else "", result.reason or result.output]
+    elif status == "Pass" and (suite.parse or suite.junit or RUNNERS[suite.runner].guest != "command"):
+        lines = []
+    if driver and status in PASSED:
+        if validate and (errors := _validation_errors(result)):
+            status, lines = "Fail", errors
+        elif lack := _lack_of_proof(result, suite, driver, shaders):
+            status, lines = "NoDispatch", [lack, result.output]
+    if status in FAILED and shaders:
+        more = f" and {len(shaders) - _MOST_NAMED} more" if len(shaders) > _MOST_NAMED else ""
+        lines.append(f"{'It' if result.marked else 'Its process'} dispatched {', '.join(shaders[:_MOST_NAMED])}{more}")
+    return TestRecord(
+        suite=suite.name,
+        name=result.name,
+        driver=driver.name if driver else None,
+        status=status,
+        seconds=round(result.seconds, 3),
+        dispatches=sum(use.count for use in uses) if result.marked or not driver else None,
+        message="\n".join(filter(None, lines)),
+        device=result.uses[0].device if result.uses else None,
+        shaders=tuple(shaders),
+    )
+
+
+def _validation_errors(result: Result) -> list[str]:
+    if result.loaded and not result.validated:
+        return ["the validation layer did not load"]
+    return list(result.validation)
+
+
+def _lack_of_proof(result: Result, suite: Suite, driver: DriverRecord, shaders: list[str]) -> str | None:
+    if RUNNERS[suite.runner].compiles or matches(result.name, suite.cpu):
+        return None
+    if any(_is_proof(shader, result.name, suite) for shader in shaders):
+        return None
+    if shaders:
+        return f"passed, but dispatched only helpers: {', '.join(shaders)}"
+    if result.uses:
+        return f'passed, but dispatched on "{result.uses[0].device}" and not on "{driver.device}"'
+    if result.loaded:
+        return "passed, but submitted no dispatch to the driver"
+    return "passed, but never made a Vulkan instance through the loader"
+
+
+def _is_proof(shader: str, test: str, suite: Suite) -> bool:
+    owners = [
+        tests
+        for glob, tests in suite.helpers.items()
+        if matches(shader, [glob]) or matches(posixpath.basename(shader), [glob])
+    ]
+    return not owners or any(matches(test, tests) for tests in owners)

@@ -1,0 +1,93 @@
+"""The runners that are the harness's own Vulkan programs, each set up as a suite of the command runner."""
+
+import importlib.util
+import shlex
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+
+import msgspec
+
+from harness.engines.protocol import Job, Limits, Mount, Root
+from harness.errors import HostError, InputError
+from harness.jail.guest import guest_argv
+from harness.jail.jail import Jail
+from harness.recipe.port import Port
+from harness.recipe.schema import Suite
+from harness.store.files import digest, file_digest, write_json
+from harness.store.records import Manifest
+from harness.suites.runners.kernel_cases import load_cases
+
+PACKAGES = ("python3", "python3-cffi-backend", "libvulkan1")
+NUMPY = "python3-numpy"
+# Left alone, NumPy's BLAS starts a thread for each core in every test process.
+VULKAN_ENV = {"OPENBLAS_NUM_THREADS": "1"}
+
+_BINDING = "/opt/harness/vulkan"
+_CASES = "/opt/harness/cases"
+
+
+def vulkan_mounts(jail: Jail, root: Root) -> tuple[Mount, ...]:
+    """The `vulkan` package with byte code for the root's Python, without which each import costs half a second."""
+    spec = importlib.util.find_spec("vulkan")
+    if spec is None or spec.origin is None:
+        raise HostError("the Python package `vulkan` is not installed", "install ports-harness with its dependencies")
+    sources = sorted(Path(spec.origin).parent.glob("*.py"))
+
+    def make(folder: Path) -> None:
+        for source in sources:
+            shutil.copyfile(source, folder / source.name)
+        argv = ("python3", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", _BINDING)
+        mounts = (Mount(folder, _BINDING, writable=True),)
+        job = Job(root=root, argv=argv, env={"PATH": "/usr/bin"}, mounts=mounts, limits=Limits(seconds=600))
+        said = bytearray()
+        if not jail.engine.run(job, said.extend).ok:
+            raise HostError(f"Python does not work in the test root: {said.decode(errors='replace').strip()}")
+
+    key = digest([root.key, [file_digest(source) for source in sources]])
+    return (Mount(jail.cache.obtain("python-vulkan", key, make), _BINDING),)
+
+
+def _shaders(suite: Suite, port: Port, manifest: Manifest, folder: Path) -> list[str]:
+    return [module.name for module in manifest.modules]
+
+
+def _kernels(suite: Suite, port: Port, manifest: Manifest, folder: Path) -> list[str]:
+    cases = load_cases(port, suite)
+    write_json(folder / "cases.json", cases)
+    return list(cases)
+
+
+class _Runner(msgspec.Struct, frozen=True):
+    plan: Callable[[Suite, Port, Manifest, Path], list[str]]  # the tests' names; it may leave files in the folder
+    arguments: tuple[str, ...]
+    batch: int
+    depends: tuple[str, ...]
+
+
+RUNNERS = {
+    "shaders": _Runner(_shaders, (), 400, ()),
+    "kernels": _Runner(_kernels, (f"{_CASES}/cases.json",), 25, (NUMPY,)),
+}
+
+
+def as_command(suite: Suite) -> Suite:
+    """The suite with the scripts that list and run its tests. They need `vulkan_mounts` and `case_mounts`."""
+    if not suite.needs_vulkan:
+        raise InputError(f'the suite "{suite.name}": the runner {suite.runner} needs a driver', "remove `vulkan: none`")
+    runner = RUNNERS[suite.runner]
+    return msgspec.structs.replace(
+        suite,
+        list=f"cat {_CASES}/names",
+        script=f'exec {shlex.join(guest_argv(suite.runner, *runner.arguments))} "$@"',
+        batch=suite.batch or runner.batch,
+        depends=(*suite.depends, *runner.depends),
+    )
+
+
+def case_mounts(suite: Suite, port: Port, manifest: Manifest, folder: Path) -> tuple[Mount, ...]:
+    """Write the suite's tests into a new folder. A fault in a file of cases is an InputError."""
+    folder.mkdir(parents=True, exist_ok=True)
+    names = RUNNERS[suite.runner].plan(suite, port, manifest, folder)
+    (folder / "names").write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
+    return (Mount(folder, _CASES),)

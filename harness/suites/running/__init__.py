@@ -1,0 +1,1 @@
+"""Starts a suite's tests in containers, and gathers their results."""

@@ -1,0 +1,139 @@
+"""The roots, mounts and variables that a port's suites run with."""
+
+import functools
+import posixpath
+import shlex
+import string
+from pathlib import Path
+
+from msgspec import structs
+
+from harness.engines.protocol import Job, Mount
+from harness.jail.ccache import with_ccache
+from harness.jail.drivers import Driver, DriverPlan, Provided, choose_drivers, plan_driver, provide
+from harness.jail.jail import Resolved
+from harness.recipe import places
+from harness.recipe.port import PREFIX, is_port
+from harness.recipe.schema import Suite
+from harness.store.files import inside
+from harness.store.records import DriverRecord
+from harness.suites.runners import vulkan_tools
+from harness.suites.runners.table import RUNNERS, is_plain
+from harness.suites.running.identity import identify
+from harness.suites.running.witness import VALIDATION_PACKAGE, witness_env, witness_mount
+from harness.suites.session import Session
+
+
+def runnable(suite: Suite) -> Suite:
+    """The suite with the scripts of the harness's own programs filled in."""
+    return vulkan_tools.as_command(suite) if RUNNERS[suite.runner].own_program else suite
+
+
+class SuiteEnvironment:
+    """All of a port's suites share one layer of packages, with each driver's layer on top. Nothing is made unasked."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        selection = session.selection
+        names = selection.drivers or (() if selection.driver_files else session.port.recipe.drivers)
+        self.drivers = choose_drivers(names, selection.driver_files)
+        self._plans: dict[str, DriverPlan] = {}
+        self._provided: dict[str, Provided] = {}
+        self._records: dict[str, DriverRecord] = {}
+
+    @functools.cached_property
+    def shared(self) -> Resolved:
+        names = set(self.session.packages)
+        for suite in map(runnable, self.session.port.recipe.tests):
+            runner = RUNNERS[suite.runner]
+            names.update(suite.depends, runner.packages, self.session.build_packages if runner.build_packages else ())
+            names.update(vulkan_tools.PACKAGES if suite.needs_vulkan else () if is_plain(suite) else ("python3",))
+        return self.session.jail.resolve(sorted(name for name in names if not is_port(name)))
+
+    def plan(self, driver: Driver) -> DriverPlan:
+        if driver.name not in self._plans:
+            jail = self.session.jail
+            plan = plan_driver(jail, driver, jail.resolve(vulkan_tools.PACKAGES, on=self.shared))
+            if self.session.selection.validate:
+                plan = structs.replace(plan, resolved=jail.resolve([VALIDATION_PACKAGE], on=plan.resolved))
+            self._plans[driver.name] = plan
+        return self._plans[driver.name]
+
+    def record(self, driver: Driver) -> DriverRecord:
+        if driver.name not in self._records:
+            provided = self._provide(driver)
+            with_prefix = structs.replace(provided, mounts=(*provided.mounts, self._prefix))
+            self._records[driver.name] = identify(self.session.jail, driver, with_prefix)
+        return self._records[driver.name]
+
+    def job(self, suite: Suite, driver: Driver | None, tree: Path | None) -> Job:
+        """The place where the suite's scripts run; the caller gives it a command. `tree` is the suite's build tree."""
+        session = self.session
+        env = places.environment(session.port, session.jobs) | {
+            "TESTSDIR": places.TESTS,
+            "HARNESS_DRIVER": "",
+            "HARNESS_FULL": str(int(session.selection.full)),
+            "HARNESS_ARTIFACTS": "/tmp",
+            "HARNESS_RERUN": self._rerun(driver),
+        }
+        mounts = [*self._port_mounts, *([Mount(tree, places.work_dir(session.port), writable=True)] if tree else [])]
+        if driver:
+            provided = self._provide(driver)
+            root = provided.root
+            mounts += [*provided.mounts, self._witness]
+            env |= vulkan_tools.VULKAN_ENV | provided.env | witness_env(validate=session.selection.validate)
+        else:
+            root = session.jail.root(self.shared, session.log)
+            env["VK_DRIVER_FILES"] = "/nonexistent"  # a test dependency may have brought drivers along
+        env |= {name: expand(value, env) for name, value in suite.env.items()}
+        workdir = expand(suite.workdir or RUNNERS[suite.runner].workdir, env)
+        return Job(root=root, argv=(), cwd=posixpath.join(env["WRKSRC"], workdir), env=env, mounts=tuple(mounts))
+
+    def setup_job(self, suite: Suite, tree: Path) -> Job:
+        """Its ccache is not the build's, so that nothing of a test can reach a package."""
+        session, job = self.session, self.job(suite, None, tree)
+        if not session.ccache:
+            return job
+        sources = [mount.source for mount in self._port_mounts if mount.target in (places.TESTS, places.FILES)]
+        root = [job.root.key, session.prefix_key]
+        return with_ccache(job, session.jail.cache, f"{session.port.slug}@tests", root, tree, *sources)
+
+    def _provide(self, driver: Driver) -> Provided:
+        if driver.name not in self._provided:
+            session = self.session
+            self._provided[driver.name] = provide(session.jail, self.plan(driver), session.log, session.port.slug)
+        return self._provided[driver.name]
+
+    def _rerun(self, driver: Driver | None) -> str:
+        selection = self.session.selection
+        words = ["harness", "test", self.session.port.origin]
+        if driver:
+            words += ["--driver-file", driver.file] if driver.file else ["--driver", driver.name]
+        for name, value in self.session.port.options.items():
+            if value != self.session.port.recipe.options[name].default:
+                words += ["--option", f"{name}={'ON' if value else 'OFF'}"]
+        words += [flag for flag, given in (("--full", selection.full), ("--validate", selection.validate)) if given]
+        return shlex.join([*words, "-k"])
+
+    @functools.cached_property
+    def _witness(self) -> Mount:
+        return witness_mount(self.session.jail, self.session.log)
+
+    @functools.cached_property
+    def _prefix(self) -> Mount:
+        return Mount(self.session.prefix(), PREFIX)
+
+    @functools.cached_property
+    def _port_mounts(self) -> tuple[Mount, ...]:
+        mounts = [self._prefix]
+        for name, target in (("tests", places.TESTS), ("files", places.FILES)):
+            if (folder := inside(self.session.port.folder, name)) and folder.is_dir():
+                mounts.append(Mount(folder, target))
+        if self.session.manifest.modules:
+            mounts.append(Mount(self.session.modules(), places.MODULES))
+        return tuple(mounts)
+
+
+def expand(text: str, env: dict[str, str]) -> str:
+    """Replace the variables that exist. No shell is involved."""
+    return string.Template(text).safe_substitute(env)
