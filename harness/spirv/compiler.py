@@ -22,6 +22,14 @@ PACKAGES = ("libshaderc1", "python3")
 MANIFEST = "manifest.json"
 
 
+class ShadersFailed(PortError):
+    """Some modules did not compile or are invalid. The log has the compiler's own words on each."""
+
+    def __init__(self, failed: Sequence[str], total: int) -> None:
+        super().__init__(f"{len(failed)} of {total} SPIR-V modules failed, the first being {failed[0]}")
+        self.failed = tuple(failed)
+
+
 class _Result(msgspec.Struct, frozen=True):
     name: str
     state: Literal["valid", "invalid", "failed"]
@@ -76,7 +84,7 @@ def compile_shaders(
         return done
     log(f"=>> {len(tally.made) - tally.cached} modules compiled, {tally.cached} from the cache")
     if tally.failed:
-        raise PortError(f"{len(tally.failed)} of {len(tasks)} SPIR-V modules failed, the first being {tally.failed[0]}")
+        raise ShadersFailed(tally.failed, len(tasks))
     for module in tally.refused:
         (modules / f"{module.name}.spv").unlink(missing_ok=True)
     refusals = [
