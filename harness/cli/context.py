@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from harness.cli import output
-from harness.engines.choose import ENGINES, fallback_allowed, open_engine
-from harness.errors import HostError, InputError
+from harness.engines.choose import ENGINES, engine_name, open_engine
+from harness.errors import InputError
 from harness.jail.base import Base
 from harness.jail.jail import Jail
 from harness.phases.plan import show_download
@@ -82,12 +82,7 @@ def fetcher_of(port: Port, jail: Jail) -> Iterator["Fetcher"]:
 
 
 def _jail(args: argparse.Namespace, name: str, cache: Cache) -> Jail:
-    if name == "auto" and fallback_allowed():
-        try:
-            name = open_engine(name, cache).name
-        except HostError:
-            output.progress("No container can start inside this one, so the engine is none: nothing is isolated")
-            name = "none"
+    name = engine_name(name, cache, output.progress)
     engine = functools.partial(open_engine, name, cache)
     if ENGINES.get(name, ENGINES["bwrap"]).isolates:
         return Jail(Base(cache, engine, image=args.base_image, offline=args.offline, notify=output.progress))

@@ -2,6 +2,7 @@
 
 import importlib
 import os
+from collections.abc import Callable
 from typing import NamedTuple, cast
 
 from harness.engines.protocol import Engine
@@ -26,6 +27,17 @@ ENGINES = {
 def fallback_allowed() -> bool:
     """The project's image sets this: its containers exist to be built in."""
     return os.environ.get("HARNESS_DISPOSABLE") == "1"
+
+
+def engine_name(asked: str, cache: Cache, notify: Callable[[str], None]) -> str:
+    """The name to give to `open_engine`. It stays "auto" where it can, so that a run with nothing to do opens none."""
+    if asked != "auto" or not fallback_allowed():
+        return asked
+    try:
+        return open_engine(asked, cache).name
+    except HostError:
+        notify("No container can start inside this one, so the engine is none: nothing is isolated")
+        return "none"
 
 
 def open_engine(name: str, cache: Cache) -> Engine:
