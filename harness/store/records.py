@@ -158,6 +158,7 @@ class Failure(Record, frozen=True, kw_only=True):
     line: int | None = None  # in the port's log
     lines: tuple[str, ...] = ()  # the deciding lines
     host_fault: bool = False  # the host's fault, so no regression
+    patches: tuple[str, ...] = ()  # those that did not apply
 
 
 class BaselineEdit(Record, frozen=True, kw_only=True):
@@ -192,6 +193,8 @@ class PortRecord(Record, frozen=True, kw_only=True):
     drift: tuple[str, ...] = ()  # how the resolved packages differ from the port's lock
     configuration: str = ""  # a base system and a flavor; empty for the default one
     baseline_edits: tuple[BaselineEdit, ...] = ()
+    blocked_by: str | None = None  # the port whose failure kept it from being built
+    stale_rules: tuple[str, ...] = ()  # shader rules that apply to no module
 
     @property
     def name(self) -> str:
@@ -229,13 +232,16 @@ class RunRecord(Record, frozen=True, kw_only=True):
     validate: bool = False
     wanted: tuple[str, ...] = ()  # the ports that were asked for; the others were built to serve them
     until: str = "test"
+    failure: Failure | None = None  # why the run could not start
+    notes: tuple[str, ...] = ()  # what its reader must know, such as the changes that --changed-since left out
 
     @property
     def exit_code(self) -> int:
         if self.outcome == "interrupted":
             return 130
-        if any(port.failure and port.failure.host_fault for port in self.ports):
+        failures = [failure for failure in (self.failure, *(port.failure for port in self.ports)) if failure]
+        if any(failure.host_fault for failure in failures):
             return 3
-        if any(port.failure and port.failure.kind == BAD_INPUT for port in self.ports):
+        if any(failure.kind == BAD_INPUT for failure in failures):
             return 2
-        return int(self.outcome == "fail")
+        return int(self.outcome == "fail" or self.failure is not None)
