@@ -20,7 +20,7 @@ from benchmarks.measure import (
     with_peak_memory,
 )
 from harness.engines.protocol import Job, Mount
-from harness.maintain.debugging.edited_tree import workspaces
+from harness.maintain.debugging.edited_tree import edited_trees
 from harness.recipe import places
 from harness.recipe.build_systems import BUILD_SYSTEMS
 from harness.recipe.graph import BUILD_KINDS, dependencies
@@ -44,7 +44,7 @@ def _bare(tree: Path) -> float:
             ),
             cwd=places.source_dir(port),
             env=places.environment(port, len(os.sched_getaffinity(0))) | {"PATH": "/usr/bin"},
-            mounts=(Mount(workspaces(jail.cache, port)[0].source.parent, places.work_dir(port), writable=True),),
+            mounts=(Mount(edited_trees(jail.cache, port)[0].source.parent, places.work_dir(port), writable=True),),
         )
         remove_tree(jail.cache.mutable("ccache", port.slug))
         return timed(lambda: run_job(jail, job))

@@ -19,7 +19,7 @@ from benchmarks.measure import (
     timed,
 )
 from harness.engines.protocol import Job, Mount
-from harness.maintain.debugging.edited_tree import workspaces
+from harness.maintain.debugging.edited_tree import edited_trees
 from harness.recipe.places import BASE_ENV
 from harness.recipe.tree import load_port
 from harness.spirv.tasks import expand
@@ -31,7 +31,7 @@ def _peer(tree: Path, folder: Path) -> float:
     harness(tree, "shell", NCNN, "--phase=spirv", "--fresh", "-c", "true")
     port = load_port(tree, NCNN)
     with bubblewrap() as jail:
-        source = workspaces(jail.cache, port)[0].source
+        source = edited_trees(jail.cache, port)[0].source
         tasks, commands = expand(port.recipe.spirv, source).tasks, []
         for number, task in enumerate(tasks[::SAMPLE]):
             preamble = "#extension GL_GOOGLE_include_directive : require\n" + (source / task.preamble).read_text()

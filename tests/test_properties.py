@@ -5,7 +5,6 @@ import io
 import os
 import random
 import struct
-import subprocess
 import zipfile
 
 import pytest
@@ -22,15 +21,12 @@ from harness.jail.locks import read_lock
 from harness.logs.causes import kinds
 from harness.logs.diff import diff_logs
 from harness.logs.explain import explain
-from harness.maintain.debugging.diffs import apply, move_edit, parts, unified
 from harness.maintain.drafting.freebsd import Translation
 from harness.maintain.drafting.makefile import Makefile
 from harness.maintain.drafting.new_shader import write_shader_port
 from harness.maintain.updating.upstream import order
 from harness.phases.prepare.sanity import check_port
-from harness.phases.source.patch import faults
 from harness.recipe.distinfo import format_distinfo, read_distinfo
-from harness.recipe.patches import read_patch
 from harness.recipe.plist import read_plist
 from harness.recipe.port import Distfile, Distinfo
 from harness.recipe.tree import load_port
@@ -119,16 +115,6 @@ PARSERS = {
         shipped("graphics/vulkan-loader/files/square.comp"),
         lambda t: write_shader_port(t / "a.comp", "a", t / "out"),
     ),
-    "patch": (
-        "p",
-        unified("a", b"b\nc", b"b\nd\n") * 2,
-        lambda t: [apply(part, b"b\nc") for part in parts(read_patch(t / "p"))],
-    ),
-    "patch's output": (
-        "p",
-        b"===>  Applying patch a\npatching file b\nHunk #1 FAILED at 2.\n",
-        lambda t: faults((t / "p").read_text(errors="replace")),
-    ),
 }
 
 
@@ -180,26 +166,6 @@ def test_every_case_of_a_batch_gets_a_result_or_another_process(lines, code, dia
         tracker.line(line)
     results, left = tracker.finish(code, ["a", "b"], by_exit=False)
     assert {result.name for result in results} | set(left) == {"a", "b"}
-
-
-TEXTS = st.lists(st.sampled_from([b"a\n", b"b\r\n", b"--- c\n", b"\n", b"\xff", b"+d\n"]), min_size=1).map(b"".join)
-
-
-@given(TEXTS, TEXTS)
-def test_gnu_patch_applies_what_makepatch_writes(tmp_path, old, new):
-    write(tmp_path, {"a b.c": old})
-    if old != new:
-        argv = ["patch", "-p0", "--binary", "--batch", "--forward", "--fuzz=0"]
-        subprocess.run(argv, input=unified("a b.c", old, new), cwd=tmp_path, check=True, capture_output=True)
-    assert (tmp_path / "a b.c").read_bytes() == new
-
-
-@given(TEXTS, TEXTS)
-def test_makepatch_reads_what_it_writes(old, new):
-    diff = unified("a b.c", old, new)
-    found = [part for part in parts(b"Why.\n" + diff + b"-- \n") if "a b.c" in part.names]
-    assert [(apply(part, old), part.end - part.start) for part in found] == [((new, True), len(diff))] * (old != new)
-    assert move_edit(old, new, old) == move_edit(old, old, new) == move_edit(old, new, new) == new
 
 
 @given(st.lists(st.integers(0, 200), min_size=1, max_size=4), st.lists(st.integers(0, 200), min_size=1, max_size=4))

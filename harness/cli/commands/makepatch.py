@@ -14,7 +14,7 @@ from harness.cli import output
 from harness.cli.build_flags import add_build_flags, request_of
 from harness.cli.context import open_jail
 from harness.errors import InputError
-from harness.maintain.debugging.edited_tree import workspaces
+from harness.maintain.debugging.edited_tree import edited_trees
 from harness.maintain.debugging.makepatch import Change, make_patches
 from harness.maintain.debugging.states import reach
 from harness.recipe.tree import as_origin, find_tree, load_port
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> int:
     port = load_port(tree, args.origin)
     changes: list[Change] = []
     with open_jail(args) as jail:
-        found = workspaces(jail.cache, port)
+        found = edited_trees(jail.cache, port)
         if not found:
             raise InputError(f"{port.origin}: no shell has been opened", f"edit in `harness shell {port.origin}` first")
         edits = {workspace: set(workspace.edits()) for workspace in reversed(found)}

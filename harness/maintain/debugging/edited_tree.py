@@ -25,7 +25,7 @@ class Facts(Record, frozen=True, kw_only=True):
     phase: str
     failed: bool
     options: dict[str, bool]
-    source: str = ""  # see source_digest
+    source: str  # see source_digest
 
 
 def source_digest(port: Port) -> str:
@@ -33,7 +33,7 @@ def source_digest(port: Port) -> str:
     return digest([port.recipe.version, [file.sha256 for file in port.distinfo.files]])
 
 
-class Workspace(NamedTuple):
+class EditedTree(NamedTuple):
     folder: Path
 
     @property
@@ -77,18 +77,18 @@ def _home(cache: Cache, port: Port) -> Path:
     return cache.mutable(KIND, f"{port.slug}-{digest(os.fsencode(port.tree))[:12]}")
 
 
-def workspaces(cache: Cache, port: Port) -> list[Workspace]:
+def edited_trees(cache: Cache, port: Port) -> list[EditedTree]:
     """The latest used first."""
     found = sorted(_home(cache, port).glob(f"*/{_FACTS}"), key=lambda path: -path.stat().st_mtime_ns)
-    return [Workspace(path.parent) for path in found]
+    return [EditedTree(path.parent) for path in found]
 
 
-def open_workspace(cache: Cache, state: State, owner: Port, *, fresh: bool) -> Workspace:
+def open_edited_tree(cache: Cache, state: State, owner: Port, *, fresh: bool) -> EditedTree:
     """`owner` is the port whose `makepatch` finds it, which for a run's state is not the run's own copy."""
     port = state.plan.port
-    workspace = Workspace(_home(cache, owner) / state.key[:16])
+    workspace = EditedTree(_home(cache, owner) / state.key[:16])
     cache.claims.claim(str(workspace.folder))
-    for other in workspaces(cache, owner):
+    for other in edited_trees(cache, owner):
         if other != workspace and (fresh or not other.edits()):
             cache.discard(other.folder, str(other.folder))
     if fresh or not (workspace.folder / _FACTS).exists():

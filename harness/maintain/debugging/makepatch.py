@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from harness.maintain.debugging.diffs import Part, apply, move_edit, parts, unified
-from harness.maintain.debugging.edited_tree import Workspace, source_digest
+from harness.maintain.debugging.edited_tree import EditedTree, source_digest
 from harness.recipe.patches import patch_files, patch_name, read_patch
 from harness.recipe.port import Port
 from harness.store.files import inside, write_atomic
@@ -44,7 +44,7 @@ def _content(top: Path, name: str) -> bytes | None:
     return path.read_bytes() if path and not top.is_symlink() and path.is_file() else None
 
 
-def make_patches(port: Port, workspace: Workspace, pristine: Path, only: Collection[str] = ()) -> Iterator[Change]:
+def make_patches(port: Port, workspace: EditedTree, pristine: Path, only: Collection[str] = ()) -> Iterator[Change]:
     """`pristine` is the source as it is unpacked today; `only` names the files to save, if not all."""
     edits = [name for name in workspace.edits() if not only or name in only]
     made = {name for name in edits if _content(workspace.before, name) is None}
@@ -64,7 +64,7 @@ def make_patches(port: Port, workspace: Workspace, pristine: Path, only: Collect
 
 
 def _save(
-    port: Port, name: str, original: bytes | None, before: bytes | None, new: bytes | None, workspace: Workspace
+    port: Port, name: str, original: bytes | None, before: bytes | None, new: bytes | None, workspace: EditedTree
 ) -> Iterator[Change]:
     patches = {path: list(parts(read_patch(path))) for path in patch_files(port)}
     steps, patched = [], original
@@ -129,7 +129,7 @@ def _add(port: Port, name: str, diff: bytes, *, last: bool) -> Change:
     return Change(file=name, action="written", patch=path.name)
 
 
-def _mark_saved(workspace: Workspace, name: str, content: bytes | None) -> None:
+def _mark_saved(workspace: EditedTree, name: str, content: bytes | None) -> None:
     if target := inside(workspace.before, name):
         if target.is_dir():
             shutil.rmtree(target)

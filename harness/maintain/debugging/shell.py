@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from harness.engines.protocol import Job, Limits
 from harness.jail.drivers import DRIVERS, choose_drivers
 from harness.jail.jail import Jail
-from harness.maintain.debugging.edited_tree import Workspace, open_workspace, workspaces
+from harness.maintain.debugging.edited_tree import EditedTree, edited_trees, open_edited_tree
 from harness.maintain.debugging.states import State
 from harness.phases.context import Build
 from harness.phases.plan import Observer
@@ -40,7 +40,7 @@ def failed_seat(record: PortRecord | None) -> Seat:
     return next((seat for seat in seats if seat.driver in (None, *DRIVERS)), Seat())
 
 
-def _test_job(build: Build, seat: Seat, workspace: Workspace) -> Job:
+def _test_job(build: Build, seat: Seat, workspace: EditedTree) -> Job:
     session, tree = session_of(build), workspace.source.parent
     suite: Suite | None = next((suite for suite in build.recipe.tests if suite.name == seat.suite), None)
     if suite is None:
@@ -64,9 +64,9 @@ def open_shell(
 ) -> int:
     """`enter` gets the phase's job, and adds its command to the job's words."""
     plan, port = state.plan, state.plan.port
-    workspace = open_workspace(jail.cache, state, owner, fresh=fresh)
+    workspace = open_edited_tree(jail.cache, state, owner, fresh=fresh)
     notify(f"On the host, its source folder is {workspace.source}")
-    for other in workspaces(jail.cache, owner):
+    for other in edited_trees(jail.cache, owner):
         if edits := other.edits():
             where = "This tree has" if other == workspace else f"The shell of the phase {other.facts.phase} left"
             notify(f"{where} {len(edits)} edited files: `harness makepatch` saves them, and --fresh drops them")
