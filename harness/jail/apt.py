@@ -11,6 +11,7 @@ from harness.errors import HostError, PortError
 from harness.jail.apt_settings import SUITE, as_seen_inside, host_settings
 from harness.jail.guest import read_lines
 from harness.store.cache import Cache
+from harness.store.files import set_plain_modes
 from harness.store.records import DebianPackage
 
 Log = Callable[[str], None]
@@ -71,6 +72,7 @@ class Apt:
             line = f"{kind} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {as_seen_inside(self.mirror)}"
             (folder / "sources.list").write_text(f"{line} {SUITE} main\n{line} {SUITE}-backports main\n")
             os.utime(folder / "sources.list", (1, 1))  # a newer one would make the parsed lists stale
+            set_plain_modes(folder)
             job = Job(
                 root=self._base,
                 argv=("sh", "-ec", _PARSED + script, "sh", *args),

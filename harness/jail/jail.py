@@ -15,7 +15,7 @@ from harness.jail.base import Base
 from harness.jail.bootstrap import TOOLS
 from harness.jail.guest import read_lines
 from harness.jail.locks import Pins, request_of
-from harness.store.files import digest
+from harness.store.files import digest, set_plain_modes
 from harness.store.records import DebianPackage
 
 # No network and no sources: exactly the given files are installed. Manuals and translations are left out for speed.
@@ -134,6 +134,7 @@ class Jail:
         with self.cache.scratch() as folder:
             for number, file in enumerate(files):
                 shutil.copyfile(file, folder / f"{number}.deb")
+            set_plain_modes(folder)
             mounts = (Mount(folder, "/mnt/debs"),)
             job = Job(root=parent, argv=("sh", "-ec", _INSTALL), env=ENV, mounts=mounts, limits=Limits(silence=3600))
             root = self.engine.make_layer(resolved.key, job, read_lines(lines.append))

@@ -18,12 +18,14 @@ from typing import TYPE_CHECKING, TypeVar
 import msgspec
 
 from harness.store.claims import claims_of, exclusive
-from harness.store.files import make_readable, remove_tree, tree_digest, walk, write_json
+from harness.store.files import make_folder, make_readable, remove_tree, set_plain_modes, tree_digest, walk, write_json
 
 if TYPE_CHECKING:
     from harness.store.shared import SharedCache
 
 ENTRY = "entry.json"
+# Downloads and tools, which jobs read. In the other kinds, such as roots and builds, modes are a part of the content.
+_PLAIN_MODES = {"clocks", "debs", "distfiles", "drivers", "identities", "lists", "probe", "python-vulkan", "witness"}
 T = TypeVar("T")
 
 
@@ -46,8 +48,10 @@ def default_folder() -> Path:
 class Cache:
     def __init__(self, folder: Path) -> None:
         self.top = folder.resolve() / "v1"
-        # Closed to other users, since a build can leave a set-id file of the invoking user in it.
-        self.top.mkdir(parents=True, exist_ok=True, mode=0o700)
+        # Closed to other users: it holds private sources, and a build can leave a set-id file of this user in it.
+        make_folder(self.top, 0o700)
+        if self.top.stat().st_mode & 0o077:
+            self.top.chmod(0o700)
         self.claims = claims_of(self.top / "claims")
         self.session = f"{os.getpid()}-{os.urandom(4).hex()}"
         self.claims.claim(self.session)
@@ -107,6 +111,8 @@ class Cache:
 
     def _put_here(self, kind: str, key: str, folder: Path) -> Path:
         make_readable(folder)
+        if kind in _PLAIN_MODES:
+            set_plain_modes(folder)
         signature, size = _survey(folder)
         entry = Entry(self._new_name(), tree_digest(folder), signature, size)
         home = self.top / "entries" / kind / key
@@ -135,6 +141,18 @@ class Cache:
                 with suppress(OSError):
                     home.rmdir()
                 marker.unlink()
+
+    def forget(self, kind: str, key: str) -> bool:
+        """Remove this machine's entry, unless a run uses it (as this one does after `find`). True if it is gone."""
+        home = self.top / "entries" / kind / key
+        if not home.exists():
+            return True
+        with self._changing(home):
+            entry = read_entry(home)
+            if entry and not self.discard(home / entry.folder, entry.folder):
+                return False
+            (home / ENTRY).unlink(missing_ok=True)
+        return True
 
     def obtain(self, kind: str, key: str, make: Callable[[Path], object]) -> Path:
         """The entry, made if need be by `make`, which fills an empty folder. Of several callers one makes it."""
@@ -170,7 +188,7 @@ class Cache:
         """A kept folder whose content a tool such as ccache manages and checks itself."""
         self.claims.claim(f"{kind}/{name}")
         folder = self.top / "mutable" / kind / name
-        folder.mkdir(parents=True, exist_ok=True)
+        make_folder(folder)
         os.utime(folder)
         return folder
 
@@ -179,8 +197,7 @@ class Cache:
         """An empty folder on the cache's file system, removed after the block or, after a kill, by the next run."""
         self.sweep()
         folder = self.top / "scratch" / self._new_name()
-        folder.mkdir(parents=True)
-        folder.chmod(0o755)
+        make_folder(folder)
         try:
             yield folder
         finally:

@@ -1,10 +1,9 @@
-"""File operations that stay safe on folders which recipe code has written: links are never followed."""
+"""File operations that stay safe on folders which recipe code has written: no link in them is followed."""
 
 import hashlib
 import os
 import shutil
 import stat
-import threading
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -51,9 +50,25 @@ def tree_digest(folder: Path) -> str:
     return total.hexdigest()
 
 
+def make_folder(folder: Path, mode: int = 0o755) -> None:
+    """The folder and any parents that it lacks, with this mode whatever the umask. One that exists is left alone."""
+    if not folder.is_dir():
+        make_folder(folder.parent, mode)
+        folder.mkdir(mode, exist_ok=True)
+        folder.chmod(mode)
+
+
+def set_plain_modes(folder: Path) -> None:
+    """755 for folders and programs and 644 for other files, so that no job can tell which umask wrote them."""
+    folder.chmod(0o755)
+    for _, entry in walk(folder):
+        if not entry.is_symlink():
+            os.chmod(entry, 0o755 if entry.is_dir() or entry.stat().st_mode & stat.S_IXUSR else 0o644)
+
+
 def copy_tree(source: Path, target: Path, *, merge: bool = False) -> None:
     """Copy folders, files and links with their modes and times. Sockets, pipes and devices are left out."""
-    target.mkdir(parents=True, exist_ok=True)
+    make_folder(target)
     folders = []
     for name, entry in walk(source):
         copy, status = f"{target}/{name}", entry.stat(follow_symlinks=False)
@@ -115,16 +130,32 @@ def inside(folder: Path, relative: str) -> Path | None:
     return path if path.is_relative_to(top) else None
 
 
-def write_atomic(path: Path, data: bytes) -> None:
-    """Readers see the old file or the new one, never a part."""
+def write_atomic(path: Path, data: bytes, *, follow_link: bool = True) -> None:
+    """Readers see the old file or the new one, never a part. It keeps its mode, and a new one follows the umask.
+
+    A link is written through, as an editor would. Where recipe code may have made it, pass `follow_link=False`.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.{threading.get_ident()}.partial")
+    if follow_link and path.exists() and not path.is_file():  # a device or a pipe, which must not be replaced
+        path.write_bytes(data)
+        return
+    # As the kernel does in /tmp, follow no link that another user has put into a folder which is not theirs.
+    if follow_link and path.is_symlink() and path.lstat().st_uid in (os.geteuid(), path.parent.stat().st_uid):
+        path = Path(os.path.realpath(path))
+    old = path.stat() if not path.is_symlink() and path.is_file() else None
+    partial = path.with_name(f".{path.name}.{os.urandom(6).hex()}.partial")
     try:
+        partial.touch(0o600 if old else 0o666, exist_ok=False)
         partial.write_bytes(data)
+        if old:
+            with suppress(AttributeError, OSError):  # only root may give a file away, and Windows has no owners
+                os.chown(partial, old.st_uid, old.st_gid)
+            partial.chmod(stat.S_IMODE(old.st_mode))
         os.replace(partial, path)
     finally:
         partial.unlink(missing_ok=True)
 
 
-def write_json(path: Path, value: object) -> None:
-    write_atomic(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n")
+def write_json(path: Path, value: object, *, follow_link: bool = False) -> None:
+    """Records often lie among files that a recipe brought, so a link in their place is replaced."""
+    write_atomic(path, msgspec.json.format(msgspec.json.encode(value), indent=1) + b"\n", follow_link=follow_link)
