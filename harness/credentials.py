@@ -4,7 +4,9 @@ import re
 
 _URL = re.compile(r"""(?<=://)([^/\s]{1,2000}@)?([^\s?#"'<>]*)(?:\?([^\s#"'<>]*))?""")
 _SSH = ("ssh://", "ssh+git://")
-_SECRET_NAME = re.compile(r"token|secret|passw|pwd|credential|auth|signature|session|jwt|key|^x-(amz|goog)-|^sig$|^pat$")
+_SECRET_NAME = re.compile(
+    r"token|secret|passw|pwd|credential|auth|signature|session|jwt|key|^x-(amz|goog)-|^sig$|^pat$"
+)
 # Where such a parameter holds a long value, that is a commit or a file, and the address is of no use without it.
 _LOCATING_NAME = re.compile(r"ref|sha\d*|h|hb|id|at|commit|rev|revision|tag|branch|version|file|filename|name|path")
 _OPAQUE = re.compile(r"(?=.*\d)(?=.*[A-Za-z])[\w%+/=~-]{16,}")

@@ -86,15 +86,21 @@ def new_cache(todays_jail):
 
 
 @pytest.fixture
-def tree(tmp_path, new_cache):
-    """Its name has a space and an accent, as people's folders do."""
-    return Tree(tmp_path / "my pörts", {"HARNESS_CACHE": new_cache(), "HARNESS_ENGINE": "bwrap"})
+def allowed(request):
+    """The variable that lets recipes reach the test's `web` server, if it has one, and no other."""
+    return {"HARNESS_ALLOW_SOURCES": request.getfixturevalue("web").url} if "web" in request.fixturenames else {}
 
 
 @pytest.fixture
-def plain_tree(tmp_path):
+def tree(tmp_path, new_cache, allowed):
+    """Its name has a space and an accent, as people's folders do."""
+    return Tree(tmp_path / "my pörts", {"HARNESS_CACHE": new_cache(), "HARNESS_ENGINE": "bwrap", **allowed})
+
+
+@pytest.fixture
+def plain_tree(tmp_path, allowed):
     """For commands that start no container."""
-    return Tree(tmp_path / "my pörts", {"HARNESS_CACHE": str(tmp_path / "cache")})
+    return Tree(tmp_path / "my pörts", {"HARNESS_CACHE": str(tmp_path / "cache"), **allowed})
 
 
 @pytest.fixture(params=["bwrap", "docker"])
@@ -106,8 +112,10 @@ def engine(request, tree):
 
 
 @pytest.fixture
-def web():
+def web(monkeypatch):
+    """Recipes may reach it, in this process and in those that a tree starts."""
     server = Web()
+    monkeypatch.setenv("HARNESS_ALLOW_SOURCES", server.url)
     yield server
     server.shutdown()
     server.server_close()

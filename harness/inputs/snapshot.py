@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
-from harness.sources.assemble import local_path
+from harness.sources.kinds.path import local_path
 from harness.store.files import file_digest, remove_tree, walk
 
 # `path: .` names the recipe's own folder. These are not a part of that source.

@@ -10,19 +10,10 @@ from msgspec.structs import replace
 from harness.errors import PortError
 from harness.recipe.port import Port
 from harness.recipe.schema import Source
-from harness.recipe.tree import recipe_error
 from harness.sources.distfiles import distfile_of
+from harness.sources.kinds.path import local_path
 from harness.store.cache import Cache
 from harness.store.files import copy_tree, inside, remove_tree, walk
-
-
-def local_path(port: Port, source: Source) -> Path:
-    path = inside(port.folder, str(source.path))
-    if path is None or not (path.is_dir() or path.is_file()):
-        problem = "leaves the port's folder" if path is None else "does not exist"
-        message = f'the source path "{source.path}" {problem}'
-        raise recipe_error(port, str(source.path), message, "it starts at the recipe's folder")
-    return path
 
 
 def copy_plainly(source: Path, target: Path, epoch: int) -> None:

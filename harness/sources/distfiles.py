@@ -9,20 +9,11 @@ from harness.recipe.port import Distfile, Port
 from harness.recipe.rules import source_kind
 from harness.recipe.schema import Source
 from harness.recipe.tree import recipe_error
-
-ARCHIVE_ENDING = r"\.(?:tar\.[a-z0-9]+|tgz|tbz2?|txz|tar|zip)"
+from harness.sources.names import ARCHIVE_ENDING, tag_of, version_of
 
 
 def downloaded(port: Port) -> list[Source]:
     return [source for source in port.recipe.source if not source.path]
-
-
-def version_of(port: Port, source: Source) -> str:
-    return source.version or port.recipe.version
-
-
-def tag_of(port: Port, source: Source) -> str:
-    return source.tag or source.commit or version_of(port, source)
 
 
 def _url_name(port: Port, source: Source) -> str:

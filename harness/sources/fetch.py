@@ -14,9 +14,10 @@ from harness.errors import HarnessError, HostError, PortError
 from harness.recipe.port import Distfile, Port
 from harness.recipe.rules import source_kind
 from harness.recipe.schema import Source
-from harness.sources.distfiles import ARCHIVE_ENDING, fixed_name, is_release, tag_of, version_of
+from harness.sources.distfiles import fixed_name, is_release
 from harness.sources.download import Progress, download
 from harness.sources.git import archive_commit
+from harness.sources.names import ARCHIVE_ENDING, tag_of, version_of
 from harness.store.files import file_digest
 
 Place = tuple[str, str, Callable[[Path], None]]  # the file's name, where it is in words, and how to get it
@@ -34,6 +35,7 @@ class Fetcher:
     archive: DebianArchive
     log: Callable[[str], None]
     progress: Callable[[str, int, int | None], None]
+    trusted: bool = False  # the user typed the port's addresses on the command line, so they may lead anywhere
 
     def fetch(self, source: Source, folder: Path, expected: Distfile | None = None) -> Path:
         """The file, in the folder under its own name.

@@ -20,7 +20,7 @@ from harness.maintain.drafting.new_shader import write_shader_port
 from harness.maintain.drafting.placing import new_port
 from harness.maintain.updating.makesum import make_sums
 from harness.recipe.tree import RECIPE, find_tree
-from harness.sources.distfiles import ARCHIVE_ENDING
+from harness.sources.names import ARCHIVE_ENDING
 from harness.sources.stored import find_distfile
 from harness.sources.unpack import unpack
 

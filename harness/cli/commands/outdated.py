@@ -18,7 +18,8 @@ from harness.errors import HarnessError, InputError
 from harness.jail.jail import Jail
 from harness.maintain.updating import upstream
 from harness.maintain.updating.makesum import make_sums
-from harness.maintain.updating.stale import Stale, find_stale, follows_version, with_version
+from harness.maintain.updating.new_version import follows_version, with_version
+from harness.maintain.updating.stale import Stale, find_stale
 from harness.recipe.port import Port
 from harness.recipe.rules import check_version
 from harness.recipe.tree import RECIPE, as_origin, find_tree, load_port, origins

@@ -7,9 +7,9 @@ from typing import Any
 from harness.errors import InputError
 from harness.maintain.drafting.makefile import Makefile
 from harness.maintain.drafting.new import port_name
-from harness.maintain.updating.upstream import version_pattern
 from harness.recipe.rules import url_fault
 from harness.recipe.schema import VERSION
+from harness.sources.names import version_pattern
 
 # FreeBSD's origins, less their category, and Debian's packages for them.
 DEBIAN = {

@@ -9,11 +9,12 @@ import yaml
 
 from harness.credentials import without_credentials
 from harness.errors import InputError
-from harness.maintain.updating.upstream import newest, version_pattern, versions_on_pypi
+from harness.maintain.updating.upstream import newest
 from harness.recipe.port import Distinfo, Port
 from harness.recipe.rules import check_version, url_fault
 from harness.recipe.schema import Recipe, Source
-from harness.sources.distfiles import ARCHIVE_ENDING
+from harness.sources.kinds.pypi import versions_on_pypi
+from harness.sources.names import ARCHIVE_ENDING, version_pattern
 from harness.store.files import walk
 
 # The first file that the source has decides.

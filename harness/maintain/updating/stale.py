@@ -1,4 +1,4 @@
-"""Moves a port to another version, and finds what that leaves stale."""
+"""Finds what a port's move to another version left stale."""
 
 import re
 from collections.abc import Iterator
@@ -6,49 +6,20 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.errors import InputError
 from harness.jail.jail import Jail
 from harness.phases.plan import Observer
 from harness.recipe.plist import read_plist
 from harness.recipe.port import Port
-from harness.recipe.tree import RECIPE
-from harness.recipe.yaml_loader import Document
 from harness.runs import folder as run_folder
 from harness.runs.execute import Request, run_ports
 from harness.runs.wording import some, trouble
 from harness.store.records import PortRecord, Record
 from harness.suites.baselines.read import load_baseline
-from harness.text import read_text
 
 
 class Stale(Record, frozen=True, kw_only=True):
     kind: str  # patch, exclusion, plist or baseline; "unchecked" where the trial stopped early
     text: str
-
-
-def with_version(port: Port, version: str) -> bytes:
-    """The recipe's file with the new version and no revision. Every other byte stays."""
-    path = port.folder / RECIPE
-    document, lines = Document(path), path.read_bytes().splitlines(keepends=True)
-    if lines[0].startswith((b"\xff\xfe", b"\xfe\xff")):
-        lines = read_text(path).encode().splitlines(keepends=True)
-    changes = [("version", port.recipe.version, version)]
-    changes += [("revision", str(port.recipe.revision), "0")] if port.recipe.revision else []
-    for key, old, new in changes:
-        at = document.line_at((key,)) - 1
-        pattern = rf"""(\b{key}["']?\s*:\s*(?:&\S+\s+)?["']?){re.escape(old)}""".encode()
-        lines[at], found = re.subn(pattern, rb"\g<1>" + new.encode(), lines[at], count=1)
-        if not found:
-            raise InputError(f"{path}:{at + 1}: cannot set the {key} here", f"write it as `{key}: {old}`")
-    return b"".join(lines)
-
-
-def follows_version(old: Port, new: Port) -> bool:
-    """Whether the new version downloads something else."""
-    implied = (
-        s for s in old.recipe.source if (s.pypi or s.debian or s.github) and not (s.version or s.tag or s.commit)
-    )
-    return old.recipe.source != new.recipe.source or any(implied)
 
 
 def find_stale(request: Request, jail: Jail, observer: Observer) -> Iterator[Stale]:

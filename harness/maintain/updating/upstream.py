@@ -13,10 +13,10 @@ from harness.errors import HostError, InputError, PortError
 from harness.jail.jail import Jail
 from harness.recipe.port import Port
 from harness.recipe.schema import Source
-from harness.sources.distfiles import ARCHIVE_ENDING, tag_of
 from harness.sources.download import download
 from harness.sources.git import list_tags
-from harness.sources.pypi import source_distributions
+from harness.sources.kinds.pypi import versions_on_pypi
+from harness.sources.names import ARCHIVE_ENDING, tag_of, version_pattern
 
 _EARLY = re.compile(r"~|(?<![a-z])(?:alpha|beta|pre|rc|dev|[ab](?=\d))", re.IGNORECASE)
 _RELEASE_WORDS = ("alpha", "beta", "pre", "rc", "dev", "post", "pl", "patch")
@@ -50,10 +50,6 @@ def newest(versions: Iterable[str], current: str = "") -> str | None:
     return max((v for v in valid if _EARLY.search(current) or not _EARLY.search(v)), key=order, default=None)
 
 
-def versions_on_pypi(name: str) -> list[str]:
-    return [str(package.version) for package in source_distributions(name) if not package.is_yanked]
-
-
 def _matching(names: Iterable[str], example: str, version: str) -> list[str]:
     """The versions in those names that have the example's form."""
     first, *rest = map(re.escape, re.split(version_pattern(version), example))
@@ -71,11 +67,6 @@ def _matching(names: Iterable[str], example: str, version: str) -> list[str]:
 def _words(version: str) -> list[str]:
     """Less one letter straight after a number, as in 1.1.1w and 9.6p1."""
     return re.findall(r"[a-z]{2,}|(?<![a-z\d])[a-z]", version.lower())
-
-
-def version_pattern(version: str) -> str:
-    """Finds the version in a name, but not as a part of another number."""
-    return rf"(?<!\d)(?<!\d\.){re.escape(version)}(?!\.?\d)"
 
 
 def _listed(url: str, version: str, jail: Jail) -> list[str]:

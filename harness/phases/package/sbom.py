@@ -4,7 +4,8 @@ import uuid
 from urllib.parse import quote
 
 from harness.phases.context import Build
-from harness.sources.distfiles import distfile_of, downloaded, version_of
+from harness.sources.distfiles import distfile_of, downloaded
+from harness.sources.names import version_of
 
 
 def _component(kind: str, reference: str, name: str, sha256: str, **more: object) -> dict[str, object]:

@@ -9,8 +9,8 @@ from harness.recipe.plist import read_plist
 from harness.recipe.port import Port
 from harness.recipe.tree import RECIPE
 from harness.recipe.yaml_loader import Document
-from harness.sources.assemble import local_path
 from harness.sources.distfiles import distfile_of, downloaded
+from harness.sources.kinds.path import local_path
 from harness.text import suggest
 
 

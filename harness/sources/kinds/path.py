@@ -1,0 +1,17 @@
+"""`path:`, a file or folder beside the recipe."""
+
+from pathlib import Path
+
+from harness.recipe.port import Port
+from harness.recipe.schema import Source
+from harness.recipe.tree import recipe_error
+from harness.store.files import inside
+
+
+def local_path(port: Port, source: Source) -> Path:
+    path = inside(port.folder, str(source.path))
+    if path is None or not (path.is_dir() or path.is_file()):
+        problem = "leaves the port's folder" if path is None else "does not exist"
+        message = f'the source path "{source.path}" {problem}'
+        raise recipe_error(port, str(source.path), message, "it starts at the recipe's folder")
+    return path
