@@ -22,7 +22,6 @@ _INSTALL = "install bubblewrap 0.11 or later (`apt install bubblewrap` on Debian
 class Bubblewrap:
     name = "bwrap"
     guarantees_off: tuple[str, ...] = ()
-    limits_resources = False
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache

@@ -44,7 +44,6 @@ def _daemon(doing: str) -> Iterator[None]:
 class Docker:
     name = "docker"
     guarantees_off: tuple[str, ...] = ()
-    limits_resources = True
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache

@@ -27,7 +27,6 @@ _TEMPORARY = ("/tmp", "/var/tmp", "/dev/shm")
 class NoEngine:
     name = "none"
     version = "no isolation"
-    limits_resources = False
 
     def __init__(self, cache: Cache) -> None:
         self._as_root = os.getuid() == 0

@@ -24,8 +24,11 @@ class Limits(Struct, frozen=True, kw_only=True):
     seconds: float | None = None
     silence: float | None = None
     output: int | None = None  # bytes
-    memory: int | None = None  # bytes
-    processes: int | None = None
+    memory: int | None = None  # bytes; None is the default, which depends on the machine
+    processes: int | None = None  # the same
+
+
+Limit = Literal["seconds", "silence", "output", "memory", "processes", "temporary", "disk"]
 
 
 class Job(Struct, frozen=True, kw_only=True):
@@ -41,8 +44,10 @@ class Job(Struct, frozen=True, kw_only=True):
 
 
 class Exit(Struct, frozen=True):
+    """A job may outlive the process that passed a limit, so it can have a `limit` and still the code 0."""
+
     code: int
-    limit: Literal["seconds", "silence", "output", "memory"] | None = None  # the limit that stopped the job
+    limit: Limit | None = None
 
     @property
     def ok(self) -> bool:
@@ -56,13 +61,12 @@ class Engine(Protocol):
     name: str
     version: str
     guarantees_off: tuple[str, ...]
-    limits_resources: bool  # whether it enforces the limits on memory and processes
 
     def run(self, job: Job, output: Output) -> Exit:
         """Run the job to its end. `output` gets standard output and error, merged, in pieces of any size."""
 
     def interact(self, job: Job) -> int:
-        """Run the job on this process's own standard streams."""
+        """Run the job with its streams relayed to this process's. A terminal is never handed over, only imitated."""
 
     def import_base(self, key: str, tarball: Path) -> Root:
         """The root that the tarball holds."""

@@ -13,8 +13,6 @@ def setup(build: Build) -> None:
     log.line(f"=>> Jail: {base.name}, {jail.architecture}, {len(base.packages)} packages")
     for guarantee in engine.guarantees_off:
         log.line(f"=>> NOT ISOLATED: {guarantee}")
-    if (build.settings.memory or build.settings.processes) and not engine.limits_resources:
-        log.line(f"=>> The engine {engine.name} cannot enforce --memory and --processes")
     for name in ("src", "build", "stage"):
         (build.state / stored.WORK / name).mkdir(parents=True)
     build.modules.mkdir()
