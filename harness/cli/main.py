@@ -40,6 +40,7 @@ COMMANDS = {
     "reproduce": "prove that a package rebuilds bit for bit",
     "doctor": "say what works on this host, and how to get the rest",
     "jail": "list, update and remove base systems",
+    "keys": "make the keys of a shared cache and a cluster",
     "gc": "keep the cache under a size",
     "completion": "print a shell's completion script",
 }

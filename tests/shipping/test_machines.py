@@ -11,6 +11,8 @@ import s3fs
 
 from harness.jail.base import BaseRecord, base_key
 from harness.jail.bootstrap import TARBALL
+from harness.maintain.host.keys import make_keys
+from harness.runs.schedule.tls import security_for
 from harness.store.cache import Cache
 from harness.store.files import file_digest
 from tests.support.servers import free_port, processes_with, running, wait_until
@@ -18,6 +20,13 @@ from tests.support.tree import STAGE_OUT, TOP, distinfo, tarball
 
 DATA = tarball({"out": "upstream\n"})
 TESTS = "tests: [{name: s, list: seq 6, script: 'test -s out; test -s $PREFIX/share/$PORTNAME/out'}]"
+
+
+@pytest.fixture(autouse=True)
+def keys(tree, tmp_path):
+    tree.env["HARNESS_KEYS"] = str(tmp_path / "keys")
+    make_keys(tmp_path / "keys")
+    return tmp_path / "keys"
 
 
 def add(tree, web):
@@ -65,13 +74,14 @@ def s3(tmp_path):
 
 @pytest.mark.parametrize("kind", ["folder", "http", "s3"])
 def test_a_second_machine_takes_distfiles_builds_and_results_from_the_shared_cache(
-    tree, web, new_cache, tmp_path, request, kind
+    tree, web, new_cache, tmp_path, request, keys, kind
 ):
     add(tree, web)
     web.folder, written = tmp_path / "shared", "s3://bucket/cache" if kind == "s3" else str(tmp_path / "shared")
     tree.env |= request.getfixturevalue("s3") if kind == "s3" else {}
     first = tree.build("demo/a", "--shared-cache", written)
     tree.env |= {"HARNESS_CACHE": new_cache(), "HARNESS_SHARED_CACHE": web.url if kind == "http" else written}
+    tree.env |= {"HARNESS_KEYS": str(tmp_path / "none"), "HARNESS_TRUSTED_KEYS": (keys / "signing.pub").read_text()}
     second = tree.build("demo/a")
     assert (second.port()["status"], second.port()["suites"][0]["from_run"]) == ("cached", first.json["id"]), second
     assert second.package().read_bytes() == first.package().read_bytes()
@@ -120,7 +130,9 @@ def test_read_only_writes_nothing_and_damage_is_found_by_hash(tree, web, new_cac
     )
 
 
-def test_a_cluster_gives_a_local_runs_packages_though_a_worker_is_killed(tree, web, new_cache, tmp_path):
+def test_a_cluster_gives_a_local_runs_packages_though_a_worker_is_killed(
+    tree, web, new_cache, tmp_path, keys, monkeypatch
+):
     add(tree, web)
     mark = f"mark-{tmp_path.name}-{os.getpid()}"
     tree.add(
@@ -132,14 +144,25 @@ def test_a_cluster_gives_a_local_runs_packages_though_a_worker_is_killed(tree, w
         files={"src/a.comp": "#version 450\nvoid main() {}\n"},
     )
     local = tree.build("--all")
-    address, caches = f"tcp://127.0.0.1:{free_port()}", [new_cache() for _ in range(2)]
+    monkeypatch.setenv("HARNESS_KEYS", str(keys))
+    secured = os.environ | {"DASK_CONFIG": str(keys / "dask.yaml"), "PYTHONPATH": str(TOP)}
+    address, caches = f"tls://127.0.0.1:{free_port()}", [new_cache() for _ in range(2)]
     dask, quiet = (
         [sys.executable, "-m", "dask"],
         {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": tmp_path},
     )
     with contextlib.ExitStack() as stack:
         stack.enter_context(
-            running(*dask, "scheduler", "--host", address, "--no-dashboard", "--dashboard-address=127.0.0.1:0", **quiet)
+            running(
+                *dask,
+                "scheduler",
+                "--host",
+                address.removeprefix("tls://"),  # the configuration alone must turn TLS on
+                "--no-dashboard",
+                "--dashboard-address=127.0.0.1:0",
+                env=secured,
+                **quiet,
+            )
         )
         workers = [
             stack.enter_context(
@@ -151,7 +174,7 @@ def test_a_cluster_gives_a_local_runs_packages_though_a_worker_is_killed(tree, w
                     "--no-nanny",
                     "--no-dashboard",
                     "--host=127.0.0.1",
-                    env=os.environ | {"HARNESS_CACHE": cache, "PYTHONPATH": str(TOP)},
+                    env=secured | {"HARNESS_CACHE": cache},
                     **quiet,
                 )
             )
@@ -159,8 +182,9 @@ def test_a_cluster_gives_a_local_runs_packages_though_a_worker_is_killed(tree, w
         ]
         from distributed import Client
 
-        with Client(address, timeout=120) as client:
+        with Client(address, security=security_for(address), timeout=120) as client:
             client.wait_for_workers(2, timeout=120)
+            assert [worker.partition(":")[0] for worker in client.nthreads()] == ["tls", "tls"]
         process = tree.start(
             "build",
             "--all",

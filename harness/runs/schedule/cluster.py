@@ -25,6 +25,7 @@ from harness.runs import folder as run_folder
 from harness.runs.build.port import build_port
 from harness.runs.merge.ports import merge_ports
 from harness.runs.schedule.threads import not_built
+from harness.runs.schedule.tls import require_protected, security_for
 from harness.store import bundle
 from harness.store.cache import Cache
 from harness.store.files import walk
@@ -140,13 +141,13 @@ class Cluster:
 
 @contextmanager
 def connect(address: str, site: Site) -> Iterator[Cluster]:
-    """TLS is set up by Dask's own settings."""
     try:
         from distributed import Client
     except ImportError:
         raise HostError("--scheduler needs Dask", "pip install 'ports-harness[cluster]'") from None
+    security = security_for(address)
     try:
-        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        client = Client(address, security=security, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError, TypeError) as error:
         raise HostError(f"cannot reach the scheduler {address}: {error}", "start `dask scheduler` there") from None
     with client:
@@ -156,4 +157,6 @@ def connect(address: str, site: Site) -> Iterator[Cluster]:
             raise HostError(
                 f"the scheduler {address} has no worker", f"start `dask worker {address} --nthreads 1`"
             ) from None
+        for worker in client.nthreads():
+            require_protected(worker)
         yield Cluster(client, site)
