@@ -1,0 +1,141 @@
+"""Finds which files a patch names, and where in its text. Applying it is left to GNU patch."""
+
+import os
+import posixpath
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+# a/ and b/, and what git writes in their place under diff.mnemonicPrefix.
+GIT_PREFIXES = frozenset("abciow12")
+
+_HEADER = re.compile(
+    rb"""^(?: diff\ --git\ (?P<git>.*)\n
+              (?P<extended>(?:(?:(?:old|new|new\ file|deleted\ file)\ mode|(?:rename|copy)\ (?:from|to)
+                               |(?:similarity\ |dissimilarity\ )?index)\ .*\n)*)
+              (?P<binary>GIT\ binary\ patch|Binary\ files\ )?
+            | (?P<lead>(?:(?:diff\ -(?!-git\ )|Index:\ |={9}).*\n){0,3})(?=(?:---\ .*\n)?\+\+\+\ .*\n@@\ )
+            | \*\*\*\ (?P<context_old>.*)\n---\ (?P<context_new>.*)\n(?=\*{15}) )
+         (?:(?:---\ (?P<old>.*)\n)?\+\+\+\ (?P<new>.*)\n)?""",
+    re.MULTILINE | re.VERBOSE,
+)
+_MOVE = re.compile(rb"^(rename|copy) from (.*)\n\1 to (.*)", re.MULTILINE)
+_RANGES = re.compile(rb"(@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@)(.*)\n")
+_LINE = re.compile(rb"(?:[-+ \t].*|\r?)\n(?:\\.*\n)?")
+_FROM_NOTHING = re.compile(rb"@@ -0,0 |\*{15}.*\n\*\*\* 0 \*")
+_QUOTED = re.compile(rb'"((?:[^"\\]|\\.)*)"')
+_ESCAPES = {b"t": b"\t", b"n": b"\n", b"r": b"\r"}
+
+
+class Hunk(NamedTuple):
+    ranges: bytes  # from @@ to @@
+    heading: bytes  # the rest of that line
+    lines: tuple[bytes, ...]  # each with its sign
+
+
+class Section(NamedTuple):
+    """What a patch does to one file."""
+
+    start: int
+    end: int
+    old: str | None  # the two names as they are written; None for /dev/null
+    new: str | None
+    lead: bytes = b""  # such lines as `Index:` above the names
+    git: bool = False  # it starts with `diff --git`
+    prefixed: bool = False  # and its names start with git's a/ and b/
+    move: str | None = None  # "rename" or "copy"
+    creates: bool = False
+    binary: bool = False
+    context: bool = False  # it is in the form of `diff -c`, whose hunks are not read
+    hunks: tuple[Hunk, ...] = ()
+
+    def path(self, name: str) -> str:
+        """One of its names, as a path below the source folder."""
+        return posixpath.normpath(name.partition("/")[2] if self.prefixed else name)
+
+
+def sections(patch: bytes) -> list[Section]:
+    found, end = [], 0
+    while header := _HEADER.search(patch, end):
+        hunks, end = _hunks(patch, header.end())
+        if header["git"] is not None and not (header["extended"] or header["new"]):
+            continue  # a description that quotes such a line
+        labels = header["context_old"] or header["old"], header["context_new"] or header["new"]
+        old, new = (_label(label) if label else None for label in labels)
+        section = Section(
+            header.start(),
+            end,
+            old,
+            new,
+            lead=header["lead"] or b"",
+            creates=bool(_FROM_NOTHING.match(patch, header.end())),
+            context=header["context_old"] is not None,
+            hunks=hunks,
+        )
+        found.append(section if header["git"] is None else _with_git_header(section, header))
+    return found
+
+
+def strip_count(found: Sequence[Section]) -> int:
+    """The number for patch's -p."""
+    return int(any(section.prefixed for section in found))
+
+
+def top_folder(name: str | None) -> str | None:
+    return name.partition("/")[0] if name and "/" in name else None
+
+
+def has_git_prefixes(old: str | None, new: str | None) -> bool:
+    return top_folder(old) != top_folder(new) and {top_folder(old), top_folder(new)} <= GIT_PREFIXES
+
+
+def _with_git_header(section: Section, header: re.Match[bytes]) -> Section:
+    move = _MOVE.search(header["extended"])
+    first, second = _git_names(header["git"].rstrip(b"\r"), _name(move[2].rstrip(b"\r")) if move else None)
+    if header["new"] is None:
+        section = section._replace(old=first, new=second)
+    # The names after --- and +++ decide, as they do for GNU patch: people take the prefixes off those lines alone.
+    prefixed = has_git_prefixes(section.old or first, section.new or second)
+    return section._replace(
+        git=True,
+        prefixed=prefixed and not (move and first == _name(move[2].rstrip(b"\r"))),
+        move=move[1].decode() if move else None,
+        creates=section.creates or b"new file mode" in header["extended"],
+        binary=header["binary"] is not None,
+    )
+
+
+def _git_names(line: bytes, moved_from: str | None) -> tuple[str, str]:
+    """Git does not quote a name for its spaces, so the line is split where the two halves make sense."""
+    splits = [(_name(line[: gap.start()]), _name(line[gap.end() :])) for gap in re.finditer(b" ", line[:4096])]
+    for first, second in splits:
+        if first.endswith(moved_from) if moved_from else first.split("/", 1)[-1] == second.split("/", 1)[-1]:
+            return first, second
+    return splits[0] if splits else (_name(line), _name(line))
+
+
+def _label(text: bytes) -> str | None:
+    """A time may follow the name: after a tab, or else after the first space."""
+    text = text.lstrip().rstrip(b"\r")
+    name = _name(text if _QUOTED.match(text) else text.partition(b"\t" if b"\t" in text else b" ")[0].rstrip())
+    return None if name == "/dev/null" else name
+
+
+def _name(text: bytes) -> str:
+    def unescaped(escape: re.Match[bytes]) -> bytes:
+        return bytes([int(escape[1], 8)]) if escape[1] else _ESCAPES.get(escape[2], escape[2])
+
+    quoted = _QUOTED.match(text)
+    return os.fsdecode(re.sub(rb"\\(?:([0-3][0-7]{2})|(.))", unescaped, quoted[1]) if quoted else text)
+
+
+def _hunks(patch: bytes, end: int) -> tuple[tuple[Hunk, ...], int]:
+    """The counts say where a hunk ends, since its lines can look like a header."""
+    hunks = []
+    while ranges := _RANGES.match(patch, end):
+        old, new, end, lines = int(ranges[2] or 1), int(ranges[3] or 1), ranges.end(), []
+        while (old > 0 or new > 0) and (line := _LINE.match(patch, end)):
+            old, new, end = old - (line[0][:1] != b"+"), new - (line[0][:1] != b"-"), line.end()
+            lines.append(line[0])
+        hunks.append(Hunk(ranges[1], ranges[4], tuple(lines)))
+    return tuple(hunks), end
