@@ -12,11 +12,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harness.errors import HarnessError
+from harness.guest.module.errors import BadModule
+from harness.guest.module.reflect import reflect
 from harness.guest.runner.dialects import CTEST, PROTOCOL
 from harness.guest.runner.junit import read_junit
 from harness.guest.runner.tracker import Tracker
-from harness.guest.vk.errors import BadModule
-from harness.guest.vk.reflect import reflect
 from harness.jail.locks import read_lock
 from harness.logs.causes import kinds
 from harness.logs.diff import diff_logs

@@ -5,21 +5,25 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 from msgspec.structs import replace
 
 from harness.engines.protocol import Exit, Job, Mount
 from harness.errors import PortError
-from harness.jail.guest import GUEST_MOUNT, guest_argv, read_lines
+from harness.guest.protocol.compiler import Compilation, Compiled, Task
+from harness.guest.protocol.wire import Refusal
+from harness.guest.spirv.compilers.table import LANGUAGES
+from harness.jail.guest import GUEST_MOUNT, Answers, call_guest
 from harness.jail.jail import Jail
-from harness.spirv.tasks import Task
 from harness.store.files import digest, file_digest, write_json
 from harness.store.records import Exclusion, Manifest, Module
 
-PACKAGES = ("libshaderc1", "python3")
+_VALIDATOR = "libshaderc1"
+PACKAGES = tuple(sorted({"python3", _VALIDATOR, *(name for language in LANGUAGES for name in language.packages)}))
 MANIFEST = "manifest.json"
+# All of guest/ that the compiler runs.
+_COMPILER_CODE = ("spirv/**/*.py", "module/**/*.py", "protocol/compiler.py", "protocol/wire.py")
 
 
 class ShadersFailed(PortError):
@@ -30,20 +34,14 @@ class ShadersFailed(PortError):
         self.failed = tuple(failed)
 
 
-class _Result(msgspec.Struct, frozen=True):
-    name: str
-    state: Literal["valid", "invalid", "failed"]
-    messages: str = ""
-    cached: bool = False
-    sha256: str = ""
-    size: int = 0
-    capabilities: tuple[str, ...] = ()
-    extensions: tuple[str, ...] = ()
+def compiler_files() -> list[Path]:
+    return sorted(path for pattern in _COMPILER_CODE for path in GUEST_MOUNT.source.glob(pattern))
 
 
 @functools.cache
 def compiler_digest() -> str:
-    return digest([file_digest(path) for path in sorted((GUEST_MOUNT.source / "spirv").glob("*.py"))])
+    """For the cache of modules alone. In a package it would make each new harness unable to reproduce the old."""
+    return digest([file_digest(path) for path in compiler_files()])
 
 
 def read_manifest(modules: Path) -> Manifest:
@@ -71,17 +69,22 @@ def compile_shaders(
             raise PortError(f'{problem} "{name}"', "a name is the source's stem and the variant; rename a variant")
     tools = jail.resolve(PACKAGES)
     tally = _Tally({task.name: task for task in tasks}, log, progress)
-    with jail.cache.scratch() as folder:
-        request = {"tasks": tasks, "jobs": jobs, "cache": "/mnt/cache", "output": "/mnt/modules"}
-        write_json(folder / "request.json", request | {"tool": digest([tools.everything, compiler_digest()])})
-        own = (Mount(folder, "/mnt/request"), Mount(cache, "/mnt/cache", True), Mount(modules, "/mnt/modules", True))
-        argv = guest_argv("spirv", "/mnt/request/request.json")
-        job = replace(view, root=jail.root(tools, log), argv=argv, mounts=(*view.mounts, GUEST_MOUNT, *own))
-        reader = read_lines(tally.take)
-        done = jail.engine.run(job, reader)
-        reader.close()
+    request = Compilation(
+        tasks=tuple(tasks),
+        output="/mnt/modules",
+        jobs=jobs,
+        cache="/mnt/cache",
+        tool=digest([tools.everything, compiler_digest()]),
+    )
+    own = (Mount(cache, "/mnt/cache", True), Mount(modules, request.output, True))
+    job = replace(view, root=jail.root(tools, log), mounts=(*view.mounts, *own))
+    try:
+        done = call_guest(jail.engine, jail.cache, job, "spirv", request, Answers([Compiled], tally.take, log))
+    except Refusal as refusal:
+        raise PortError(f"the shaders were not compiled: {refusal}") from None
     if not done.ok:
         return done
+    tally.close()
     log(f"=>> {len(tally.made) - tally.cached} modules compiled, {tally.cached} from the cache")
     if tally.failed:
         raise ShadersFailed(tally.failed, len(tasks))
@@ -92,24 +95,20 @@ def compile_shaders(
     ]
     manifest = Manifest(modules=(*before.modules, *tally.made), excluded=(*before.excluded, *excluded, *refusals))
     write_json(modules / MANIFEST, manifest)
+    (modules / MANIFEST).chmod(0o644)
     return done
 
 
 class _Tally:
     def __init__(self, tasks: dict[str, Task], log: Callable[[str], None], progress: Callable[[int, int], None]):
-        self._tasks, self._log, self._progress = tasks, log, progress
+        self._pending, self._total, self._log, self._progress = tasks, len(tasks), log, progress
         self.made: list[Module] = []
         self.refused: list[Task] = []
         self.failed: list[str] = []
         self.cached = 0
 
-    def take(self, line: str) -> None:
-        try:
-            result = msgspec.json.decode(line, type=_Result)
-        except msgspec.DecodeError:
-            self._log(line)
-            return
-        task = self._tasks[result.name]
+    def take(self, result: Compiled) -> None:
+        task = self._pending.pop(result.name)
         if task.error is not None and result.state == "failed" and task.error in result.messages:
             self.refused.append(task)
             self._log(f"=> {task.name} is refused by the compiler, as the recipe demands")
@@ -125,7 +124,13 @@ class _Tally:
             facts = {name: getattr(result, name) for name in ("sha256", "size", "capabilities", "extensions")}
             self.made.append(Module(name=task.name, source=task.source, variant=task.variant, **facts))
             self.cached += result.cached
-        self._progress(len(self.made) + len(self.refused) + len(self.failed), len(self._tasks))
+        self._progress(self._total - len(self._pending), self._total)
+
+    def close(self) -> None:
+        """Nothing is known of a module whose result did not arrive, so it has failed."""
+        for task in self._pending.values():
+            self.failed.append(task.name)
+            self._say(task, f"{task.source}: error: no result arrived from the shader compiler")
 
     def _say(self, task: Task, messages: str) -> None:
         for line in filter(None, messages.split("\n")):

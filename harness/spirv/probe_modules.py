@@ -1,27 +1,26 @@
 """The modules of `harness probe --peak`."""
 
-import json
-import subprocess
-import sys
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-
-import msgspec
 
 from harness.engines.protocol import Job, Limits, Mount
 from harness.errors import HostError
 from harness.guest.probe.scenarios import SCENARIOS
-from harness.jail.apt import Log
-from harness.jail.guest import GUEST_MOUNT, guest_argv
+from harness.guest.protocol.compiler import Compilation, Compiled, Task
+from harness.guest.protocol.wire import Refusal
+from harness.jail.guest import GUEST_MOUNT, Answers, call_guest
 from harness.jail.jail import Jail
 from harness.recipe.places import BASE_ENV
 from harness.spirv.compiler import PACKAGES
-from harness.spirv.tasks import Task
-from harness.store.files import digest, tree_digest, write_json
+from harness.spirv.on_host import call_on_host
+from harness.store.files import digest, tree_digest
 
 SOURCES = GUEST_MOUNT.source / "probe/shaders"
 # glslang learned these types after the version that the jail has. Where it lacks them, they are left out.
 NEWER_TYPES = ("bfloat16", "float8_e4m3", "float8_e5m2")
-TASKS = [
+TIME_LIMIT = 600
+TASKS = tuple(
     Task(
         name=s.name,
         source=f"{s.kind}.comp",
@@ -30,51 +29,34 @@ TASKS = [
     )
     for s in SCENARIOS.values()
     if s.kind != "copy"
-]
+)
 
 
-def probe_modules(jail: Jail, log: Log, *, on_host: bool = False) -> Path:
+def probe_modules(jail: Jail, log: Callable[[str], None], *, on_host: bool = False) -> Path:
     """Compiled and validated in the jail or, if `on_host`, by the host's own libshaderc."""
 
     def make(folder: Path) -> None:
-        with jail.cache.scratch() as scratch:
-            places = (str(scratch), str(folder)) if on_host else ("/mnt/request", "/mnt/modules")
-            write_json(
-                scratch / "request.json",
-                {"tasks": TASKS, "jobs": 1, "tool": "", "cache": places[0], "output": places[1]},
-            )
-            said = _on_host(scratch) if on_host else _in_jail(jail, scratch, folder, log)
-        results = [json.loads(line) for line in said.splitlines() if line.startswith("{")]
-        faults = [
-            r["messages"] for r in results if r["state"] != "valid" and SCENARIOS[r["name"]].dtype not in NEWER_TYPES
-        ]
+        results: list[Compiled] = []
+        said: list[str] = []
+        answers = Answers([Compiled], results.append, said.append)
+        with suppress(Refusal):  # results are then missing
+            if on_host:
+                request = Compilation(tasks=TASKS, output=str(folder))
+                call_on_host(jail.cache, "spirv", request, answers, seconds=TIME_LIMIT, cwd=SOURCES)
+            else:
+                request = Compilation(tasks=TASKS, output="/mnt/modules")
+                job = Job(
+                    root=jail.root(jail.resolve(PACKAGES), log),
+                    argv=(),
+                    cwd=f"{GUEST_MOUNT.target}/probe/shaders",
+                    env=BASE_ENV,
+                    mounts=(Mount(folder, request.output, writable=True),),
+                    limits=Limits(seconds=TIME_LIMIT),
+                )
+                call_guest(jail.engine, jail.cache, job, "spirv", request, answers)
+        faults = [r.messages for r in results if r.state != "valid" and SCENARIOS[r.name].dtype not in NEWER_TYPES]
         if faults or len(results) != len(TASKS):
             hint = "install libshaderc1, or a container engine" if on_host else None
-            raise HostError(
-                f"the probe's shaders cannot be compiled: {(faults or said.splitlines() or [''])[-1]}", hint
-            )
+            raise HostError(f"the probe's shaders cannot be compiled: {(faults or said or [''])[-1]}", hint)
 
-    return jail.cache.obtain("probe", digest([tree_digest(SOURCES), msgspec.to_builtins(TASKS)]), make)
-
-
-def _on_host(scratch: Path) -> str:
-    argv = [sys.executable, "-m", "harness.guest.spirv", str(scratch / "request.json")]
-    return subprocess.run(argv, cwd=SOURCES, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True).stdout
-
-
-def _in_jail(jail: Jail, scratch: Path, folder: Path, log: Log) -> str:
-    job = Job(
-        root=jail.root(jail.resolve(PACKAGES), log),
-        argv=guest_argv("spirv", "/mnt/request/request.json"),
-        cwd=f"{GUEST_MOUNT.target}/probe/shaders",
-        env=BASE_ENV,
-        mounts=(
-            GUEST_MOUNT,
-            Mount(scratch, "/mnt/request", writable=True),
-            Mount(folder, "/mnt/modules", writable=True),
-        ),
-        limits=Limits(seconds=600),
-    )
-    said = bytearray()
-    jail.engine.run(job, said.extend)
-    return said.decode(errors="replace")
+    return jail.cache.obtain("probe", digest([tree_digest(SOURCES), TASKS]), make)

@@ -11,24 +11,12 @@ from pathlib import Path, PurePosixPath
 from msgspec import Struct
 
 from harness.errors import PortError
+from harness.guest.protocol.compiler import Task
 from harness.recipe.schema import ShaderRule, ShaderSet, Spirv
 from harness.store.files import inside, walk
 from harness.store.records import Exclusion
 
 MAX_MODULES = 200_000
-
-
-class Task(Struct, frozen=True, kw_only=True):
-    name: str
-    source: str
-    variant: str = ""
-    target: str
-    defines: dict[str, str] = {}
-    include: tuple[str, ...] = ()
-    preamble: str | None = None
-    optimize: str = "none"
-    error: str | None = None  # it must fail to compile, with this text
-    collected: str | None = None  # where the container finds a module that the project's build made
 
 
 class Expansion(Struct, frozen=True):

@@ -10,22 +10,12 @@ examples:
 """
 
 import argparse
-import os
-from contextlib import suppress
-from pathlib import Path
-
-from msgspec.structs import replace
 
 from harness.cli import output
 from harness.cli.context import add_engine_flags, open_jail
-from harness.errors import HostError, InputError
 from harness.guest.probe.scenarios import SCENARIOS
-from harness.jail.drivers import HOST, SOFTWARE, choose_drivers
-from harness.jail.jail import Jail
-from harness.maintain.host import probe
-from harness.report.terminal.probe import rate_lines, table_lines
-from harness.spirv.probe_modules import probe_modules
-from harness.text import suggest
+from harness.maintain.host.probe import plan_probe, probe
+from harness.report.terminal.probe import probe_lines
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,35 +25,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_engine_flags(parser)
 
 
-def _modules(jail: Jail, *, on_host: bool) -> Path:
-    if on_host:
-        with suppress(HostError):
-            return probe_modules(jail, output.progress, on_host=True)
-    return probe_modules(jail, output.progress)
-
-
 def run(args: argparse.Namespace) -> int:
-    names = [name for word in args.peak or () for name in word.split(",")]
-    for name in names:
-        if name not in SCENARIOS:
-            raise InputError(f'unknown scenario "{name}"', suggest(name, SCENARIOS))
-    on_host = args.engine == "none" and set(args.driver) <= {HOST}
-    drivers = choose_drivers(args.driver or (() if args.driver_file else SOFTWARE), args.driver_file)
-    args.engine = "auto" if on_host else args.engine  # for the shader compiler alone, if the host has none
-    found = []
+    peak = args.peak and [name for word in args.peak for name in word.split(",")]
+    plan = plan_probe(args.engine, args.driver, args.driver_file, peak)
+    args.engine = plan.engine
     with open_jail(args) as jail:
-        if on_host:
-            launches = [probe.on_host(os.path.abspath(file)) for file in args.driver_file] or [probe.on_host()]
-        else:
-            launches = [probe.in_jail(jail, driver, output.progress) for driver in drivers]
-        for launch in launches:
-            for number, device in enumerate(probe.devices(launch)):
-                if args.peak is not None:
-                    output.progress(f"Measuring {device.device}")
-                    modules = _modules(jail, on_host=on_host)
-                    device = replace(device, peak=tuple(probe.rates(launch, modules, number, names or list(SCENARIOS))))
-                found.append(device)
-    limit = probe.processor_limit()
-    output.tell(args, *table_lines(found), *(line for d in found if d.peak for line in rate_lines(d, limit)))
-    failed = any(rate.status == "failed" for device in found for rate in device.peak)
-    return output.conclude(args, {"drivers": found, "processor_limit": limit}, int(failed))
+        record = probe(jail, plan, output.progress)
+    output.tell(args, *probe_lines(record))
+    return output.conclude(args, record, int(record.failed))

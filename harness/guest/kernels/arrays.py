@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..vk.reflect import Binding
-from .case import BufferSpec, Case
+from ..module.interface import Binding
+from ..protocol.kernels import BufferSpec, Case
 from .layout import convert, element_types, pack
 from .scope import DTYPES, CaseError, Scope, among, tests_file
 

@@ -3,13 +3,12 @@
 Left alone, lavapipe drops such a write and reads 0, and SwiftShader reaches whatever memory lies there.
 """
 
-from array import array
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..vk.spirv import HEADER_WORDS, Op, encode, instructions, to_words
-
-_BOUND = 3  # the header's word that holds the first unused id
+from ..module.binary import Instruction, Module
+from ..module.editor import Editor
+from ..module.tables.grammar import Op
 
 
 @dataclass(frozen=True)
@@ -22,71 +21,34 @@ class Fence:
     before: int  # and every negative index becomes this one
 
 
-def asks_lengths(code: bytes) -> bool:
+def asks_lengths(module: Module) -> bool:
     """Whether it uses GLSL's length(), to which a bound guard zone would look like data."""
-    return any(op == Op.ArrayLength for op, _ in instructions(to_words(code)))
+    return any(each.op == Op.ArrayLength for each in module.functions)
 
 
-def fenced(code: bytes, fences: Mapping[int, Fence]) -> bytes | None:
+def fenced(module: Module, fences: Mapping[int, Fence]) -> Module | None:
     """`fences` is keyed by the buffer's variable. Each length() becomes a constant; None if one cannot."""
-    words = to_words(code)
-    editor = _Editor(words[_BOUND])
-    for op, operands in instructions(words):
-        if op == Op.ArrayLength and operands[2] not in fences:
-            return None
-        editor.add(op, list(operands), fences)
-    words[_BOUND] = editor.bound
-    return (words[:HEADER_WORDS] + array("I", editor.declarations + editor.functions)).tobytes()
+    if any(each.op == Op.ArrayLength and each.operands[0] not in fences for each in module.functions):
+        return None
+    editor, definitions = Editor(module), module.definitions
+
+    def change(instruction: Instruction) -> Instruction:
+        if instruction.op == Op.ArrayLength:
+            length = editor.declare(Op.Constant, fences[instruction.operands[0]].length, type=instruction.type)
+            return instruction._replace(op=Op.CopyObject, operands=(length,))
+        if instruction.op not in (Op.AccessChain, Op.InBoundsAccessChain) or len(instruction.operands) < 3:
+            return instruction
+        variable, member, index, *rest = instruction.operands
+        fence, kind = fences.get(variable), definitions[index].type
+        if not fence or definitions[member].operands != (fence.member,) or definitions[kind].operands[0] != 32:
+            return instruction
+        return instruction._replace(operands=(variable, member, _diverted(editor, index, kind, fence), *rest))
+
+    return editor.rewrite(change)
 
 
-class _Editor:
-    def __init__(self, bound: int) -> None:
-        self.bound = bound
-        self.declarations: list[int] = []
-        self.functions: list[int] = []
-        self._boolean = 0
-        self._integer_types: set[int] = set()  # those of 32 bits
-        self._type_of: dict[int, int] = {}  # of the values that have such a type
-        self._constants: dict[int, int] = {}
-
-    def add(self, op: int, operands: list[int], fences: Mapping[int, Fence]) -> None:
-        self._note(op, operands)
-        if op == Op.ArrayLength:
-            length = self._constant(operands[0], fences[operands[2]].length)
-            op, operands = Op.CopyObject, [*operands[:2], length]
-        elif op in (Op.AccessChain, Op.InBoundsAccessChain) and len(operands) > 4:
-            fence, (member, index) = fences.get(operands[2]), operands[3:5]
-            if fence and self._constants.get(member) == fence.member and index in self._type_of:
-                operands[4] = self._diverted(index, fence)
-        (self.functions if self.functions or op == Op.Function else self.declarations).extend(encode(op, *operands))
-
-    def _note(self, op: int, operands: Sequence[int]) -> None:
-        if op == Op.TypeBool:
-            self._boolean = operands[0]
-        elif op == Op.TypeInt and operands[1] == 32:
-            self._integer_types.add(operands[0])
-        elif len(operands) > 1 and operands[0] in self._integer_types:  # after its declaration, only as a result's type
-            self._type_of[operands[1]] = operands[0]
-            if op == Op.Constant:
-                self._constants[operands[1]] = operands[2]
-
-    def _diverted(self, index: int, fence: Fence) -> int:
-        if not self._boolean:
-            self._boolean = self._new_id()
-            self.declarations += encode(Op.TypeBool, self._boolean)
-        kind = self._type_of[index]
-        zero, far, before = (self._constant(kind, value) for value in (0, fence.far, fence.before))
-        outside = self._value(Op.Select, kind, self._value(Op.SLessThan, self._boolean, index, zero), before, far)
-        return self._value(Op.Select, kind, self._value(Op.ULessThan, self._boolean, index, far), index, outside)
-
-    def _constant(self, kind: int, value: int) -> int:
-        self.declarations += encode(Op.Constant, kind, name := self._new_id(), value)
-        return name
-
-    def _value(self, op: int, kind: int, *operands: int) -> int:
-        self.functions += encode(op, kind, name := self._new_id(), *operands)
-        return name
-
-    def _new_id(self) -> int:
-        self.bound += 1
-        return self.bound - 1
+def _diverted(editor: Editor, index: int, kind: int, fence: Fence) -> int:
+    boolean = editor.declare(Op.TypeBool)
+    zero, far, before = (editor.declare(Op.Constant, value, type=kind) for value in (0, fence.far, fence.before))
+    outside = editor.compute(Op.Select, kind, editor.compute(Op.SLessThan, boolean, index, zero), before, far)
+    return editor.compute(Op.Select, kind, editor.compute(Op.ULessThan, boolean, index, far), index, outside)

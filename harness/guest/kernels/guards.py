@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..module.interface import Binding
 from ..vk.device import Buffer, Device
 from ..vk.errors import Unsupported
 from ..vk.pipeline import Range
-from ..vk.reflect import Binding
 from .arrays import Content, bits, marker
 from .fence import Fence
 from .layout import open_array

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..vk.reflect import Array, Binding, Block, Constant, Scalar, Type
+from ..module.interface import Array, Binding, Block, Constant, Scalar, Type
 from .scope import DTYPES, CaseError, among
 
 

@@ -13,13 +13,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..vk.capabilities import check_capabilities
+from ..protocol.kernels import Case
 from ..vk.cases import Failure
-from ..vk.device import Command, Device
+from ..vk.device import Command, Device, Devices
 from ..vk.errors import Unsupported
 from ..vk.pipeline import Pipeline
 from .arrays import Content, make_contents
-from .case import Case
 from .compare import errors, faults
 from .fence import asks_lengths, fenced
 from .guards import Guarded
@@ -36,14 +35,13 @@ class Outcome:
     seconds: float | None
 
 
-def run_case(device: Device, name: str, case: Case, *, timed: bool) -> Outcome:
+def run_case(devices: Devices, name: str, case: Case, *, timed: bool) -> Outcome:
     if reason := case.drivers.get(os.environ.get("HARNESS_DRIVER", "")):
         raise Unsupported(reason)
     try:
         scope = Scope(case)
         steps = [load_step(spec, scope, case.buffers) for spec in case.steps]
-        for step in steps:
-            check_capabilities(device.adapter, step.interface)
+        device = devices.suited_to(*(step.interface for step in steps))
         contents = make_contents(case, scope, first_bindings(steps, case.buffers))
         launches = [prepare(step, scope, contents) for step in steps]
     except CaseError as error:
@@ -83,15 +81,15 @@ class _Run:
 
     def command(self, launch: Launch, *, fence: bool) -> Command:
         step = launch.step
-        code, exact = step.code, asks_lengths(step.code)
+        code, exact = step.code, asks_lengths(step.module)
         fences = {
             block.variable: found
             for slot, name in step.buffers.items()
             for block in step.blocks(slot)
             if (found := self._buffers[name].fence(block))
         }
-        if fence and (changed := fenced(code, fences)):
-            code, exact = changed, False
+        if fence and (changed := fenced(step.module, fences)):
+            code, exact = changed.to_bytes(), False
         ranges = {
             slot: self._buffers[name].range(step.blocks(slot)[0], exact=exact) for slot, name in step.buffers.items()
         }

@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from .case import Case
+from ..protocol.kernels import Case
 
 DTYPES = ("float16", "float32", "float64", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)))
 

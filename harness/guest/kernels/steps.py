@@ -6,9 +6,11 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..vk.reflect import Binding, Interface, reflect
+from ..module.binary import Module, read_module
+from ..module.interface import Binding, Interface
+from ..module.reflect import reflect
+from ..protocol.kernels import StepSpec
 from .arrays import Content
-from .case import StepSpec
 from .layout import misfit, pack, pack_constants
 from .scope import CaseError, Scope, among
 
@@ -18,8 +20,9 @@ Slot = tuple[int, int]  # set and binding
 @dataclass(frozen=True)
 class Step:
     spec: StepSpec
-    module: str
+    name: str  # of its module
     code: bytes
+    module: Module
     interface: Interface
     buffers: dict[Slot, str]
 
@@ -38,7 +41,7 @@ class Launch:
     def __str__(self) -> str:
         groups, size = ("x".join(map(str, each)) for each in (self.groups, self.local_size))
         threads = math.prod(self.groups) * math.prod(self.local_size)
-        return f"{self.step.module}: {groups} groups of {size}, {threads} threads"
+        return f"{self.step.name}: {groups} groups of {size}, {threads} threads"
 
 
 def load_step(spec: StepSpec, scope: Scope, buffers: Collection[str]) -> Step:
@@ -69,7 +72,7 @@ def load_step(spec: StepSpec, scope: Scope, buffers: Collection[str]) -> Step:
             spare = ", ".join(name for name in buffers if name not in bound.values())
             advice = f"rename one of {spare}, or map it with `bind:`" if spare else "add one of that name"
             raise CaseError(f"{module}: no buffer for {each}; {advice}")
-    return Step(spec, module, code, interface, bound)
+    return Step(spec, module, code, read_module(code), interface, bound)
 
 
 def first_bindings(steps: list[Step], buffers: Collection[str]) -> dict[str, Binding]:
@@ -88,7 +91,7 @@ def prepare(step: Step, scope: Scope, contents: Mapping[str, Content]) -> Launch
             misfit(each, name, content.initial, typed=content.spec.members is None) for each in step.blocks(slot)
         ]
         if all(problems):
-            raise CaseError(f"{step.module}: {problems[0]}")
+            raise CaseError(f"{step.name}: {problems[0]}")
     constants = pack_constants(step.interface.constants, scope.named(step.spec.spec, "spec"))
     special = reflect(step.code, constants)
     push = pack(special.push, scope.named(step.spec.push, "push"), "push")
@@ -97,7 +100,7 @@ def prepare(step: Step, scope: Scope, contents: Mapping[str, Content]) -> Launch
     if len(sizes) > 3:
         raise CaseError(f"{key} has {len(sizes)} numbers; a dispatch has x, y and z")
     if 0 in special.local_size:
-        raise CaseError(f"{step.module}: the workgroup size is {list(special.local_size)}; set it with `spec:`")
+        raise CaseError(f"{step.name}: the workgroup size is {list(special.local_size)}; set it with `spec:`")
     divisors = special.local_size if key == "threads" else (1, 1, 1)
     groups = tuple(-(-size // divisor) for size, divisor in zip((*sizes, 1, 1), divisors, strict=False))
     return Launch(step, constants, push, groups, special.local_size)

@@ -1,1 +1,1 @@
-"""Says what a driver is, and measures it."""
+"""Measures a driver."""

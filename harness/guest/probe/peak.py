@@ -8,9 +8,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Literal
 
+from ..module.reflect import reflect
 from ..vk.cases import Failure
-from ..vk.device import Buffer, Device
+from ..vk.device import Buffer, Device, Devices
 from ..vk.errors import Unsupported
+from ..vk.matrices import MatrixShape
 from ..vk.pipeline import Pipeline, Range
 from . import expected
 from .scenarios import CHAINS, UNROLL, Scenario
@@ -26,14 +28,14 @@ class NoModule(Exception):
     """The driver could run the scenario, but the shader compiler cannot compile it."""
 
 
-def measure(device: Device, scenario: Scenario, modules: Path) -> float:
+def measure(devices: Devices, scenario: Scenario, modules: Path) -> float:
     """The rate, in the scenario's unit."""
-    if lacking := [name for name in scenario.needs if not device.adapter.has(name)]:
+    if lacking := [name for name in scenario.needs if not devices.adapter.features.has(name)]:
         raise Unsupported(f"the driver lacks {', '.join(lacking)}")
     with ExitStack() as owner:
         if scenario.kind == "copy":
-            return _copy(device, owner, scenario.name.removeprefix("copy-"))
-        return _Kernel(device, owner, scenario, modules / f"{scenario.name}.spv").best_rate()
+            return _copy(devices.suited_to(), owner, scenario.name.removeprefix("copy-"))
+        return _Kernel(devices, owner, scenario, modules / f"{scenario.name}.spv").best_rate()
 
 
 def _copy(device: Device, owner: ExitStack, way: str) -> float:
@@ -56,19 +58,27 @@ def _copy(device: Device, owner: ExitStack, way: str) -> float:
     return COPY_BYTES / seconds / 1e9
 
 
+def _largest_shape(devices: Devices, scenario: Scenario) -> MatrixShape:
+    wanted = (scenario.dtype, scenario.dtype, scenario.sums, scenario.sums)
+    shapes = [s for s in devices.adapter.matrices.plain_shapes if (s.a, s.b, s.c, s.result) == wanted]
+    if not shapes:
+        raise Unsupported(f"the driver multiplies no matrices of {scenario.dtype} into {scenario.sums}")
+    return max(shapes, key=lambda shape: shape.m * shape.n * shape.k)
+
+
 class _Kernel:
-    def __init__(self, device: Device, owner: ExitStack, scenario: Scenario, module: Path) -> None:
+    def __init__(self, devices: Devices, owner: ExitStack, scenario: Scenario, module: Path) -> None:
+        shape = _largest_shape(devices, scenario) if scenario.kind == "matrix" else None
+        if not module.exists():
+            raise NoModule("the shader compiler does not know this type")
+        code = module.read_bytes()
+        device = devices.suited_to(reflect(code))
         self._device, self._scenario = device, scenario
         self._threads, self._depth, constants = 128, 0, [128]
         self._operations = self._threads * UNROLL * CHAINS * (8 if scenario.kind == "dot" else 2)  # a group, a turn
         self._results = Buffer(device, owner, 8 * MOST_THREADS, "device")
         self._ranges = {(0, 0): Range(self._results, 0, self._results.size)}
-        if scenario.kind == "matrix":
-            wanted = (scenario.dtype, scenario.dtype, scenario.sums, scenario.sums)
-            shapes = [s for s in device.adapter.matrix_shapes if (s.a, s.b, s.c, s.result) == wanted]
-            if not shapes:
-                raise Unsupported(f"the driver multiplies no matrices of {scenario.dtype} into {scenario.sums}")
-            shape = max(shapes, key=lambda shape: shape.m * shape.n * shape.k)
+        if shape:
             self._threads, self._depth = device.adapter.subgroup_size, shape.k
             constants = [self._threads, shape.m, shape.n, shape.k]
             self._operations = 4 * 2 * shape.m * shape.n * shape.k
@@ -76,10 +86,8 @@ class _Kernel:
             operand = Buffer(device, owner, len(data), "device")
             operand.write(data)
             self._ranges[0, 1] = Range(operand, 0, len(data))
-        if not module.exists():
-            raise NoModule("the shader compiler does not know this type")
         values = {number: struct.pack("<I", value) for number, value in enumerate(constants)}
-        self._pipeline = Pipeline(device, owner, module.read_bytes(), values)
+        self._pipeline = Pipeline(device, owner, code, values)
 
     def _run(self, groups: int, loops: int) -> float:
         push = struct.pack("<3i", loops, *expected.operands(self._scenario))

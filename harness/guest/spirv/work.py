@@ -1,61 +1,104 @@
 """One task into one module, through a cache that is keyed by content, includes too."""
 
+import codecs
+import functools
 import hashlib
 import json
 import os
-from typing import Any
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-from .binary import requirements, validation_error
-from .glsl import compile_glsl, source_hash
+from ..module.binary import requirements
+from ..protocol.compiler import Compilation, Compiled, Task
+from ..protocol.wire import build
+from .compilers.table import Output, compiler_for
+from .validator import capability_name, validation_error
+
+
+@dataclass(frozen=True)
+class _Made:
+    result: Compiled
+    reads: dict[str, str | None]  # each file that was looked for, and its hash if it was there
+    code: bytes = b""
 
 
 def _sha256(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def _recall(path: str) -> tuple[dict[str, Any], bytes] | None:
+@functools.cache
+def _source(path: str) -> bytes | None:
+    """It stays bytes: compilers take any encoding in a comment, but no byte order mark."""
+    if not os.path.isfile(path):
+        return None
+    return Path(path).read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+
+
+@functools.cache
+def _source_hash(path: str) -> str | None:
+    text = _source(path)
+    return None if text is None else _sha256(text)
+
+
+def _recall(path: Path) -> _Made | None:
     try:
-        with open(path, "rb") as file:
-            checksum, rest = file.read().split(b"\n", 1)
+        checksum, rest = path.read_bytes().split(b"\n", 1)
     except (OSError, ValueError):
         return None
-    if checksum.decode(errors="replace") != _sha256(rest):
+    if checksum != _sha256(rest).encode():
         return None
     facts, code = rest.split(b"\n", 1)
-    result = json.loads(facts)
-    return (result, code) if all(source_hash(name) == known for name, known in result["reads"].items()) else None
+    result, reads = json.loads(facts)
+    if any(_source_hash(name) != known for name, known in reads.items()):
+        return None
+    return _Made(replace(build(Compiled, result), cached=True), reads, code)
 
 
-def _remember(path: str, result: dict[str, Any], code: bytes) -> None:
-    rest = json.dumps(result).encode() + b"\n" + code
-    with open(path, "wb") as file:  # the checksum tells a torn file
-        file.write(_sha256(rest).encode() + b"\n" + rest)
+def _remember(path: Path, made: _Made) -> None:
+    rest = json.dumps([vars(made.result), made.reads]).encode() + b"\n" + made.code
+    _write(path, _sha256(rest).encode() + b"\n" + rest)  # the checksum tells a torn file
 
 
-def _make(task: dict[str, Any], collected: bytes | None) -> tuple[dict[str, Any], bytes]:
-    code, messages, reads = (collected, "", {}) if collected is not None else compile_glsl(task)
-    result: dict[str, Any] = {"state": "failed", "messages": messages, "reads": reads}
+def _write(path: Path, data: bytes) -> None:
+    with open(path, "wb") as file:
+        os.fchmod(file.fileno(), 0o644)  # a module's mode can reach a package, so it may not follow the umask
+        file.write(data)
+
+
+def _make(task: Task, collected: bytes | None) -> _Made:
+    reads: dict[str, str | None] = {}
+
+    def read(path: str) -> bytes | None:
+        reads[path] = _source_hash(path)
+        return _source(path)
+
+    code, messages = compiler_for(task.source).compile_task(task, read) if collected is None else Output(collected, "")
     if code is None:
-        return result, b""
-    if error := validation_error(code, task["target"]):
-        return result | {"state": "invalid", "messages": f"{task['source']}: error: invalid SPIR-V: {error}"}, b""
-    capabilities, extensions = requirements(code)
-    facts = {"sha256": _sha256(code), "size": len(code), "capabilities": capabilities, "extensions": extensions}
-    return result | facts | {"state": "valid"}, code
+        return _Made(Compiled(name=task.name, state="failed", messages=messages), reads)
+    if error := validation_error(code, task.target):
+        messages = f"{task.source}: error: invalid SPIR-V: {error}"
+        return _Made(Compiled(name=task.name, state="invalid", messages=messages), reads)
+    needs = requirements(code)
+    result = Compiled(
+        name=task.name,
+        state="valid",
+        messages=messages,
+        sha256=_sha256(code),
+        size=len(code),
+        capabilities=tuple(sorted(map(capability_name, needs.capabilities))),
+        extensions=needs.extensions,
+    )
+    return _Made(result, reads, code)
 
 
-def perform(task: dict[str, Any], tool: str, cache: str, output: str) -> dict[str, Any]:
-    collected = None
-    if task["collected"]:
-        with open(task["collected"], "rb") as file:
-            collected = file.read()
-    own = source_hash(task["source"]) if collected is None else _sha256(collected)
-    entry = os.path.join(cache, _sha256(json.dumps([tool, own, task], sort_keys=True).encode()))
-    recalled = _recall(entry)
-    result, code = recalled or _make(task, collected)
-    if result["state"] == "valid":
-        if not recalled:
-            _remember(entry, result, code)
-        with open(os.path.join(output, task["name"] + ".spv"), "wb") as file:
-            file.write(code)
-    return result | {"name": task["name"], "cached": bool(recalled), "reads": {}}
+def perform(request: Compilation, task: Task) -> Compiled:
+    collected = Path(task.collected).read_bytes() if task.collected else None
+    own = _source_hash(task.source) if collected is None else _sha256(collected)
+    key = _sha256(json.dumps([request.tool, own, vars(task)], sort_keys=True).encode())
+    entry = Path(request.cache, key) if request.cache else None
+    made = (entry and _recall(entry)) or _make(task, collected)
+    if made.result.state == "valid":
+        if entry and not made.result.cached:
+            _remember(entry, made)
+        _write(Path(request.output, f"{task.name}.spv"), made.code)
+    return made.result

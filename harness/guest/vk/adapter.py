@@ -1,22 +1,16 @@
 """The visible physical devices, and what each says of itself."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any
 
 import vulkan as vk
 
-from .features import FeatureChain, field_names
+from ..module.tables.registry import COMPONENT_TYPES, STRUCTURE_TYPES, SUBGROUP_OPERATIONS
+from .features import VERSIONS, Features, Structure
+from .matrices import MatrixShape, MatrixSupport
 
 _KINDS = {2: "discrete", 1: "integrated", 3: "virtual", 0: "other", 4: "cpu"}  # the most wanted first
-_SUBGROUP_OPERATIONS = ("Basic", "Vote", "Arithmetic", "Ballot", "Shuffle", "ShuffleRelative", "Clustered", "Quad")
-_COMPONENTS = {
-    **dict(enumerate(("float16", "float32", "float64", "int8", "int16", "int32", "int64"))),
-    **dict(enumerate(("uint8", "uint16", "uint32", "uint64"), 7)),
-    1000141000: "bfloat16",
-    1000491002: "float8_e4m3",
-    1000491003: "float8_e5m2",
-}
 _LIMITS = (
     "maxComputeWorkGroupInvocations",
     "maxComputeWorkGroupSize",
@@ -32,26 +26,15 @@ _LIMITS = (
 )
 
 
-@dataclass(frozen=True)
-class MatrixShape:
-    """A product of cooperative matrices that a subgroup can compute: m by k times k by n, added to m by n."""
+class Link:
+    """A Vulkan structure that holds only 32-bit members, so that it may be newer than the `vulkan` package."""
 
-    m: int
-    n: int
-    k: int
-    a: str
-    b: str
-    c: str
-    result: str
-
-    def offers(self, dtype: str, rows: int, columns: int, use: int) -> bool:
-        uses = [((self.a,), self.m, self.k), ((self.b,), self.k, self.n), ((self.c, self.result), self.m, self.n)]
-        types, *size = uses[use]
-        # In SPIR-V the sign belongs to the multiplication, not to the type.
-        return size == [rows, columns] and dtype.removeprefix("u") in [name.removeprefix("u") for name in types]
-
-    def __str__(self) -> str:
-        return f"{self.m}x{self.n}x{self.k} {self.a} to {self.result}"
+    def __init__(self, structure_type: int, words: int, then: "Link | None" = None) -> None:
+        self.memory = vk.ffi.new("VkBaseOutStructure[]", 2 + words // 2)
+        self.words = vk.ffi.cast("uint32_t*", self.memory + 1)
+        self._then = then  # which must live as long as this one
+        vk.ffi.cast("uint32_t*", self.memory)[0] = structure_type
+        self.memory[0].pNext = then.memory if then else vk.ffi.NULL
 
 
 class Adapter:
@@ -61,61 +44,73 @@ class Adapter:
         self.name: str = basic.deviceName
         self.kind = _KINDS.get(basic.deviceType, "other")
         self.api_version = _dotted(basic.apiVersion)
-        self.api = min((basic.apiVersion >> 22 & 0x7F, basic.apiVersion >> 12 & 0x3FF), (1, 3))
-        self.extensions = {each.extensionName for each in vk.vkEnumerateDeviceExtensionProperties(handle, None)}
         self.limits: dict[str, int] = {}
         for name in _LIMITS:
             value = getattr(basic.limits, name)
             self.limits |= {name: value} if isinstance(value, int) else {f"{name}[{i}]": value[i] for i in range(3)}
-        self.chain = FeatureChain(handle, self.api, self.extensions)
+        api = next(version for version in reversed(VERSIONS) if _packed(version) <= basic.apiVersion)
+        extensions = {each.extensionName for each in vk.vkEnumerateDeviceExtensionProperties(handle, None)}
 
-        subgroup = self._properties("VkPhysicalDeviceSubgroupProperties")
+        subgroup = self._properties(vk.VkPhysicalDeviceSubgroupProperties())
         self.subgroup_size: int = subgroup.subgroupSize
-        self.features = self.chain.supported | {
-            f"subgroup{name}"
-            for bit, name in enumerate(_SUBGROUP_OPERATIONS)
-            if subgroup.supportedOperations >> bit & 1
-        }
+        properties = {name for name, bit in SUBGROUP_OPERATIONS.items() if subgroup.supportedOperations & bit}
+        if api != "1.1" or "VK_KHR_shader_float_controls" in extensions:
+            controls = self._properties(vk.VkPhysicalDeviceFloatControlsProperties())
+            properties |= {name for name in dir(controls) if "Float" in name and getattr(controls, name)}
+        self.features = Features(api, extensions, properties, self._query)
+
         self.driver, self.version = "", _dotted(basic.driverVersion)
-        if self.api >= (1, 2):
-            structure = "VkPhysicalDeviceVulkan12Properties"
-            newer = self._properties(structure)
+        if api != "1.1":
+            newer = self._properties(vk.VkPhysicalDeviceDriverProperties())
             self.driver = vk.ffi.string(newer.driverName).decode(errors="replace")
             self.version = vk.ffi.string(newer.driverInfo).decode(errors="replace") or self.version
-            self.features |= {name for name in field_names(structure) if "Float" in name and getattr(newer, name)}
 
-    def _properties(self, structure: str) -> Any:
-        found = getattr(vk, structure)()
-        outer = vk.VkPhysicalDeviceProperties2(pNext=found)
+    def _properties(self, blank: Any) -> Any:
+        outer = vk.VkPhysicalDeviceProperties2(pNext=blank)
         vk.lib.vkGetPhysicalDeviceProperties2(self.handle, vk.ffi.addressof(outer))
-        return found
+        return blank
 
-    def has(self, name: str) -> bool:
-        """Whether it has the feature or the extension."""
-        return name in self.features or name in self.extensions
+    def _query(self, structure: Structure) -> set[str]:
+        head = asked = Link(structure.type, len(structure.members))
+        if structure.type != (outer := vk.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2):
+            head = Link(outer, vk.ffi.sizeof("VkPhysicalDeviceFeatures") // 4, asked)
+        vk.lib.vkGetPhysicalDeviceFeatures2(self.handle, vk.ffi.cast("VkPhysicalDeviceFeatures2*", head.memory))
+        return {name for index, name in enumerate(structure.members) if asked.words[index]}
 
     @cached_property
-    def matrix_shapes(self) -> tuple[MatrixShape, ...]:
-        if not self.has("cooperativeMatrix"):
-            return ()
-        name = "vkGetPhysicalDeviceCooperativeMatrixPropertiesKHR"
-        # The package's own wrapper leaves sType unset.
-        query = vk.ffi.cast(f"PFN_{name}", vk.lib.vkGetInstanceProcAddr(self.instance, name.encode()))
-        count = vk.ffi.new("uint32_t*")
+    def matrices(self) -> MatrixSupport:
+        if not self.features.has("cooperativeMatrix"):
+            return MatrixSupport()
+        shapes = [_shape(words) for words in self._listed("CooperativeMatrixPropertiesKHR", 9)]
+        if not self.features.has("VK_NV_cooperative_matrix2"):
+            return MatrixSupport(tuple(shapes))
+        if self.features.has("cooperativeMatrixFlexibleDimensions"):
+            shapes += map(_shape, self._listed("CooperativeMatrixFlexibleDimensionsPropertiesNV", 10))
+        limits = Link(STRUCTURE_TYPES["PhysicalDeviceCooperativeMatrix2PropertiesNV"], 3)
+        self._properties(limits.memory[0])
+        return MatrixSupport(tuple(shapes), *limits.words[0:3])
+
+    def _listed(self, structure: str, words: int) -> Iterator[list[int]]:
+        """The members of each structure that vkGetPhysicalDevice<structure> gives. The package lacks the newer."""
+        address = vk.lib.vkGetInstanceProcAddr(self.instance, f"vkGetPhysicalDevice{structure}".encode())
+        query, count = vk.ffi.cast("int(*)(void*, uint32_t*, void*)", address), vk.ffi.new("uint32_t*")
         query(self.handle, count, vk.ffi.NULL)
-        blank = {"sType": vk.VK_STRUCTURE_TYPE_COOPERATIVE_MATRIX_PROPERTIES_KHR}
-        found = vk.ffi.new("VkCooperativeMatrixPropertiesKHR[]", [blank] * count[0])
+        head, pointer = vk.ffi.sizeof("VkBaseOutStructure") // 4, vk.ffi.sizeof("void*") // 4
+        stride = head + -(-words // pointer) * pointer
+        found = vk.ffi.new("uint32_t[]", [STRUCTURE_TYPES[structure], *[0] * (stride - 1)] * count[0])
         query(self.handle, count, found)
-        return tuple(
-            MatrixShape(
-                each.MSize,
-                each.NSize,
-                each.KSize,
-                *(_COMPONENTS.get(kind, "other") for kind in (each.AType, each.BType, each.CType, each.ResultType)),
-            )
-            for each in found
-            if each.scope == vk.VK_SCOPE_SUBGROUP_KHR and not each.saturatingAccumulation
-        )
+        return (list(found[at + head : at + head + words]) for at in range(0, count[0] * stride, stride))
+
+
+def _shape(words: Sequence[int]) -> MatrixShape:
+    """A flexible shape has the members of a fixed one, and one more. Vulkan numbers scopes as SPIR-V does."""
+    m, n, k, *types, saturating, scope = words[:9]
+    a, b, c, result = (COMPONENT_TYPES.get(kind, "other") for kind in types)
+    return MatrixShape(m, n, k, a, b, c, result, bool(saturating), scope, len(words) > 9, sum(words[9:]))
+
+
+def _packed(version: str) -> int:
+    return int(vk.VK_MAKE_VERSION(*map(int, version.split(".")), 0))
 
 
 def _dotted(version: int) -> str:
@@ -124,12 +119,12 @@ def _dotted(version: int) -> str:
 
 def adapters() -> list[Adapter]:
     """The devices of Vulkan 1.1 or newer, hardware first. Empty where the loader finds no driver."""
-    application = vk.VkApplicationInfo(pApplicationName="harness", apiVersion=vk.VK_MAKE_VERSION(1, 3, 0))
+    application = vk.VkApplicationInfo(pApplicationName="harness", apiVersion=_packed(VERSIONS[-1]))
     try:
         instance = vk.vkCreateInstance(vk.VkInstanceCreateInfo(pApplicationInfo=application), None)
         handles = vk.vkEnumeratePhysicalDevices(instance)
     except (vk.VkErrorIncompatibleDriver, vk.VkErrorInitializationFailed):
         return []
-    oldest = vk.VK_MAKE_VERSION(1, 1, 0)
+    oldest = _packed("1.1")
     found = [Adapter(instance, each) for each in handles if vk.vkGetPhysicalDeviceProperties(each).apiVersion >= oldest]
     return sorted(found, key=lambda adapter: list(_KINDS.values()).index(adapter.kind))

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable
 
 import vulkan as vk
 
-from .errors import BadModule, Unsupported
+from ..module.errors import BadModule
+from .errors import Unsupported
 
 
 class Failure(Exception):

@@ -7,7 +7,10 @@ from typing import Any, Literal
 
 import vulkan as vk
 
-from .adapter import Adapter, adapters
+from ..module.interface import Interface
+from .adapter import Adapter, Link, adapters
+from .capabilities import needed_extensions
+from .errors import Unsupported
 
 _LOCAL, _CACHED = vk.VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, vk.VK_MEMORY_PROPERTY_HOST_CACHED_BIT
 _MAPPABLE = vk.VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | vk.VK_MEMORY_PROPERTY_HOST_COHERENT_BIT
@@ -24,16 +27,19 @@ Command = Callable[[Any], None]  # records itself into a command buffer
 
 
 class Device:
-    def __init__(self, adapter: Adapter) -> None:
-        self.adapter = adapter
+    def __init__(self, adapter: Adapter, extensions: frozenset[str]) -> None:
+        self.adapter, chain = adapter, None
+        for structure, enabled in adapter.features.to_enable(extensions):
+            chain = Link(structure.type, len(structure.members), chain)
+            chain.words[0 : len(structure.members)] = [int(name in enabled) for name in structure.members]
         families = vk.vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle)
         family = next(index for index, each in enumerate(families) if each.queueFlags & vk.VK_QUEUE_COMPUTE_BIT)
         # A structure that is nested by value keeps its arrays alive only while it has a name of its own.
         queue = vk.VkDeviceQueueCreateInfo(queueFamilyIndex=family, pQueuePriorities=[1.0])
         info = vk.VkDeviceCreateInfo(
-            pNext=vk.ffi.cast("void*", adapter.chain.head),
+            pNext=vk.ffi.cast("void*", chain and chain.memory),
             pQueueCreateInfos=[queue],
-            ppEnabledExtensionNames=adapter.chain.extensions,
+            ppEnabledExtensionNames=sorted(extensions),
         )
         self.handle = vk.vkCreateDevice(adapter.handle, info, None)
         self.memory = vk.vkGetPhysicalDeviceMemoryProperties(adapter.handle)
@@ -69,12 +75,31 @@ class Device:
         return time.perf_counter() - start
 
 
-def open_device() -> Device:
-    """The best of the visible devices; in a test root there is exactly one."""
+class Devices:
+    """An adapter's logical devices. A module gets one with just the extensions that it needs, whatever ran before."""
+
+    def __init__(self, adapter: Adapter) -> None:
+        self.adapter = adapter
+        self._made: dict[frozenset[str], Device] = {}
+
+    def suited_to(self, *interfaces: Interface) -> Device:
+        features = self.adapter.features
+        extensions = frozenset(filter(features.has, ["VK_KHR_portability_subset"]))  # Vulkan demands it where it exists
+        for interface in interfaces:
+            if interface.stage != "compute":
+                raise Unsupported(f"a {interface.stage} shader; only compute pipelines are made")
+            extensions |= needed_extensions(features, interface)
+        if extensions not in self._made:
+            self._made[extensions] = Device(self.adapter, extensions)
+        return self._made[extensions]
+
+
+def open_devices() -> Devices:
+    """Those of the best visible adapter; in a test root there is exactly one."""
     found = adapters()
     if not found:
         raise SystemExit("no Vulkan device is visible")
-    return Device(found[0])
+    return Devices(found[0])
 
 
 class Buffer:

@@ -1,9 +1,5 @@
-"""The two ways in which work on a device ends early, besides the `vulkan` package's own errors."""
+"""How work on a device ends early through no fault of the module."""
 
 
 class Unsupported(Exception):
-    """The driver lacks something that the module needs. The message names it."""
-
-
-class BadModule(Exception):
-    """The file is not a SPIR-V module that can be read."""
+    """The driver itself says that it lacks something which the module needs. The message names it."""

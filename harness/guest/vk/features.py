@@ -1,105 +1,108 @@
-"""The feature structures that matter to compute shaders, as one chain that is first queried and then enabled."""
+"""What a device offers, and what must be enabled to use it, by the tables from Vulkan's registry."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from typing import Any
+import functools
+from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
-import vulkan as vk
+from ..module.tables.registry import DEPENDS, FEATURE_STRUCTURES
 
-
-@dataclass(frozen=True)
-class Group:
-    """A structure of booleans. It is described here by number where it is newer than the `vulkan` package."""
-
-    structure: str | int
-    extension: str = ""
-    since: tuple[int, int] = (1, 1)
-    until: tuple[int, int] = (99, 0)  # from here on another group holds the same features
-    names: tuple[str, ...] = ()
-
-
-GROUPS = (
-    Group("Vulkan11Features", since=(1, 2)),
-    Group("Vulkan12Features", since=(1, 2)),
-    Group("Vulkan13Features", since=(1, 3)),
-    Group("16BitStorageFeatures", until=(1, 2)),
-    Group("VariablePointersFeatures", until=(1, 2)),
-    Group("8BitStorageFeatures", "VK_KHR_8bit_storage", until=(1, 2)),
-    Group("ShaderFloat16Int8Features", "VK_KHR_shader_float16_int8", until=(1, 2)),
-    Group("ShaderIntegerDotProductFeatures", "VK_KHR_shader_integer_dot_product", until=(1, 3)),
-    Group("CooperativeMatrixFeaturesKHR", "VK_KHR_cooperative_matrix"),
-    Group("CooperativeMatrixFeaturesNV", "VK_NV_cooperative_matrix", names=("cooperativeMatrixNV", "")),
-    Group("ShaderAtomicFloatFeaturesEXT", "VK_EXT_shader_atomic_float"),
-    Group("ShaderAtomicFloat2FeaturesEXT", "VK_EXT_shader_atomic_float2"),
-    Group("ShaderClockFeaturesKHR", "VK_KHR_shader_clock"),
-    Group("ShaderSubgroupUniformControlFlowFeaturesKHR", "VK_KHR_shader_subgroup_uniform_control_flow"),
-    Group("WorkgroupMemoryExplicitLayoutFeaturesKHR", "VK_KHR_workgroup_memory_explicit_layout"),
-    Group(
-        1000141000,
-        "VK_KHR_shader_bfloat16",
-        names=("shaderBFloat16Type", "shaderBFloat16DotProduct", "shaderBFloat16CooperativeMatrix"),
-    ),
-    Group(1000416000, "VK_KHR_shader_subgroup_rotate", names=("shaderSubgroupRotate", "shaderSubgroupRotateClustered")),
-    Group(1000434000, "VK_KHR_shader_maximal_reconvergence", names=("shaderMaximalReconvergence",)),
-    Group(1000528000, "VK_KHR_shader_float_controls2", names=("shaderFloatControls2",)),
-    Group(1000544000, "VK_KHR_shader_expect_assume", names=("shaderExpectAssume",)),
-    Group(1000564000, "VK_EXT_shader_replicated_composites", names=("shaderReplicatedComposites",)),
-    Group(1000567000, "VK_EXT_shader_float8", names=("shaderFloat8", "shaderFloat8CooperativeMatrix")),
-    Group(
-        1000593000,
-        "VK_NV_cooperative_matrix2",
-        names=tuple(
-            f"cooperativeMatrix{name}"
-            for name in (
-                "WorkgroupScope",
-                "FlexibleDimensions",
-                "Reductions",
-                "Conversions",
-                "PerElementOperations",
-                "TensorAddressing",
-                "BlockLoads",
-            )
-        ),
-    ),
-)
-PLAIN_EXTENSIONS = (
-    "VK_EXT_shader_subgroup_ballot",
-    "VK_EXT_shader_subgroup_vote",
-    "VK_KHR_format_feature_flags2",
-    "VK_KHR_portability_subset",
-    "VK_KHR_shader_non_semantic_info",
-)
+VERSIONS = ("1.0", "1.1", "1.2", "1.3", "1.4")
 # Robust access would hide a write out of bounds; the others change how memory has to be set up.
-_LEFT_OFF = ("robust", "Robust", "protectedMemory", "CaptureReplay", "MultiDevice")
+_LEFT_OFF = ("robust", "Robust", "protectedMemory", "Protected", "CaptureReplay", "MultiDevice")
 
 
-def field_names(structure: str) -> tuple[str, ...]:
-    return tuple(name for name, _ in vk.ffi.typeof(structure).fields if name not in ("sType", "pNext"))
+class Structure(NamedTuple):
+    """A structure of booleans in the chain of VkPhysicalDeviceFeatures2."""
+
+    name: str
+    type: int
+    providers: list[str]
+    members: list[str]
 
 
-class FeatureChain:
-    def __init__(self, handle: Any, api: tuple[int, int], extensions: Collection[str]) -> None:
-        groups = [g for g in GROUPS if g.since <= api < g.until and (not g.extension or g.extension in extensions)]
-        self.extensions = [group.extension for group in groups if group.extension]
-        self.extensions += [name for name in PLAIN_EXTENSIONS if name in extensions]
-        self._links: list[tuple[Any, Any, tuple[str, ...]]] = []
-        self.head = vk.ffi.NULL
-        for group in groups:
-            if isinstance(group.structure, int):
-                self._link(group.structure, group.names)
-            else:
-                name = f"VkPhysicalDevice{group.structure}"
-                self._link(getattr(vk, name)().sType, group.names or field_names(name))
-        self._link(vk.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2, field_names("VkPhysicalDeviceFeatures"))
-        vk.lib.vkGetPhysicalDeviceFeatures2(handle, vk.ffi.cast("VkPhysicalDeviceFeatures2*", self.head))
-        self.supported = {n for _, flags, names in self._links for index, n in enumerate(names) if n and flags[index]}
-        for _, flags, names in self._links:
-            for index, name in enumerate(names):
-                flags[index] = flags[index] and bool(name) and not any(word in name for word in _LEFT_OFF)
+class Way(NamedTuple):
+    """One way in which a device can have something."""
 
-    def _link(self, structure_type: int, names: tuple[str, ...]) -> None:
-        memory = vk.ffi.new("VkBaseOutStructure[]", 2 + len(names) // 2)
-        vk.ffi.cast("uint32_t*", memory)[0] = structure_type
-        memory[0].pNext = self.head
-        self.head = memory
-        self._links.append((memory, vk.ffi.cast("VkBool32*", memory + 1), names))
+    provider: str  # a version of Vulkan, or an extension
+    feature: str = ""  # or a property
+
+    def __str__(self) -> str:
+        return self.feature or (f"Vulkan {self.provider}" if self.provider in VERSIONS else self.provider)
+
+
+_STRUCTURES = [Structure(name, row[0], row[1].split(), row[2].split()) for name, row in FEATURE_STRUCTURES.items()]
+
+
+def read_ways(text: str) -> list[Way]:
+    return [Way(*word.split(":")) for word in text.split()]
+
+
+@functools.cache
+def ways_to(feature: str) -> list[Way]:
+    """A vendor's older feature of the same name is another feature, so it counts only if there is no other."""
+    ways = [Way(provider, feature) for each in _STRUCTURES if feature in each.members for provider in each.providers]
+    if any(way.provider in VERSIONS for way in ways):
+        promoted = [each for each in _STRUCTURES if feature in each.members and set(each.providers) & set(VERSIONS)]
+        ways = [way for way in ways if any(way.provider in each.providers for each in promoted)]
+    else:
+        ways = [way for way in ways if way.provider.startswith("VK_KHR_")] or ways
+    return sorted(set(ways))
+
+
+class Features:
+    """`query` gives the members of a structure that are true. `properties` names the properties that are."""
+
+    def __init__(
+        self,
+        version: str,
+        extensions: Collection[str],
+        properties: Collection[str],
+        query: Callable[[Structure], Collection[str]],
+    ) -> None:
+        self.version, self._versions = version, set(VERSIONS[: VERSIONS.index(version) + 1])
+        self._providers, self._properties = {*self._versions, *extensions}, properties
+        # Only what is asked for is queried: a validation layer objects to a structure that is newer than itself.
+        self._query, self._answers = query, dict[str, Collection[str]]()
+
+    def has(self, name: str) -> bool:
+        """Whether it has the feature, the property or the extension."""
+        return name in self._providers or name in self._properties or self.find(ways_to(name)) is not None
+
+    def find(self, ways: Iterable[Way]) -> Way | None:
+        """The first that the device has."""
+        return next(filter(self._offers, ways), None)
+
+    def _offers(self, way: Way) -> bool:
+        if way.provider not in self._providers:
+            return False
+        holders = (each for each in _STRUCTURES if way.provider in each.providers and way.feature in each.members)
+        return not way.feature or way.feature in self._properties or any(way.feature in self._true(s) for s in holders)
+
+    def _true(self, structure: Structure) -> Collection[str]:
+        if structure.name not in self._answers:
+            self._answers[structure.name] = self._query(structure)
+        return self._answers[structure.name]
+
+    def extensions_for(self, ways: Iterable[Way]) -> frozenset[str]:
+        """The extensions to enable, with those that they depend on."""
+        pending = [way.provider for way in ways]
+        for name in pending:
+            choices = [set(choice.split()) for choice in DEPENDS.get(name, ())]
+            possible = [choice - self._versions for choice in choices if choice <= self._providers]
+            pending += min(possible, key=len, default=set()).difference(pending)
+        return frozenset(pending) - self._versions
+
+    def to_enable(self, extensions: Collection[str]) -> list[tuple[Structure, set[str]]]:
+        """The chain for a device with these extensions, and in each link the features that are on."""
+        chain = []
+        for each in _STRUCTURES:
+            if self._versions.isdisjoint(each.providers):
+                wanted = any(provider in extensions for provider in each.providers)
+            else:  # from 1.2 on, one structure for each version stands for those of the extensions that it took in
+                wanted = self.version == "1.1" or each.name.startswith(("Features", "Vulkan"))
+            if wanted:
+                on = {name for name in self._true(each) if not any(word in name for word in _LEFT_OFF)}
+                if each.name == "Vulkan12Features" and "VK_EXT_buffer_device_address" in extensions:
+                    on.discard("bufferDeviceAddress")  # Vulkan forbids the two together
+                chain.append((each, on))
+        return chain

@@ -1,9 +1,10 @@
-"""`python3 -m guest.vk.identity` prints the visible devices as one line of JSON: a list, hardware first."""
+"""Says what each visible device is, and answers `Describe`."""
 
-import json
 import os
 
-from .adapter import Adapter, adapters
+from ..protocol.devices import Describe, Described
+from ..protocol.wire import emit, serve
+from .adapter import adapters
 
 # What tells drivers apart for compute work; a device lists well over a hundred more.
 NOTABLE_FEATURES = (
@@ -30,17 +31,22 @@ NOTABLE_FEATURES = (
 )
 
 
-def identity(adapter: Adapter) -> dict[str, object]:
-    """The keys of a run record's driver."""
-    return {
-        "name": os.environ.get("HARNESS_DRIVER") or adapter.driver,
-        "device": adapter.name,
-        "version": adapter.version,
-        "api_version": adapter.api_version,
-        "subgroup_size": adapter.subgroup_size,
-        "features": [name for name in NOTABLE_FEATURES if adapter.has(name)],
-    }
+def describe(_: Describe) -> None:
+    for adapter in adapters():
+        emit(
+            Described(
+                name=os.environ.get("HARNESS_DRIVER") or adapter.driver,
+                device=adapter.name,
+                kind=adapter.kind,
+                version=adapter.version,
+                api_version=adapter.api_version,
+                subgroup_size=adapter.subgroup_size,
+                limits=adapter.limits,
+                features={name: adapter.features.has(name) for name in NOTABLE_FEATURES},
+                matrix_shapes=tuple(sorted({str(shape) for shape in adapter.matrices.plain_shapes})),
+            )
+        )
 
 
 if __name__ == "__main__":
-    print(json.dumps([identity(adapter) for adapter in adapters()]))
+    serve(Describe, describe)

@@ -8,12 +8,17 @@ from typing import Any
 
 import vulkan as vk
 
-from .capabilities import check
+from ..module.binary import is_swapped
+from ..module.errors import BadModule
+from ..module.interface import Binding
+from ..module.reflect import reflect
+from .capabilities import check_limits
 from .device import Buffer, Command, Device
 from .errors import Unsupported
-from .reflect import Binding, reflect
+from .matrices import check_matrices
 
 _STAGE, _POINT = vk.VK_SHADER_STAGE_COMPUTE_BIT, vk.VK_PIPELINE_BIND_POINT_COMPUTE
+_FULL_SUBGROUPS = 2  # VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT, which the package lacks
 
 
 @dataclass(frozen=True)
@@ -28,7 +33,10 @@ def _descriptor_type(binding: Binding) -> int:
 
 
 class Pipeline:
-    """Under `unbound`, a dispatch of no groups is valid with nothing bound, whatever the descriptors' types."""
+    """The device must be one that `Devices.suited_to` gave for the module.
+
+    Under `unbound`, a dispatch of no groups is valid with nothing bound, whatever the descriptors' types.
+    """
 
     def __init__(
         self,
@@ -41,9 +49,13 @@ class Pipeline:
     ) -> None:
         self.device, self._owner = device, owner
         self.interface = reflect(code, constants)
-        if self.interface.stage != "compute":
-            raise Unsupported(f"a {self.interface.stage} shader; only compute pipelines are made")
-        check(device.adapter, self.interface)
+        if is_swapped(code):
+            raise BadModule("its words are not in this machine's byte order, which Vulkan demands")
+        adapter, matrices = device.adapter, self.interface.matrices
+        check_limits(adapter.limits, self.interface)
+        if matrices:
+            shared_limit = adapter.limits["maxComputeSharedMemorySize"]
+            check_matrices(adapter.matrices, self.interface, adapter.subgroup_size, shared_limit)
         self._bindings = {(each.set, each.binding): each for each in self.interface.bindings}
         sets = max((each.set + 1 for each in self.interface.bindings), default=0)
         self._set_layouts = [self._set_layout(index, unbound) for index in range(sets)]
@@ -61,8 +73,10 @@ class Pipeline:
         ]
         special = vk.VkSpecializationInfo(pMapEntries=entries, dataSize=len(data), pData=data) if values else None
         module = device.create(owner, "ShaderModule", vk.VkShaderModuleCreateInfo(codeSize=len(code), pCode=code))
+        # Cooperative matrices need full subgroups, which a module gets unasked only from SPIR-V 1.6 on.
+        flags = _FULL_SUBGROUPS if matrices and self.interface.requirements.version < (1, 6) else 0
         stage = vk.VkPipelineShaderStageCreateInfo(
-            stage=_STAGE, module=module, pName=self.interface.entry, pSpecializationInfo=special
+            flags=flags, stage=_STAGE, module=module, pName=self.interface.entry, pSpecializationInfo=special
         )
         info = vk.VkComputePipelineCreateInfo(stage=stage, layout=self._layout)
         self._created = vk.vkCreateComputePipelines(device.handle, vk.ffi.NULL, 1, [info], None)

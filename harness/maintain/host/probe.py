@@ -1,114 +1,141 @@
-"""Runs the probe on a driver in its root, or on the host's own."""
+"""Describes and measures drivers, each in its root, or the host's own."""
 
 import os
 import re
-import subprocess
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Protocol
 
-import msgspec
+from msgspec import Struct
 
-from harness.engines.protocol import Job, Limits, Mount
-from harness.errors import HostError
+from harness.engines.protocol import Exit, Job, Limits, Mount
+from harness.errors import HostError, InputError
 from harness.guest.probe.scenarios import SCENARIOS
-from harness.jail.apt import Log
-from harness.jail.drivers import Driver, plan_driver, provide
-from harness.jail.guest import GUEST_MOUNT, guest_argv
+from harness.guest.protocol.devices import Describe, Described, Measure, Rate
+from harness.guest.protocol.wire import Refusal
+from harness.jail.drivers import HOST, SOFTWARE, Driver, choose_drivers, plan_driver, provide
+from harness.jail.guest import Answers, call_guest
 from harness.jail.jail import Jail
 from harness.recipe.places import BASE_ENV
-from harness.store.records import Record
+from harness.spirv.on_host import call_on_host
+from harness.spirv.probe_modules import probe_modules
+from harness.store.probe_record import ProbedDevice, ProbeRecord, ProcessorLimit
 from harness.suites.runners.vulkan_tools import PACKAGES, vulkan_mounts
-from harness.suites.running.identity import identify
+from harness.suites.running.identity import describe
+from harness.text import suggest
 
 TIME_LIMIT = 600
-# Runs the probe with these modules and arguments, and gives all that it printed.
-Launch = Callable[[Path | None, Sequence[str]], str]
 
 
-class Rate(Record, frozen=True, kw_only=True):
-    name: str
-    unit: str
-    status: Literal["ok", "unsupported", "not compiled", "failed"]
-    value: float | None = None
-    reason: str = ""
+class ProbePlan(Struct, frozen=True, kw_only=True):
+    drivers: tuple[Driver, ...]
+    scenarios: tuple[str, ...]
+    on_host: bool  # the host's own loader and drivers, with nothing installed
+    engine: str  # of the jail that `probe` must be given
 
 
-class Device(Record, frozen=True, kw_only=True):
-    name: str
-    device: str
-    kind: str
-    version: str
-    api_version: str
-    subgroup_size: int
-    limits: dict[str, int]
-    features: dict[str, bool]
-    matrix_shapes: tuple[str, ...]
-    peak: tuple[Rate, ...] = ()
+def plan_probe(
+    engine: str, drivers: Sequence[str] = (), driver_files: Sequence[str] = (), peak: Sequence[str] | None = None
+) -> ProbePlan:
+    """`peak` names the scenarios to measure: all if it is empty, and none if it is None."""
+    for name in peak or ():
+        if name not in SCENARIOS:
+            raise InputError(f'unknown scenario "{name}"', suggest(name, SCENARIOS))
+    on_host = engine == "none" and set(drivers) <= {HOST}
+    return ProbePlan(
+        drivers=tuple(choose_drivers(drivers or (() if driver_files else SOFTWARE), driver_files)),
+        scenarios=() if peak is None else tuple(peak or SCENARIOS),
+        on_host=on_host,
+        engine="auto" if on_host else engine,  # for the shader compiler alone, if the host has none
+    )
 
 
-def in_jail(jail: Jail, driver: Driver, log: Log) -> Launch:
-    provided = provide(jail, plan_driver(jail, driver, jail.resolve(PACKAGES)), log)
-    identify(jail, driver, provided)
+def probe(jail: Jail, plan: ProbePlan, log: Callable[[str], None]) -> ProbeRecord:
+    places: list[_Place]
+    if plan.on_host:
+        manifests = [os.path.abspath(driver.file) for driver in plan.drivers if driver.file]
+        places = [_OnHost(jail, manifest, log) for manifest in manifests or [""]]
+    else:
+        places = [_InJail(jail, driver, log) for driver in plan.drivers]
+    found = []
+    for place in places:
+        for number, device in enumerate(place.devices()):
+            if plan.scenarios:
+                log(f"Measuring {device.device}")
+            found.append(ProbedDevice(**vars(device), peak=tuple(_rates(place, number, plan.scenarios))))
+    return ProbeRecord(drivers=tuple(found), processor_limit=processor_limit())
 
-    def launch(modules: Path | None, args: Sequence[str]) -> str:
-        own = (Mount(modules, "/mnt/modules"),) if modules else ()
+
+class _Place(Protocol):
+    """Where a driver runs."""
+
+    def devices(self) -> list[Described]: ...
+
+    def measure(self, device: int, scenarios: tuple[str, ...], answers: Answers) -> Exit: ...
+
+
+class _InJail:
+    def __init__(self, jail: Jail, driver: Driver, log: Callable[[str], None]) -> None:
+        self._jail, self._driver, self._log = jail, driver, log
+        self._provided = provide(jail, plan_driver(jail, driver, jail.resolve(PACKAGES)), log)
+
+    def devices(self) -> list[Described]:
+        return describe(self._jail, self._driver, self._provided)
+
+    def measure(self, device: int, scenarios: tuple[str, ...], answers: Answers) -> Exit:
+        jail, provided = self._jail, self._provided
+        modules = Mount(probe_modules(jail, self._log), "/mnt/modules")
         job = Job(
             root=provided.root,
-            argv=guest_argv("probe", *(mount.target for mount in own), *args),
+            argv=(),
             env=BASE_ENV | provided.env,
-            mounts=(GUEST_MOUNT, *vulkan_mounts(jail, provided.root), *provided.mounts, *own),
+            mounts=(*vulkan_mounts(jail, provided.root), *provided.mounts, modules),
             limits=Limits(silence=TIME_LIMIT),
         )
-        said = bytearray()
-        jail.engine.run(job, said.extend)
-        return said.decode(errors="replace")
-
-    return launch
+        request = Measure(modules=modules.target, device=device, scenarios=scenarios)
+        return call_guest(jail.engine, jail.cache, job, "probe", request, answers)
 
 
-def on_host(manifest: str | None = None) -> Launch:
-    def launch(modules: Path | None, args: Sequence[str]) -> str:
-        argv = [sys.executable, "-m", "harness.guest.probe", *([str(modules)] if modules else []), *args]
-        env = os.environ | ({"VK_DRIVER_FILES": manifest, "VK_ICD_FILENAMES": manifest} if manifest else {})
+class _OnHost:
+    def __init__(self, jail: Jail, manifest: str, log: Callable[[str], None]) -> None:
+        self._jail, self._log = jail, log
+        self._env = {"VK_DRIVER_FILES": manifest, "VK_ICD_FILENAMES": manifest} if manifest else {}
+
+    def devices(self) -> list[Described]:
+        found: list[Described] = []
+        said: list[str] = []
+        with suppress(Refusal):
+            if self._call("vk.identity", Describe(), Answers([Described], found.append, said.append)).ok and found:
+                return found
+        hint = "install the Vulkan loader (libvulkan1) and a driver, or leave out --engine none"
+        raise HostError(": ".join(["no Vulkan device is visible", *said[-1:]]), hint)
+
+    def measure(self, device: int, scenarios: tuple[str, ...], answers: Answers) -> Exit:
         try:
-            said = subprocess.run(
-                argv, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, timeout=TIME_LIMIT
-            ).stdout
-        except subprocess.TimeoutExpired as expired:
-            said = expired.stdout or b""
-        return said.decode(errors="replace")
+            modules = probe_modules(self._jail, self._log, on_host=True)
+        except HostError:
+            modules = probe_modules(self._jail, self._log)
+        return self._call("probe", Measure(modules=str(modules), device=device, scenarios=scenarios), answers)
 
-    return launch
-
-
-def devices(launch: Launch) -> list[Device]:
-    lines = launch(None, ()).splitlines()
-    if found := [msgspec.json.decode(line, type=Device) for line in lines if line.startswith('{"name"')]:
-        return found
-    hint = "install the Vulkan loader (libvulkan1) and a driver, or leave out --engine none"
-    raise HostError("no Vulkan device is visible" + "".join(f": {line}" for line in lines[-1:]), hint)
+    def _call(self, program: str, request: object, answers: Answers) -> Exit:
+        return call_on_host(self._jail.cache, program, request, answers, seconds=TIME_LIMIT, env=self._env)
 
 
-def rates(launch: Launch, modules: Path, device: int, names: Sequence[str]) -> Iterator[Rate]:
-    """A driver that dies costs the one scenario."""
-    pending = list(names)
+def _rates(place: _Place, device: int, pending: tuple[str, ...]) -> Iterator[Rate]:
+    """A driver that dies costs the one scenario: that which was running, or the last if all had their results."""
     while pending:
-        lines = launch(modules, (str(device), *pending)).splitlines()
-        results = [msgspec.json.decode(line, type=Rate) for line in lines if line.startswith('{"name"')]
-        yield from results
-        if pending := pending[len(results) :]:
-            name, last = pending.pop(0), "".join(f": {line}" for line in lines[-1:] if not line.startswith("{"))
-            yield Rate(
-                name=name, unit=SCENARIOS[name].unit, status="failed", reason=f"the driver crashed or hung{last}"
-            )
-
-
-class ProcessorLimit(Record, frozen=True, kw_only=True):
-    gflops: float
-    method: str
+        rates: list[Rate] = []
+        said: list[str] = []
+        ok = False
+        with suppress(Refusal):
+            ok = place.measure(device, pending, Answers([Rate], rates.append, said.append)).ok
+        if not ok or len(rates) < len(pending):
+            at = min(len(rates), len(pending) - 1)
+            reason = ": ".join(["the driver crashed or hung", *said[-1:]])
+            rates[at:] = [Rate(name=pending[at], unit=SCENARIOS[pending[at]].unit, status="failed", reason=reason)]
+        yield from rates
+        pending = pending[len(rates) :]
 
 
 def processor_limit() -> ProcessorLimit | None:

@@ -2,10 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
-from harness.maintain.host.probe import Device, ProcessorLimit
+from harness.store.probe_record import ProbedDevice, ProbeRecord, ProcessorLimit
 
 
-def table_lines(devices: Sequence[Device]) -> Iterator[str]:
+def probe_lines(record: ProbeRecord) -> Iterator[str]:
+    yield from _table_lines(record.drivers)
+    for device in record.drivers:
+        if device.peak:
+            yield from _rate_lines(device, record.processor_limit)
+
+
+def _table_lines(devices: Sequence[ProbedDevice]) -> Iterator[str]:
     rows = {
         "": [device.name for device in devices],
         "device": [device.device for device in devices],
@@ -24,7 +31,7 @@ def table_lines(devices: Sequence[Device]) -> Iterator[str]:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
 
 
-def rate_lines(device: Device, limit: ProcessorLimit | None) -> Iterator[str]:
+def _rate_lines(device: ProbedDevice, limit: ProcessorLimit | None) -> Iterator[str]:
     yield f"\n{'device':<12} = {device.device} [{device.name}]"
     for rate in device.peak:
         result = f"{rate.status} ({rate.reason})" if rate.value is None else f"{rate.value:.2f} {rate.unit}"

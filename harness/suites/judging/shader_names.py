@@ -1,29 +1,13 @@
 """Tells which shader source a dispatched module came from."""
 
 import functools
-import hashlib
 import posixpath
-import struct
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
 from harness.guest.runner.messages import Use
 from harness.store.records import Manifest
-
-_HEADER = 20
-_PREAMBLE = {10, 11, 14, 15, 16, 17, 331}  # as in guest/witness/shader.c
-
-
-def body_digest(code: bytes) -> str:
-    """The hash of a module without its capabilities, extensions and execution modes."""
-    at = _HEADER
-    while at + 4 <= len(code):
-        opcode, words = struct.unpack_from("<HH", code, at)
-        if opcode not in _PREAMBLE or not words:
-            break
-        at += 4 * words
-    return hashlib.sha256(code[at:]).hexdigest()
 
 
 class ShaderNames:
@@ -47,6 +31,8 @@ class ShaderNames:
 
     @functools.cached_property
     def _by_body(self) -> dict[str, set[str]]:
+        from harness.guest.module.binary import body_digest  # its tables are too slow to load for every run
+
         found = defaultdict(set)
         folder = self._folder() if self._manifest.modules else Path()
         for module in self._manifest.modules:

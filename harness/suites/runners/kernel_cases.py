@@ -3,6 +3,7 @@
 Values that are text are Python expressions. They are recipe code, so only the runner in the container evaluates them.
 """
 
+import dataclasses
 import itertools
 import math
 import re
@@ -11,9 +12,10 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct, field
+from msgspec import Meta, field
 
 from harness.errors import InputError
+from harness.guest.protocol import kernels
 from harness.recipe.port import Port
 from harness.recipe.schema import Name, Relative, Section, Suite, Variable
 from harness.recipe.yaml_loader import Document, shown
@@ -90,22 +92,10 @@ class CaseFile(Section, frozen=True, kw_only=True):
     format: Annotated[int, Meta(ge=1, le=1)] = 1
 
 
-class Test(Struct, frozen=True):
-    """One point of a case's matrix, as the runner in the container reads it."""
-
-    __test__ = False
-
-    where: str
-    python: str | None
-    variables: dict[str, Any]
-    case: Case
-    beside: str | None
-
-
-def load_cases(port: Port, suite: Suite) -> dict[str, Test]:
+def load_cases(port: Port, suite: Suite) -> dict[str, kernels.Case]:
     """The suite's tests by name."""
     folder = port.folder / "tests"
-    tests: dict[str, Test] = {}
+    tests: dict[str, kernels.Case] = {}
     for path in _files(folder, suite):
         document = Document(path)
         content = document.read(CaseFile)
@@ -115,18 +105,17 @@ def load_cases(port: Port, suite: Suite) -> dict[str, Test]:
             raise document.error_at(("python",), f"there is no file tests/{python}", "its path starts at tests/")
         if not content.cases:
             raise document.error_at(("cases",), "the file has no case", "add one, or remove the file")
-        own: dict[str, tuple[Place, Test]] = {}
+        own: dict[str, tuple[Place, kernels.Case]] = {}
         for index, case in enumerate(content.cases):
             place = ("cases", index)
             _check(document, place, case)
-            steps = case.steps or (Dispatch(**{key: getattr(case, key) for key in Dispatch.__struct_fields__}),)
-            bare = msgspec.structs.replace(case, steps=steps, matrix={}, exclude=())
             where = f"{path.relative_to(port.folder)}:{document.line_at(place)}"
+            common = _for_guest(case, where, python if found else None)
             for suffix, variables in _points(document, place, case):
                 if (name := case.name + suffix) in own or name in tests:
                     raise document.error_at(place, f'two tests are named "{name}"', "rename a case, or drop a value")
                 beside = case.beside and case.beside + suffix
-                own[name] = place, Test(where, python if found else None, variables, bare, beside)
+                own[name] = place, dataclasses.replace(common, variables=variables, beside=beside)
             if len(tests) + len(own) > MAX_TESTS:
                 raise document.error_at(place, f"the suite has more than {MAX_TESTS} tests", "split it")
         for name, (at, test) in own.items():
@@ -134,6 +123,24 @@ def load_cases(port: Port, suite: Suite) -> dict[str, Test]:
                 raise document.error_at((*at, "beside"), f'there is no test "{test.beside}"', suggest(test.beside, own))
             tests[name] = test
     return tests
+
+
+def _for_guest(case: Case, where: str, python: str | None) -> kernels.Case:
+    """What all points of the case's matrix share."""
+    steps = case.steps or (Dispatch(**{key: getattr(case, key) for key in Dispatch.__struct_fields__}),)
+    return kernels.Case(
+        where=where,
+        python=python,
+        beside=None,
+        variables={},
+        let=case.let,
+        buffers={name: kernels.BufferSpec(**msgspec.to_builtins(buffer)) for name, buffer in case.buffers.items()},
+        steps=tuple(kernels.StepSpec(**msgspec.to_builtins(step)) for step in steps),
+        seed=case.seed,
+        tolerance=msgspec.to_builtins(case.tolerance),
+        drivers=case.drivers,
+        time=case.time,
+    )
 
 
 def _files(folder: Path, suite: Suite) -> Iterator[Path]:

@@ -1,13 +1,14 @@
-"""One GLSL source into SPIR-V."""
+"""GLSL, compiled by libshaderc."""
 
 import ctypes
 import functools
-import hashlib
 import os
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
-from . import library
+from ...protocol.compiler import Task
+from .. import libshaderc as library
+from .table import Output, Read
 
 _STAGES = {"vert": 0, "frag": 1, "comp": 2, "geom": 3, "tesc": 4, "tese": 5, "task": 26, "mesh": 27}
 _STAGES |= {"rgen": 14, "rahit": 15, "rchit": 16, "rmiss": 17, "rint": 18, "rcall": 19}
@@ -16,26 +17,6 @@ _LEVELS = {"none": 0, "size": 1, "performance": 2}
 _MAX_INCLUDE_DEPTH = 100
 # Comments are matched first, so that a "#version" inside one is passed over.
 _VERSION = re.compile(rb"/\*.*?\*/|//[^\n]*|(^[ \t]*#[ \t]*version\b[^\n]*\n?)", re.MULTILINE | re.DOTALL)
-
-
-class Compiled(NamedTuple):
-    code: bytes | None
-    messages: str
-    reads: dict[str, str | None]  # each file that was looked for, and its hash if it was there
-
-
-@functools.cache
-def read_source(path: str) -> bytes | None:
-    if not os.path.isfile(path):
-        return None
-    with open(path, "rb") as file:
-        return file.read().removeprefix(b"\xef\xbb\xbf").replace(b"\r\n", b"\n")
-
-
-@functools.cache
-def source_hash(path: str) -> str | None:
-    text = read_source(path)
-    return None if text is None else hashlib.sha256(text).hexdigest()
 
 
 def with_preamble(text: bytes, name: str, preamble: bytes, preamble_name: str) -> bytes:
@@ -51,17 +32,12 @@ def _compiler() -> Any:
     return library.new_compiler()
 
 
-def compile_glsl(task: dict[str, Any]) -> Compiled:
-    reads: dict[str, str | None] = {}
+def compile_task(task: Task, read: Read) -> Output:
     answers = []  # the library holds pointers into these
-
-    def read(path: str) -> bytes | None:
-        reads[path] = source_hash(path)
-        return read_source(path)
 
     def resolve(_: Any, wanted: bytes, angled: int, asking: bytes, depth: int) -> int:
         name, content = b"", b"no such file" if depth < _MAX_INCLUDE_DEPTH else b"includes are nested too deeply"
-        folders = [*([] if angled else [os.path.dirname(os.fsdecode(asking))]), *task["include"]]
+        folders = [*([] if angled else [os.path.dirname(os.fsdecode(asking))]), *task.include]
         for folder in folders if depth < _MAX_INCLUDE_DEPTH else ():
             path = os.path.normpath(os.path.join(folder, os.fsdecode(wanted)))
             if (found := read(path)) is not None:
@@ -70,16 +46,16 @@ def compile_glsl(task: dict[str, Any]) -> Compiled:
         answers.append(library.Include(name, len(name), content, len(content), None))
         return ctypes.addressof(answers[-1])
 
-    source = task["source"]
+    source = task.source
     text = read(source) or b""
-    if task["preamble"]:
-        text = with_preamble(text, source, read(task["preamble"]) or b"", task["preamble"])
+    if task.preamble:
+        text = with_preamble(text, source, read(task.preamble) or b"", task.preamble)
     options = library.new_options()
     callbacks = library.Resolver(resolve), library.Releaser(lambda *_: None)
     library.set_includes(options, *callbacks, None)
-    library.set_target(options, 0, 1 << 22 | int(task["target"][-1]) << 12)
-    library.set_optimization(options, _LEVELS[task["optimize"]])
-    for macro, value in task["defines"].items():
+    library.set_target(options, 0, 1 << 22 | int(task.target[-1]) << 12)
+    library.set_optimization(options, _LEVELS[task.optimize])
+    for macro, value in task.defines.items():
         library.add_macro(options, macro.encode(), len(macro.encode()), value.encode(), len(value.encode()))
     stage = _STAGES.get(source.removesuffix(".glsl").rpartition(".")[2], _COMPUTE_UNLESS_PRAGMA)
     result = library.compile_source(_compiler(), text, len(text), stage, os.fsencode(source), b"main", options)
@@ -88,4 +64,4 @@ def compile_glsl(task: dict[str, Any]) -> Compiled:
     messages = (library.result_messages(result) or b"").decode(errors="replace")
     library.release_result(result)
     library.release_options(options)
-    return Compiled(code, messages, reads)
+    return Output(code, messages)

@@ -1,4 +1,7 @@
-"""A test as the host hands it over: checked for form, with its expressions not yet evaluated."""
+"""The request of the `kernels` program: each test's `Case` by name, checked for form.
+
+Text in a value of the type `Any` is an expression, which only the program in the container evaluates.
+"""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -52,20 +55,3 @@ class Case:
     tolerance: dict[str, Any]
     drivers: dict[str, str]
     time: bool
-
-
-def read_case(test: dict[str, Any]) -> Case:
-    case = test["case"]
-    return Case(
-        where=test["where"],
-        python=test["python"],
-        beside=test["beside"],
-        variables=test["variables"],
-        let=case.get("let", {}),
-        buffers={name: BufferSpec(**spec) for name, spec in case["buffers"].items()},
-        steps=tuple(StepSpec(**step) for step in case["steps"]),
-        seed=case.get("seed", 0),
-        tolerance=case.get("tolerance", {}),
-        drivers=case.get("drivers", {}),
-        time=case.get("time", False),
-    )

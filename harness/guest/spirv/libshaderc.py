@@ -1,4 +1,4 @@
-"""The C interface of libshaderc."""
+"""The C interface of libshaderc, which also holds the validator and the disassembler of SPIRV-Tools."""
 
 import ctypes
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint32, c_void_p

@@ -1,14 +1,12 @@
-"""Validate a module, and read what it asks of a driver."""
+"""Validates a module, whichever compiler made it."""
 
 import ctypes
 import functools
-import struct
 from typing import Any
 
-from . import library
-
-_MAGIC = 0x07230203
-_EXTENSION, _CAPABILITY = 10, 17
+from ..module.binary import Instruction, Module
+from ..module.tables.grammar import Op
+from . import libshaderc as library
 
 
 @functools.cache
@@ -37,27 +35,13 @@ def validation_error(code: bytes, target: str) -> str | None:
 
 
 @functools.cache
-def _capability_name(number: int) -> str:
-    """From the library's own grammar, by disassembling a module that holds nothing else."""
-    code = struct.pack("<7I", _MAGIC, 0x10000, 0, 1, 0, 2 << 16 | _CAPABILITY, number)
+def capability_name(number: int) -> str:
+    """From the library's own grammar, by disassembling a module that holds nothing else.
+
+    Khronos renames capabilities, and this name goes into the package, which newer tables must not change.
+    """
+    code = Module((1, 0), 0, 1, (Instruction(Op.Capability, (number,)),), ()).to_bytes()
     text = ctypes.POINTER(library.Text)()
-    if library.disassemble(_context("spv1.6"), code, 7, 0, ctypes.byref(text), None):
+    if library.disassemble(_context("spv1.6"), code, len(code) // 4, 0, ctypes.byref(text), None):
         return str(number)
     return str(text.contents.text.split()[-1].decode())
-
-
-def requirements(code: bytes) -> tuple[list[str], list[str]]:
-    """The capabilities and extensions of a valid module."""
-    order = "<" if code[:4] == struct.pack("<I", _MAGIC) else ">"
-    capabilities, extensions, at = set(), set(), 20
-    while at + 8 <= len(code):
-        head, operand = struct.unpack_from(order + "2I", code, at)
-        end = at + 4 * (head >> 16)
-        if head & 0xFFFF == _CAPABILITY:
-            capabilities.add(_capability_name(operand))
-        elif head & 0xFFFF == _EXTENSION:
-            extensions.add(code[at + 4 : end].rstrip(b"\0").decode(errors="replace"))
-        else:
-            break
-        at = end
-    return sorted(capabilities), sorted(extensions)

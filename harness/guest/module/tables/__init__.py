@@ -1,0 +1,1 @@
+"""Tables that scripts/generate-spirv-tables writes from the registries of Khronos."""
