@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchmarks.measure import Figure, call, harness, need, timed, write
-from harness.jail.apt_settings import SUITE, host_settings
+from harness.jail.distributions.table import DEFAULT
+from harness.jail.providers.apt.settings import host_settings
 
 SOURCE = {"hello.c": '#include <stdio.h>\nint main(void) { return puts("hello") < 0; }\n'}
 RECIPE = """name: hello
@@ -45,7 +46,7 @@ def _sbuild(folder: Path) -> float:
         "--variant=buildd",
         "--include=ca-certificates",
         f"--customize-hook={hook}",
-        SUITE,
+        DEFAULT.name,
         folder / "base.tar",
         settings.mirror,
     )
@@ -53,7 +54,7 @@ def _sbuild(folder: Path) -> float:
         "sbuild",
         "--chroot-mode=unshare",
         f"--chroot={folder}/base.tar",
-        f"--dist={SUITE}",
+        f"--dist={DEFAULT.name}",
         "--no-run-lintian",
         "hello_1.0.dsc",
     ]

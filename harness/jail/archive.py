@@ -4,15 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from harness.errors import HostError
-from harness.jail.apt import NETWORK_HINT, Log
-from harness.jail.apt_settings import host_settings
 from harness.jail.base import Base
+from harness.jail.jobs import Log
 from harness.store.files import file_digest
 from harness.store.records import DebianPackage
 
 GONE_HINT = (
     "if the archive has moved on, `harness jail update` takes the newer version; for an old one, set "
-    f"HARNESS_DEBIAN_SNAPSHOT to an archive that has it; else {NETWORK_HINT}"
+    "HARNESS_DEBIAN_SNAPSHOT to an archive that has it; else "
 )
 
 
@@ -27,15 +26,16 @@ class Archive:
         if missing:
             self._base.need_network(_named(missing))
             log(f"=>> Downloading {len(missing)} packages, {sum(package.size for package in missing) >> 20} MiB")
-            apt = self._base.apt()
-            for archive in (apt.mirror, *host_settings().snapshots):
+            provider = self._base.provider()
+            for archive in provider.archives:
                 if wanted := [package for package in missing if package.path]:
                     with cache.scratch() as folder:
-                        errors += apt.download(archive, [package.path for package in wanted], folder)
+                        errors += provider.download(archive, [package.path for package in wanted], folder).errors
                         kept = {p for number, p in enumerate(wanted) if self._keep(p, folder / str(number))}
                     missing = [package for package in missing if package not in kept]
-        if missing:
-            raise HostError("\n".join((f"cannot download {_named(missing)}", *errors[:5])), GONE_HINT)
+            if missing:
+                message = "\n".join((f"cannot download {_named(missing)}", *errors[:5]))
+                raise HostError(message, GONE_HINT + provider.network_hint)
         return [cache.obtain("debs", package.sha256, _vanished) / "package.deb" for package in packages]
 
     def _keep(self, package: DebianPackage, file: Path) -> bool:
@@ -46,19 +46,19 @@ class Archive:
 
     def source_files(self, name: str) -> list[str]:
         """The paths of the upstream tarballs that the archive has of a source package."""
-        return self._base.apt().source_files(self._base.lists("deb-src"), name)
+        return self._base.provider().source_files(self._base.lists("deb-src"), name)
 
     def fetch(self, path: str, target: Path) -> None:
         """One file, unverified. The target must lie in a scratch folder."""
-        apt, errors = self._base.apt(), []
-        for archive in (apt.mirror, *host_settings().snapshots):
+        provider, errors = self._base.provider(), []
+        for archive in provider.archives:
             with self._base.cache.scratch() as folder:
-                failures = apt.download(archive, [path], folder)
-                if not failures and (folder / "0").is_file():
+                complete, failures = provider.download(archive, [path], folder)
+                if complete and (folder / "0").is_file():
                     (folder / "0").rename(target)
                     return
                 errors += failures
-        raise HostError("\n".join((f"cannot download {path}", *errors)), GONE_HINT)
+        raise HostError("\n".join((f"cannot download {path}", *errors)), GONE_HINT + provider.network_hint)
 
 
 def _named(packages: Sequence[DebianPackage]) -> str:

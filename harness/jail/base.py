@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.engines.protocol import Engine, Root
 from harness.errors import HostError, InputError
-from harness.jail.apt import Apt, Log
-from harness.jail.apt_settings import SUITE, host_settings
-from harness.jail.bootstrap import TARBALL, bootstrap
+from harness.jail.distributions.protocol import Distribution
+from harness.jail.distributions.table import DEFAULT
+from harness.jail.jobs import Log
+from harness.jail.providers.protocol import ListKind, Provider
 from harness.store.cache import Cache
 from harness.store.files import digest, file_digest
 from harness.store.records import DebianPackage
@@ -21,7 +23,7 @@ from harness.store.records import DebianPackage
 if TYPE_CHECKING:
     from harness.engines.docker import Docker
 
-DEFAULT_IMAGE = f"debian:{SUITE}"
+TARBALL = "base.tar"
 
 
 class BaseRecord(Struct, frozen=True, kw_only=True):
@@ -38,18 +40,29 @@ class BaseRecord(Struct, frozen=True, kw_only=True):
         return next(package.architecture for package in self.packages if package.name == "dpkg")
 
 
-def base_key(image: str | None) -> str:
-    return digest(image)[:16] if image else SUITE
+def base_key(image: str | None, distribution: Distribution = DEFAULT) -> str:
+    return digest(image)[:16] if image else distribution.name
+
+
+def changed_base() -> HostError:
+    return HostError("the base system changed after this run had chosen its packages", "run again")
 
 
 class Base:
     """Everything is made when first needed, so a run with nothing to do opens no engine."""
 
     def __init__(
-        self, cache: Cache, open_engine: Callable[[], Engine], *, image: str | None, offline: bool, notify: Log
+        self,
+        cache: Cache,
+        open_engine: Callable[[], Engine],
+        *,
+        image: str | None,
+        offline: bool,
+        notify: Log,
+        distribution: Distribution = DEFAULT,
     ) -> None:
         self.cache, self.offline, self.notify = cache, offline, notify
-        self._open_engine, self._image = open_engine, image
+        self.distribution, self._open_engine, self._image = distribution, open_engine, image
         self._guard = threading.RLock()
         self.opened: Engine | None = None
         self._record: BaseRecord | None = None
@@ -64,7 +77,7 @@ class Base:
     @property
     def record(self) -> BaseRecord:
         with self._guard:
-            self._record = self._record or self._stored() or self._make(again=False)
+            self._record = self._record or self._usable() or self._make(again=False)
             return self._record
 
     @property
@@ -75,21 +88,39 @@ class Base:
                 self._root = self.engine.find_layer(Root("", ()), record.key)
             elif self._root is None and (found := self.cache.find("bases", record.key)):
                 self._root = self.engine.import_base(record.key, found / TARBALL)
-            if self._root is None:  # removed or damaged since the record was written
-                self.update()
+            # An image was removed from Docker. Keys were taken from the old one, so only the same can take its place.
+            if self._root is None and self.update().key != record.key:
+                raise changed_base()
             return cast(Root, self._root)
 
-    def apt(self) -> Apt:
-        return Apt(self.engine, self.cache, self.root, host_settings().mirror)
+    def provider(self) -> Provider:
+        return self.distribution.provider(self.engine, self.cache, self.root)
 
-    def lists(self, kind: str = "deb") -> Path:
-        apt = self.apt()
+    def lists(self, kind: ListKind = "deb") -> Path:
+        """If the record's lists were removed, the archive has only today's, and the record then names those."""
+        if kind != "deb":
+            return self._any_lists(kind)
+        with self._guard:
+            provider, old = self.provider(), self.record
+            if found := self.cache.find("lists", digest([kind, old.lists, provider.mirror])):
+                return found
+            state, found = self._fetch_lists(provider)
+            if state != old.lists:
+                self._record = replace(old, lists=state, updated=_now())
+                with self.cache.lock("jails", self._key):
+                    if self._stored() == old:  # else another run has updated the jail
+                        self.cache.save("jails", self._key, self._record)
+            return found
+
+    def _any_lists(self, kind: ListKind) -> Path:
+        """Lists that were fetched at some time since the last update, for answers that are checked by their hash."""
+        provider = self.provider()
 
         def fetch(folder: Path) -> None:
             self.need_network("Debian's package lists")
-            apt.update(folder, kind)
+            provider.update(folder, kind)
 
-        return self.cache.obtain("lists", digest([kind, self.record.lists, apt.mirror]), fetch)
+        return self.cache.obtain("lists", digest([kind, self.record.lists, provider.mirror]), fetch)
 
     def need_network(self, what: str) -> None:
         if self.offline:
@@ -100,23 +131,35 @@ class Base:
             self._record = self._make(again=True)
             return self._record
 
+    @property
+    def _key(self) -> str:
+        return base_key(self._image, self.distribution)
+
     def _stored(self) -> BaseRecord | None:
-        record = self.cache.load("jails", base_key(self._image), BaseRecord)
-        if record is None and self._image is None and not shutil.which("mmdebstrap") and self.engine.name == "docker":
-            self.notify(f"mmdebstrap is not installed, so the base system is the image {DEFAULT_IMAGE}")
-            self._image = DEFAULT_IMAGE
+        record, program = self.cache.load("jails", self._key, BaseRecord), self.distribution.bootstrapper
+        if record is None and self._image is None and not shutil.which(program) and self.engine.name == "docker":
+            self._image = self.distribution.image
+            self.notify(f"{program} is not installed, so the base system is the image {self._image}")
             return self._stored()
         return record
 
+    def _usable(self) -> BaseRecord | None:
+        """The stored record, with its system claimed against `gc` before any key is taken from it.
+
+        A system that is made again may have other packages. Offline none can be made, and cached builds still count.
+        """
+        record = self._stored()
+        return record if record and (record.image or self.cache.find("bases", record.key) or self.offline) else None
+
     def _make(self, *, again: bool) -> BaseRecord:
         old = self._stored()
-        with self.cache.lock("jails", base_key(self._image)):
-            if not again and (record := self._stored()):
+        with self.cache.lock("jails", self._key):
+            if not again and (record := self._usable()):
                 return record
             self.need_network("the base system")
             record = old and self._refreshed(old)
             record = record or self._describe(self._new_root())
-            self.cache.save("jails", base_key(self._image), record)
+            self.cache.save("jails", self._key, record)
             return record
 
     def _refreshed(self, old: BaseRecord) -> BaseRecord | None:
@@ -133,25 +176,33 @@ class Base:
             if engine.name != "docker":
                 raise InputError("--base-image needs Docker", "add --engine docker")
             return cast("Docker", engine).from_image(self._image)
-        self.notify(f"Making the base system, Debian {SUITE}, with mmdebstrap")
+        self.notify(f"Making the base system, {self.distribution.title}, with {self.distribution.bootstrapper}")
         with self.cache.scratch() as folder:
-            bootstrap(folder)
+            self.distribution.bootstrap(folder / TARBALL)
             key = file_digest(folder / TARBALL)
             return engine.import_base(key, self.cache.put("bases", key, folder) / TARBALL)
 
-    def _describe(self, root: Root) -> BaseRecord:
+    def _fetch_lists(self, provider: Provider) -> tuple[str, Path]:
+        self.need_network("Debian's package lists")
         self.notify("Fetching Debian's package lists")
-        apt = Apt(self.engine, self.cache, root, host_settings().mirror)
         with self.cache.scratch() as folder:
-            apt.update(folder)
-            lists = digest(sorted(map(file_digest, folder.glob("*Release"))))
-            packages = apt.installed(self.cache.put("lists", digest(["deb", lists, apt.mirror]), folder))
+            state = provider.update(folder)
+            return state, self.cache.put("lists", digest(["deb", state, provider.mirror]), folder)
+
+    def _describe(self, root: Root) -> BaseRecord:
+        provider = self.distribution.provider(self.engine, self.cache, root)
+        lists, folder = self._fetch_lists(provider)
+        packages = provider.installed(folder)
         self._root = root
         return BaseRecord(
-            name=self._image or SUITE,
+            name=self._image or self.distribution.name,
             image=self._image,
             key=root.key,
-            updated=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
+            updated=_now(),
             packages=packages,
             lists=lists,
         )
+
+
+def _now() -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())

@@ -6,8 +6,8 @@ from msgspec.structs import replace
 
 from harness.engines.protocol import Job, Mount
 from harness.errors import HostError
-from harness.jail.apt import ENV, Log
 from harness.jail.jail import Jail
+from harness.jail.jobs import ENV, Log
 
 _FOLDER = "/opt/clock"
 _UNPACK = "dpkg-deb --fsys-tarfile /mnt/clock.deb | tar -x --no-same-owner --wildcards --transform 's,.*/,,' '*MT.so.1'"

@@ -3,23 +3,22 @@
 import json
 import os
 import re
-import shutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from msgspec import Struct, field, structs
 
 from harness.engines.protocol import Job, Limits, Mount, Root
 from harness.errors import HostError, InputError
-from harness.jail.apt import ENV, Log
-from harness.jail.guest import read_lines
 from harness.jail.jail import Jail, Resolved
-from harness.store.files import digest, file_digest
+from harness.jail.jobs import ENV, Log, run_for_lines
+from harness.store.files import copy_file, digest, file_digest
 from harness.store.records import DebianPackage
 from harness.text import read_text, suggest
 
 FOLDER = "/opt/driver"
 HOST = "host"
+_LIBRARY = "libdriver.so"
 _SHADER_CACHE = "/mnt/shader-cache"
 
 
@@ -27,7 +26,7 @@ class Driver(Struct, frozen=True, kw_only=True):
     name: str
     device: str = ""  # how its device's name must start
     features: tuple[str, ...] = ()  # what that device must have
-    install: tuple[str, ...] = ()  # Debian packages for its layer
+    install: tuple[str, ...] = ()  # packages for its layer; "{backports}" is that suite of the distribution
     unpack: str | None = None  # a package that is not installed, but is /mnt/driver.deb to `fill`
     fill: str = ""  # a script that leaves one manifest, and any library of its own, in the current folder
     env: dict[str, str] = field(default_factory=dict)
@@ -52,7 +51,7 @@ DRIVERS = {
         structs.replace(
             _LAVAPIPE,
             name="lavapipe-next",
-            install=("mesa-vulkan-drivers/trixie-backports",),
+            install=("mesa-vulkan-drivers/{backports}",),
             features=("cooperativeMatrix",),
         ),
         Driver(
@@ -115,7 +114,7 @@ def _from_manifest(path: Path) -> Driver:
     except (KeyError, TypeError):
         raise InputError(f"{path}: has no ICD.library_path", hint) from None
     if library.is_file():
-        manifest["ICD"]["library_path"] = "./libdriver.so"
+        manifest["ICD"]["library_path"] = f"./{_LIBRARY}"
     elif "/" in named:
         raise InputError(f"{path}: its library {library} does not exist", "a relative path starts at the manifest")
     # Mesa's package brings the libraries that most builds of a driver link to. Its own manifests stay unseen.
@@ -136,15 +135,31 @@ def plan_driver(jail: Jail, driver: Driver, on: Resolved) -> DriverPlan:
         return DriverPlan(
             driver, on, None, HOST, os.urandom(16).hex()
         )  # it is not ours to hash, so no result is reused
-    resolved = jail.resolve(driver.install, on=on) if driver.install else on
+    wanted = [name.format(backports=jail.base.distribution.backports) for name in driver.install]
+    resolved = jail.resolve(wanted, on=on) if wanted else on
     package = jail.package(driver.unpack) if driver.unpack else None
     names = {name.partition("/")[0] for name in driver.install}
     own = [package] if package else [found for found in resolved.everything if found.name in names]
-    library = driver.library and file_digest(driver.library)
-    version = "file" if driver.manifest else own[0].version
-    return DriverPlan(
-        driver, resolved, package, version, digest([own, driver.fill, driver.env, driver.manifest, library])
-    )
+
+    def build(library: str | None) -> str:
+        return digest([own, driver.fill, driver.env, driver.manifest, library])
+
+    if driver.manifest:
+        return DriverPlan(driver, resolved, package, "file", _keep_files(jail, driver.manifest, driver.library, build))
+    return DriverPlan(driver, resolved, package, own[0].version, build(None))
+
+
+def _keep_files(jail: Jail, manifest: str, library: Path | None, build: Callable[[str | None], str]) -> str:
+    """Put the user's driver into the cache now, under the hash of that copy: they may rebuild it during the run."""
+    key = build(file_digest(library) if library else None)
+    if not jail.cache.find("drivers", key):
+        with jail.cache.scratch() as folder:
+            (folder / "driver.json").write_text(manifest, encoding="utf-8")
+            if library:
+                copy_file(library, folder / _LIBRARY)
+                key = build(file_digest(folder / _LIBRARY))
+            jail.cache.put("drivers", key, folder)
+    return key
 
 
 def provide(jail: Jail, plan: DriverPlan, log: Log, cache_name: str = "probe") -> Provided:
@@ -170,15 +185,12 @@ def provide(jail: Jail, plan: DriverPlan, log: Log, cache_name: str = "probe") -
 def _fill(jail: Jail, plan: DriverPlan, root: Root, folder: Path, log: Log) -> None:
     driver = plan.driver
     if driver.manifest:
-        (folder / "driver.json").write_text(driver.manifest, encoding="utf-8")
-        if driver.library:
-            shutil.copyfile(driver.library, folder / "libdriver.so")
-        return
+        raise HostError(f"the copy of {driver.file} vanished from the cache", "run again")
     debs = jail.download([plan.package], log) if plan.package else []
     mounts = (Mount(folder, FOLDER, writable=True), *(Mount(deb, "/mnt/driver.deb") for deb in debs))
     job = Job(
         root=root, argv=("sh", "-ec", driver.fill), cwd=FOLDER, env=ENV, mounts=mounts, limits=Limits(seconds=900)
     )
-    lines: list[str] = []
-    if not jail.engine.run(job, read_lines(lines.append)).ok or len(list(folder.glob("*.json"))) != 1:
+    ended, lines = run_for_lines(jail.engine, job)
+    if not ended.ok or len(list(folder.glob("*.json"))) != 1:
         raise HostError("\n".join((f"the package of {driver.name} does not hold one manifest", *lines[-10:])))

@@ -1,32 +1,19 @@
 """The jail: turns names of Debian packages into an exact set, and that set into a root."""
 
 import copy
-import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from msgspec import Struct
 
-from harness.engines.protocol import Engine, Job, Limits, Mount, Root
+from harness.engines.protocol import Engine, Root
 from harness.errors import HostError
-from harness.jail.apt import ENV, Log
 from harness.jail.archive import Archive
-from harness.jail.base import Base
-from harness.jail.bootstrap import TOOLS
-from harness.jail.guest import read_lines
+from harness.jail.base import Base, changed_base
+from harness.jail.jobs import Log, with_lines
 from harness.jail.locks import Pins, request_of
-from harness.store.files import digest, set_plain_modes
+from harness.store.files import digest
 from harness.store.records import DebianPackage
-
-# No network and no sources: exactly the given files are installed. Manuals and translations are left out for speed.
-_INSTALL = r"""
-printf '#!/bin/sh\nexit 101\n' > /usr/sbin/policy-rc.d; chmod +x /usr/sbin/policy-rc.d
-apt-get -qq install --allow-downgrades --no-install-recommends -o APT::Sandbox::User=root -o Dpkg::Use-Pty=0 \
-  -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts=/nonexistent -o Dir::Log=/tmp \
-  -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o Dpkg::Options::=--force-unsafe-io \
-  -o 'Dpkg::Options::=--path-exclude=/usr/share/man/*.gz' -o 'Dpkg::Options::=--path-exclude=/usr/share/doc/*' \
-  -o 'Dpkg::Options::=--path-exclude=/usr/share/locale/*.mo' /mnt/debs/*.deb
-"""
 
 
 class Resolved(Struct, frozen=True):
@@ -93,23 +80,31 @@ class Jail:
 
     def _everything(self, request: str) -> tuple[DebianPackage, ...]:
         record = self.base.record
-        names = sorted({*request.split(), *TOOLS} - {package.name for package in record.packages})
-        key = digest([record.key, record.lists, names])
-        added = self.cache.load("resolutions", key, tuple[DebianPackage, ...]) if names else ()
-        if added is None:
-            added = self.base.apt().resolve(self.base.lists(), names)
-            self.cache.save("resolutions", key, added)
+        names = sorted({*request.split(), *self.base.distribution.tools} - {p.name for p in record.packages})
+
+        def resolve(lists: Path) -> tuple[DebianPackage, ...]:
+            return self.base.provider().resolve(lists, names)
+
+        added = self._remembered(lambda lists: [record.key, lists, names], resolve) if names else ()
         return tuple({package.name: package for package in (*record.packages, *added)}.values())
 
     def package(self, name: str) -> DebianPackage:
         """One package, without what it depends on."""
-        request, key = f"only:{name}", digest([self.base.record.lists, name])
-        found = self.pins.get(request) or self.cache.load("resolutions", key, tuple[DebianPackage, ...])
-        if not found:
-            found = (self.base.apt().show(self.base.lists(), name),)
-            self.cache.save("resolutions", key, found)
-        self.used[request] = found
-        return found[0]
+        request = f"only:{name}"
+        self.used[request] = self.pins.get(request) or self._remembered(
+            lambda lists: [lists, name], lambda lists: (self.base.provider().show(lists, name),)
+        )
+        return self.used[request][0]
+
+    def _remembered(
+        self, question: Callable[[str], object], ask: Callable[[Path], tuple[DebianPackage, ...]]
+    ) -> tuple[DebianPackage, ...]:
+        """An answer from the package lists. It is filed under the hash of those that gave it, which may be new."""
+        answer = self.cache.load("resolutions", digest(question(self.base.record.lists)), tuple[DebianPackage, ...])
+        if answer is None:
+            answer = ask(self.base.lists())
+            self.cache.save("resolutions", digest(question(self.base.record.lists)), answer)
+        return answer
 
     def download(self, packages: Sequence[DebianPackage], log: Log) -> list[Path]:
         return self.archive.packages(packages, log)
@@ -117,6 +112,8 @@ class Jail:
     def root(self, resolved: Resolved, log: Log) -> Root:
         """The root, with any layer that it lacks installed now."""
         if resolved.parent is None:
+            if self.base.root.key != resolved.key:
+                raise changed_base()
             return self.base.root
         if resolved.key not in self._roots:
             parent = self.root(resolved.parent, log)
@@ -130,14 +127,9 @@ class Jail:
     def _install(self, parent: Root, resolved: Resolved, log: Log) -> Root:
         files = self.download(resolved.packages, log)
         log(f"=>> Installing a layer of {len(files)} packages")
-        lines: list[str] = []
         with self.cache.scratch() as folder:
-            for number, file in enumerate(files):
-                shutil.copyfile(file, folder / f"{number}.deb")
-            set_plain_modes(folder)
-            mounts = (Mount(folder, "/mnt/debs"),)
-            job = Job(root=parent, argv=("sh", "-ec", _INSTALL), env=ENV, mounts=mounts, limits=Limits(silence=3600))
-            root = self.engine.make_layer(resolved.key, job, read_lines(lines.append))
+            job = self.base.provider().installation(parent, files, folder)
+            root, lines = with_lines(lambda output: self.engine.make_layer(resolved.key, job, output))
         if root is None:
             raise HostError("\n".join(("dpkg could not install the dependencies:", *lines[-25:])))
         return root

@@ -174,7 +174,7 @@ def test_stage_qa(tree, check):
 def test_a_run_is_a_repository_and_each_package_has_its_bill_of_materials(tree, monkeypatch):
     from harness.cli.context import open_jail
     from harness.engines.protocol import Job, Mount
-    from harness.jail.apt import ENV
+    from harness.jail.jobs import ENV
 
     library = 'cc -shared -fPIC -o libanswer.so a.c; install -D libanswer.so "$DESTDIR$PREFIX/lib/libanswer.so"'
     tree.add("devel/answer", C, f"stage: {{script: '{library}'}}", files={"src/a.c": "int answer(void) { return 42; }"})

@@ -6,8 +6,9 @@ import pytest
 
 from harness.cli.context import open_jail
 from harness.engines.protocol import Job, Mount
-from harness.jail.apt import ENV
-from harness.jail.apt_settings import SUITE, host_settings
+from harness.jail.distributions.table import DEFAULT
+from harness.jail.jobs import ENV
+from harness.jail.providers.apt.settings import host_settings
 from harness.store.cache import default_folder
 from harness.store.files import remove_tree
 from tests.support.tree import TOP, Tree, write
@@ -65,7 +66,7 @@ def test_the_package_installs_with_apt_and_runs_a_layer_on_lavapipe(tmp_path):
         Mount(tmp_path / "consumer", "/mnt/consumer"),
     )
     with open_jail(Namespace(engine="bwrap", base_image=None, offline=False, shared_cache=None)) as jail:
-        argv = ("sh", "-ec", INSTALL.format(suite=SUITE), "sh", settings.mirror)
+        argv = ("sh", "-ec", INSTALL.format(suite=DEFAULT.name), "sh", settings.mirror)
         job = Job(
             root=jail.base.root, argv=argv, env=ENV | settings.env, mounts=(*mounts, *settings.mounts()), network=True
         )

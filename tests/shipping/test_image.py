@@ -6,7 +6,8 @@ import tarfile
 
 import pytest
 
-from harness.jail.apt_settings import SUITE, host_settings
+from harness.jail.distributions.table import DEFAULT
+from harness.jail.providers.apt.settings import host_settings
 from tests.support.kernels import add_scale
 from tests.support.servers import AS_ROOT
 from tests.support.tree import STAGE_OUT, TOP, Tree
@@ -27,7 +28,7 @@ def import_base(client, tarball):
     )
     files = {
         "Dockerfile": f"FROM {BASE}:bare\nCOPY root /\n",
-        "root/etc/apt/sources.list": f"deb {settings.mirror} {SUITE} main\n",
+        "root/etc/apt/sources.list": f"deb {settings.mirror} {DEFAULT.name} main\n",
         "root/etc/apt/apt.conf.d/90host": "\n".join(
             ['Acquire::https::CaInfo "/etc/ssl/certs/ca-certificates.crt";', *settings.options, ""]
         ),

@@ -9,8 +9,7 @@ import msgspec
 import pytest
 import s3fs
 
-from harness.jail.base import BaseRecord, base_key
-from harness.jail.bootstrap import TARBALL
+from harness.jail.base import TARBALL, BaseRecord, base_key
 from harness.maintain.host.keys import make_keys
 from harness.runs.schedule.tls import security_for
 from harness.store.cache import Cache

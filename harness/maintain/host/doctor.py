@@ -9,7 +9,7 @@ from pathlib import Path
 
 from harness.engines.choose import ENGINES, fallback_allowed, open_engine
 from harness.errors import HostError
-from harness.jail.apt_settings import host_settings
+from harness.jail.providers.apt.settings import host_settings
 from harness.store.cache import Cache
 from harness.store.records import Record
 

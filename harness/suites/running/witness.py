@@ -4,9 +4,9 @@ from pathlib import Path
 
 from harness.engines.protocol import Job, Limits, Mount
 from harness.errors import HostError
-from harness.jail.apt import Log
 from harness.jail.guest import GUEST_MOUNT, read_lines
 from harness.jail.jail import Jail
+from harness.jail.jobs import Log
 from harness.recipe.places import BASE_ENV
 from harness.store.files import digest, tree_digest
 

@@ -1,27 +1,21 @@
 """apt, run inside the base system: package lists, resolution and downloads."""
 
+import itertools
 import os
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.credentials import without_credentials
 from harness.engines.protocol import Engine, Job, Limits, Mount, Root
 from harness.errors import HostError, PortError
-from harness.jail.apt_settings import SUITE, as_seen_inside, host_settings
-from harness.jail.guest import read_lines
+from harness.jail.jobs import ENV, run_for_lines
+from harness.jail.providers.apt.settings import NETWORK_HINT, as_seen_inside, host_settings
+from harness.jail.providers.protocol import Downloaded, ListKind
 from harness.store.cache import Cache
-from harness.store.files import set_plain_modes
+from harness.store.files import copy_file, digest, file_digest, set_plain_modes
 from harness.store.records import DebianPackage
-
-Log = Callable[[str], None]
-ENV = {
-    "PATH": "/usr/sbin:/usr/bin:/sbin:/bin",
-    "LC_ALL": "C.UTF-8",
-    "DEBIAN_FRONTEND": "noninteractive",
-    "HOME": "/tmp",
-}
-NETWORK_HINT = "check the network, apt's settings and HARNESS_DEBIAN_MIRROR"
 
 _CONFIG = """
 Dir::Etc::SourceList "/opt/apt/etc/sources.list"; Dir::Etc::SourceParts "/nonexistent"; Dir::Etc::Parts "/nonexistent";
@@ -42,35 +36,58 @@ apt-get -o APT::Get::Show-User-Simulation-Note=0 --simulate --no-remove install 
 sed -n 's/^Inst \([^ ]*\) \(\[[^]]*\] \)\?(\([^ ]*\) .*/\1=\3/p' /tmp/plan | xargs -r apt-cache show
 """
 _INSTALLED = r"""dpkg-query -W -f '${db:Status-Status} ${Package} ${Version} ${Architecture}\n'"""
+# No network and no sources: exactly the given files are installed. Manuals and translations are left out for speed.
+_INSTALL = r"""
+printf '#!/bin/sh\nexit 101\n' > /usr/sbin/policy-rc.d; chmod +x /usr/sbin/policy-rc.d
+apt-get -qq install --allow-downgrades --no-install-recommends -o APT::Sandbox::User=root -o Dpkg::Use-Pty=0 \
+  -o Dir::Etc::SourceList=/dev/null -o Dir::Etc::SourceParts=/nonexistent -o Dir::Log=/tmp \
+  -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o Dpkg::Options::=--force-unsafe-io \
+  -o 'Dpkg::Options::=--path-exclude=/usr/share/man/*.gz' -o 'Dpkg::Options::=--path-exclude=/usr/share/doc/*' \
+  -o 'Dpkg::Options::=--path-exclude=/usr/share/locale/*.mo' /mnt/debs/*.deb
+"""
+
+
+class Repository(NamedTuple):
+    title: str
+    suites: tuple[str, ...]  # the release's own comes first
+    components: str
+    keyring: str  # in the base system
 
 
 class Apt:
-    def __init__(self, engine: Engine, cache: Cache, base: Root, mirror: str | None) -> None:
-        self._engine, self._cache, self._base = engine, cache, base
-        self.mirror = mirror or self._own_mirror()
+    network_hint = NETWORK_HINT
+
+    def __init__(self, engine: Engine, cache: Cache, base: Root, repository: Repository) -> None:
+        self._engine, self._cache, self._base, self._repository = engine, cache, base, repository
+        self.mirror = host_settings().mirror or self._own_mirror()
+
+    @property
+    def archives(self) -> tuple[str, ...]:
+        return (self.mirror, *host_settings().snapshots)
 
     def _own_mirror(self) -> str:
-        argv = ("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)", f"Release: {SUITE}")
+        release = f"Release: {self._repository.suites[0]}"
+        argv = ("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)", release)
         _, lines = self._run(Job(root=self._base, argv=argv, env=ENV))
         if not lines or "://" not in lines[0]:
-            raise HostError(f"the base system names no archive of Debian {SUITE}", "set HARNESS_DEBIAN_MIRROR")
+            raise HostError(
+                f"the base system names no archive of {self._repository.title}", "set HARNESS_DEBIAN_MIRROR"
+            )
         return lines[0]
 
     def _run(self, job: Job) -> tuple[bool, list[str]]:
-        lines: list[str] = []
-        reader = read_lines(lambda line: lines.append(without_credentials(line)))
-        done = self._engine.run(job, reader)
-        reader.close()
-        return done.ok, lines
+        ended, lines = run_for_lines(self._engine, job)
+        return ended.ok, [without_credentials(line) for line in lines]
 
     def _script(
         self, script: str, args: Iterable[str], mounts: Sequence[Mount], *, kind: str = "deb", network: bool = False
     ) -> tuple[bool, list[str]]:
-        settings = host_settings()
+        settings, repository = host_settings(), self._repository
         with self._cache.scratch() as folder:
             (folder / "apt.conf").write_text("\n".join((_CONFIG, *settings.options, "")))
-            line = f"{kind} [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] {as_seen_inside(self.mirror)}"
-            (folder / "sources.list").write_text(f"{line} {SUITE} main\n{line} {SUITE}-backports main\n")
+            start = f"{kind} [signed-by={repository.keyring}] {as_seen_inside(self.mirror)}"
+            sources = (f"{start} {suite} {repository.components}\n" for suite in repository.suites)
+            (folder / "sources.list").write_text("".join(sources))
             os.utime(folder / "sources.list", (1, 1))  # a newer one would make the parsed lists stale
             set_plain_modes(folder)
             job = Job(
@@ -83,15 +100,14 @@ class Apt:
             )
             return self._run(job)
 
-    def update(self, lists: Path, kind: str = "deb") -> None:
-        """Fill the folder with the lists of packages or, for "deb-src", of sources."""
+    def update(self, lists: Path, kind: ListKind = "deb") -> str:
         mounts = [Mount(lists, "/opt/apt/lists", writable=True)]
         ok, lines = self._script(_UPDATE, (), mounts, kind=kind, network=True)
         if not ok:
-            raise HostError("cannot fetch Debian's package lists:\n" + _errors(lines), NETWORK_HINT)
+            raise HostError("cannot fetch Debian's package lists:\n" + telling_lines(lines), NETWORK_HINT)
+        return digest(sorted(map(file_digest, lists.glob("*Release"))))
 
     def installed(self, lists: Path) -> tuple[DebianPackage, ...]:
-        """The base's own packages, with the archive's facts for those that it still has."""
         _, lines = self._script(_INSTALLED, (), ())
         own = [line.split()[1:] for line in lines if line.startswith("installed ")]
         _, lines = self._script('apt-cache show "$@"', (name for name, _, _ in own), [Mount(lists, "/opt/apt/lists")])
@@ -99,21 +115,19 @@ class Apt:
         return tuple(known.get((n, v)) or DebianPackage(name=n, version=v, architecture=a) for n, v, a in sorted(own))
 
     def resolve(self, lists: Path, names: Sequence[str]) -> tuple[DebianPackage, ...]:
-        """What installing the names adds to the base."""
         ok, lines = self._script(_RESOLVE, names, [Mount(lists, "/opt/apt/lists")])
         if not ok:
-            hint = f"dependencies are names of Debian {SUITE} packages; a port is written category/name"
-            raise PortError("apt cannot install the dependencies:\n" + _errors(lines), hint)
+            hint = f"dependencies are names of {self._repository.title} packages; a port is written category/name"
+            raise PortError("apt cannot install the dependencies:\n" + telling_lines(lines), hint)
         return tuple(_packages(lines))
 
     def show(self, lists: Path, name: str) -> DebianPackage:
         _, lines = self._script('apt-cache show --no-all-versions "$@"', [name], [Mount(lists, "/opt/apt/lists")])
         for package in _packages(lines):
             return package
-        raise PortError(f"Debian {SUITE} has no package {name}")
+        raise PortError(f"{self._repository.title} has no package {name}")
 
     def source_files(self, lists: Path, name: str) -> list[str]:
-        """The paths of the upstream tarballs of a source package, in all its versions."""
         mounts = [Mount(lists, "/opt/apt/lists")]
         _, lines = self._script('apt-cache showsrc --only-source "$@"', [name], mounts, kind="deb-src")
         return [
@@ -123,34 +137,33 @@ class Apt:
             if not re.search(r"\.(debian|orig-[\w-]+)\.tar", file)
         ]
 
-    def download(self, archive: str, paths: Sequence[str], folder: Path) -> list[str]:
-        """Fetch what can be had of the archive's files into the folder, each under its number. Gives apt's errors."""
+    def download(self, archive: str, paths: Sequence[str], folder: Path) -> Downloaded:
         base = as_seen_inside(archive)
         # The third word of each file is a hash. The caller checks that, to tell a wrong file from a missing one.
         args = [word for n, path in enumerate(paths) for word in (f"{base}/{path}", f"/mnt/files/{n}", "")]
         script = '/usr/lib/apt/apt-helper -q download-file "$@"'
-        _, lines = self._script(script, args, [Mount(folder, "/mnt/files", writable=True)], network=True)
-        return [line for line in lines if line.startswith("E: ") and line != "E: Download Failed"]
+        ok, lines = self._script(script, args, [Mount(folder, "/mnt/files", writable=True)], network=True)
+        return Downloaded(ok, [line for line in lines if line.startswith("E: ") and line != "E: Download Failed"])
+
+    def installation(self, parent: Root, files: Sequence[Path], scratch: Path) -> Job:
+        for number, file in enumerate(files):
+            copy_file(file, scratch / f"{number}.deb")
+        set_plain_modes(scratch)
+        mounts = (Mount(scratch, "/mnt/debs"),)
+        return Job(root=parent, argv=("sh", "-ec", _INSTALL), env=ENV, mounts=mounts, limits=Limits(silence=3600))
 
 
-def _errors(lines: list[str]) -> str:
+def telling_lines(lines: list[str]) -> str:
     telling = [line for line in lines if line.startswith(("E:", "Error:")) or "Depends:" in line] or lines
     return "\n".join(telling[:20])
 
 
-def _stanzas(lines: Iterable[str]) -> Iterator[dict[str, str]]:
-    stanza: dict[str, str] = {}
-    key = ""
-    for line in (*lines, ""):
-        if not line:
-            if "Package" in stanza:
-                yield stanza
-            stanza = {}
-        elif line[0].isspace():
-            stanza[key] = stanza.get(key, "") + "\n" + line
-        else:
-            key, _, value = line.partition(":")
-            stanza[key] = value.strip()
+def _stanzas(lines: Iterable[str]) -> list[Mapping[str, str]]:
+    from debian.deb822 import Deb822  # slow to import, and a run with nothing to do reads no stanza
+
+    # apt's notices lie among the stanzas, and iter_paragraphs would stop at the first one that has no field.
+    paragraphs = (Deb822(list(group)) for filled, group in itertools.groupby(lines, key=bool) if filled)
+    return [paragraph for paragraph in paragraphs if "Package" in paragraph]
 
 
 def _packages(lines: Iterable[str]) -> list[DebianPackage]:

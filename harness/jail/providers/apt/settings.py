@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from harness.engines.protocol import Mount
 
-SUITE = "trixie"
+NETWORK_HINT = "check the network, apt's settings and HARNESS_DEBIAN_MIRROR"
 _CARRIED = re.compile(r"Acquire::(https?::Proxy(::\S+)?|Check-Valid-Until|Check-Date|ForceIPv[46]) ", re.IGNORECASE)
 _PROXIES = ("http_proxy", "https_proxy", "no_proxy")
 

@@ -1,0 +1,40 @@
+"""What the jail asks of a distribution."""
+
+from pathlib import Path
+from typing import Protocol
+
+from harness.engines.protocol import Engine, Root
+from harness.jail.providers.protocol import Provider
+from harness.store.cache import Cache
+
+
+class Distribution(Protocol):
+    @property
+    def name(self) -> str:
+        """One word. It is the key of the base's record in the cache, and its name in `harness jail list`."""
+
+    @property
+    def title(self) -> str:
+        """Its name for people."""
+
+    @property
+    def image(self) -> str:
+        """The Docker image that stands in on a host that cannot bootstrap it."""
+
+    @property
+    def tools(self) -> tuple[str, ...]:
+        """The packages that the harness itself needs in every root."""
+
+    @property
+    def backports(self) -> str:
+        """The suite with newer versions, as in the dependency `name/suite`."""
+
+    @property
+    def bootstrapper(self) -> str:
+        """The program on the host that `bootstrap` runs."""
+
+    def bootstrap(self, tarball: Path) -> None:
+        """Write a minimal system with the tools in it, and with nothing of this host."""
+
+    def provider(self, engine: Engine, cache: Cache, base: Root) -> Provider:
+        """Its package manager, run in that base system."""

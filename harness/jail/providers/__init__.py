@@ -1,0 +1,1 @@
+"""What finds, downloads and installs packages."""

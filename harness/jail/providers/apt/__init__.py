@@ -1,0 +1,1 @@
+"""apt, inside a base system or on this one."""

@@ -1,0 +1,47 @@
+"""What the jail asks of a base system's package manager."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple, Protocol
+
+from harness.engines.protocol import Job, Root
+from harness.store.records import DebianPackage
+
+ListKind = Literal["deb", "deb-src"]  # of packages, or of their sources; these words are in the cache's keys
+
+
+class Downloaded(NamedTuple):
+    complete: bool
+    errors: list[str]  # for people
+
+
+class Provider(Protocol):
+    """`lists` is a folder that `update` filled."""
+
+    mirror: str
+    network_hint: str  # what to check when a download fails
+
+    @property
+    def archives(self) -> tuple[str, ...]:
+        """Where to look for a file, in order: the mirror, then archives that keep what it has dropped."""
+
+    def update(self, lists: Path, kind: ListKind = "deb") -> str:
+        """Fill the folder with the archive's lists. Gives a hash that is the same for the same state of the archive."""
+
+    def installed(self, lists: Path) -> tuple[DebianPackage, ...]:
+        """The base's own packages, with the archive's facts for those that it still has."""
+
+    def resolve(self, lists: Path, names: Sequence[str]) -> tuple[DebianPackage, ...]:
+        """What installing the names adds to the base."""
+
+    def show(self, lists: Path, name: str) -> DebianPackage:
+        """One package, without what it depends on."""
+
+    def source_files(self, lists: Path, name: str) -> list[str]:
+        """The paths of the upstream tarballs of a source package, in all its versions."""
+
+    def download(self, archive: str, paths: Sequence[str], folder: Path) -> Downloaded:
+        """Fetch what can be had of the archive's files into the folder, each under its number, unverified."""
+
+    def installation(self, parent: Root, files: Sequence[Path], scratch: Path) -> Job:
+        """The job that installs exactly these files, with no network. It may keep what it needs in `scratch`."""
