@@ -1,6 +1,7 @@
 """What a device offers, and what must be enabled to use it, by the tables from Vulkan's registry."""
 
 import functools
+import re
 from collections.abc import Callable, Collection, Iterable
 from typing import NamedTuple
 
@@ -99,7 +100,7 @@ class Features:
             if self._versions.isdisjoint(each.providers):
                 wanted = any(provider in extensions for provider in each.providers)
             else:  # from 1.2 on, one structure for each version stands for those of the extensions that it took in
-                wanted = self.version == "1.1" or each.name.startswith(("Features", "Vulkan"))
+                wanted = self.version == "1.1" or bool(re.fullmatch(r"(Vulkan\d+)?Features", each.name))
             if wanted:
                 on = {name for name in self._true(each) if not any(word in name for word in _LEFT_OFF)}
                 if each.name == "Vulkan12Features" and "VK_EXT_buffer_device_address" in extensions:

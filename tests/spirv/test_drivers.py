@@ -1,0 +1,74 @@
+"""The verdicts of the harness's own Vulkan programs on a real driver, under the validation layer."""
+
+from tests.support.kernels import RECIPE
+from tests.support.modules import Assembly
+
+SHARED = """#version 450
+layout(constant_id = 0) const int A = 100000;
+layout(binding = 0) buffer B {{ float v[]; }};
+shared float s[{}];
+void main() {{ s[int(v[0])] = 1; v[1] = s[int(v[2])]; }}
+"""
+MATRIX = """#version 450
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+layout(local_size_x = {}) in;
+layout(binding = 0) buffer B {{ float y[]; }};
+void main()
+{{
+    coopMatStore(coopmat<float, gl_ScopeSubgroup, 8, 8, gl_MatrixUseAccumulator>(3), y, 0, 8, 0);
+}}
+"""
+RAY_QUERY = """#version 460
+#extension GL_EXT_ray_query : require
+layout(binding = 0) uniform accelerationStructureEXT scene;
+layout(binding = 1) buffer B { bool hit; };
+void main()
+{
+    rayQueryEXT query;
+    rayQueryInitializeEXT(query, scene, 0, 255, vec3(0), 0, vec3(1), 1);
+    hit = rayQueryProceedEXT(query);
+}
+"""
+# Each file with its status, and words of its message.
+MODULES = {
+    "selected.comp": (SHARED.format("A > 16 ? A : 16"), "Skip", "maxComputeSharedMemorySize of 400000"),
+    "masked.comp": (SHARED.format("A & ~3"), "Skip", "maxComputeSharedMemorySize of 400000"),
+    "small.comp": (SHARED.format("A % 7"), "Pass", ""),
+    "narrow.comp": (MATRIX.format(4), "Skip", "local size of 4"),
+    "wide.comp": (MATRIX.format(16), "Pass", ""),
+    "rays.comp": (RAY_QUERY, "Pass", ""),
+    "relaxed.spv": (Assembly(extensions=["SPV_KHR_relaxed_extended_instruction"]).code(), "Pass", ""),
+    "foreign.spv": (Assembly([5568], ["SPV_INTEL_subgroups"]).code(), "Fail", "capability SubgroupShuffleINTEL"),
+}
+
+
+def test_a_module_is_skipped_only_for_what_the_driver_lacks(tree):
+    recipe = """
+    spirv:
+      shaders: [{sources: "*.comp", files: [{match: rays.comp, target: vulkan1.2}]}]
+      collect: "*.spv"
+    tests: [{name: shaders, runner: shaders}]
+    """
+    tree.add("demo/a", recipe, files={f"src/{name}": content for name, (content, *_) in MODULES.items()})
+    result = tree.build("demo/a", "--driver=lavapipe-next", "--validate", code=None)
+    wanted = {name.partition(".")[0]: verdict for name, (_, *verdict) in MODULES.items()}
+    assert result.statuses() == {name: status for name, (status, _) in wanted.items()}, result.log()
+    assert [name for name, (_, words) in wanted.items() if words not in result.test(name)["message"]] == []
+
+
+# The layer does not check this flag, so the case's own Python watches the pipelines that its process makes.
+WATCH = """
+import vulkan
+create = vulkan.vkCreateComputePipelines
+def watched(device, cache, count, infos, allocator):
+    assert infos[0].stage.flags == 2, "full subgroups are not required"
+    return create(device, cache, count, infos, allocator)
+vulkan.vkCreateComputePipelines = watched
+"""
+
+
+def test_matrices_in_a_module_older_than_1_6_get_full_subgroups(tree):
+    case = "cases: [{name: a, module: a, groups: 1, buffers: {y: {shape: 64, expect: 3}}}]"
+    tree.add("demo/a", RECIPE, files={"src/a.comp": MATRIX.format(8), "tests/a.yaml": case, "tests/a.py": WATCH})
+    assert tree.build("demo/a", "--driver=lavapipe-next", "--validate").statuses() == {"a": "Pass"}
