@@ -8,7 +8,6 @@ entry's old content stays for as long as another run is reading it.
 import hashlib
 import itertools
 import os
-import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -41,8 +40,9 @@ class Entry(msgspec.Struct, frozen=True):
 def default_folder() -> Path:
     if given := os.environ.get("HARNESS_CACHE"):
         return Path(given)
-    usual = Path.home() / ("Library/Caches" if sys.platform == "darwin" else ".cache")
-    return Path(os.environ.get("XDG_CACHE_HOME") or usual) / "harness"
+    import platformdirs
+
+    return platformdirs.user_cache_path("harness", appauthor=False)
 
 
 class Cache:

@@ -65,16 +65,15 @@ def claims_of(path: Path) -> Claims:
 @contextmanager
 def exclusive(path: Path) -> Iterator[None]:
     """Keep every other thread and process out of the block."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with open(path, "a") as file:
-        while not _try_lock(file.fileno()):
-            pause(0.02)  # a thread that blocked in the kernel could not be interrupted
+    import filelock  # slow to import, and a run with nothing to do takes no lock
+
+    # Each lock has a descriptor of its own, so threads exclude each other. A soft one would outlive its process.
+    lock = filelock.FileLock(path, fallback_to_soft=False)
+    while True:
+        try:
+            held = lock.acquire(blocking=False)
+            break
+        except filelock.Timeout:
+            pause(0.02)  # a thread that waited inside the library could not be interrupted
+    with held:
         yield
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -1,6 +1,6 @@
-"""Keeps the cache under a size. What has been unused the longest goes first; what a live run uses stays."""
+"""Keeps the cache under a size. What has been unused the longest goes first; what is in use or needed stays."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +12,8 @@ from harness.store.records import Record
 # A shell's edits are the user's own work, and cannot be made again.
 PRECIOUS = "workspaces"
 
+Name = tuple[str, str]  # an entry's kind and key
+
 
 class Item(NamedTuple):
     used: float
@@ -20,12 +22,19 @@ class Item(NamedTuple):
     path: Path
     claim: str
 
+    @property
+    def key(self) -> str:
+        """Of an entry; a mutable folder has none."""
+        return self.path.parent.name
+
 
 class Collection(Record, frozen=True, kw_only=True):
     before: int
     after: int
     removed: int
     kept: dict[str, int]  # bytes, by kind
+    needed: int = 0  # bytes that stay whatever the limit, since locks, recipes or kept runs name them
+    needed_by: tuple[str, ...] = ()  # the folders that hold those
 
 
 def _size(folder: Path) -> int:
@@ -51,6 +60,10 @@ def items(cache: Cache) -> Iterator[Item]:
             yield Item(path.stat().st_mtime, _size(path), path.parent.name, path, f"{path.parent.name}/{path.name}")
 
 
+def stored_names(cache: Cache) -> set[Name]:
+    return {(home.parent.name, home.name) for home in cache.top.glob("entries/*/*")}
+
+
 def remove(cache: Cache, item: Item) -> bool:
     if item.path.parent.parent.name == "mutable":
         return cache.discard(item.path, item.claim)
@@ -63,16 +76,25 @@ def remove(cache: Cache, item: Item) -> bool:
     return True
 
 
-def collect(cache: Cache, limit: int, *, workspaces: bool = False, dry_run: bool = False) -> Collection:
+def collect(
+    cache: Cache, limit: int, *, needed: Set[Name] = frozenset(), workspaces: bool = False, dry_run: bool = False
+) -> Collection:
     cache.sweep()
     found = sorted(items(cache))
     before = size = sum(item.size for item in found)
     kept: dict[str, int] = {}
     removed = 0
+    spared = {item for item in found if item.used and (item.kind, item.key) in needed}
     for item in found:
         wanted = (size > limit or not item.used or not limit) and (workspaces or item.kind != PRECIOUS)
-        if wanted and (dry_run or remove(cache, item)):
+        if wanted and item not in spared and (dry_run or remove(cache, item)):
             size, removed = size - item.size, removed + 1
         else:
             kept[item.kind] = kept.get(item.kind, 0) + item.size
-    return Collection(before=before, after=size, removed=removed, kept=dict(sorted(kept.items())))
+    return Collection(
+        before=before,
+        after=size,
+        removed=removed,
+        kept=dict(sorted(kept.items())),
+        needed=sum(item.size for item in spared),
+    )

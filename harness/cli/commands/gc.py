@@ -1,5 +1,7 @@
 """Keep the cache under a size: what has been unused the longest goes first. It is safe while builds run.
 
+The Debian packages and source archives that your recipes, locks and kept runs name are never removed.
+
 examples:
   harness gc
   harness gc --max-size 5G -n
@@ -8,8 +10,9 @@ examples:
 import argparse
 
 from harness.cli import output, values
+from harness.maintain.host.gc import shrink_cache
+from harness.recipe.tree import optional_tree
 from harness.store.cache import Cache
-from harness.store.gc import collect
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -19,10 +22,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    result = collect(Cache.default(), args.max_size, workspaces=args.workspaces, dry_run=args.dry_run)
+    tree = optional_tree(args.tree)
+    result = shrink_cache(Cache.default(), args.max_size, tree=tree, workspaces=args.workspaces, dry_run=args.dry_run)
     output.tell(args, *(f"{size / (1 << 20):>10,.1f} MiB  {kind}" for kind, size in result.kept.items()))
     verb = "would be removed" if args.dry_run else "removed"
     output.tell(args, f"{result.removed} entries {verb}: {result.before >> 20:,} MiB -> {result.after >> 20:,} MiB")
-    if result.after > args.max_size:
+    if result.after > args.max_size and result.needed:
+        output.progress(f"{result.needed >> 20:,} MiB stay until you delete the runs, locks or recipes that name them:")
+        output.progress("\n".join(f"  {folder}" for folder in result.needed_by))
+    if result.after > max(args.max_size, result.needed):
         output.progress("The rest is in use by a run, or is a shell's workspace (see --workspaces).")
     return output.conclude(args, result)

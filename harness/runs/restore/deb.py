@@ -6,10 +6,11 @@ import os
 import tarfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 import zstandard
+from debian.arfile import ArError, ArFile
 
 from harness.errors import InputError
 from harness.phases.package.provenance import PROVENANCE, PROVENANCE_FORMAT, Provenance
@@ -24,22 +25,30 @@ class Member(NamedTuple):
     content: bytes | None
 
 
-def _part(file: IO[bytes], wanted: str) -> bytes:
-    if file.read(8) != b"!<arch>\n":
-        raise ValueError("it is no Debian package")
-    while header := file.read(60):
-        name, size = header[:16].decode().strip(" /"), int(header[48:58])
-        if name == f"{wanted}.tar.zst":
-            return file.read(size)
-        file.seek(size + size % 2, os.SEEK_CUR)
-    raise ValueError(f"it has no {wanted}.tar.zst")
+class _Forward(io.FileIO):
+    """ArFile trusts each member's size, and a negative one would lead it round in a circle."""
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        if offset < 0:
+            raise ValueError("a member's size is negative")
+        return super().seek(offset, whence)
+
+
+def _part(path: Path, wanted: str) -> bytes:
+    # DebFile would need the program unzstd on the host.
+    try:
+        with _Forward(path) as file:
+            return ArFile(fileobj=file).getmember(f"{wanted}.tar.zst").read()
+    except ArError:
+        raise ValueError("it is no Debian package") from None
+    except KeyError:
+        raise ValueError(f"it has no {wanted}.tar.zst") from None
 
 
 def members(path: Path, part: str) -> Iterator[tuple[str, Member]]:
     """The files of "control" or "data"."""
     try:
-        with path.open("rb") as file:
-            stream = zstandard.ZstdDecompressor().stream_reader(io.BytesIO(_part(file, part)), read_across_frames=True)
+        stream = zstandard.ZstdDecompressor().stream_reader(io.BytesIO(_part(path, part)), read_across_frames=True)
         with tarfile.open(fileobj=stream, mode="r|") as archive:
             for info in archive:
                 data = (archive.extractfile(info) if info.isreg() else None) or io.BytesIO()
@@ -52,7 +61,7 @@ def members(path: Path, part: str) -> Iterator[tuple[str, Member]]:
                 )
                 yield info.name.removeprefix("./"), member
     except (OSError, ValueError, tarfile.TarError, zstandard.ZstdError) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
+        reason = getattr(error, "strerror", None) or error
         raise InputError(f"{path}: cannot be read: {reason}", "give a .deb that `harness build` made") from None
 
 
