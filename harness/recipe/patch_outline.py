@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 # a/ and b/, and what git writes in their place under diff.mnemonicPrefix.
-GIT_PREFIXES = frozenset("abciow12")
+_GIT_PREFIXES = frozenset("abciow12")
 
 _HEADER = re.compile(
     rb"""^(?: diff\ --git\ (?P<git>.*)\n
@@ -20,6 +20,7 @@ _HEADER = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _MOVE = re.compile(rb"^(rename|copy) from (.*)\n\1 to (.*)", re.MULTILINE)
+_NEW_MODE = re.compile(rb"^new mode ([0-7]{6})", re.MULTILINE)
 _RANGES = re.compile(rb"(@@ -\d+(?:,(\d{1,9}))? \+\d+(?:,(\d{1,9}))? @@)(.*)\n")
 _LINE = re.compile(rb"(?:[-+ \t].*|\r?)\n(?:\\.*\n)?")
 _FROM_NOTHING = re.compile(rb"@@ -0,0 |\*{15}.*\n\*\*\* 0 \*")
@@ -42,9 +43,10 @@ class Section(NamedTuple):
     new: str | None
     lead: bytes = b""  # such lines as `Index:` above the names
     git: bool = False  # it starts with `diff --git`
-    prefixed: bool = False  # and its names start with git's a/ and b/
+    prefixed: bool = False  # its names start with git's a/ and b/
     move: str | None = None  # "rename" or "copy"
     creates: bool = False
+    new_mode: int | None = None
     binary: bool = False
     context: bool = False  # it is in the form of `diff -c`, whose hunks are not read
     hunks: tuple[Hunk, ...] = ()
@@ -73,6 +75,8 @@ def sections(patch: bytes) -> list[Section]:
             hunks=hunks,
         )
         found.append(section if header["git"] is None else _with_git_header(section, header))
+    if strip_count(found):  # one -p serves the whole patch
+        return [s._replace(prefixed=s.prefixed or has_git_prefixes(s.old or "a/", s.new or "b/")) for s in found]
     return found
 
 
@@ -81,12 +85,12 @@ def strip_count(found: Sequence[Section]) -> int:
     return int(any(section.prefixed for section in found))
 
 
-def top_folder(name: str | None) -> str | None:
+def _top_folder(name: str | None) -> str | None:
     return name.partition("/")[0] if name and "/" in name else None
 
 
 def has_git_prefixes(old: str | None, new: str | None) -> bool:
-    return top_folder(old) != top_folder(new) and {top_folder(old), top_folder(new)} <= GIT_PREFIXES
+    return _top_folder(old) != _top_folder(new) and {_top_folder(old), _top_folder(new)} <= _GIT_PREFIXES
 
 
 def _with_git_header(section: Section, header: re.Match[bytes]) -> Section:
@@ -101,6 +105,7 @@ def _with_git_header(section: Section, header: re.Match[bytes]) -> Section:
         prefixed=prefixed and not (move and first == _name(move[2].rstrip(b"\r"))),
         move=move[1].decode() if move else None,
         creates=section.creates or b"new file mode" in header["extended"],
+        new_mode=int(mode[1], 8) if (mode := _NEW_MODE.search(header["extended"])) else None,
         binary=header["binary"] is not None,
     )
 

@@ -7,10 +7,12 @@ from harness.recipe.port import Port
 from harness.store.files import inside
 from harness.text import decode
 
+UNAPPLIED_ENDINGS = (".orig", ".rej", "~")
+
 
 def patch_files(port: Port) -> list[Path]:
     """In the order in which they are applied."""
-    found = sorted(path for path in port.patch_folder.glob("patch-*") if not path.name.endswith((".orig", ".rej", "~")))
+    found = sorted(path for path in port.patch_folder.glob("patch-*") if not path.name.endswith(UNAPPLIED_ENDINGS))
     for path in found:
         if inside(port.patch_folder, path.name) is None or not path.is_file():
             raise InputError(f"{path}: is not a file in the port's folder of patches", "put the patch itself there")

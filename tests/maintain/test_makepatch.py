@@ -73,3 +73,40 @@ def test_edits_in_a_runs_shell_reach_the_tree(tree):
     run = tree.build("demo/a", code=1).folder
     assert save(tree, "sed -i s/^5/five/ a", "--run", run) == [("a", "written")]
     assert patches(tree) == {"patch-a": diff("a", TEXT, changed(n5="five"))}
+
+
+def test_undoing_a_patchs_last_hunk_keeps_its_rename_and_its_description(tree):
+    rename = "diff --git b c\nsimilarity index 100%\nrename from b\nrename to c\n"
+    both = {"patch-1": f"Why.\n{diff('a', TEXT, changed(n5='five'))}{rename}", "patch-2": "Because.\n"}
+    both["patch-2"] += diff("d", TEXT, changed(n5="five"))
+    tree.add("demo/a", STAGE, files={"src/a": TEXT, "src/b": "moved\n", "src/d": TEXT}, patches=both)
+    assert save(tree, "sed -i s/five/5/ a d") == [("a", "written"), ("d", "removed")]
+    assert patches(tree) == {"patch-1": f"Why.\n{rename}", "removed-patch-2.txt": both["patch-2"]}
+    assert tree.build("demo/a").installed("src/c") == "moved\n"
+
+
+def test_a_rejected_hunk_that_was_not_redone_keeps_the_build_red(tree):
+    patch = {"patch-a": diff("a", TEXT, changed(n5="five", n15="fifteen"))}
+    tree.add("demo/a", STAGE, files={"src/a": changed(n4="four", n14="fourteen")}, patches=patch)
+    assert save(tree, "sed -i s/^5/five/ a") == [("a", "left out")]
+    assert patches(tree) == patch
+    assert save(tree, "sed -i s/^15/fifteen/ a") == [("a", "written")]
+    assert tree.build("demo/a").installed("src/a") == changed(n4="four", n5="five", n14="fourteen", n15="fifteen")
+
+
+def test_what_was_added_to_a_failed_patch_since_the_shell_opened_stays(tree):
+    patch = {"patch-a": diff("a", TEXT, changed(n5="five"))}
+    tree.add("demo/a", STAGE, files={"src/a": changed(n4="four")}, patches=patch)
+    tree.run("shell", "demo/a", "-c", "sed -i s/^5/five/ a")
+    write(tree.path / "patches/demo/a", {"patch-a": diff("a", TEXT, changed(n5="five", n15="fifteen"))})
+    tree.run("makepatch", "demo/a")
+    assert tree.build("demo/a").installed("src/a") == changed(n4="four", n5="five", n15="fifteen")
+
+
+def test_links_modes_and_files_with_odd_endings_reach_the_build(tree, engine):
+    check = "test -x a; test $(readlink l) = a; test -f empty; ./new.sh; grep module app.d; grep five Cargo.toml.orig"
+    tree.add("demo/a", f"build: {{script: '{check}'}}", files={"src/a": TEXT, "src/Cargo.toml.orig": TEXT})
+    edits = "chmod +x a; ln -s a l; touch empty; echo true > new.sh; chmod +x new.sh; echo 'module app;' > app.d"
+    saved = save(tree, f"{edits}; sed -i s/^5/five/ Cargo.toml.orig", "--phase=patch")
+    assert saved == [(name, "written") for name in ("Cargo.toml.orig", "a", "app.d", "empty", "l", "new.sh")]
+    tree.build("demo/a")

@@ -2,12 +2,17 @@
 
 import filecmp
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 
+from harness.maintain.debugging.entries import LINK, mode_of
+from harness.maintain.debugging.redone import replacements
 from harness.maintain.debugging.states import State
+from harness.recipe.patch_outline import sections
+from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
 from harness.runs.build import stored
 from harness.store.cache import Cache
@@ -16,8 +21,9 @@ from harness.store.records import Record
 
 KIND = "workspaces"
 _FACTS = "workspace.json"
-_NEVER_SOURCE = (".orig", ".rej", "~", ".swp", ".o", ".pyc")
-_BY_PRODUCTS = (".d", ".log")  # where they are new
+_BACKUP = re.compile(r"(.+)(?:\.orig|\.rej|~)")
+# What `cc -MD` writes. A program in D has the same ending.
+_DEPENDENCIES = re.compile(rb"\s*\Z|[^\s:]+\.(?:o|lo|obj|spv|d)(?: [^\s:]+)* ?:(?:\s|\Z)")
 
 
 class Facts(Record, frozen=True, kw_only=True):
@@ -26,6 +32,14 @@ class Facts(Record, frozen=True, kw_only=True):
     failed: bool
     options: dict[str, bool]
     source: str  # see source_digest
+    replacements: tuple[str, ...] = ()  # the digests of what the patches changed when the shell opened
+
+
+class Differences(NamedTuple):
+    """The files and links that were changed, made or removed."""
+
+    edits: list[str]
+    by_products: list[str]  # of a compiler or an editor; they keep no tree
 
 
 def source_digest(port: Port) -> str:
@@ -54,23 +68,57 @@ class EditedTree(NamedTuple):
         return msgspec.json.decode((self.folder / _FACTS).read_bytes(), type=Facts)
 
     def edits(self) -> list[str]:
-        """The regular files that were changed, made or removed, less those that a compiler or an editor made."""
+        return self.differences().edits
+
+    def differences(self) -> Differences:
         make_readable(self.folder)
-        old, new = _files(self.before), _files(self.source)
-        changed = {name for name in old & new if not filecmp.cmp(self.before / name, self.source / name, shallow=False)}
-        made = {name for name in new - old if not name.endswith(_BY_PRODUCTS) and not _is_program(self.source / name)}
-        return sorted(name for name in changed | made | (old - new) if not name.endswith(_NEVER_SOURCE))
+        old, new = _modes(self.before), _modes(self.source)
+        found = Differences([], [])
+        for name in sorted(old.keys() | new.keys()):
+            if old.get(name) == new.get(name) and _same(self.before / name, self.source / name, new[name]):
+                continue
+            if LINK in (old.get(name), new.get(name)):
+                by_product = False
+            elif name in old:
+                by_product = _is_compiled(self.before / name)
+            else:
+                by_product = _is_by_product(self.source / name)
+            (found.by_products if by_product else found.edits).append(name)
+        return found
 
 
-def _is_program(path: Path) -> bool:
-    with path.open("rb") as file:
-        return file.read(8).startswith((b"\x7fELF", b"!<arch>\n"))
-
-
-def _files(top: Path) -> set[str]:
+def _modes(top: Path) -> dict[str, int]:
     if top.is_symlink() or not top.is_dir():
-        return set()
-    return {name for name, entry in walk(top) if entry.is_file(follow_symlinks=False)}
+        return {}
+    return {name: mode for name, entry in walk(top) if (mode := mode_of(entry.stat(follow_symlinks=False)))}
+
+
+def _same(one: Path, other: Path, mode: int) -> bool:
+    return os.readlink(one) == os.readlink(other) if mode == LINK else filecmp.cmp(one, other, shallow=False)
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(4096)
+
+
+def _is_compiled(path: Path) -> bool:
+    return path.suffix in (".o", ".pyc", ".swp") and b"\0" in _start(path)
+
+
+def _is_by_product(path: Path) -> bool:
+    """Of a new file. An ending alone proves nothing."""
+    if (backup := _BACKUP.fullmatch(path.name)) and os.path.isfile(path.parent / backup[1]):
+        return True
+    if path.suffix == ".d" and _DEPENDENCIES.match(_start(path)):
+        return True
+    return _is_compiled(path) or _start(path).startswith((b"\x7fELF", b"!<arch>\n"))
+
+
+def facts_of(port: Port, phase: str, *, failed: bool) -> Facts:
+    hunks = (hunk for path in patch_files(port) for section in sections(read_patch(path)) for hunk in section.hunks)
+    digests = tuple(sorted({change.digest for hunk in hunks for change in replacements(hunk)}))
+    return Facts(phase=phase, failed=failed, options=port.options, source=source_digest(port), replacements=digests)
 
 
 def _home(cache: Cache, port: Port) -> Path:
@@ -85,19 +133,17 @@ def edited_trees(cache: Cache, port: Port) -> list[EditedTree]:
 
 def open_edited_tree(cache: Cache, state: State, owner: Port, *, fresh: bool) -> EditedTree:
     """`owner` is the port whose `makepatch` finds it, which for a run's state is not the run's own copy."""
-    port = state.plan.port
-    workspace = EditedTree(_home(cache, owner) / state.key[:16])
-    cache.claims.claim(str(workspace.folder))
+    tree = EditedTree(_home(cache, owner) / state.key[:16])
+    cache.claims.claim(str(tree.folder))
     for other in edited_trees(cache, owner):
-        if other != workspace and (fresh or not other.edits()):
+        if other != tree and (fresh or not other.edits()):
             cache.discard(other.folder, str(other.folder))
-    if fresh or not (workspace.folder / _FACTS).exists():
-        remove_tree(workspace.folder)
-        copy_tree(state.work, workspace.state / stored.WORK)
-        copy_tree(state.modules, workspace.state / stored.MODULES)
-        workspace.before.mkdir()
-        if not workspace.source.is_symlink() and workspace.source.is_dir():
-            copy_tree(workspace.source, workspace.before)
-    facts = Facts(phase=state.phase, failed=state.failed, options=port.options, source=source_digest(port))
-    write_json(workspace.folder / _FACTS, facts)
-    return workspace
+    if fresh or not (tree.folder / _FACTS).exists():
+        remove_tree(tree.folder)
+        copy_tree(state.work, tree.state / stored.WORK)
+        copy_tree(state.modules, tree.state / stored.MODULES)
+        tree.before.mkdir()
+        if not tree.source.is_symlink() and tree.source.is_dir():
+            copy_tree(tree.source, tree.before)
+    write_json(tree.folder / _FACTS, facts_of(state.plan.port, state.phase, failed=state.failed))
+    return tree

@@ -1,21 +1,28 @@
-"""Turns the edits of a shell into patches, in FreeBSD's form."""
+"""Turns the edits of a shell into patches. An edit that would cost something the user wrote stays in the shell."""
 
-import re
-import shutil
-from collections.abc import Collection, Iterator
+import itertools
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import Literal
 
-from harness.maintain.debugging.diffs import Part, apply, move_edit, parts, unified
-from harness.maintain.debugging.edited_tree import EditedTree, source_digest
-from harness.recipe.patches import patch_files, patch_name, read_patch
+from harness.errors import InputError
+from harness.jail.jail import Jail
+from harness.maintain.debugging.diffs import diff
+from harness.maintain.debugging.edited_tree import EditedTree, edited_trees, source_digest
+from harness.maintain.debugging.entries import LINK, Entry, read_entry, write_entry
+from harness.maintain.debugging.patch_tools import PatchTools, in_jail
+from harness.maintain.debugging.redone import not_redone
+from harness.maintain.debugging.series import History, Series, changes_something, history_of, new_name, with_edit
+from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
-from harness.store.files import inside, write_atomic
+from harness.store.files import write_atomic
 from harness.store.records import Record
+from harness.text import suggest
 
 # More new files than this are the output of a build that was run in the shell.
 MOST_NEW_FILES = 20
-_LEAD = re.compile(rb"(?m)(?:^(?:diff |index |Index: |={9}|(?:new|old|deleted) (?:file )?mode )[^\n]*\n){0,5}\Z")
+_CLASH = "a script, a patch or another version changes the same lines"
 
 
 class Change(Record, frozen=True, kw_only=True):
@@ -25,117 +32,145 @@ class Change(Record, frozen=True, kw_only=True):
     reason: str = ""
 
 
-class _Step(NamedTuple):
-    """What one of the port's patches does to a file."""
-
-    patch: Path
-    part: Part
-    old: bytes | None
-    new: bytes | None
-    whole: bool
+class Saved(Record, frozen=True, kw_only=True):
+    origin: str
+    changes: tuple[Change, ...]
+    by_products: tuple[str, ...]  # what a compiler or an editor made in the shell
 
 
 class _NotSaved(Exception):
     """An edit that stays in the shell."""
 
 
-def _content(top: Path, name: str) -> bytes | None:
-    path = inside(top, name)
-    return path.read_bytes() if path and not top.is_symlink() and path.is_file() else None
+def make_patches(
+    port: Port, jail: Jail, pristine: Callable[[Mapping[str, bool]], Path], only: Collection[str] = ()
+) -> Saved:
+    """`pristine` gives the source folder as it is unpacked today under some options; `only` names the files to save."""
+    trees = edited_trees(jail.cache, port)
+    if not trees:
+        raise InputError(f"{port.origin}: no shell has been opened", f"edit in `harness shell {port.origin}` first")
+    found = {tree: tree.differences() for tree in reversed(trees)}
+    known = {name for differences in found.values() for name in (*differences.edits, *differences.by_products)}
+    for name in sorted(set(only) - known):
+        raise InputError(f"{name}: was not edited in the shell", suggest(name, known))
+    changes: list[Change] = []
+    with jail.cache.scratch() as scratch:
+        tools = PatchTools(in_jail(jail), scratch)
+        for tree, (edits, by_products) in found.items():
+            if names := sorted({*edits, *by_products}.intersection(only)) if only else edits:
+                options = {name: value for name, value in tree.facts.options.items() if name in port.options}
+                changes += save_edits(port, tree, names, pristine(options), tools, named=bool(only))
+    passed_over = {name for differences in found.values() for name in differences.by_products if not only}
+    return Saved(origin=port.origin, changes=tuple(changes), by_products=tuple(sorted(map(_shown, passed_over))))
 
 
-def make_patches(port: Port, workspace: EditedTree, pristine: Path, only: Collection[str] = ()) -> Iterator[Change]:
-    """`pristine` is the source as it is unpacked today; `only` names the files to save, if not all."""
-    edits = [name for name in workspace.edits() if not only or name in only]
-    made = {name for name in edits if _content(workspace.before, name) is None}
-    for name in edits:
-        before, new = _content(workspace.before, name), _content(workspace.source, name)
-        try:
-            if b"\0" in (before or b"") + (new or b""):
-                raise _NotSaved("it is binary")
-            if not name.isprintable() or not (before or new):
-                raise _NotSaved("it is empty, or its name is not printable")
-            if name in made and len(made) > MOST_NEW_FILES and not only:
-                raise _NotSaved("one of many new files; name it to save it")
-            yield from _save(port, name, _content(pristine, name), before, new, workspace)
-            _mark_saved(workspace, name, new)
-        except _NotSaved as reason:
-            yield Change(file=name, action="left out", reason=str(reason))
+def _shown(name: str) -> str:
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
-def _save(
-    port: Port, name: str, original: bytes | None, before: bytes | None, new: bytes | None, workspace: EditedTree
+def save_edits(
+    port: Port, tree: EditedTree, names: Collection[str], pristine: Path, tools: PatchTools, *, named: bool = False
 ) -> Iterator[Change]:
-    patches = {path: list(parts(read_patch(path))) for path in patch_files(port)}
-    steps, patched = [], original
-    for path, part in ((path, part) for path, found in patches.items() for part in found if name in part.names):
-        steps.append(_Step(path, part, patched, *apply(part, patched)))
-        patched = steps[-1].new
-    if patched is None and before is not None and not steps:
-        yield Change(file=name, action="left out", reason="the source lacks it; if the build makes it, edit its input")
+    """`named` says that the user asked for each of these files."""
+    made = {name for name in names if read_entry(tree.before, name) is None}
+    for name in names:
+        before, after = read_entry(tree.before, name), read_entry(tree.source, name)
+        try:
+            if not name.isprintable():
+                raise _NotSaved("its name is not printable")
+            contents = {entry.content if entry else b"" for entry in (before, after)}
+            if len(contents) > 1 and any(b"\0" in content for content in contents):
+                raise _NotSaved("it is binary; put it in the port's files/, and copy it in `patch: {post: ...}`")
+            if name in made and not named and len(made) > MOST_NEW_FILES:
+                raise _NotSaved("one of many new files; name it to save it")
+            if name in made and not named and name.endswith(".log"):
+                raise _NotSaved("it looks like a build's log; name it to save it")
+            series = {path.name: read_patch(path) for path in patch_files(port)}
+            edited = _with_edit(port, tree, series, name, (before, after), pristine, tools)
+        except _NotSaved as reason:
+            yield Change(file=_shown(name), action="left out", reason=str(reason))
+            continue
+        changes = [_write(port, patch, text, name) for patch, text in edited.items() if text != series.get(patch)]
+        write_entry(tree.before, name, after)
+        yield from changes
+
+
+def _with_edit(
+    port: Port,
+    tree: EditedTree,
+    series: Series,
+    name: str,
+    edit: tuple[Entry | None, Entry | None],
+    pristine: Path,
+    tools: PatchTools,
+) -> Series:
+    """The patches with the edit in them. GNU patch has tried them, and they give the edited file."""
+    before, after = edit
+    history, facts, phase = history_of(series, name, pristine, tools), tree.facts, port.recipe.patch
+    if history.result is None and before and after and not (history.steps or history.unread):
+        raise _NotSaved("the source lacks it; if the build makes it, edit its input")
+    unknown_changes = phase.pre or phase.script or history.unread
+    if before != history.result and facts.source == source_digest(port) and unknown_changes:
+        # What these did to the file cannot be told apart, so a patch that sorts after the file's others adds the edit.
+        text = diff(name, before, after)
+        _check(tools.apply(text, name, name, before)[:2] == (after, True))
+        return {**series, new_name(series, name, last=bool(history.steps) or history.unread or history.moved): text}
+    wanted = after if before == history.result else _merged(before, after, history, tools)
+    if wanted == history.result:
+        return series
+    _require_redone(history, wanted, facts.replacements)
+    edited = with_edit(series, name, history, wanted)
+    tried = history_of(edited, name, pristine, tools)
+    _check(tried.result == wanted and all(step.applied.whole for step in tried.steps))
+    return edited
+
+
+def _check(reproduced: bool) -> None:
+    if not reproduced:
+        raise _NotSaved("GNU patch cannot make this change; make it in `patch: {post: ...}`")
+
+
+def _merged(before: Entry | None, after: Entry | None, history: History, tools: PatchTools) -> Entry | None:
+    """The shell started from another file than today's patches make: a script, the version or a patch differs."""
+    today = history.result
+    if after == today or (after is None and not history.steps):
+        return after
+    if before is None or after is None or today is None or LINK in (before.mode, after.mode, today.mode):
+        raise _NotSaved(_CLASH)
+    if (content := tools.merge(before.content, after.content, today.content)) is None:
+        raise _NotSaved(_CLASH)
+    return Entry(content, today.mode if after.mode == before.mode else after.mode)
+
+
+def _require_redone(history: History, wanted: Entry | None, seen: Collection[str]) -> None:
+    failed = [step for step in history.steps if not step.applied.whole]
+    for step in failed:
+        if not step.applied.rejected:
+            raise _NotSaved(f"{step.patch} does not apply to it at all; mend or remove that patch first")
+        if wanted and step.section.new_mode not in (None, wanted.mode):
+            raise _NotSaved(
+                f"{step.patch} also changes its mode; do that in the shell too, or take it out of the patch"
+            )
+    if not failed:
         return
-    facts, phase, unread = workspace.facts, port.recipe.patch, not all(patches.values())
-    same_source, broken = facts.source == source_digest(port), not all(step.whole for step in steps)
-    if before != patched and same_source and (phase.pre or phase.script or unread):
-        # What these did to the file is unknown. A patch that sorts after all others adds the edit.
-        yield _add(port, name, unified(name, before, new), last=bool(steps) or unread)
-        return
-    mending = same_source and facts.failed and facts.phase == "patch" and (broken or not phase.post)
-    if before != patched and not mending:
-        new = _moved(before, new, patched, broken=broken)
-    # Backwards, so that the places of a patch's earlier parts stand.
-    changed_in_place = len(steps) == 1 or (broken and not steps[-1].whole)
-    for step in reversed(steps):
-        if step is steps[-1] and changed_in_place:
-            yield _replace(step, name, new)
-        elif not step.whole:
-            yield _replace(step, name, step.new)
-    if not changed_in_place and new != patched:
-        yield _add(port, name, unified(name, patched, new), last=bool(steps))
+    patches = {hunk: step.patch for step in failed for hunk in step.applied.rejected}
+    old, new = (entry.content if entry else b"" for entry in (history.result, wanted))
+    if missing := not_redone((hunk for step in failed for hunk in step.applied.rejected), old, new, seen):
+        hunks = ", ".join(f"{hunk.ranges.decode()} of {patches[hunk]}" for hunk in missing)
+        remedy = "make that change in the shell too, or delete the hunk from the patch if it is no longer wanted"
+        raise _NotSaved(f"the edit does not redo the rejected {hunks}; {remedy}")
 
 
-def _moved(before: bytes | None, new: bytes | None, patched: bytes | None, *, broken: bool) -> bytes | None:
-    """The shell's file held more than today's patches make: a script's changes, another version, or other patches."""
-    if broken:
-        raise _NotSaved("its patch no longer applies; mend that in a new shell first")
-    if new == patched or (new is None and before is not None):
-        return new
-    if before is None or new is None or patched is None or (moved := move_edit(before, new, patched)) is None:
-        raise _NotSaved("a script, a patch or another version changes the same lines")
-    return moved
-
-
-def _replace(step: _Step, name: str, new: bytes | None) -> Change:
-    """The text around the part stays, and so do the patch's parts for other files."""
-    text, diff = read_patch(step.patch), unified(name, step.old, new)
-    head, tail = text[: step.part.start], text[step.part.end :]
-    text = head + diff + tail if diff else _LEAD.sub(b"", head) + tail
-    if not any(parts(text)):
-        step.patch.unlink()
-        return Change(file=name, action="removed", patch=step.patch.name)
-    write_atomic(step.patch, text)
-    return Change(file=name, action="written", patch=step.patch.name)
-
-
-def _add(port: Port, name: str, diff: bytes, *, last: bool) -> Change:
-    own = patch_name(name).encode()[:200].decode(errors="ignore")
-    own += ".diff" if own.endswith((".orig", ".rej", "~")) else ""
-    path = port.patch_folder / own
-    if last or path.exists():
-        latest = max(patch_files(port)).name
-        longer = f"{latest}+{own.removeprefix('patch-')}"
-        path = path.with_name(own if own > latest else longer if len(longer.encode()) < 200 else f"{latest}+")
-    write_atomic(path, diff)
-    return Change(file=name, action="written", patch=path.name)
-
-
-def _mark_saved(workspace: EditedTree, name: str, content: bytes | None) -> None:
-    if target := inside(workspace.before, name):
-        if target.is_dir():
-            shutil.rmtree(target)
-        for parent in (parent for parent in target.parents if parent.is_file()):  # a folder has taken a file's place
-            parent.unlink()
-        if content is None:
-            target.unlink(missing_ok=True)
-        else:
-            write_atomic(target, content)
+def _write(port: Port, patch: str, text: bytes, file: str) -> Change:
+    path = port.patch_folder / patch
+    if changes_something(text):
+        write_atomic(path, text, follow_link=False)
+        return Change(file=file, action="written", patch=patch)
+    if not text.strip():
+        path.unlink()
+        return Change(file=file, action="removed", patch=patch)
+    # Words alone are no patch, and would fail the build.
+    names = (f"removed-{patch}{f'-{number}' * (number > 1)}.txt" for number in itertools.count(1))
+    kept = next(name for name in names if not os.path.lexists(path.with_name(name)))
+    path.rename(path.with_name(kept))
+    return Change(file=file, action="removed", patch=patch, reason=f"its description is kept in {kept}")

@@ -92,7 +92,7 @@ def _doubts(found: Sequence[Section]) -> Iterator[_Doubt]:
         if section.binary:
             yield _Doubt(f"{section.path(name)} is binary, so the patch does not apply; put that file in files/")
         elif prefixed:
-            if not (section.prefixed or has_git_prefixes(old or "a/", new or "b/")):
+            if not section.prefixed:
                 yield _Doubt(f"{name} lacks the a/ and b/ of the other files, so the patch does not apply; split it")
         elif rest and (when := _ambiguous(section, top, rest)):
             reason = (
