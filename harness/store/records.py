@@ -27,7 +27,8 @@ TestStatus = Literal[
     "UnexpectedImprovement",
     "NoDispatch",
 ]
-GREEN_STATUSES: frozenset[TestStatus] = frozenset({"Pass", "Skip", "Warn", "ExpectedFail", "Flake", "KnownFlake"})
+GREEN_STATUSES: frozenset[TestStatus] = frozenset({"Pass", "Skip", "Warn", "ExpectedFail", "KnownFlake"})
+FLAKY_STATUSES: frozenset[TestStatus] = frozenset({"Flake", "KnownFlake"})
 
 
 def configured(name: str, configuration: str) -> str:
@@ -59,11 +60,23 @@ class TestRecord(Record, frozen=True, kw_only=True, gc=False):
     message: str = ""  # why it failed or was skipped
     device: str | None = None
     shaders: tuple[str, ...] = ()  # the shader sources that it dispatched
-    artifacts: tuple[str, ...] = ()  # what a failed test saved
+    artifacts: tuple[str, ...] = ()  # what its failed tries saved
+    tries: tuple[TestStatus, ...] = ()  # what each try gave, before any baseline; empty where `status` says it all
+    excused_by: str | None = None  # the baseline's line that allows this result, as in baselines/all-fails.txt:3
 
     @property
     def green(self) -> bool:
         return self.status in GREEN_STATUSES
+
+    @property
+    def passed(self) -> bool:
+        """Whether it shows that the code can work. A flake does, if one of its tries passed."""
+        statuses = self.tries if self.status in FLAKY_STATUSES else (self.status,)
+        return "Pass" in statuses or "Warn" in statuses
+
+    @property
+    def ran(self) -> bool:
+        return any(status not in ("Skip", "Missing") for status in self.tries or (self.status,))
 
 
 class SuiteRecord(Record, frozen=True, kw_only=True):
@@ -79,6 +92,8 @@ class SuiteRecord(Record, frozen=True, kw_only=True):
     from_run: str | None = None  # set where the results were reused
     not_validated: str | None = None  # the recipe's reason for turning the validation layer off
     listing: str = ""  # the hash of the names from which its tests were chosen; all shards must have the same
+    listed: tuple[str, ...] = ()  # those names, in a shard alone, so that a difference can be spelled out
+    cpu_only: bool = False  # all of its tests are meant to stay on the CPU
 
 
 class DriverRecord(Record, frozen=True, kw_only=True):
@@ -201,9 +216,18 @@ class PortRecord(Record, frozen=True, kw_only=True):
         """What tells it from the other ports of its run."""
         return configured(self.origin, self.configuration)
 
+    def accepts(self, test: TestRecord) -> bool:
+        """Whether the run took this result as green. Only an older harness stores a Flake with no failure."""
+        return test.green or (test.status == "Flake" and self.failure is None)
+
+    @property
+    def unexpected(self) -> tuple[TestRecord, ...]:
+        """The tests that make the port red. Whatever shows a stored run asks this, and not each test."""
+        return tuple(test for test in self.tests if not self.accepts(test))
+
     @property
     def green(self) -> bool:
-        return self.failure is None and self.status in ("built", "cached") and all(test.green for test in self.tests)
+        return self.failure is None and self.status in ("built", "cached") and not self.unexpected
 
 
 class Host(Record, frozen=True, kw_only=True):

@@ -3,14 +3,23 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from harness.store.records import TestRecord
+from harness.store.records import DriverRecord, SuiteRecord, TestRecord
 
 
 def label(suite: str, driver: str | None) -> str:
     return f"{suite} [{driver}]" if driver else suite
 
 
-def result_lines(tests: Sequence[TestRecord]) -> Iterator[str]:
+def outcome_lines(suite: SuiteRecord, driver: DriverRecord | None, tests: Sequence[TestRecord]) -> Iterator[str]:
+    if driver:
+        yield f"=> Driver {driver.name}: {driver.version}"
+    yield from _result_lines(tests)
+    verdict, *details = (suite.error or tally(tests)).split("\n")
+    yield from (f"    {line}" for line in details)
+    yield f"===>  Suite {label(suite.name, suite.driver)}: {verdict}"
+
+
+def _result_lines(tests: Sequence[TestRecord]) -> Iterator[str]:
     """A test's own text is indented, so that it cannot pass for a line of the harness."""
     for test in tests:
         facts = f"{test.seconds:.2f} s"

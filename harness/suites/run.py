@@ -1,52 +1,47 @@
-"""Runs a port's suites on its drivers, or reuses their green results."""
+"""Runs a port's suites on its drivers, or reuses their green results, and judges them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
+from typing import NamedTuple
 
-from msgspec import structs
+from msgspec.structs import replace
 
 from harness.engines.protocol import Job
 from harness.jail.drivers import Driver, choose_drivers
-from harness.recipe.canonical import recipe_digest
 from harness.recipe.port import Port
 from harness.recipe.schema import Suite
-from harness.store.inputs import read_inputs
-from harness.store.records import DriverRecord, Record, SuiteRecord, TestRecord
-from harness.suites import coverage
-from harness.suites.baselines.read import load_baseline
-from harness.suites.baselines.update import update_baseline
-from harness.suites.choose import by_shard, keywords_for
-from harness.suites.keys import driver_inputs, port_inputs, suite_key
-from harness.suites.lines import label, result_lines, tally
+from harness.store.files import digest
+from harness.store.inputs import Input
+from harness.store.records import BaselineEdit, SuiteRecord, TestRecord
+from harness.suites.baselines.read import Baseline, load_baseline
+from harness.suites.baselines.update import Observed, plan_update
+from harness.suites.choose import by_shard, keywords_for, matches
+from harness.suites.lines import label, outcome_lines
+from harness.suites.reuse.keys import driver_input, port_inputs, recipe_inputs, suite_key
+from harness.suites.reuse.outcomes import Outcome, keep, reusable
 from harness.suites.runners.kernel_cases import load_cases
 from harness.suites.runners.table import is_listed, is_single
 from harness.suites.running.attempts import wanted
 from harness.suites.running.environment import SuiteEnvironment
 from harness.suites.running.suite import SuiteRunner
 from harness.suites.session import Results, Selection, Session
+from harness.suites.verdict.coverage import describe
+from harness.suites.verdict.evidence import demand_evidence
+from harness.suites.verdict.port import conclude
 
-_KIND = "test-results"
 
+class _Part(NamedTuple):
+    """One suite on one driver."""
 
-class _Outcome(Record, frozen=True, kw_only=True):
-    """One suite on one driver, as the cache keeps it."""
-
-    format: int = 1
-    run: str
-    suite: SuiteRecord
-    driver: DriverRecord | None = None
-    tests: tuple[TestRecord, ...] = ()
-
-    @property
-    def green(self) -> bool:
-        return self.suite.error is None and all(test.green for test in self.tests)
+    outcome: Outcome
+    observed: Observed | None = None  # if it ran now, and to its end
 
 
 def check_suites(port: Port, selection: Selection) -> None:
     """Raise now, and not after the build, what is wrong with the drivers' names or the baselines."""
     for driver in (None, *choose_drivers([*selection.drivers, *port.recipe.drivers], selection.driver_files)):
-        load_baseline(port.folder, driver.name if driver else None)
+        load_baseline(port.folder, driver.name if driver else None, port.configuration)
     for suite in port.recipe.tests:
         if suite.runner == "kernels":
             load_cases(port, suite)
@@ -58,97 +53,124 @@ def shell_job(session: Session, driver: str | None, tree: Path) -> Job:
 
 
 def run_suites(session: Session) -> Results:
+    """Under --update-baseline, the results are judged as if `baseline_edits` had been applied."""
     recipe, selection = session.port.recipe, session.selection
     if not recipe.tests:
         return Results()
     environment = SuiteEnvironment(session)
     inputs = port_inputs(environment)
-    outcomes = [outcome for suite in _chosen(session) for outcome in _run_suite(environment, suite, inputs)]
-    tests = tuple(test for outcome in outcomes for test in outcome.tests)
-    suites = tuple(outcome.suite for outcome in outcomes)
+    parts = [part for suite in _chosen(session) for part in _run_suite(environment, suite, inputs)]
+    outcomes, edits = _updated(session, parts) if selection.update_baseline else ([part.outcome for part in parts], ())
+    tests = [test for outcome in outcomes for test in outcome.tests]
+    results = conclude(recipe, selection, session.manifest, [outcome.suite for outcome in outcomes], tests)
+    if results.coverage:
+        session.log(f"===>  Shader coverage: {describe(results.coverage)}")
     drivers = {outcome.driver.name: outcome.driver for outcome in outcomes if outcome.driver}
-    errors = [
-        f"suite {label(suite.name, suite.driver)}: {suite.error.splitlines()[0]}" for suite in suites if suite.error
-    ]
-    if selection.keywords and not selection.shard and not tests and not errors:
-        errors.append(f"no test matches -k {' or '.join(selection.keywords)}")
-    if not environment.drivers and any(suite.needs_vulkan for suite in recipe.tests):
-        errors.append("a suite needs Vulkan, and the recipe's list of drivers is empty")
-    covered = coverage.shader_coverage(session.manifest, suites, tests)
-    if covered:
-        session.log(f"===>  Shader coverage: {coverage.describe(covered)}")
-    errors += filter(None, [coverage.floor_fault(covered, recipe, selection)])
-    for driver in environment.drivers:
-        inputs |= driver_inputs(environment, driver) if driver.name in drivers else {}
-    return Results(
-        tests=tests,
-        suites=suites,
+    used = [driver_input(environment, driver) for driver in environment.drivers if driver.name in drivers]
+    return replace(
+        results,
         drivers=tuple(drivers.values()),
-        coverage=covered,
-        inputs=read_inputs(inputs | {f"suite {suite.name}": recipe_digest(suite) for suite in recipe.tests}),
-        errors=tuple(errors),
+        inputs=(*inputs, *used, *recipe_inputs(recipe)),
+        baseline_edits=edits,
     )
 
 
 def _chosen(session: Session) -> list[Suite]:
-    """The suites that may hold a selected test. One that cannot list its cases goes to one shard as a whole."""
+    """The suites that -k may reach. One that cannot list its cases goes to one shard as a whole."""
     suites, selection = session.port.recipe.tests, session.selection
-    chosen = []
-    for suite in suites:
-        keywords = keywords_for(suite, suites, selection.keywords)
-        if selection.keywords and not keywords:
-            continue
-        if not is_single(suite) or wanted(session, suite, [suite.name]):
-            chosen.append(suite)
+    chosen = [
+        suite
+        for suite in suites
+        if not selection.keywords or (keywords_for(suite, suites, selection.keywords) and _may_run(session, suite))
+    ]
     ours = by_shard(session.port.origin, [suite.name for suite in chosen if not is_listed(suite)], selection.shard)
     return [suite for suite in chosen if is_listed(suite) or suite.name in ours]
 
 
-def _run_suite(environment: SuiteEnvironment, suite: Suite, inputs: dict[str, str]) -> Iterator[_Outcome]:
-    session, cache = environment.session, environment.session.jail.cache
+def _may_run(session: Session, suite: Suite) -> bool:
+    return not is_single(suite) or bool(wanted(session, suite, [suite.name]))
+
+
+def _run_suite(environment: SuiteEnvironment, suite: Suite, inputs: tuple[Input, ...]) -> Iterator[_Part]:
+    session = environment.session
     with ExitStack() as stack:
         runner = SuiteRunner(environment, suite, stack)
         for driver in environment.drivers if suite.needs_vulkan else [None]:
             name = driver.name if driver else None
-            title = label(suite.name, name)
+            blank = SuiteRecord(name=suite.name, runner=suite.runner, driver=name)
             if name in suite.drivers:
-                session.log(f"===>  Suite {title} is left out: {suite.drivers[name]}")
-                record = SuiteRecord(name=suite.name, runner=suite.runner, driver=name, skipped=suite.drivers[name])
-                yield _Outcome(run=session.run_id, suite=record)
+                session.log(f"===>  Suite {label(suite.name, name)} is left out: {suite.drivers[name]}")
+                yield _Part(Outcome(run=session.run_id, suite=replace(blank, skipped=suite.drivers[name])))
                 continue
-            session.log(f"===>  Running suite {title}")
-            key, updating = suite_key(environment, inputs, suite, driver), session.selection.update_baseline
-            outcome = cache.load(_KIND, key, _Outcome) if session.reuse and not updating else None
-            if outcome and outcome.green:
-                session.log(f"=>> These results are those of run {outcome.run}")
-                outcome = structs.replace(outcome, suite=structs.replace(outcome.suite, from_run=outcome.run))
+            session.log(f"===>  Running suite {label(suite.name, name)}")
+            if _may_run(session, suite):
+                part = _obtain(session, runner, suite, driver, suite_key(environment, inputs, suite, driver))
             else:
-                outcome = _judged(session, runner, driver)
-                if not updating:  # a red outcome is kept too: it must displace an earlier green one
-                    cache.save(_KIND, key, outcome)
-            if outcome.driver:
-                session.log(f"=> Driver {outcome.driver.name}: {outcome.driver.version}")
-            if outcome.tests:
-                session.log("\n".join(result_lines(outcome.tests)))
-            verdict, *details = (outcome.suite.error or tally(outcome.tests)).split("\n")
-            for line in details:
-                session.log(f"    {line}")
-            session.log(f"===>  Suite {title}: {verdict}")
-            yield outcome
+                part = _Part(Outcome(run=session.run_id, suite=blank))
+            if not session.selection.update_baseline:
+                _log(session, part.outcome)
+            yield part
 
 
-def _judged(session: Session, runner: SuiteRunner, driver: Driver | None) -> _Outcome:
-    folder, name = session.port.folder, driver.name if driver else None
-    baseline = load_baseline(folder, name)
+def _obtain(session: Session, runner: SuiteRunner, suite: Suite, driver: Driver | None, key: str) -> _Part:
+    port, selection, cache = session.port, session.selection, session.jail.cache
+    if session.reuse and not selection.update_baseline and (outcome := reusable(cache, key)):
+        session.log(f"=>> These results are those of run {outcome.run}")
+        return _Part(outcome)
+    name = driver.name if driver else None
+    baseline = load_baseline(port.folder, name, port.configuration)
     ran = runner.run(driver, baseline)
-    if session.selection.update_baseline and not ran.suite.error:
-        for file in update_baseline(folder, name, list(filter(None, ran.attempted.tries.values()))):
-            session.log(f"===>  Updated baselines/{file}")
-        baseline = load_baseline(folder, name)
+    observed = Observed(suite.name, name, ran.attempted.tries, ran.attempted.listed)
+    names = {*observed.listed, *observed.tries}
+    record = replace(
+        ran.suite,
+        listing=digest(sorted(observed.listed)) if observed.listed else "",
+        listed=tuple(sorted(observed.listed)) if selection.shard else (),
+        cpu_only=bool(names) and all(matches(test, suite.cpu) for test in names),
+    )
+    outcome = Outcome(run=session.run_id, suite=record, driver=ran.driver, tests=_judged(observed, baseline))
+    if session.store:
+        keep(cache, key, _with_evidence(session, outcome))
+    return _Part(outcome, None if record.error else observed)
 
-    def left_out(test: str) -> TestRecord:
-        message = f"listed in {baseline.skipped(ran.suite.name, test)}"
-        return TestRecord(suite=ran.suite.name, name=test, driver=name, status="Skip", message=message)
 
-    tests = tuple(baseline.judge(tries) if tries else left_out(test) for test, tries in ran.attempted.tries.items())
-    return _Outcome(run=session.run_id, suite=ran.suite, driver=ran.driver, tests=tests)
+def _judged(observed: Observed, baseline: Baseline) -> tuple[TestRecord, ...]:
+    def left_out(name: str) -> TestRecord:
+        place = baseline.skipped(observed.suite, name)
+        return TestRecord(
+            suite=observed.suite,
+            name=name,
+            driver=observed.driver,
+            status="Skip",
+            message=f"listed in {place}",
+            excused_by=place,
+        )
+
+    return tuple(baseline.judge(tries) if tries else left_out(name) for name, tries in observed.tries.items())
+
+
+def _with_evidence(session: Session, outcome: Outcome) -> Outcome:
+    if session.selection.shard:
+        return outcome
+    (record,) = demand_evidence(session.port.recipe, session.selection, [outcome.suite], outcome.tests)
+    return replace(outcome, suite=record)
+
+
+def _updated(session: Session, parts: Sequence[_Part]) -> tuple[list[Outcome], tuple[BaselineEdit, ...]]:
+    """Suites share their files, so no result is final, or logged, before all of them have run."""
+    update = plan_update(session.port, session.selection, [part.observed for part in parts if part.observed])
+    outcomes = [
+        replace(outcome, tests=_judged(observed, update.baselines[observed.driver])) if observed else outcome
+        for outcome, observed in parts
+    ]
+    for outcome in outcomes:
+        if outcome.suite.skipped is None:
+            _log(session, outcome)
+    for reason in update.left:
+        session.log(f"=>> --update-baseline: {reason}")
+    return outcomes, update.edits
+
+
+def _log(session: Session, outcome: Outcome) -> None:
+    record = _with_evidence(session, outcome).suite
+    session.log("\n".join(outcome_lines(record, outcome.driver, outcome.tests)))

@@ -60,3 +60,9 @@ class Results(Record, frozen=True, kw_only=True):
     inputs: tuple[Input, ...] = ()
     baseline_edits: tuple[BaselineEdit, ...] = ()
     errors: tuple[str, ...] = ()  # what fails the phase besides tests: a broken suite, coverage under the floor
+
+    @property
+    def faults(self) -> tuple[str, ...]:
+        """Why the port is red, a line for each reason. Empty if it is green."""
+        red = sum(not test.green for test in self.tests)
+        return (*([f"{red} of {len(self.tests)} tests had an unexpected result"] if red else []), *self.errors)

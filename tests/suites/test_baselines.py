@@ -1,19 +1,9 @@
 import pytest
 
 from harness.errors import InputError
-from harness.store.records import TestRecord
 from harness.suites.baselines.read import load_baseline
-from harness.suites.baselines.update import update_baseline
+from tests.support.results import baseline, result
 from tests.support.tree import write
-
-
-def baseline(folder, **files):
-    write(folder, {f"baselines/{name.replace('_', '-')}.txt": text for name, text in files.items()})
-    return load_baseline(folder, "lavapipe")
-
-
-def result(name, status="Fail", message=""):
-    return TestRecord(suite="kernels", name=name, driver="lavapipe", status=status, message=message)
 
 
 def test_a_pattern_fits_the_suites_name_only_with_a_slash(tmp_path):
@@ -28,7 +18,16 @@ def test_a_pattern_that_fits_every_test_by_accident_is_refused(tmp_path, line):
 
 
 @pytest.mark.parametrize(
-    "name", ["all-expected-skip.txt", "all-expected_skips.txt", "Lavapipe-fails.txt", "all-fails.txt.txt", "fails.txt"]
+    "name",
+    [
+        "all-expected-skip.txt",
+        "all-expected_skips.txt",
+        "Lavapipe-fails.txt",
+        "all-fails.txt.txt",
+        "fails.txt",
+        "all@-fails.txt",
+        "All@checked-fails.txt",
+    ],
 )
 def test_a_misspelt_file_is_refused(tmp_path, name):
     harmless = ("README.md", "all-fails.txt~", "all-fails.txt.orig", ".all-fails.txt.swp", "my-gpu-fails.txt")
@@ -49,11 +48,6 @@ def test_lines_that_contradict_each_other_are_refused(tmp_path):
         baseline(tmp_path, all_fails="a,Fail,why\na,Fail,why\na,Fail\n")
 
 
-def test_a_flakes_file_does_not_excuse_a_skip(tmp_path):
-    rules = baseline(tmp_path, all_flakes="a", all_expected_skips="")
-    assert [rules.judge((result("a", status),)).status for status in ("Crash", "Skip")] == ["KnownFlake", "Fail"]
-
-
 def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
     rules = baseline(tmp_path, all_fails='"a(1,2)","Fail",""\r\nb,Fail,\r\n"c,Crash",Fail,"x, y"\r\n'.encode("utf-16"))
     assert {rules.judge((result(name, message="x, y"),)).status for name in ("a(1,2)", "b", "c,Crash")} == {
@@ -61,14 +55,38 @@ def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
     }
 
 
-@pytest.mark.parametrize("name", ["mode=a,Timeout", "f(1,Pass,2)", 'say "x",Fail', "# [x]+"])
-def test_an_update_writes_any_name_so_that_it_is_read_back(tmp_path, name):
-    for status, expected in (("Fail", "ExpectedFail"), ("Skip", "Skip"), ("Pass", "Pass")):
-        update_baseline(tmp_path, "lavapipe", [(result(name, status),)])
-        assert baseline(tmp_path).judge((result(name, status),)).status == expected
+def test_a_configurations_files_apply_to_it_alone_and_override_the_general_ones(tmp_path):
+    files = {
+        "all-fails.txt": "a,Fail\nb,Fail\nc,Fail\nd,Fail\n",
+        "lavapipe-next-fails.txt": "b,Crash\nc,Crash\nd,Crash\n",
+        "all@old-clang-fails.txt": "c,Timeout\nd,Timeout\n",
+        "lavapipe-next@old-clang-fails.txt": "d,Pass\n",
+        "all@old-clang-skips.txt": "slow\n",
+    }
+    write(tmp_path / "baselines", files)
+
+    def expected(configuration):
+        rules = load_baseline(tmp_path, "lavapipe-next", configuration)
+        lines = [rules.expectation(result(name)) for name in "abcd"]
+        return [line and line.status for line in lines], rules.skipped("kernels", "slow")
+
+    assert expected("") == expected("old") == (["Fail", "Crash", "Crash", "Crash"], None)
+    assert expected("old-clang") == (["Fail", "Crash", "Timeout", None], "baselines/all@old-clang-skips.txt:1")
 
 
-def test_an_update_goes_on_demanding_a_message(tmp_path):
-    baseline(tmp_path, lavapipe_fails="# why\na,Fail,old words\n")
-    update_baseline(tmp_path, "lavapipe", [(result("a", message="exit status 1\nnew words"),)])
-    assert (tmp_path / "baselines/lavapipe-fails.txt").read_text() == "# why\nkernels/a,Fail,new words\n"
+@pytest.mark.parametrize(
+    ("test", "status", "line"),
+    [
+        (result("a", message="it is known"), "ExpectedFail", "baselines/all-fails.txt:1"),
+        (result("a", message="something new"), "Fail", None),
+        (result("a", "Crash", "it is known"), "Crash", None),
+        (result("a", "Pass"), "UnexpectedImprovement", None),
+        (result("a", "NoDispatch", "it is known"), "NoDispatch", None),
+        (result("b", "Skip"), "Skip", "baselines/all-expected-skips.txt:1"),
+        (result("c", "Skip"), "Fail", None),
+        (result("c", "Warn"), "Warn", None),
+    ],
+)
+def test_a_result_is_excused_only_by_the_line_that_describes_it(tmp_path, test, status, line):
+    judged = baseline(tmp_path, all_fails="a,Fail,known", all_expected_skips="^b$").judge((test,))
+    assert (judged.status, judged.excused_by) == (status, line)

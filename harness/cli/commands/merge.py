@@ -1,4 +1,4 @@
-"""Join the runs of all shards into one run. A missing shard exits 1, and so does a failure in any.
+"""Join the runs of all shards into one run. It exits 1 if a shard is missing, differs from the others or failed.
 
 examples:
   harness merge shard-1/ shard-2/
@@ -10,9 +10,7 @@ from pathlib import Path
 
 from harness.cli.building import conclude, write_exports
 from harness.recipe.tree import optional_tree
-from harness.runs.catalog import find_run
 from harness.runs.merge.runs import merge_runs
-from harness.runs.run import Run, runs_below
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +22,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     logs = (optional_tree(args.tree) or Path.cwd()) / "logs"
-    folders = {folder for word in args.runs for folder in runs_below(Path(word)) or [find_run(word, logs)]}
-    record, folder = merge_runs([Run.read(folder) for folder in sorted(folders)], args.logs or logs)
-    write_exports(record, folder)
-    return conclude(args, record, folder)
+    merged = merge_runs(args.runs, logs, args.logs)
+    write_exports(merged.record, merged.folder)
+    return conclude(args, merged.record, merged.folder)

@@ -14,7 +14,8 @@ from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
 from harness.recipe.tree import RECIPE, load_port
 from harness.store.records import Record
-from harness.suites.baselines.read import EVERY_DRIVER, KINDS, load_baseline
+from harness.suites.baselines.files import EVERY_DRIVER, KINDS
+from harness.suites.baselines.read import load_baseline
 from harness.suites.run import check_suites
 from harness.suites.session import Selection
 

@@ -2,25 +2,33 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from harness.logs.findings import Finding, Severity
 from harness.runs.wording import count, first_line, some
-from harness.store.records import GREEN_STATUSES, PortRecord, ShaderCoverage, TestRecord, TestStatus
+from harness.store.records import FLAKY_STATUSES, PortRecord, ShaderCoverage, TestRecord, TestStatus
 
-_PASSED = frozenset({"Pass", "Warn", "Flake", "KnownFlake"})
-
-
-def _rank(status: TestStatus) -> int:
-    """0 proves that the code works, 1 is green but proves nothing, 2 fails the run."""
-    return 0 if status in _PASSED else 1 if status in GREEN_STATUSES else 2
+_WORKS, _PROVES_NOTHING, _RED = range(3)
 
 
-def _severity(old: TestStatus | None, new: TestStatus | None) -> Severity:
+class _Result(NamedTuple):
+    status: TestStatus
+    rank: int
+
+
+def _result(port: PortRecord, test: TestRecord) -> _Result:
+    if not port.accepts(test):
+        return _Result(test.status, _RED)
+    return _Result(test.status, _PROVES_NOTHING if test.status in ("Skip", "ExpectedFail") else _WORKS)
+
+
+def _severity(old: _Result | None, new: _Result | None) -> Severity:
     if old is None or new is None:
-        return "regression" if (new and _rank(new) == 2) or (old and old != "Skip") else "change"
-    if _rank(new) > _rank(old) or (old, new) == ("ExpectedFail", "Skip"):
+        return "regression" if (new and new.rank == _RED) or (old and old.status != "Skip") else "change"
+    if new.rank > old.rank or (old.status, new.status) == ("ExpectedFail", "Skip"):
         return "regression"
-    return "improvement" if _rank(new) == 0 < _rank(old) else "change"
+    return "improvement" if new.rank == _WORKS < old.rank else "change"
 
 
 def _detail(test: TestRecord, *, with_message: bool) -> str:
@@ -31,17 +39,19 @@ def _detail(test: TestRecord, *, with_message: bool) -> str:
 def compare_tests(old: PortRecord, new: PortRecord, *, same_selection: bool) -> Iterator[Finding]:
     """A finding for each driver and pair of statuses. A test that the new run was not asked for has not vanished."""
     before = {(test.suite, test.name, test.driver): test for test in old.tests}
-    groups: dict[tuple[str, TestStatus | None, TestStatus | None], list[TestRecord]] = defaultdict(list)
+    groups: dict[tuple[str, _Result | None, _Result | None], list[TestRecord]] = defaultdict(list)
     for test in new.tests:
         earlier = before.pop((test.suite, test.name, test.driver), None)
         if earlier is None or earlier.status != test.status:
-            groups[test.driver or "", earlier.status if earlier else None, test.status].append(test)
+            groups[test.driver or "", _result(old, earlier) if earlier else None, _result(new, test)].append(test)
     for test in before.values():
-        groups[test.driver or "", test.status, None].append(test)
+        groups[test.driver or "", _result(old, test), None].append(test)
 
     # New failures come before tests that only stopped running.
-    for (driver, was, now), tests in sorted(groups.items(), key=lambda item: -_rank(item[0][2] or "Skip")):
-        severity, where = _severity(was, now), f" on {driver}" if driver else ""
+    for key in sorted(groups, key=lambda key: -(key[2].rank if key[2] else _PROVES_NOTHING)):
+        (driver, *results), tests = key, groups[key]
+        was, now = (result and result.status for result in results)
+        severity, where = _severity(*results), f" on {driver}" if driver else ""
         if now is None and not same_selection:
             severity, summary = (
                 "change",
@@ -63,8 +73,8 @@ def suspect_shaders(old: PortRecord | None, new: PortRecord, changed: Collection
     They are those whose SPIR-V changed, or else those that no passing test dispatches: helpers, which every test
     dispatches, fall out that way.
     """
-    was_red = {(test.suite, test.name, test.driver) for test in old.tests if not test.green} if old else set()
-    failed = [test for test in new.tests if not test.green and (test.suite, test.name, test.driver) not in was_red]
+    was_red = {(test.suite, test.name, test.driver) for test in old.unexpected} if old else set()
+    failed = [test for test in new.unexpected if (test.suite, test.name, test.driver) not in was_red]
     uses = Counter(shader for test in failed for shader in test.shaders)
     drivers = {test.driver for test in failed}
     cleared = {shader for test in new.tests if test.green and test.driver in drivers for shader in test.shaders}
@@ -87,18 +97,42 @@ def tests_of_shaders(port: PortRecord, errors: Sequence[str]) -> list[str]:
     return [f"shader {shader} was tested by {some(sorted(tests))}" for shader, tests in sorted(users.items())]
 
 
+def _compiled_by(driver: str) -> str:
+    return f"compiled by {driver}"
+
+
+def _dispatched_on(driver: str) -> str:
+    return f"dispatched on {driver}"
+
+
 def _reach(shader: ShaderCoverage) -> set[str]:
-    steps = {f"compiled by {driver}" for driver in shader.driver_compiled}
-    steps |= {f"dispatched on {driver}" for driver in shader.dispatched}
+    steps = {*map(_compiled_by, shader.driver_compiled), *map(_dispatched_on, shader.dispatched)}
     return steps | ({"valid"} if shader.compiled and shader.valid else set())
+
+
+def _left_to_flakes(old: PortRecord, new: PortRecord) -> dict[str, set[str]]:
+    """For each shader, the steps that a test which is now a flake had shown. That test's own finding says it all."""
+    flaky = {(test.suite, test.name, test.driver) for test in new.tests if test.status in FLAKY_STATUSES}
+    compiling = {suite.name for suite in old.suites if suite.proof == "compile"}
+    steps: dict[str, set[str]] = defaultdict(set)
+    for test in old.tests if flaky else ():
+        if not test.driver or (test.suite, test.name, test.driver) not in flaky:
+            continue
+        for source in test.shaders:
+            steps[source].add(_dispatched_on(test.driver))
+        for shader in old.coverage if test.suite in compiling else ():
+            if f"{test.name}.".startswith(f"{PurePosixPath(shader.source).stem}."):
+                steps[shader.source].add(_compiled_by(test.driver))
+    return steps
 
 
 def compare_coverage(old: PortRecord, new: PortRecord, *, same_selection: bool) -> Iterator[Finding]:
     before = {shader.source: _reach(shader) for shader in old.coverage}
     after = {shader.source: _reach(shader) for shader in new.coverage}
     lost, won = defaultdict(list), defaultdict(list)
+    flaky = _left_to_flakes(old, new)
     for source in sorted(before.keys() & after.keys()):
-        for step in before[source] - after[source]:
+        for step in before[source] - after[source] - flaky[source]:
             lost[step].append(source)
         for step in after[source] - before[source]:
             won[step].append(source)

@@ -1,30 +1,45 @@
-"""Joins the records that the shards of a port's tests made."""
+"""Joins the records that the shards of a port's tests made, and judges them as one run would have."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from pathlib import Path
 
 from msgspec.structs import replace
 
+from harness.errors import InputError
 from harness.recipe.schema import Recipe
-from harness.store.records import Failure, PhaseRecord, PortRecord, ShaderCoverage, SuiteRecord
-from harness.suites.coverage import floor_fault
+from harness.runs.merge.differences import ALIKE_HINT, differences, has_results
+from harness.runs.run import Run
+from harness.store.records import Failure, Manifest, PhaseRecord, PortRecord, RunRecord, SuiteRecord, TestRecord
 from harness.suites.session import Selection
+from harness.suites.verdict.coverage import shader_coverage
+from harness.suites.verdict.port import conclude
 
 
-def merge_ports(shards: Sequence[PortRecord], recipe: Recipe, selection: Selection) -> PortRecord:
-    """The first shard that failed, or else the first, gives the build's facts. `selection` is that of the whole."""
-    lead = next((shard for shard in shards if not shard.green), shards[0])
-    tests = tuple({(t.suite, t.name, t.driver): t for shard in shards for t in shard.tests}.values())
-    coverage = _coverage(shards)
+def leading(shards: Sequence[PortRecord]) -> int:
+    """The position of the shard whose build, failure and log stand for all: the one that fared worst."""
+
+    def fortune(at: int) -> tuple[bool, ...]:
+        shard = shards[at]
+        return not (shard.failure and shard.failure.host_fault), shard.green, has_results(shard)
+
+    return min(range(len(shards)), key=fortune)
+
+
+def merge_ports(shards: Sequence[PortRecord], recipe: Recipe, selection: Selection, folder: Path) -> PortRecord:
+    """`selection` is that of the whole, and `folder` holds the files that the leading shard's record names."""
+    lead = shards[leading(shards)]
+    tests, suites, failure = _tests(shards), _suites(shards), lead.failure
+    if not all(map(has_results, shards)):
+        coverage = shader_coverage(_manifest(lead, folder), suites, tests) if suites else ()
+    elif unlike := differences(shards):
+        coverage, failure = (), Failure(phase="test", message="\n".join(unlike), hint=ALIKE_HINT)
+    else:
+        results = conclude(recipe, selection, _manifest(lead, folder) if suites else Manifest(), suites, tests)
+        suites, coverage = results.suites, results.coverage
+        if results.faults:
+            failure = replace(failure or Failure(phase="test", message=""), message="\n".join(results.faults))
     seconds = sum(phase.seconds for shard in shards for phase in shard.phases if phase.name == "test")
-    tested = all(shard.phases and shard.phases[-1].status == "succeeded" for shard in shards)
-    failure = lead.failure
-    if failure and failure.phase == "test" and (red := sum(not test.green for test in tests)):
-        failure = replace(failure, message=f"{red} of {len(tests)} tests had an unexpected result")
-    elif tested and (fault := floor_fault(coverage, recipe, selection)):
-        failure = Failure(phase="test", message=fault)
-    elif tested and selection.keywords and recipe.tests and not tests:
-        failure = Failure(phase="test", message=f"no test matches -k {' or '.join(selection.keywords)}")
 
     def phase_of(phase: PhaseRecord) -> PhaseRecord:
         if phase.name != "test" or phase.status == "skipped":
@@ -35,12 +50,31 @@ def merge_ports(shards: Sequence[PortRecord], recipe: Recipe, selection: Selecti
         lead,
         phases=tuple(map(phase_of, lead.phases)),
         tests=tests,
-        suites=_suites(shards),
+        suites=suites,
         drivers=tuple({driver.name: driver for shard in shards for driver in shard.drivers}.values()),
         coverage=coverage,
         failure=failure,
         test_inputs={name: value for shard in shards for name, value in shard.test_inputs.items()},
+        baseline_edits=tuple(edit for shard in shards for edit in shard.baseline_edits),
     )
+
+
+def _manifest(port: PortRecord, folder: Path) -> Manifest:
+    manifest = Run(folder, RunRecord(outcome="pass")).manifest(port)
+    if manifest is None:
+        message = f"{folder / (port.spirv.manifest or '')}: is missing or damaged, and shader coverage needs it"
+        raise InputError(message, "keep the whole folder of each shard")
+    return manifest
+
+
+def _tests(shards: Sequence[PortRecord]) -> tuple[TestRecord, ...]:
+    """A result that no listing named, such as that of a process, can come from several shards. The worst stands."""
+    found: dict[tuple[str, str, str | None], TestRecord] = {}
+    for test in (test for shard in shards for test in shard.tests):
+        key = (test.suite, test.name, test.driver)
+        if key not in found or (found[key].green and not test.green):
+            found[key] = test
+    return tuple(found.values())
 
 
 def _suites(shards: Sequence[PortRecord]) -> tuple[SuiteRecord, ...]:
@@ -53,20 +87,8 @@ def _suites(shards: Sequence[PortRecord]) -> tuple[SuiteRecord, ...]:
             seconds=round(sum(suite.seconds for suite in group), 3),
             error=next((suite.error for suite in group if suite.error), None),
             from_run=group[0].from_run if all(suite.from_run for suite in group) else None,
-        )
-        for group in groups.values()
-    )
-
-
-def _coverage(shards: Sequence[PortRecord]) -> tuple[ShaderCoverage, ...]:
-    groups = defaultdict(list)
-    for shader in (shader for shard in shards for shader in shard.coverage):
-        groups[shader.source].append(shader)
-    return tuple(
-        replace(
-            group[0],
-            driver_compiled=tuple(sorted({name for shader in group for name in shader.driver_compiled})),
-            dispatched=tuple(sorted({name for shader in group for name in shader.dispatched})),
+            listed=(),
+            cpu_only=all(suite.cpu_only for suite in group),
         )
         for group in groups.values()
     )

@@ -1,88 +1,97 @@
 """Joins the runs of all shards into one."""
 
+import os
 import shutil
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from harness.errors import InputError, PortError
 from harness.recipe.tree import load_port
-from harness.runs.catalog import mark_latest, new_run, write_run
-from harness.runs.folder import TREE
-from harness.runs.merge.ports import merge_ports
-from harness.runs.run import Run
-from harness.store.files import walk
-from harness.store.records import PortRecord, RunRecord
+from harness.runs.catalog import RECORD, find_run, mark_latest, new_run, write_run
+from harness.runs.folder import PACKAGES, TREE, write_index
+from harness.runs.merge.differences import ALIKE_HINT, check_set, differences
+from harness.runs.merge.ports import leading, merge_ports
+from harness.runs.run import Run, runs_below
+from harness.store.files import inside, walk
+from harness.store.records import PortRecord
 from harness.suites.session import Selection
 
-
-def _check(runs: Sequence[Run]) -> None:
-    first = runs[0]
-    for run in runs:
-        if run.record.shard is None or first.record.shard is None:
-            raise InputError(f"{run.folder}: is no shard", "run the tests with --shard I/N")
-        facts = [
-            (r.selection[:-1], r.record.shard and r.record.shard[1], [p.origin for p in r.record.ports])
-            for r in (first, run)
-        ]
-        if facts[0] != facts[1]:
-            raise InputError(f"{run.folder} and {first.folder} are not of one set: their ports, flags or N differ")
-        for one, other in zip(first.record.ports, run.record.ports, strict=True):
-            if one.key and other.key and one.key != other.key:
-                hint = "give all shards one commit and, with --locked, the same packages"
-                raise InputError(f"{run.folder} and {first.folder} tested different builds of {one.origin}", hint)
-    found = Counter(run.record.shard for run in runs if run.record.shard)
-    for (index, count), times in found.items():
-        if times > 1:
-            raise InputError(f"shard {index}/{count} is there {times} times", "keep one run of each shard")
-    if missing := [f"{index}/{count}" for index in range(1, count + 1) if (index, count) not in found]:
-        raise PortError(
-            f"shard {', '.join(missing)} is missing, so its tests have no result", "run it, and merge again"
-        )
+# These speak of one shard's verdict, which is not that of the whole.
+_OF_ONE_SHARD = (RECORD, f"{PACKAGES}/Packages", "junit.xml", "results.csv", "summary.md", "report")
 
 
-def merge_runs(runs: Sequence[Run], logs: Path) -> tuple[RunRecord, Path]:
-    _check(runs)
-    runs = sorted(runs, key=lambda run: run.record.shard or (0, 0))
-    first = runs[0].record
-    selection = Selection(drivers=first.drivers, keywords=first.keywords, full=first.full)
-    recipes = {port.origin: load_port(runs[0].folder / TREE, port.origin).recipe for port in first.ports if port.log}
-    folder = new_run(logs)
+def merge_runs(given: Iterable[str | Path], logs: Path, into: Path | None = None) -> Run:
+    """Each of `given` is a shard's run, its name in `logs`, or a folder that holds some.
+
+    The joined run is a new one in `into`, by default in `logs`. Nothing is written if the shards do not add up.
+    """
+    folders = {folder for each in given for folder in runs_below(Path(each)) or [find_run(str(each), logs)]}
+    if not folders:
+        raise InputError("there is nothing to merge", "give the run of each shard")
+    runs = sorted(map(Run.read, sorted(folders)), key=lambda run: run.record.shard or (0, 0))
+    check_set(runs)
+    joined = [_join(port.name, runs) for port in runs[0].record.ports]
+    ports = tuple(port for port, _ in joined)
+    folder = new_run(into or logs)
+    for port, lead in joined:
+        _copy(lead, _own_files(port), folder)
     for number, run in enumerate(runs, 1):
-        _copy(run, number, folder)
-    ports: list[PortRecord] = []
-    for shards in zip(*(run.record.ports for run in runs), strict=True):
-        recipe = recipes.get(shards[0].origin)
-        ports.append(merge_ports(shards, recipe, selection) if recipe else shards[0])
-        lead = next((run for run, shard in zip(runs, shards, strict=True) if not shard.green), runs[0])
-        if log := lead.file(ports[-1].log):
-            shutil.copyfile(log, folder / log.name)
+        logs_of_ports = [port.log for port in run.record.ports]
+        _copy(run, logs_of_ports, folder / f"shards/{number}")
+        _copy(run, (name for name, _ in walk(run.folder) if not _of_one_shard(name)), folder)
     interrupted = any(run.record.outcome == "interrupted" for run in runs)
     record = replace(
-        first,
+        runs[0].record,
         outcome="interrupted" if interrupted else "pass" if all(port.green for port in ports) else "fail",
-        ports=tuple(ports),
+        ports=ports,
         id=folder.name,
         command="merge",
         seconds=max(run.record.seconds for run in runs),
         shard=None,
+        notes=tuple(dict.fromkeys(note for run in runs for note in run.record.notes)),
     )
+    merged = Run(folder, record)
+    # A pipeline may leave the packages out of what it hands on.
+    write_index(folder, tuple(port for port in ports if port.green and port.package and merged.file(port.package.path)))
     write_run(folder, record)
     mark_latest(folder)
-    return record, folder
+    return merged
 
 
-def _copy(run: Run, number: int, folder: Path) -> None:
-    """Logs go below `shards/`. Of the other files, which are alike in all shards, the first stands."""
-    logs = {port.log for port in run.record.ports}
-    for name, entry in walk(run.folder):
-        target = folder / (f"shards/{number}/{name}" if name in logs else name)
-        if (
-            entry.is_file(follow_symlinks=False)
-            and not target.exists()
-            and not name.startswith(("report/", "summary.md"))
-        ):
+def _join(name: str, runs: Sequence[Run]) -> tuple[PortRecord, Run]:
+    """The port's record, and the run that has its files."""
+    shards = [next(port for port in run.record.ports if port.name == name) for run in runs]
+    if unlike := differences(shards):
+        raise PortError(f"the shards of {name} do not add up: " + "\n".join(unlike), ALIKE_HINT)
+    at = leading(shards)
+    lead, flags = runs[at], runs[at].record
+    if not shards[at].log:  # it never started, so its run has no copy of its recipe
+        return shards[at], lead
+    recipe = load_port(lead.folder / TREE, shards[at].origin).recipe
+    selection = Selection(drivers=flags.drivers, keywords=flags.keywords, full=flags.full, validate=flags.validate)
+    return merge_ports(shards, recipe, selection, lead.folder), lead
+
+
+def _own_files(port: PortRecord) -> list[str]:
+    package = (port.package.path, port.package.sbom) if port.package else ()
+    return [name for name in (port.log, port.spirv.manifest, *package) if name]
+
+
+def _of_one_shard(name: str) -> bool:
+    return name in _OF_ONE_SHARD or name.partition("/")[0] in _OF_ONE_SHARD
+
+
+def _copy(run: Run, names: Iterable[str], folder: Path) -> None:
+    """A file that is there already stands. Runs come from other machines, so no name or link may lead out."""
+    for name in names:
+        source, target = inside(run.folder, name), inside(folder, name)
+        if source is None or target is None or os.path.lexists(folder / name):
+            continue
+        if name.startswith(f"{TREE}/") and (run.folder / name).is_symlink():
             target.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(entry.path, target)
+            target.symlink_to(os.readlink(run.folder / name))
+        elif source.is_file():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, target)

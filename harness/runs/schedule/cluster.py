@@ -108,7 +108,7 @@ class Cluster:
         except HarnessError as error:
             failure = Failure(phase="setup", message=error.message, hint=error.hint, host_fault=error.exit_code == 3)
             return replace(not_built(port, "failed", "the cluster could not run it"), failure=failure)
-        merged = merge_ports(shards, port.recipe, settings.selection)
+        merged = merge_ports(shards, port.recipe, settings.selection, folder)
         if merged.package is None:
             return merged
         phases = (*built.phases[:-2], *merged.phases[-2:])

@@ -1,73 +1,168 @@
-"""--update-baseline. Comments, and lines about tests that did not run, stay as they are."""
+"""--update-baseline: the edits that make a run's results the expected ones. Nothing is written here.
 
-import re
-from collections.abc import Sequence
-from pathlib import Path
+Comments, and whatever a test that did not run may need, stay as they are.
+"""
 
-from harness.store.files import write_atomic
-from harness.suites.baselines.read import (
-    EVERY_DRIVER,
-    baseline_file,
-    is_entry,
-    load_baseline,
-    read_expectation,
-    write_expectation,
-)
-from harness.suites.session import Tries
-from harness.text import read_text
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
 
+from harness.recipe.port import Port
+from harness.recipe.schema import Suite
+from harness.store.records import BaselineEdit, TestRecord
+from harness.suites.baselines.edits import edited_texts
+from harness.suites.baselines.entries import Expectation, expectation_line, rule_line
+from harness.suites.baselines.files import file_name, owners, read_files
+from harness.suites.baselines.gist import gist
+from harness.suites.baselines.read import Baseline, baseline_of
+from harness.suites.runners.table import is_single
+from harness.suites.session import Selection, Tries
 
-def update_baseline(folder: Path, driver: str | None, tests: Sequence[Tries]) -> list[str]:
-    """Make these results the expected ones. Returns the names of the files that changed."""
-    owner = driver or EVERY_DRIVER
-    baseline, common = load_baseline(folder, driver), load_baseline(folder, None)
-    stale: set[str] = set()
-    fails, flakes, skips, no_longer_skips = [], [], [], set()
-    for tries in tests:
-        first = tries[0]
-        name, judged = f"{first.suite}/{first.name}", baseline.judge(tries)
-        exact = "^" + re.sub(r"[][\\.^$*+?{}|()]", r"\\\g<0>", name) + "$"
-        if first.status != "Skip":
-            no_longer_skips.add(exact)
-        elif baseline.expected_skips is None or not baseline.may_skip(first):
-            skips.append(exact)
-        if judged.status == "Flake":
-            flakes.append(exact)
-        elif not judged.green and judged.status != "NoDispatch":
-            stale |= {name, first.name}
-            if not first.green:
-                # A line that demanded a message must not become one that any failure satisfies.
-                demanding = (expected := baseline.expectation(first)) and expected.message
-                fails.append(write_expectation(name, first.status, _gist(first.message) if demanding else ""))
-            elif driver and common.expectation(first):
-                fails.append(write_expectation(name, "Pass"))
-    paths = {kind: baseline_file(folder, owner, kind) for kind in ("fails", "flakes", "expected-skips")}
-    old = _read(paths["fails"])
-    drop = {line for line in old if is_entry(line) and read_expectation(line.strip(), paths["fails"], 0).name in stale}
-    changed = {
-        "fails": _edit(paths["fails"], drop, fails),
-        "flakes": _edit(paths["flakes"], set(), flakes),
-        # Even an empty file has a meaning: no test may skip.
-        "expected-skips": _edit(paths["expected-skips"], no_longer_skips, skips, make=baseline.expected_skips is None),
-    }
-    return [paths[kind].name for kind, differs in changed.items() if differs]
+_NO_OTHER_SKIPS = "# Only the tests that an expected-skips file lists may skip."
 
 
-def _gist(message: str) -> str:
-    """Its first line, unless that is only the exit status."""
-    lines = [line.strip() for line in message.splitlines() if line.strip()]
-    return next((line for line in lines if not line.startswith("exit status ")), "".join(lines[:1]))
+class Observed(NamedTuple):
+    """What one suite gave on one driver, if it ran to its end."""
+
+    suite: str
+    driver: str | None
+    tries: Mapping[str, Tries]
+    listed: Sequence[str] = ()
 
 
-def _read(path: Path) -> list[str]:
-    return [line.rstrip() for line in read_text(path).rstrip("\n").split("\n")] if path.exists() else []
+class Update(NamedTuple):
+    edits: tuple[BaselineEdit, ...]
+    baselines: dict[str | None, Baseline]  # for each driver, as they will be
+    left: tuple[str, ...]  # why no line was written for some test
 
 
-def _edit(path: Path, drop: set[str], add: list[str], *, make: bool = False) -> bool:
-    old = _read(path)
-    old = [] if old == [""] else old
-    new = [line for line in old if line not in drop] + sorted(add)
-    if new == old and not make:
+def plan_update(port: Port, selection: Selection, observed: Sequence[Observed]) -> Update:
+    return _Planner(port, selection, observed).plan()
+
+
+class _Planner:
+    def __init__(self, port: Port, selection: Selection, observed: Sequence[Observed]) -> None:
+        self._port, self._selection, self._observed = port, selection, observed
+        # Suites without a driver come first: their files apply on every driver.
+        self._drivers = sorted(dict.fromkeys(each.driver for each in observed), key=bool)
+        self._texts = {
+            name: text
+            for driver in self._drivers
+            for name, text in read_files(port.folder, driver, port.configuration).items()
+        }
+        self._removed: dict[str, list[str]] = defaultdict(list)
+        self._added: dict[str, list[str]] = defaultdict(list)
+        self._left: list[str] = []
+
+    def plan(self) -> Update:
+        for driver in self._drivers:
+            tests = [tries for each in self._observed if each.driver == driver for tries in each.tries.values()]
+            tests = list(filter(None, tests))
+            self._plan_skips(driver, tests)
+            self._plan_results(driver, tests)
+        return Update(self._edits(), {driver: self._baseline(driver) for driver in self._drivers}, tuple(self._left))
+
+    def _edits(self) -> tuple[BaselineEdit, ...]:
+        return tuple(
+            BaselineEdit(file=file, removed=tuple(self._removed[file]), added=tuple(sorted(self._added[file])))
+            for file in sorted({*self._removed, *self._added})
+            if self._removed[file] or self._added[file]
+        )
+
+    def _baseline(self, driver: str | None) -> Baseline:
+        texts = edited_texts(self._texts, self._edits())
+        return baseline_of(self._port.folder, texts, driver, self._port.configuration)
+
+    def _file(self, driver: str | None, kind: str) -> str:
+        return file_name(owners(driver, self._port.configuration)[-1], kind)
+
+    def _plan_skips(self, driver: str | None, tests: Sequence[Tries]) -> None:
+        baseline, file = self._baseline(driver), self._file(driver, "expected-skips")
+        new = baseline.expected_skips is None
+        if new and not self._saw_every_test(driver):  # the file would forbid the skips of all the others
+            return
+        if new:
+            self._added[file].append(_NO_OTHER_SKIPS)
+        present = set(map(str.strip, self._texts.get(file, "").split("\n")))
+        for tries in tests:
+            line = rule_line(_full_name(tries[0]))
+            if tries[0].status == "Skip" and (new or not baseline.may_skip(tries[0])):
+                self._added[file].append(line)
+            elif line in present and all(test.status != "Skip" for test in tries):
+                self._removed[file].append(line)
+
+    def _plan_results(self, driver: str | None, tests: Sequence[Tries]) -> None:
+        baseline, file = self._baseline(driver), self._file(driver, "fails")
+        wanted: list[tuple[TestRecord, str | None]] = []  # with its new line; None if it no longer fails
+        for tries in tests:
+            first, judged = tries[0], baseline.judge(tries)
+            if judged.green or any(test.status == "NoDispatch" for test in tries):
+                continue
+            if judged.status == "Flake":
+                self._added[self._file(driver, "flakes")].append(rule_line(_full_name(first)))
+            elif all(test.green for test in tries):
+                wanted.append((first, None))
+            elif line := _failure_line(tries):
+                wanted.append((first, line))
+            else:
+                self._left.append(f"no one line describes how {_full_name(first)} fails, so none was written")
+        outdated = {(test.suite, test.name) for test, _ in wanted}
+        for test, line in wanted:
+            standing = None
+            for old in baseline.lines_about(test):
+                if old.file != file or self._others_may_need(old, test, driver, outdated):
+                    standing = standing or old
+                elif old.line not in self._removed[file]:
+                    self._removed[file].append(old.line)
+            if line or (standing and standing.status != "Pass"):
+                self._added[file].append(line or expectation_line(_full_name(test), "Pass"))
+
+    def _others_may_need(
+        self, line: Expectation, test: TestRecord, driver: str | None, outdated: set[tuple[str, str]]
+    ) -> bool:
+        """A line that names no suite is also about the tests of that name in other suites."""
+        if line.name == _full_name(test):
+            return False
+        for suite, on in self._readers(driver):
+            names = self._all_names(suite, on)
+            if (names is None or test.name in names) and not (on == driver and (suite.name, test.name) in outdated):
+                return True
         return False
-    write_atomic(path, "".join(f"{line}\n" for line in new).encode())
-    return True
+
+    def _readers(self, driver: str | None) -> Iterator[tuple[Suite, str | None]]:
+        """The suites, each with a driver, to which the files of this driver apply. None stands for all of them."""
+        every = dict.fromkeys((*self._port.recipe.drivers, *filter(None, self._drivers)))
+        for suite in self._port.recipe.tests:
+            if suite.needs_vulkan:
+                yield from ((suite, on) for on in ([driver] if driver else every) if on not in suite.drivers)
+            elif driver is None:
+                yield suite, None
+
+    def _all_names(self, suite: Suite, driver: str | None) -> Sequence[str] | None:
+        """The names of all the suite's tests, if this run has shown them."""
+        if is_single(suite):
+            return (suite.name,)
+        seen = self._seen(suite, driver)
+        return (*seen.listed, *seen.tries) if seen and (seen.listed or self._chose_all(suite)) else None
+
+    def _saw_every_test(self, driver: str | None) -> bool:
+        return all(self._chose_all(suite) and self._seen(suite, on) for suite, on in self._readers(driver))
+
+    def _seen(self, suite: Suite, driver: str | None) -> Observed | None:
+        return next((each for each in self._observed if (each.suite, each.driver) == (suite.name, driver)), None)
+
+    def _chose_all(self, suite: Suite) -> bool:
+        selection = self._selection
+        return not selection.keywords and not selection.shard and (selection.full or not suite.full)
+
+
+def _full_name(test: TestRecord) -> str:
+    return f"{test.suite}/{test.name}"
+
+
+def _failure_line(tries: Tries) -> str | None:
+    first = tries[0]
+    if len({test.status for test in tries}) > 1 or {"\n", "\r", "\0"} & set(first.name):
+        return None
+    text = gist(tries)
+    return text and expectation_line(_full_name(first), first.status, text)

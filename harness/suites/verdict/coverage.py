@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from harness.recipe.schema import Recipe
 from harness.store.records import Manifest, ShaderCoverage, SuiteRecord, TestRecord
-from harness.suites.judging.proof import PASSED
 from harness.suites.session import Selection
 
 
@@ -16,15 +15,14 @@ def shader_coverage(
     compiling = {suite.name for suite in suites if suite.proof == "compile"}
     compiled, refused, dispatched = (defaultdict[str, set[str]](set) for _ in range(3))
     # Where the proof is per process, a shader may have been dispatched by the failing test alone.
-    doubtful = {
-        (t.suite, t.driver, t.shaders) for t in tests if t.dispatches is None and t.status not in (*PASSED, "Skip")
-    }
+    failed = [test for test in tests if not test.passed and test.status != "Skip"]
+    doubtful = {(test.suite, test.driver, test.shaders) for test in failed if test.dispatches is None}
     for test in tests:
         if test.driver is None or test.status == "Skip":
             continue
         if test.suite in compiling and test.name in source_of:
-            (compiled if test.status in PASSED else refused)[source_of[test.name]].add(test.driver)
-        elif test.status in PASSED and (test.suite, test.driver, test.shaders) not in doubtful:
+            (compiled if test.passed else refused)[source_of[test.name]].add(test.driver)
+        elif test.passed and (test.suite, test.driver, test.shaders) not in doubtful:
             for shader in test.shaders:
                 dispatched[shader].add(test.driver)
     valid = set(source_of.values())

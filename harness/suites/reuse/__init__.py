@@ -1,0 +1,1 @@
+"""Keeps results, and says when they may stand for a new run."""

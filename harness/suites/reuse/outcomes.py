@@ -1,0 +1,38 @@
+"""The results of one suite on one driver, as the cache keeps them."""
+
+from msgspec.structs import replace
+
+from harness.store.cache import Cache
+from harness.store.records import FLAKY_STATUSES, DriverRecord, Record, SuiteRecord, TestRecord
+
+_KIND = "test-results"
+
+
+class Outcome(Record, frozen=True, kw_only=True):
+    format: int = 1
+    run: str
+    suite: SuiteRecord
+    driver: DriverRecord | None = None
+    tests: tuple[TestRecord, ...] = ()
+
+    @property
+    def repeatable(self) -> bool:
+        """Whether it is green, and a new run can be expected to give it again."""
+        steady = all(test.green and test.status not in FLAKY_STATUSES for test in self.tests)
+        # Where nothing ran, something that the tests need was missing, and may be there by now.
+        silent = not any(test.ran for test in self.tests) and not all(test.excused_by for test in self.tests)
+        return self.suite.error is None and steady and not silent
+
+
+def reusable(cache: Cache, key: str) -> Outcome | None:
+    outcome = cache.load(_KIND, key, Outcome)
+    if outcome is None or not outcome.repeatable:
+        return None
+    # The files that expected failures saved lie in the earlier run's folder.
+    tests = tuple(replace(test, artifacts=()) if test.artifacts else test for test in outcome.tests)
+    return replace(outcome, suite=replace(outcome.suite, from_run=outcome.run), tests=tests)
+
+
+def keep(cache: Cache, key: str, outcome: Outcome) -> None:
+    """One that cannot be reused is kept too: it must displace an earlier one that could."""
+    cache.save(_KIND, key, outcome)
