@@ -38,7 +38,7 @@ def test_a_base_that_was_removed_is_made_again_before_any_key_is_taken_from_it(n
     assert jail.root(resolved, print).key == resolved.key
     assert "0-old" not in [package.version for package in resolved.everything]
     with pytest.raises(HostError, match="base system changed"):
-        jail.root(msgspec.structs.replace(resolved, key=old.key), print)
+        jail.root(msgspec.structs.replace(resolved.parent, key=old.key), print)
 
 
 def test_lists_that_are_fetched_again_are_not_filed_under_the_old_ones_hash(new_cache):
