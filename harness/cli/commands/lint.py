@@ -9,9 +9,9 @@ examples:
 import argparse
 
 from harness.cli import output
-from harness.maintain.drafting.lint import lint, strays
+from harness.maintain.drafting.lint import lint
 from harness.recipe.json_schema import recipe_schema
-from harness.recipe.tree import as_origin, find_tree, origins
+from harness.recipe.tree import as_origin, find_tree
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -25,14 +25,10 @@ def run(args: argparse.Namespace) -> int:
     if args.schema:
         output.print_json(recipe_schema())
         return 0
-    tree = find_tree(args.tree)
-    whole = args.all or not args.origins
-    wanted = origins(tree) if whole else args.origins
-    remarks = [*lint(tree, wanted), *(strays(tree) if whole else ())]
-    for remark in remarks:
+    found = lint(find_tree(args.tree), () if args.all else args.origins)
+    for remark in found.remarks:
         warning = f"{remark.origin}: warning: {remark.message}".removeprefix(": ")
         text = remark.message if remark.severity == "error" else warning
         output.progress(text + (f"\n  hint: {remark.hint}" if remark.hint else ""))
-    errors = sum(remark.severity == "error" for remark in remarks)
-    output.tell(args, f"{len(wanted)} ports checked: {errors} errors, {len(remarks) - errors} warnings")
-    return output.conclude(args, {"remarks": remarks}, 2 if errors or (args.strict and remarks) else 0)
+    output.tell(args, f"{len(found.origins)} ports checked: {found.errors} errors, {found.warnings} warnings")
+    return output.conclude(args, {"remarks": found.remarks}, 0 if found.passes(strict=args.strict) else 2)

@@ -15,14 +15,10 @@ from pathlib import Path
 from harness.cli import output
 from harness.cli.context import add_engine_flags, fetcher_of, open_jail
 from harness.errors import InputError
-from harness.maintain.drafting import new
-from harness.maintain.drafting.new_shader import write_shader_port
-from harness.maintain.drafting.placing import new_port
-from harness.maintain.updating.makesum import make_sums
-from harness.recipe.tree import RECIPE, find_tree
+from harness.maintain.drafting.from_shader import draft_from_shader
+from harness.maintain.drafting.new import draft, write_draft
+from harness.recipe.tree import find_tree
 from harness.sources.names import ARCHIVE_ENDING
-from harness.sources.stored import find_distfile
-from harness.sources.unpack import unpack
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,21 +31,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_engine_flags(parser)
 
 
-def _from_source(args: argparse.Namespace, tree: Path, origin: str | None, word: str) -> str:
-    upstream = new.identify(word, args.version)
-    if not origin and not upstream.name:
-        raise InputError("the URL shows no name", "give an origin before it, as category/name")
-    origin = origin or f"misc/{upstream.name}"
-    with new_port(tree, origin) as draft, open_jail(args) as jail, jail.cache.scratch() as scratch:
-        port = new.draft(draft, origin, upstream)
-        with fetcher_of(port, jail) as fetcher:
-            (file,) = make_sums(fetcher, jail.cache)[0].files
-        distfile = find_distfile(jail.cache, file)
-        assert distfile
-        (port.folder / RECIPE).write_text(new.recipe_text(port, unpack(distfile, file.name, scratch)), encoding="utf-8")
-    return origin
-
-
 def run(args: argparse.Namespace) -> int:
     tree = find_tree(args.tree)
     for word in (word for word in args.words if "://" not in word and re.search(f"{ARCHIVE_ENDING}$", word)):
@@ -60,11 +41,11 @@ def run(args: argparse.Namespace) -> int:
         raise InputError("give one URL, PyPI name or --shader, and at most one origin", "see `harness new --help`")
     origin = origins[0] if origins else None
     if args.shader:
-        origin = origin or f"misc/{new.port_name(args.shader.name.partition('.')[0])}"
-        with new_port(tree, origin) as draft:
-            write_shader_port(args.shader, new.port_name(origin.partition("/")[2]), draft / "recipes" / origin)
-        step = f"say in recipes/{origin}/tests/cases.py what it computes, then "
+        made = draft_from_shader(tree, args.shader, origin)
     else:
-        origin, step = _from_source(args, tree, origin, sources[0]), ""
-    output.tell(args, f"Wrote recipes/{origin}/{RECIPE}. Next: {step}harness build {origin}")
-    return output.conclude(args, {"origin": origin, "recipe": f"recipes/{origin}/{RECIPE}"})
+        port = draft(tree, sources[0], origin, args.version)
+        with open_jail(args) as jail, fetcher_of(port, jail) as fetcher:
+            made = write_draft(fetcher, jail.cache)
+    steps = ", then ".join((*made.notes, f"harness build {made.origin}"))
+    output.tell(args, f"Wrote {made.recipe}. Next: {steps}")
+    return output.conclude(args, {"origin": made.origin, "recipe": made.recipe, "notes": made.notes})

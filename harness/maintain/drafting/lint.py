@@ -5,14 +5,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
 
+from msgspec.structs import replace
+
 from harness.errors import InputError
 from harness.jail.drivers import DRIVERS
 from harness.jail.locks import LOCK, read_lock
 from harness.phases.prepare.sanity import advice, check_port
+from harness.phases.source.patching import refusals
 from harness.recipe.graph import load_graph, needed_ports
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
-from harness.recipe.tree import RECIPE, load_port
+from harness.recipe.tree import RECIPE, load_port, origins
 from harness.store.records import Record
 from harness.suites.baselines.files import EVERY_DRIVER, KINDS
 from harness.suites.baselines.read import load_baseline
@@ -27,34 +30,61 @@ class Remark(Record, frozen=True, kw_only=True):
     hint: str | None = None
 
 
-def lint(tree: Path, origins: Sequence[str]) -> Iterator[Remark]:
-    """Each port is checked as it is by default, and with each option turned over."""
-    sound, errors = [], dict[str, Remark]()
+class Lint(Record, frozen=True, kw_only=True):
+    origins: tuple[str, ...]
+    remarks: tuple[Remark, ...]
 
-    def note(origin: str, error: InputError) -> None:
-        """A broken port that others need is reported once."""
-        errors.setdefault(
-            error.message, Remark(origin=origin, severity="error", message=error.message, hint=error.hint)
-        )
+    @property
+    def errors(self) -> int:
+        return sum(remark.severity == "error" for remark in self.remarks)
 
-    for origin in origins:
-        try:
-            port = load_port(tree, origin)
-            _check(port)
-            for name, value in port.options.items():
-                other = load_port(tree, origin, {name: not value})
-                check_port(other)
-                if needed_ports(other) != needed_ports(port):
-                    load_graph(tree, [origin], {name: not value})
-            warnings = [Remark(origin=origin, severity="warning", message=text) for text in _warnings(port)]
-            sound.append(origin)
-        except InputError as error:
-            warnings = []
-            if error.message not in errors:
-                note(origin, error)
-                yield errors[error.message]
-        yield from warnings
-    reported = len(errors)
+    @property
+    def warnings(self) -> int:
+        return len(self.remarks) - self.errors
+
+    def passes(self, *, strict: bool = False) -> bool:
+        return not (self.remarks if strict else self.errors)
+
+
+def lint(tree: Path, wanted: Sequence[str] = ()) -> Lint:
+    """With no origins, the whole tree."""
+    chosen = tuple(wanted or origins(tree))
+    remarks = [remark for origin in chosen for remark in _remarks(tree, origin)]
+    broken = {remark.origin for remark in remarks if remark.severity == "error"}
+    remarks += _graph_errors(tree, [origin for origin in chosen if origin not in broken])
+    remarks += () if wanted else _strays(tree)
+    return Lint(origins=chosen, remarks=tuple(_each_error_once(remarks)))
+
+
+def _each_error_once(remarks: Sequence[Remark]) -> Iterator[Remark]:
+    """Every port that needs a broken one meets the same error."""
+    told = set[Remark]()
+    for remark in remarks:
+        if remark.severity == "warning" or replace(remark, origin="") not in told:
+            told.add(replace(remark, origin=""))
+            yield remark
+
+
+def _error(origin: str, error: InputError) -> Remark:
+    return Remark(origin=origin, severity="error", message=error.message, hint=error.hint)
+
+
+def _remarks(tree: Path, origin: str) -> list[Remark]:
+    """The port is checked as it is by default, and with each option turned over."""
+    try:
+        port = load_port(tree, origin)
+        _check(port)
+        for name, value in port.options.items():
+            other = load_port(tree, origin, {name: not value})
+            check_port(other)
+            if needed_ports(other) != needed_ports(port):
+                load_graph(tree, [origin], {name: not value})
+        return [Remark(origin=origin, severity="warning", message=text) for text in _warnings(port)]
+    except InputError as error:
+        return [_error(origin, error)]
+
+
+def _graph_errors(tree: Path, sound: Sequence[str]) -> Iterator[Remark]:
     try:
         load_graph(tree, sound)
     except InputError:
@@ -62,11 +92,10 @@ def lint(tree: Path, origins: Sequence[str]) -> Iterator[Remark]:
             try:
                 load_graph(tree, [origin])
             except InputError as error:
-                note(origin, error)
-    yield from list(errors.values())[reported:]
+                yield _error(origin, error)
 
 
-def strays(tree: Path) -> Iterator[Remark]:
+def _strays(tree: Path) -> Iterator[Remark]:
     """What looks like a port or its patches, and is read by nothing."""
     recipes = tree / "recipes"
     found = [
@@ -90,6 +119,8 @@ def _check(port: Port) -> None:
     for path in patch_files(port):
         if not re.search(rb"^(?:@@ -\d|\*{15}|diff --git )", read_patch(path), re.MULTILINE):
             raise InputError(f"{path}: holds no hunk", "`harness makepatch` writes patches")
+        for reason in refusals(read_patch(path)):
+            raise InputError(f"{path}: {reason}")
 
 
 def _warnings(port: Port) -> Iterator[str]:

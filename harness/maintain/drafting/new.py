@@ -9,12 +9,19 @@ import yaml
 
 from harness.credentials import without_credentials
 from harness.errors import InputError
+from harness.maintain.drafting.placing import Drafted, check_free, new_port
+from harness.maintain.updating.makesum import make_sums
 from harness.maintain.updating.upstream import newest
 from harness.recipe.port import Distinfo, Port
 from harness.recipe.rules import check_version, url_fault
 from harness.recipe.schema import Recipe, Source
+from harness.recipe.tree import RECIPE
+from harness.sources.fetch import Fetcher
 from harness.sources.kinds.pypi import versions_on_pypi
 from harness.sources.names import ARCHIVE_ENDING, version_pattern
+from harness.sources.stored import find_distfile
+from harness.sources.unpack import unpack
+from harness.store.cache import Cache
 from harness.store.files import walk
 
 # The first file that the source has decides.
@@ -66,9 +73,26 @@ def identify(word: str, version: str | None) -> Upstream:
     return Upstream(name, chosen, Source(url=(word,)))
 
 
-def draft(tree: Path, origin: str, upstream: Upstream) -> Port:
+def draft(tree: Path, word: str, origin: str | None = None, version: str | None = None) -> Port:
+    """The port as far as it is known before its source is downloaded. Nothing is written."""
+    upstream = identify(word, version)
+    if not origin and not upstream.name:
+        raise InputError("the URL shows no name", "give an origin before it, as category/name")
+    origin = origin or f"misc/{upstream.name}"
+    check_free(tree, origin)
     recipe = Recipe(name=port_name(origin.partition("/")[2]), version=upstream.version, source=(upstream.source,))
     return Port(origin=origin, tree=tree, recipe=recipe, options={}, expect={}, distinfo=Distinfo())
+
+
+def write_draft(fetcher: Fetcher, cache: Cache) -> Drafted:
+    """Downloads the source of the fetcher's port, which `draft` gave, and writes its distinfo and recipe."""
+    port = fetcher.port
+    with new_port(port.tree, port.origin) as folder, cache.scratch() as scratch:
+        (file,) = make_sums(fetcher, cache)[0].files
+        distfile = find_distfile(cache, file)
+        assert distfile
+        (folder / RECIPE).write_text(recipe_text(port, unpack(distfile, file.name, scratch)), encoding="utf-8")
+    return Drafted(port.origin)
 
 
 def build_system(source: Path) -> str | None:

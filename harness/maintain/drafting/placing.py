@@ -1,34 +1,54 @@
 """Adds a new port to a tree: whole, or not at all."""
 
-import re
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from harness.errors import InputError
-from harness.recipe.tree import ORIGIN, load_port
+from harness.recipe.tree import ORIGIN, RECIPE, load_port
+from harness.store.files import remove_tree
+
+
+class Drafted(NamedTuple):
+    origin: str
+    notes: tuple[str, ...] = ()  # what is left for the user to do
+
+    @property
+    def recipe(self) -> str:
+        return f"recipes/{self.origin}/{RECIPE}"
+
+
+def check_free(tree: Path, origin: str) -> None:
+    if not ORIGIN.fullmatch(origin):
+        hint = "give one as category/name, of letters, digits and + . _ -"
+        raise InputError(f'"{origin}" is not a valid origin', hint)
+    for folder in _folders(tree, origin):
+        if os.path.lexists(folder) and (folder.is_symlink() or not folder.is_dir() or any(folder.iterdir())):
+            raise InputError(f"{folder}: exists already, and nothing was changed", "choose another origin")
+
+
+def _folders(tree: Path, origin: str) -> list[Path]:
+    return [tree / kind / origin for kind in ("recipes", "patches")]
 
 
 @contextmanager
 def new_port(tree: Path, origin: str) -> Iterator[Path]:
-    """Gives a tree of its own to write the port into. The port moves over if the block ends well, and it loads."""
-    if not ORIGIN.fullmatch(origin):
-        raise InputError(
-            f'"{origin}" is not a valid origin', "give one as category/name, of letters, digits and + . _ -"
-        )
-    parts = [Path(kind, origin) for kind in ("recipes", "patches")]
-    for part in (part for part in parts if any((tree / part).glob("*"))):
-        raise InputError(f"{tree / part}: exists already, and nothing was changed", "choose another origin")
-    with TemporaryDirectory(dir=tree, prefix=".new-") as name:
-        draft = Path(name)
-        (draft / parts[0]).mkdir(parents=True)
-        try:
-            yield draft
-            load_port(draft, origin)
-        except InputError as error:  # the draft is about to vanish, so its path would help nobody
-            message = re.sub(rf"(?m)^.*?{re.escape(draft.name)}/", "the new ", error.message)
-            raise InputError(f"{message}; nothing was written", error.hint) from None
-        for part in (part for part in parts if (draft / part).exists()):
-            (tree / part).parent.mkdir(parents=True, exist_ok=True)
-            (draft / part).rename(tree / part)
+    """Gives the recipe's folder. What was written is taken back, unless the block ends well and the port loads."""
+    check_free(tree, origin)
+    folders = _folders(tree, origin)
+    absent = [parent for folder in folders for parent in folder.parents if not os.path.lexists(parent)]
+    folders[0].mkdir(parents=True, exist_ok=True)
+    try:
+        yield folders[0]
+        load_port(tree, origin)
+    except BaseException as error:
+        for folder in folders:
+            remove_tree(folder)
+        for parent in absent:
+            if parent.is_dir() and not any(parent.iterdir()):
+                parent.rmdir()
+        if isinstance(error, InputError):
+            raise InputError(f"{error.message}; nothing was written", error.hint) from None
+        raise

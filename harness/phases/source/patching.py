@@ -17,6 +17,7 @@ from harness.store.files import inside
 Run = Callable[[tuple[str, ...], tuple[Mount, ...]], object]
 
 STRICT_PATCH = ("patch", "--batch", "--forward", "--fuzz=0", "--binary", "--no-backup-if-mismatch")
+_ALWAYS = "true"
 _RESULTS = "/mnt/patching"
 # Patched files get the port's own time, as the others have the archive's: the day of the build reaches none.
 _SCRIPT = """touch -d '1 second ago' /tmp/start
@@ -46,7 +47,7 @@ class _Doubt(NamedTuple):
     """A reason not to hand a patch to GNU patch, which would put its files in the wrong place and succeed."""
 
     reason: str
-    when: str = "true"  # a test for the shell, made in the source as the earlier patches left it
+    when: str = _ALWAYS  # a test for the shell, made in the source as the earlier patches left it
 
 
 def apply_patches(patches: Sequence[Path], scratch: Path, run: Run) -> list[Rejection]:
@@ -71,6 +72,11 @@ def apply_patches(patches: Sequence[Path], scratch: Path, run: Run) -> list[Reje
             for number, path in enumerate(patches)
             if _read(results, f"{number}.status") != "0\n"
         ]
+
+
+def refusals(patch: bytes) -> list[str]:
+    """Why the patch will be refused, whatever the source holds."""
+    return [doubt.reason for doubt in _doubts(sections(patch)) if doubt.when == _ALWAYS]
 
 
 def _step(number: int, name: str, found: Sequence[Section]) -> str:
@@ -110,7 +116,7 @@ def _ambiguous(section: Section, top: str, rest: str) -> str | None:
     if old is None:
         return "[ ! -d b ]" if top == "b" else None
     if has_git_prefixes(old, new or "b/"):
-        return "true" if section.creates else f"[ -e {shlex.quote(rest)} ]"
+        return _ALWAYS if section.creates else f"[ -e {shlex.quote(rest)} ]"
     if section.creates and new and old != new and old.partition("/")[2] == rest:  # as from `diff -ruN x.orig x`
         return f"[ ! -d {shlex.quote(top)} ] && [ ! -d {shlex.quote(old.partition('/')[0])} ]"
     return None

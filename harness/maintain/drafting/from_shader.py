@@ -1,0 +1,14 @@
+"""Starts a port that tests one compute shader."""
+
+from pathlib import Path
+
+from harness.maintain.drafting.new import port_name
+from harness.maintain.drafting.new_shader import write_shader_port
+from harness.maintain.drafting.placing import Drafted, new_port
+
+
+def draft_from_shader(tree: Path, shader: Path, origin: str | None = None) -> Drafted:
+    origin = origin or f"misc/{port_name(shader.name.partition('.')[0])}"
+    with new_port(tree, origin) as folder:
+        write_shader_port(shader, port_name(origin.partition("/")[2]), folder)
+    return Drafted(origin, (f"say in recipes/{origin}/tests/cases.py what it computes",))
