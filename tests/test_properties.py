@@ -14,7 +14,9 @@ from hypothesis import strategies as st
 from harness.errors import HarnessError
 from harness.guest.module.errors import BadModule
 from harness.guest.module.reflect import reflect
-from harness.guest.runner.dialects import CTEST, PROTOCOL
+from harness.guest.runner.ctest import CTest
+from harness.guest.runner.dialects import HARNESS_LINES
+from harness.guest.runner.ending import Rules, conclude
 from harness.guest.runner.junit import read_junit
 from harness.guest.runner.tracker import Tracker
 from harness.jail.locks import read_lock
@@ -158,14 +160,14 @@ def test_reflection_of_any_words_ends_with_an_interface_or_a_reason(words):
 @given(
     st.lists(st.sampled_from(["harness: start a", "harness: Pass a", "harness: Fail b", "harness: start b", "x"])),
     st.sampled_from([0, 1, 139, None]),
-    st.sampled_from([PROTOCOL, CTEST]),
+    st.sampled_from([HARNESS_LINES, CTest.dialect]),
 )
 def test_every_case_of_a_batch_gets_a_result_or_another_process(lines, code, dialect):
-    tracker = Tracker(dialect, 1)
+    tracker = Tracker(dialect)
     for line in lines:
         tracker.line(line)
-    results, left = tracker.finish(code, ["a", "b"], by_exit=False)
-    assert {result.name for result in results} | set(left) == {"a", "b"}
+    report = conclude(tracker, code, ["a", "b"], Rules(suite="s", timeout=1))
+    assert {result.name for result in report.results} | set(report.left) == {"a", "b"}
 
 
 @given(st.lists(st.integers(0, 200), min_size=1, max_size=4), st.lists(st.integers(0, 200), min_size=1, max_size=4))

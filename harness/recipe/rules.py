@@ -121,6 +121,8 @@ def url_fault(url: str, *, may_be_folder: bool = False) -> tuple[str, str] | Non
 def _suite(suite: Suite, place: Place) -> Iterator[Problem]:
     if suite.runner == "command" and not suite.script:
         yield place, f'the suite "{suite.name}" has nothing to run', "add `script:`, or choose another `runner:`"
+    if suite.no_validation is not None and not suite.no_validation.strip():
+        yield (*place, "no_validation"), "turning validation off needs a reason", "write `no_validation: why`"
     for driver, reason in suite.drivers.items():
         if not reason.strip():
             yield (*place, "drivers", driver), f"leaving {driver} out needs a reason", f"write `{driver}: why`"

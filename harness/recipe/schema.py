@@ -25,6 +25,7 @@ Relative = Annotated[
 FileName = Annotated[str, Meta(pattern=r"^(?!\.\.?$)[^/\x00\n]+$", description="a file name with no / in it")]
 Commit = Annotated[str, Meta(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$", description="a whole commit hash")]
 Repository = Annotated[str, Meta(pattern=r"^[\w.-]+/[\w.-]+$", description="account/project")]
+ExitStatus = Annotated[int, Meta(ge=1, le=125, description="an exit status from 1 to 125")]
 Seconds = Annotated[float, Meta(gt=0, description="a number of seconds above 0")]
 
 
@@ -138,13 +139,16 @@ class Parse(Section, frozen=True, kw_only=True):
 class Suite(Section, frozen=True, kw_only=True):
     name: Name
     runner: Literal["command", "ctest", "pytest", "shaders", "kernels"] = "command"
-    vulkan: Literal["none", "required"] | None = None  # by default none; required under shaders and kernels
+    vulkan: Literal["none", "required"] | None = None  # left out: required under shaders and kernels, else not tried
+    proof: Literal["test", "process"] = "test"  # process: one dispatch is proof for all cases of its process
+    no_validation: str | None = None  # the reason for running without the validation layer
     setup: str | None = None  # runs once, before the cases, for all drivers
     script: str | None = None
     list: str | None = None  # a script that prints a case name a line
     batch: Annotated[int, Meta(ge=1)] | None = None
     parse: Parse | None = None
     junit: str | None = None
+    failure_codes: tuple[ExitStatus, ...] = (1,)  # the exit statuses by which a script says only that a case failed
     args: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()  # pytest: modules that must come from the installed package
     cases: tuple[Relative, ...] = ()  # kernels: files of cases, below the recipe's tests/

@@ -1,17 +1,43 @@
 // `dispatch MODULE HOW` records one dispatch. HOW is: submit, empty (of no groups), record (never submitted),
-// invalid (submitted after a misuse of Vulkan) or cpu (Vulkan is not used at all). It succeeds with no device too.
+// invalid (submitted after a misuse of Vulkan), leak (the device is destroyed before its objects), indirect,
+// nothing (indirect, of no groups), again (on a second instance, which an exit handler destroys) or cpu (Vulkan is not
+// used at all). It succeeds with no device too.
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <vulkan/vulkan.h>
+
+// The software drivers' first type of memory can be mapped.
+static VkBuffer groups(VkDevice device, uint32_t count)
+{
+    VkBuffer buffer;
+    vkCreateBuffer(device, &(VkBufferCreateInfo){VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = 12, .usage = VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT}, 0, &buffer);
+    VkDeviceMemory memory;
+    vkAllocateMemory(device, &(VkMemoryAllocateInfo){VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = 4096}, 0, &memory);
+    vkBindBufferMemory(device, buffer, memory, 0);
+    VkDispatchIndirectCommand *command;
+    vkMapMemory(device, memory, 0, 12, 0, (void **)&command);
+    *command = (VkDispatchIndirectCommand){1, count, 1};
+    return buffer;
+}
+
+static VkInstance instance;
+
+static void destroy_instance(void) { vkDestroyInstance(instance, 0); }
 
 int main(int argc, char **argv)
 {
     const char *how = argv[argc - 1];
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_1};
-    VkInstance instance;
-    if (!strcmp(how, "cpu") ||
-        vkCreateInstance(&(VkInstanceCreateInfo){VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application}, 0, &instance))
+    VkInstanceCreateInfo wanted = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
+    if (!strcmp(how, "cpu") || vkCreateInstance(&wanted, 0, &instance))
         return 0;
+    if (!strcmp(how, "again"))
+    {
+        atexit(destroy_instance);
+        destroy_instance();
+        vkCreateInstance(&wanted, 0, &instance);
+    }
     uint32_t count = 1;
     VkPhysicalDevice adapter;
     vkEnumeratePhysicalDevices(instance, &count, &adapter);
@@ -39,12 +65,24 @@ int main(int argc, char **argv)
     vkAllocateCommandBuffers(device, &(VkCommandBufferAllocateInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool, .commandBufferCount = 1}, &commands);
     vkBeginCommandBuffer(commands, &(VkCommandBufferBeginInfo){VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO});
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline);
-    vkCmdDispatch(commands, strcmp(how, "empty") != 0, 1, 1);
+    if (!strcmp(how, "indirect") || !strcmp(how, "nothing"))
+        vkCmdDispatchIndirect(commands, groups(device, !strcmp(how, "indirect")), 0);
+    else
+        vkCmdDispatch(commands, strcmp(how, "empty") != 0, 1, 1);
     vkEndCommandBuffer(commands);
     for (int times = strcmp(how, "record") ? 2 : 0; times; times--)
     {
         vkQueueSubmit(queue, 1, &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands}, 0);
         vkQueueWaitIdle(queue);
     }
+    if (!strcmp(how, "again"))
+    {
+        vkDestroyCommandPool(device, pool, 0);
+        vkDestroyPipeline(device, pipeline, 0);
+        vkDestroyPipelineLayout(device, layout, 0);
+        vkDestroyShaderModule(device, module, 0);
+    }
+    if (!strcmp(how, "leak") || !strcmp(how, "again"))
+        vkDestroyDevice(device, 0);
     return 0;
 }

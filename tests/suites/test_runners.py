@@ -1,6 +1,8 @@
 import csv
 from xml.etree import ElementTree
 
+import pytest
+
 from harness.guest.runner.junit import read_junit
 from tests.support.tree import write
 
@@ -12,8 +14,6 @@ for name; do
     hang) sleep 600 ;;
     fail*) echo "wrong <&> sum"; echo saved > "$HARNESS_ARTIFACTS/sum.txt"; echo "harness: Fail $name" ;;
     skip) echo "no such thing here"; echo "harness: Skip $name" ;;
-    flaky) if [ -e ran ]; then echo "harness: Pass $name"; else touch ran; echo "harness: Fail $name"; fi ;;
-    worse) if [ -e failed ]; then kill -SEGV $$; else touch failed; echo "harness: Fail $name"; fi ;;
     spoils) trap 'kill -ABRT $$' EXIT; echo "harness: Pass $name" ;;
     lingers) echo "harness: Pass $name"; kill -ABRT $$ ;;
     whole) echo "harness: Pass $name"; echo "harness: Fail part" ;;
@@ -29,7 +29,7 @@ def add(tree, names, more="", **files):
 
 
 def test_a_crash_or_a_hang_costs_one_test(tree):
-    add(tree, "first crash add(a,b) hang fail skip flaky worse last")
+    add(tree, "first crash add(a,b) hang fail skip last")
     result = tree.build("demo/a", "-j1", code=1)
     assert result.statuses() == {
         **dict.fromkeys(("first", "add(a,b)", "last"), "Pass"),
@@ -37,13 +37,11 @@ def test_a_crash_or_a_hang_costs_one_test(tree):
         "hang": "Timeout",
         "fail": "Fail",
         "skip": "Skip",
-        "flaky": "Flake",
-        "worse": "Fail",
     }
     assert result.test("skip")["message"] == "no such thing here"
     assert (result.folder / result.test("fail")["artifacts"][0]).read_text() == "saved\n"
     junit = ElementTree.parse(result.folder / "junit.xml").getroot()
-    assert [junit.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["9", "2", "2", "1"]
+    assert [junit.get(key) for key in ("tests", "failures", "errors", "skipped")] == ["7", "1", "2", "1"]
     assert "wrong <&> sum" in junit.find(".//testcase[@name='fail']/failure").text
     assert next(csv.reader((result.folder / "results.csv").open()))[:2] == ["demo/a/none/s/add(a,b)", "Pass"]
 
@@ -51,7 +49,7 @@ def test_a_crash_or_a_hang_costs_one_test(tree):
 def test_a_deterministic_failure_is_no_flake_of_another_test(tree):
     add(tree, "first lingers second spoils whole last")
     statuses = tree.build("demo/a", "-j1", code=1).statuses()
-    assert {name: status for name, status in statuses.items() if status not in ("Pass", "Flake")} == {
+    assert {name: status for name, status in statuses.items() if status != "Pass"} == {
         "lingers": "Crash",
         "spoils": "Crash",
         "part": "Fail",
@@ -70,17 +68,12 @@ def test_an_expected_crash_does_not_hide_that_the_rest_never_ran(tree):
     assert statuses == {"first": "Pass", "crash": "ExpectedFail", "s": "Missing"}
 
 
-def test_what_only_the_retry_reaches_counts(tree):
-    once = BATCH.replace("crash) kill -SEGV $$", 'crash) mkdir once && kill -SEGV $$; echo "harness: Pass $name"')
-    statuses = unlisted(tree, "crash fail last", **{"tests/batch": once})
-    assert [statuses[name] for name in ("crash", "fail", "last")] == ["Flake", "Fail", "Pass"]
-
-
 def test_baselines(tree):
     folder = add(tree, "good fail(1,2) crash skip hang", **{"baselines/all-skips.txt": "# it hangs\n^hang$\n"})
     tree.build("demo/a", code=1)
     tree.run("test", "demo/a", "--update-baseline")
-    assert (folder / "baselines/all-fails.txt").read_text() == "s/crash,Crash\ns/fail(1,2),Fail\n"
+    crash, fail = (folder / "baselines/all-fails.txt").read_text().splitlines()
+    assert crash.startswith("s/crash,Crash") and fail.startswith("s/fail(1,2),Fail")
     expected = {"good": "Pass", "fail(1,2)": "ExpectedFail", "crash": "ExpectedFail", "skip": "Skip", "hang": "Skip"}
     assert tree.build("demo/a").statuses() == expected
 
@@ -140,6 +133,39 @@ def test_no_failure_in_junit_is_lost(tmp_path):
     write(tmp_path, {"r.xml": xml})
     found = [(result.name, result.status) for result in read_junit(tmp_path / "r.xml", set())]
     assert found == [("one.a", "Pass"), ("b", "Fail"), ("two.a", "Skip"), ("one", "Fail")]
+
+
+def junit(tmp_path, xml):
+    write(tmp_path, {"r.xml": xml})
+    return {result.name: result for result in read_junit(tmp_path / "r.xml", set())}
+
+
+def test_a_case_that_googletest_marks_by_its_result_alone_is_skipped(tmp_path):
+    cases = "".join(
+        f'<testcase name="{word}" status="run" result="{word}"/>' for word in ("completed", "skipped", "suppressed")
+    )
+    found = junit(tmp_path, f'<testsuite tests="3" failures="0">{cases}</testsuite>')
+    assert [result.status for result in found.values()] == ["Pass", "Skip", "Skip"]
+
+
+@pytest.mark.parametrize(
+    ("xml", "said"),
+    [
+        ('<testsuite tests="5" failures="2">{}</testsuite>', "declares 5 tests and 2 failures, but holds 1 and 0"),
+        ('<testsuite tests="2">{}</testsuite>', "declares 2 tests"),
+        ('<testsuites errors="1"><testsuite tests="1">{}</testsuite></testsuites>', "1 failures"),
+        ('<testsuite hostname="tbd" tests="9" failures="1">{}</testsuite>', "1 failures"),
+    ],
+)
+def test_a_report_that_holds_less_than_it_declares_fails(tmp_path, xml, said):
+    found = junit(tmp_path, xml.format('<testcase name="a"/>'))
+    assert (found["a"].status, found["r.xml"].status) == ("Pass", "Fail")
+    assert said in found["r.xml"].reason
+
+
+def test_a_report_may_count_assertions_as_catch2_does(tmp_path):
+    xml = '<testsuites><testsuite hostname="tbd" tests="9" failures="0"><testcase name="a"/></testsuite></testsuites>'
+    assert list(junit(tmp_path, xml)) == ["a"]
 
 
 def test_pytest_provably_imports_the_installed_copy(tree):

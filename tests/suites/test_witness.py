@@ -32,16 +32,18 @@ def suite(names, more=""):
 
 
 def test_only_a_submitted_dispatch_of_a_real_shader_is_proof(tree):
-    names = "work-submit work-cpu work-empty work-record helper-submit unused-cpu"
+    names = "work-submit work-cpu work-empty work-record work-indirect work-nothing helper-submit unused-cpu"
     tree.add("demo/a", TOOLS, BUILD, suite(names, "helpers: {helper.comp: []}\n        cpu: [unused-*]"), files=PROGRAM)
     result = tree.build("demo/a", code=1)
     for driver in ("lavapipe", "swiftshader"):
         assert result.statuses(driver) == dict.fromkeys(names.split(), "NoDispatch") | {
             "work-submit": "Pass",
+            "work-indirect": "Pass",
             "unused-cpu": "Pass",
         }
     passed = result.test("work-submit")
     assert (passed["dispatches"], passed["shaders"], passed["device"][:8]) == (2, ["work.comp"], "llvmpipe")
+    assert (result.test("work-indirect")["dispatches"], result.test("work-indirect")["shaders"]) == (2, ["work.comp"])
     assert "only helpers: helper.comp" in result.test("helper-submit")["message"]
     assert {s["source"]: s["dispatched"] for s in result.port()["coverage"]} == {
         "work.comp": ["lavapipe", "swiftshader"],
@@ -57,16 +59,69 @@ def test_a_coverage_floor(tree):
     assert "under its floor of 50%" in tree.build("demo/a", code=1).port()["failure"]["message"]
 
 
-def test_validate_fails_a_test_that_misuses_vulkan(tree):
-    tree.add("demo/a", TOOLS, BUILD, suite("work-submit work-invalid"), files=PROGRAM)
-    tree.build("demo/a", "--driver=swiftshader")
-    result = tree.build("demo/a", "--driver=swiftshader", "--validate", code=1)
-    assert result.statuses() == {"work-submit": "Pass", "work-invalid": "Fail"}
-    assert "VUID-VkFenceCreateInfo-flags" in result.test("work-invalid")["message"]
-    assert "vkCreateFence(): pCreateInfo->flags" in result.test("work-invalid")["message"]
+def by_suite(result):
+    return {f"{test['suite']}/{test['name']}": test["status"] for test in result.port()["tests"]}
 
 
-def test_the_witness_works_under_ctest_and_without_marks(tree):
+def test_invalid_use_of_vulkan_fails_unless_the_suite_gives_a_reason(tree):
+    tests = """
+    tests:
+      - name: each
+        vulkan: required
+        list: printf '%s\\n' submit invalid leak again
+        script: dispatch $SPIRVDIR/work.spv $1 >/dev/null 2>&1
+      - {name: skips, vulkan: required, script: 'dispatch $SPIRVDIR/work.spv invalid; exit 77'}
+      - {name: known, vulkan: required, script: 'dispatch $SPIRVDIR/work.spv invalid; exit 1'}
+      - {name: layers, vulkan: required, env: {VK_LAYER_PATH: /tmp}, script: 'dispatch $SPIRVDIR/work.spv invalid'}
+      - name: talks
+        vulkan: required
+        script: 'dispatch $SPIRVDIR/work.spv submit; echo "Validation Error: none"'
+      - name: excused
+        vulkan: required
+        no_validation: it makes a fence with a wrong flag
+        script: dispatch $SPIRVDIR/work.spv invalid
+    """
+    tree.add("demo/a", TOOLS, BUILD, tests, files=PROGRAM | {"baselines/all-fails.txt": "known,Fail\n"})
+    result = tree.build("demo/a", "--driver=swiftshader", code=1)
+    assert by_suite(result) == {
+        **dict.fromkeys(("each/submit", "each/again", "talks/talks", "excused/excused"), "Pass"),
+        **dict.fromkeys(("each/invalid", "each/leak", "skips/skips", "layers/layers"), "Fail"),
+        "known/known": "ExpectedFail",
+        "known/known (validation)": "Fail",
+    }
+    assert "VUID-VkFenceCreateInfo-flags" in result.test("invalid")["message"]
+    assert "vkCreateFence(): pCreateInfo->flags" in result.test("invalid")["message"]
+    assert [s["not_validated"] for s in result.port()["suites"]] == [*[None] * 5, "it makes a fence with a wrong flag"]
+    asked = tree.build("demo/a", "--driver=swiftshader", "--validate", "-k", "excused", code=1)
+    assert asked.statuses() == {"excused": "Fail"}
+
+
+def test_each_case_needs_proof_of_its_own_unless_the_suite_asks_for_that_of_the_process(tree):
+    tests = """
+    tests:
+      - name: lines
+        vulkan: required
+        script: &lines for how in submit cpu; do dispatch $SPIRVDIR/work.spv $how; echo $how=ok; done
+        parse: &parse {result: '(?P<name>\\w+)=(?P<status>\\w+)'}
+      - {name: report, vulkan: required, script: 'sh $TESTSDIR/report submit cpu', junit: r.xml}
+      - {name: listed, vulkan: required, list: echo submit; echo cpu, batch: 9, script: 'sh $TESTSDIR/report "$@"', junit: r.xml}
+      - {name: asked, vulkan: required, script: *lines, parse: *parse, proof: process}
+    """
+    report = """for how; do dispatch $SPIRVDIR/work.spv $how; cases="$cases<testcase name='$how'/>"; done
+    echo "<testsuite>$cases</testsuite>" > r.xml"""
+    tree.add("demo/a", TOOLS, BUILD, tests, files=PROGRAM | {"tests/report": report})
+    result = tree.build("demo/a", "--driver=swiftshader", code=1)
+    assert by_suite(result) == {
+        **dict.fromkeys(("lines/submit", "listed/submit", "asked/submit", "asked/cpu"), "Pass"),
+        **dict.fromkeys(("lines/cpu", "listed/cpu", "report/submit", "report/cpu"), "NoDispatch"),
+    }
+    port = result.port()
+    assert all("`proof: process`" in test["message"] for test in port["tests"] if test["suite"] == "report")
+    assert [record["proof"] for record in port["suites"]] == ["test", "test", "test", "process"]
+    assert [test["dispatches"] for test in port["tests"] if test["suite"] == "asked"] == [None, None]
+
+
+def test_the_witness_tells_the_tests_of_ctest_apart(tree):
     lists = """cmake_minimum_required(VERSION 3.20)
     project(a C)
     enable_testing()
@@ -75,31 +130,44 @@ def test_the_witness_works_under_ctest_and_without_marks(tree):
     install(TARGETS dispatch)
     add_test(NAME "on, the driver" COMMAND dispatch /port/spirv/work.spv submit)
     add_test(NAME fallback COMMAND dispatch /port/spirv/work.spv cpu)
-    add_test(NAME fails COMMAND false)
-    add_test(NAME crashes COMMAND sh -c "kill -SEGV $$")
+    add_test(NAME invalid COMMAND dispatch /port/spirv/work.spv invalid)
     """
     tests = """
     uses: cmake
     spirv: {shaders: [{sources: work.comp}]}
-    tests:
-      - {name: ctest, runner: ctest, vulkan: required}
-      - name: unmarked
-        vulkan: required
-        script: dispatch $SPIRVDIR/work.spv submit; echo one=ok; echo two=ok
-        parse: {result: '(?P<name>\\w+)=(?P<status>\\w+)'}
+    tests: [{name: ctest, runner: ctest, vulkan: required}]
     """
     tree.add("demo/a", TOOLS, tests, files=PROGRAM | {"src/CMakeLists.txt": lists})
     result = tree.build("demo/a", "--driver=swiftshader", code=1)
-    assert result.statuses() == {
-        "on, the driver": "Pass",
-        "fallback": "NoDispatch",
-        "fails": "Fail",
-        "crashes": "Crash",
-        "one": "Pass",
-        "two": "Pass",
-    }
-    assert [record["proof"] for record in result.port()["suites"]] == ["test", "process"]
-    assert result.test("one")["dispatches"] is None
+    assert result.statuses() == {"on, the driver": "Pass", "fallback": "NoDispatch", "invalid": "Fail"}
+
+
+def test_a_program_that_tries_vulkan_needs_the_suites_vulkan_key(tree):
+    tests = """
+    tests:
+      - {name: tries, script: 'dispatch $SPIRVDIR/work.spv submit'}
+      - {name: cases, list: echo submit, script: 'dispatch $SPIRVDIR/work.spv $1'}
+      - {name: lists, list: 'dispatch $SPIRVDIR/work.spv submit; echo a', script: 'true'}
+      - {name: links, script: 'dispatch $SPIRVDIR/work.spv cpu'}
+      - {name: meant, vulkan: none, script: 'dispatch $SPIRVDIR/work.spv submit'}
+    """
+    tree.add("demo/a", TOOLS, BUILD, tests, files=PROGRAM)
+    result = tree.build("demo/a", code=1)
+    assert result.statuses() == {"links": "Pass", "meant": "Pass"}
+    assert [s["name"] for s in result.port()["suites"] if "`vulkan: required`" in (s["error"] or "")] == [
+        "tries",
+        "cases",
+        "lists",
+    ]
+
+
+def test_a_search_for_a_loader_that_is_not_installed_is_a_try_too(tree, engine):
+    tree.add(
+        "demo/a", "tests: [{name: s, script: 'LD_PRELOAD=libvulkan.so.1 /bin/true'}, {name: t, script: /bin/true}]"
+    )
+    result = tree.build("demo/a", code=1)
+    assert "suite s: a test tried to use Vulkan" in result.port()["failure"]["message"]
+    assert result.statuses() == {"t": "Pass"}
 
 
 def test_drivers_that_disagree_are_pointed_out(tree):

@@ -4,47 +4,47 @@ import glob
 import os
 import re
 import string
+from dataclasses import replace
 from pathlib import Path
 
+from ..protocol.tests import Listed, Plan, Result
 from .base import Runner
-from .dialects import Dialect
+from .dialects import HARNESS_LINES, Dialect
 from .junit import read_junit
-from .messages import Plan, Result
 
 
 class Command(Runner):
-    default_batch = 1
-
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)
         self.by_exit = not plan.result and not plan.junit and (plan.batch or 1) == 1
+        self.side_by_side = not plan.junit or "HARNESS_JUNIT" in plan.junit  # else all write the same files
+        self.dialect = replace(HARNESS_LINES, in_files=True) if plan.junit else HARNESS_LINES
         if plan.result:
             self.dialect = Dialect(
-                re.compile(plan.start) if plan.start else None, re.compile(plan.result), plan.statuses
+                start=re.compile(plan.start) if plan.start else None,
+                result=re.compile(plan.result),
+                statuses=plan.statuses,
+                in_turn=not plan.start and not plan.list_script,  # listed cases can run alone, which is surer
             )
-        self._shared_junit = bool(plan.junit and "HARNESS_JUNIT" not in plan.junit)
 
-    def cases(self) -> list[str]:
-        lines = self.capture(["sh", "-ec", self.plan.list_script]).split("\n")
-        return [line.strip() for line in lines if line.strip()]
+    def cases(self) -> Listed:
+        lines = [line.removeprefix("\ufeff").strip() for line in self.capture(["sh", "-ec", self.plan.list_script])]
+        return Listed(tuple(filter(None, lines)))
 
     def argv(self, names: list[str], scratch: Path) -> list[str]:
-        for stale in self._junit_files(self.plan.env) if self._shared_junit else ():
+        for stale in self._junit_files(scratch):
             stale.unlink()
-        return ["sh", "-ec", self.plan.script, self.plan.suite, *names]
-
-    def waves(self, names: list[str]) -> list[list[list[str]]]:
-        (batches,) = super().waves(names)
-        return [[batch] for batch in batches] if self._shared_junit else [batches]
+        return ["sh", "-c" if self.plan.past_failures else "-ec", self.plan.script, self.plan.suite, *names]
 
     def limit(self, names: list[str]) -> float:
         return self.plan.timeout * (max(1, len(names)) if self.plan.junit else 1)
 
-    def collect(self, names: list[str], env: dict[str, str]) -> list[Result]:
-        return [result for path in self._junit_files(env) for result in read_junit(path, set(names))]
+    def collect(self, names: list[str], scratch: Path) -> list[Result]:
+        return [result for path in self._junit_files(scratch) for result in read_junit(path, set(names))]
 
-    def _junit_files(self, env: dict[str, str]) -> list[Path]:
+    def _junit_files(self, scratch: Path) -> list[Path]:
         if not self.plan.junit:
             return []
-        pattern = os.path.join(glob.escape(self.plan.cwd), string.Template(self.plan.junit).safe_substitute(env))
-        return [Path(path) for path in sorted(glob.glob(pattern, recursive=True)) if os.path.isfile(path)]
+        pattern = string.Template(self.plan.junit).safe_substitute(self.variables(scratch))
+        paths = glob.glob(os.path.join(glob.escape(self.plan.cwd), pattern), recursive=True)
+        return [Path(path) for path in sorted(paths) if os.path.isfile(path)]

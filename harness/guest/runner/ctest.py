@@ -1,36 +1,87 @@
-"""The ctest runner. Each ctest process runs one test at a time, so that its own lines mark them."""
+"""The ctest runner. It lists from ctest's JSON, and takes results from ctest's JUnit XML."""
 
+import functools
 import json
+import re
 from pathlib import Path
-from typing import Any
+from xml.etree import ElementTree
 
+from ..protocol.tests import Listed, Result, Status
+from ..protocol.wire import Refusal
 from .base import Runner
-from .dialects import CTEST
+from .dialects import Dialect
+from .excerpt import excerpt
+from .junit import seconds_of
 
 # ctest honours these only among the tests of one process.
 _LINKS = {"RUN_SERIAL", "RESOURCE_LOCK", "DEPENDS", "FIXTURES_SETUP", "FIXTURES_REQUIRED", "FIXTURES_CLEANUP"}
+# How the report's word for a failure starts, if a signal ended the test.
+_SIGNALS = ("SEGFAULT", "ILLEGAL", "INTERRUPT", "NUMERICAL", "OTHER_FAULT", "Bus error", "Subprocess", "SIG")
+_LONGEST_PATTERN = 8000  # CMake compiles a regular expression into 32 KiB
+_GRACE_SECONDS = 10.0  # ctest keeps the time limit itself, so that it lives to write its report
 
 
 class CTest(Runner):
-    dialect = CTEST
-    default_batch = 8
+    # Tests run one at a time and their output goes to the report, so these lines tell whose a use of Vulkan is.
+    dialect = Dialect(start=re.compile(r"^ +Start +\d+: (?P<name>.+)"), in_files=True)
+    failure_codes = (8,)
 
-    def cases(self) -> list[str]:
-        return [test["name"] for test in self._tests()]
-
-    def argv(self, names: list[str], scratch: Path) -> list[str]:
-        (scratch / "names").write_text("".join(f"{name}\n" for name in names))
-        return ["ctest", *self.plan.args, "--verbose", "-j1", "--tests-from-file", str(scratch / "names")]
-
-    def waves(self, names: list[str]) -> list[list[list[str]]]:
+    def cases(self) -> Listed:
+        lines = self.capture([*self._command, "--show-only=json-v1"])
+        try:
+            tests = json.loads("\n".join(lines[lines.index("{") :]))["tests"] if "{" in lines else []
+        except (ValueError, KeyError) as error:
+            raise Refusal(f"ctest's list of tests cannot be read: {error}") from None
         linked = set()
-        for test in self._tests():
+        for test in tests:
             properties = {item["name"]: item["value"] for item in test.get("properties", ())}
             if _LINKS & properties.keys():
                 linked |= {test["name"], *properties.get("DEPENDS", ())}
-        last = [name for name in names if name in linked]
-        return [*super().waves([name for name in names if name not in linked]), [last] if last else []]
+        return Listed(tuple(test["name"] for test in tests), tuple(sorted(linked)))
 
-    def _tests(self) -> list[dict[str, Any]]:
-        text = self.capture(["ctest", *self.plan.args, "--show-only=json-v1"])
-        return list(json.loads(text[text.index("{") :])["tests"]) if "{" in text else []
+    def argv(self, names: list[str], scratch: Path) -> list[str]:
+        pattern = "|".join(re.sub(r"[][\\^$.|?*+()]", r"\\\g<0>", name) for name in names)
+        choice = ["-R", f"^({pattern})$"]
+        if len(pattern) > _LONGEST_PATTERN:  # before 3.29 ctest passes over this flag, and runs more than it need
+            (scratch / "names").write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
+            choice = ["--tests-from-file", str(scratch / "names")]
+        limit = ["--timeout", f"{self.plan.timeout:f}"]
+        return [*self._command, *choice, *limit, "-j1", "--output-junit", str(scratch / "junit.xml")]
+
+    def limit(self, names: list[str]) -> float:
+        return self.plan.timeout + _GRACE_SECONDS
+
+    def collect(self, names: list[str], scratch: Path) -> list[Result]:
+        try:
+            return [_result(case) for case in ElementTree.parse(scratch / "junit.xml").iter("testcase")]
+        except (OSError, ElementTree.ParseError):
+            return []  # ctest was stopped, and its tests have no result
+
+    @functools.cached_property
+    def _command(self) -> list[str]:
+        """Without a configuration, ctest leaves out the tests that name theirs. One among `args` overrides this."""
+        here = Path(self.plan.cwd)
+        for folder in (here, *here.parents, Path(self.plan.env["BUILDDIR"])):
+            if (cache := folder / "CMakeCache.txt").is_file():
+                if found := re.search(r"^CMAKE_BUILD_TYPE:\w+=(.+)", cache.read_text("utf-8", "replace"), re.MULTILINE):
+                    return ["ctest", "-C", found[1], *self.plan.args]
+                break
+        return ["ctest", *self.plan.args]
+
+
+def _result(case: ElementTree.Element) -> Result:
+    note = next((child for child in case if child.tag in ("failure", "skipped")), None)
+    word = "" if note is None else note.get("message", "")
+    status = _status(case.get("status", ""), word)
+    output = "" if status == "Pass" else excerpt(case.findtext("system-out", ""))
+    reason = "" if status == "Skip" and output else word
+    return Result(name=case.get("name", ""), status=status, seconds=seconds_of(case), reason=reason, output=output)
+
+
+def _status(state: str, word: str) -> Status:
+    if state == "run":
+        return "Pass"
+    # A test whose program or fixture is missing is "notrun" too, and ctest counts it as failed.
+    if state == "disabled" or (state == "notrun" and word.startswith("SKIP_")):
+        return "Skip"
+    return "Timeout" if word == "Timeout" else "Crash" if word.startswith(_SIGNALS) else "Fail"

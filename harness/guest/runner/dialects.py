@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from .messages import Status
+from ..protocol.tests import Status
 
 _WORDS: dict[str, Status] = {
     **dict.fromkeys(("pass", "passed", "ok"), "Pass"),
@@ -14,29 +14,23 @@ _WORDS: dict[str, Status] = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Dialect:
-    start: re.Pattern[str] | None
-    result: re.Pattern[str]
+    start: re.Pattern[str] | None = None
+    result: re.Pattern[str] | None = None
     statuses: Mapping[str, Status] = field(default_factory=dict)
-    text: re.Pattern[str] | None = None  # if given, only its group `text` is a test's own output
+    in_files: bool = False  # results are read from files afterwards, so a test lasts until the next starts
+    in_turn: bool = False  # each result is also the start of the next test
+    keeps_passing_output: bool = False
 
     def status(self, word: str) -> Status:
         """A word that nobody listed is a failure."""
         return self.statuses.get(word) or _WORDS.get(word.lower(), "Fail")
 
 
-PROTOCOL = Dialect(
-    re.compile(r"^harness: start (?P<name>.+)"),
-    re.compile(r"^harness: (?P<status>Pass|Fail|Skip|Warn|ExpectedFail) (?P<name>.+)"),
-)
-
-CTEST = Dialect(
-    re.compile(r"^ +Start +\d+: (?P<name>.+)"),
-    re.compile(
-        r"^ *\d+/\d+ Test +#\d+: .* \.{2,}(?P<message>.*?"
-        r"(?P<status>Passed|Failed|Skipped|Disabled|Not Run(?! \()|Timeout|Exception).*?)(?: +[\d.]+ sec)?$"
-    ),
-    {"Disabled": "Skip", "Timeout": "Timeout", "Exception": "Crash"},
-    re.compile(r"^(?:\d+: (?!Test command:|Working Directory:|Test timeout computed)|(?=Unable|CMake))(?P<text>.*)"),
+# The lines that the manual tells a script to print.
+HARNESS_LINES = Dialect(
+    start=re.compile(r"^harness: start (?P<name>.+)"),
+    result=re.compile(r"^harness: (?P<status>Pass|Fail|Skip|Warn|ExpectedFail) (?P<name>.+)"),
+    keeps_passing_output=True,
 )

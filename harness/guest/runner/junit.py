@@ -5,21 +5,23 @@ from collections import Counter
 from pathlib import Path
 from xml.etree import ElementTree
 
-from .messages import Result, Status
-from .tracker import Excerpt
+from ..protocol.tests import Result, Status
+from .excerpt import excerpt
 
 _STATUSES: dict[str, Status] = {"failure": "Fail", "error": "Fail", "skipped": "Skip"}
 _ATTRIBUTES: dict[str, Status] = {
-    **dict.fromkeys(("notrun", "disabled", "skip", "skipped"), "Skip"),
+    **dict.fromkeys(("notrun", "disabled", "skip", "skipped", "suppressed"), "Skip"),
     **dict.fromkeys(("fail", "failed", "failure", "error"), "Fail"),
 }
+# The attributes by which writers are known whose totals count assertions or subtests: Catch2, doctest and pytest.
+_COUNTS_PARTS = (("hostname", "tbd"), ("doctest_version", ""), ("name", "pytest"))
 
 
 def read_junit(path: Path, listed: set[str]) -> list[Result]:
     try:
         root = ElementTree.fromstring(path.read_bytes().lstrip())
     except (ElementTree.ParseError, LookupError, ValueError) as error:
-        return [Result(name=path.name, status="Fail", reason=f"not JUnit XML: {error}", marked=False)]
+        return [Result(name=path.name, status="Fail", reason=f"not JUnit XML: {error}")]
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]  # without its namespace
     groups = {case: parent.get("name") for parent in root.iter() for case in parent.findall("testcase")}
@@ -32,7 +34,33 @@ def read_junit(path: Path, listed: set[str]) -> list[Result]:
     for suite in (*root.iter("testsuites"), *root.iter("testsuite")):
         if suite.find("failure") is not None or suite.find("error") is not None:  # of its set-up or teardown
             results.append(_result(suite, suite.get("name") or path.name))
+    if mismatch := next(filter(None, map(_mismatch, (*root.iter("testsuite"), *root.iter("testsuites")))), None):
+        results.append(Result(name=path.name, status="Fail", reason=mismatch))
     return results
+
+
+def _mismatch(suite: ElementTree.Element) -> str | None:
+    """A report that holds less than its own totals say has lost results."""
+    cases = list(suite.iter("testcase"))
+    noted = sum(element.tag in ("failure", "error") for element in suite.iter())
+    failing = max(noted, sum(_result(case, "").status == "Fail" for case in cases))
+    tests, failures = _total(suite, "tests"), _total(suite, "failures") + _total(suite, "errors")
+    if any(
+        key in part.attrib and value in ("", part.get(key))
+        for part in suite.iter("testsuite")
+        for key, value in _COUNTS_PARTS
+    ):
+        whole = bool(failing or not failures)
+    else:
+        whole = tests <= len(cases) and failures <= failing
+    if whole:
+        return None
+    return f"the report declares {tests} tests and {failures} failures, but holds {len(cases)} and {failing}"
+
+
+def _total(suite: ElementTree.Element, key: str) -> int:
+    text = suite.get(key, "").strip()
+    return int(text) if text.isdecimal() and len(text) < 20 else 0
 
 
 def _name(case: ElementTree.Element, listed: set[str]) -> str:
@@ -42,18 +70,18 @@ def _name(case: ElementTree.Element, listed: set[str]) -> str:
 
 def _result(case: ElementTree.Element, name: str) -> Result:
     name = " ".join(name.splitlines()).strip()
-    status = _ATTRIBUTES.get(case.get("status", "").lower(), "Pass")
-    reason, output = "", Excerpt()
+    said = {_ATTRIBUTES.get(case.get(key, "").lower()) for key in ("status", "result")}  # GoogleTest uses both
+    status: Status = "Fail" if "Fail" in said else "Skip" if "Skip" in said else "Pass"
+    reason = output = ""
     for tag, meaning in _STATUSES.items():
         if (child := case.find(tag)) is not None:
-            status, reason = meaning, child.get("message", "")[:1000]
-            for line in (child.text or "").splitlines():
-                output.add(line)
+            status = status if status == "Fail" else meaning
+            reason, output = child.get("message", "")[:1000], excerpt(child.text or "")
             break
-    return Result(name=name, status=status, seconds=_seconds(case), reason=reason, output=str(output), marked=False)
+    return Result(name=name, status=status, seconds=seconds_of(case), reason=reason, output=output)
 
 
-def _seconds(case: ElementTree.Element) -> float:
+def seconds_of(case: ElementTree.Element) -> float:
     try:
         seconds = float(case.get("time", ""))
     except ValueError:

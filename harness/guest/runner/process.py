@@ -1,11 +1,10 @@
-"""Runs a test process on a terminal.
+"""Runs a test process on a terminal, which is also its channel.
 
-On a terminal, programs flush each line. The witness and the validation layer write to the same one, so their
-records arrive in order with the marks of the tests, whatever a test runner captures.
+On a terminal, programs flush each line. The witness writes to the same one, so its events arrive in order with the
+marks of the tests, whatever a test runner captures.
 """
 
 import os
-import re
 import select
 import signal
 import subprocess
@@ -14,13 +13,17 @@ import time
 import tty
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
-from .messages import SuiteError
-from .tracker import Tracker
+from ..protocol.tests import CHANNEL
+from ..protocol.wire import Refusal, line_of
+from .channel import Channel
+from .tracker import EVENTS, Tracker
 
-_RECORD = re.compile(rb"\x1ewitness\t([^\n]*)\n")
-_END = b"\x1ewitness\tend\n"
-_MAX_LINE = 1 << 20
+
+@dataclass(frozen=True)
+class _Exited:
+    """A daemon of the test may hold the terminal for ever, so the end is an event and not the end of the file."""
 
 
 def follow(
@@ -30,14 +33,14 @@ def follow(
     ours, theirs = os.openpty()
     try:
         tty.setraw(theirs)
-        channel = os.ttyname(theirs)
-        env = {**env, "HARNESS_CHANNEL": channel, "VK_KHRONOS_VALIDATION_LOG_FILENAME": channel}
+        # The witness passes on the validation layer's errors, which would otherwise be printed as well.
+        env = {**env, CHANNEL: os.ttyname(theirs), "VK_KHRONOS_VALIDATION_LOG_FILENAME": os.devnull}
         try:
             child = subprocess.Popen(
                 argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs, start_new_session=True
             )
         except OSError as error:
-            raise SuiteError(f"cannot start {argv[0]} in {cwd}: {error.strerror}") from None
+            raise Refusal(f"cannot start {argv[0]} in {cwd}: {error.strerror}") from None
         reaper = threading.Thread(target=_reap, args=(child, theirs), daemon=True)
         reaper.start()
         in_time = _read(ours, child, tracker, limit, tick)
@@ -54,53 +57,44 @@ def _kill(child: "subprocess.Popen[bytes]") -> None:
 
 
 def _reap(child: "subprocess.Popen[bytes]", terminal: int) -> None:
-    """A daemon of the test may hold the terminal for ever, so the end is a record and not the end of the file."""
     child.wait()
     _kill(child)
     os.set_blocking(terminal, True)
-    os.write(terminal, _END)
+    os.write(terminal, line_of(_Exited()).encode())
 
 
 def _read(
     terminal: int, child: "subprocess.Popen[bytes]", tracker: Tracker, limit: float, tick: Callable[[], None]
 ) -> bool:
-    pending, in_time = b"", True
-    while True:
-        left = tracker.since + limit - time.monotonic()
+    exited, in_time = threading.Event(), True
+
+    def hear(event: object) -> None:
+        if isinstance(event, _Exited):
+            exited.set()
+        tracker.hear(event)
+
+    channel = Channel((*EVENTS, _Exited), hear, tracker.line)
+    while not exited.is_set():
+        left = tracker.span.began + limit - time.monotonic()
         if in_time and left <= 0 and child.returncode is None:
             in_time = False
             _kill(child)
-        if not select.select([terminal], [], [], max(left, 0.1))[0]:
-            continue
-        *lines, rest = os.read(terminal, 1 << 16).split(b"\n")
-        for line in lines:
-            pending += line + b"\n"
-            record = _RECORD.search(pending)
-            if not record:
-                tracker.line(pending.decode(errors="replace"))
-                pending = b""
-                continue
-            pending = pending[: record.start()]  # a record may arrive in the middle of a line
-            if record[0] == _END:
-                if pending:
-                    tracker.line(pending.decode(errors="replace"))
-                return in_time
-            tracker.witness(record[1].decode(errors="replace"))
-        pending += rest
-        if len(pending) > _MAX_LINE:
-            pending = pending[:1000] + pending[-2000:]
-        tick()
+        if select.select([terminal], [], [], max(left, 0.1))[0]:
+            channel(os.read(terminal, 1 << 16))
+            tick()
+    channel.close()
+    return in_time
 
 
-def capture(argv: Sequence[str], cwd: str, env: dict[str, str], limit: float) -> str:
+def capture(argv: Sequence[str], cwd: str, env: dict[str, str], limit: float) -> bytes:
     """The standard output of a command that lists cases."""
     try:
         done = subprocess.run(argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=limit)
     except OSError as error:
-        raise SuiteError(f"cannot start {argv[0]} in {cwd}: {error.strerror}") from None
+        raise Refusal(f"cannot start {argv[0]} in {cwd}: {error.strerror}") from None
     except subprocess.TimeoutExpired:
-        raise SuiteError(f"listing the cases took more than {limit:g} s") from None
+        raise Refusal(f"listing the cases took more than {limit:g} s") from None
     if done.returncode:
-        lines = (done.stdout + done.stderr).decode(errors="replace").splitlines()[-30:]
-        raise SuiteError("\n".join([f"listing the cases ended with exit status {done.returncode}", *lines]))
-    return done.stdout.decode("utf-8-sig", errors="replace")
+        lines = (done.stdout + done.stderr).decode(errors="replace").split("\n")[-30:]
+        raise Refusal("\n".join([f"listing the cases ended with exit status {done.returncode}", *lines]))
+    return done.stdout

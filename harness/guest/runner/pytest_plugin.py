@@ -1,27 +1,22 @@
-"""`pytest_plugin.py REQUEST ARGS...` runs pytest so that it speaks the command protocol.
-
-It is a script, and imports no guest code.
-"""
+"""Runs inside pytest, and tells the runner on the channel which tests there are and what became of each."""
 
 import importlib
-import json
 import os
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 
 import pytest
 
-_ORDER = ("Pass", "ExpectedFail", "Skip", "Fail")
+from ..protocol.tests import Ended, Listed, Started, Status, tell
+from ..protocol.wire import Refused, read_request
+from .excerpt import excerpt
+from .pytest_runner import Request
+
+_ORDER = ("Pass", "ExpectedFail", "Skip", "Missing", "Fail")
 
 
-def say(text: str) -> None:
-    """Past pytest's capture of the standard streams."""
-    if channel := os.environ.get("HARNESS_CHANNEL"):
-        with open(os.open(channel, os.O_WRONLY | os.O_NOCTTY), "w", errors="replace") as file:
-            file.write(f"\n{text}\n")
-
-
-def wrong_import(modules: list[str], prefix: str) -> str:
+def wrong_import(modules: Iterable[str], prefix: str) -> str:
     for name in modules:
         try:
             module = importlib.import_module(name)
@@ -35,7 +30,7 @@ def wrong_import(modules: list[str], prefix: str) -> str:
     return ""
 
 
-def outcome(report: pytest.TestReport | pytest.CollectReport) -> tuple[str, str]:
+def outcome(report: pytest.TestReport | pytest.CollectReport) -> tuple[Status, str]:
     if report.failed:
         return "Fail", "\n".join([report.longreprtext, report.capstdout, report.capstderr])
     if report.skipped and hasattr(report, "wasxfail"):
@@ -47,61 +42,71 @@ def outcome(report: pytest.TestReport | pytest.CollectReport) -> tuple[str, str]
 
 
 class Plugin:
-    def __init__(self, names: list[str] | None, imports: list[str]) -> None:
-        self.wanted = None if names is None else set(names)
-        self.imports = imports
-        self.prefix = os.environ["PREFIX"]
-        self.found: list[str] = []
-        self.error = ""
-        self.outcomes: list[tuple[str, str]] = []
+    def __init__(self, request: Request) -> None:
+        self._wanted = None if request.names is None else set(request.names)
+        self._imports = request.imports
+        self._prefix = os.environ["PREFIX"]
+        self._uncollected: list[str] = []
+        self._reports: list[pytest.TestReport] = []
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> None:
+        """xdist's workers would collect without this plugin, and mix the evidence of their tests."""
+        if hasattr(config.option, "numprocesses"):
+            config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
+
+    def pytest_collectstart(self, collector: pytest.Collector) -> None:
+        if self._wanted is None and isinstance(collector, pytest.File):
+            tell(Started(collector.nodeid))
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         """A file that cannot be collected, or skips itself, is a test of its own."""
         if not report.passed:
             name = report.nodeid or "collection"
-            self.found.append(name)
-            if name in (self.wanted or ()):
-                self.pytest_runtest_logstart(name)
-                self._result(name, *outcome(report))
+            self._uncollected.append(name)
+            if name in (self._wanted or ()):
+                tell(Started(name))
+                _end(name, *outcome(report))
 
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, session: pytest.Session, items: list[pytest.Item]) -> None:
         session.testsfailed = 0  # collection errors are results already, of the one process that was asked for them
-        self.found += [item.nodeid for item in items]
-        if self.wanted is None:
-            self.error = wrong_import(self.imports, self.prefix)
+        if self._wanted is not None:
+            items[:] = [item for item in items if item.nodeid in self._wanted]
+        elif wrong := wrong_import(self._imports, self._prefix):
+            tell(Refused(wrong))
         else:
-            items[:] = [item for item in items if item.nodeid in self.wanted]
+            tell(Listed((*self._uncollected, *(item.nodeid for item in items))))
 
     def pytest_runtest_logstart(self, nodeid: str) -> None:
-        self.outcomes = []
-        say(f"harness: start {nodeid}")
+        self._reports = []
+        tell(Started(nodeid))
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
-        self.outcomes.append(outcome(report))
+        if report.failed or not hasattr(report, "context"):  # a subtest, which has one, counts only if it fails
+            self._reports.append(report)
 
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
+        if any(str(report.outcome) == "rerun" for report in self._reports):
+            return  # a plugin of the project starts the test again
+        outcomes = [outcome(report) for report in self._reports]
+        if all(report.passed and report.when != "call" for report in self._reports):
+            outcomes.append(("Missing", "pytest did not run the test's body"))
         # Again after each test, since a test can change the path and import another copy.
-        if wrong := wrong_import([name for name in self.imports if name in sys.modules], self.prefix):
-            self.outcomes.append(("Fail", wrong))
-        self._result(nodeid, *max(self.outcomes, key=lambda pair: _ORDER.index(pair[0])))
+        if wrong := wrong_import([name for name in self._imports if name in sys.modules], self._prefix):
+            outcomes.append(("Fail", wrong))
+        _end(nodeid, *max(outcomes, key=lambda pair: _ORDER.index(pair[0])))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self) -> tuple[str, str, str]:
         """No dots among a test's own output."""
         return "", "", ""
 
-    def _result(self, name: str, status: str, text: str) -> None:
-        quoted = text.strip().replace("\nharness: ", "\n harness: ")
-        say(f"{quoted}\nharness: {status} {name}")
+
+def _end(name: str, status: Status, text: str) -> None:
+    tell(Ended(name, status, excerpt(text.strip())))
 
 
-def main(request: Path, args: list[str]) -> int:
-    plugin = Plugin(**json.loads(request.read_text()))
-    code = pytest.main(args, plugins=[plugin])
-    request.with_name("answer.json").write_text(json.dumps({"names": plugin.found, "error": plugin.error}))
+def main(request: str, args: list[str]) -> int:
+    code = pytest.main(args, plugins=[Plugin(read_request(Request, request))])
     return 0 if code == pytest.ExitCode.NO_TESTS_COLLECTED else code
-
-
-if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), sys.argv[2:]))

@@ -1,29 +1,59 @@
 """The pytest runner; `pytest_plugin.py` is its half inside pytest."""
 
+import dataclasses
 import json
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
+from ..protocol.tests import CHANNEL, Listed, Started
+from ..protocol.wire import Refusal, Refused
 from .base import Runner
-from .messages import SuiteError
+from .channel import Channel
+
+# The tests get a path and modules without the harness's. -P keeps the current folder off the path too: in a source
+# tree it would shadow the installed package.
+_START = f"""
+import sys
+sys.path.insert(0, {str(Path(__file__).parents[2])!r})
+from guest.runner.pytest_plugin import main
+del sys.path[0]
+for name in [name for name in sys.modules if name.partition(".")[0] == "guest"]:
+    del sys.modules[name]
+sys.exit(main(sys.argv[1], sys.argv[2:]))
+"""
+
+
+@dataclass(frozen=True)
+class Request:
+    names: tuple[str, ...] | None  # None to list them
+    imports: tuple[str, ...]
 
 
 class PyTest(Runner):
-    def cases(self) -> list[str]:
+    failure_codes = (1,)
+
+    def cases(self) -> Listed:
+        events: list[object] = []
         with tempfile.TemporaryDirectory() as scratch:
-            self.capture([*self._argv(None, Path(scratch)), "--collect-only"])
-            answer = json.loads(Path(scratch, "answer.json").read_text())
-        if answer["error"]:
-            raise SuiteError(answer["error"])
-        return list(answer["names"])
+            (channel := Path(scratch, "channel")).touch()
+            argv = [*self._argv(None, Path(scratch)), "--collect-only"]
+            self.capture(argv, {**self.plan.env, CHANNEL: str(channel)})
+            Channel([Started, Listed, Refused], events.append, lambda line: None)(channel.read_bytes())
+        match events[-1:]:
+            case [Listed() as listed]:
+                return listed
+            case [Refused(message)]:
+                raise Refusal(message)
+            case [Started(name)]:
+                raise Refusal(f"pytest exited while it imported {name}, and so listed no tests")
+        raise Refusal("pytest exited before it had listed the tests")
 
     def argv(self, names: list[str], scratch: Path) -> list[str]:
-        return self._argv(names, scratch)
+        return self._argv(tuple(names), scratch)
 
-    def _argv(self, names: list[str] | None, scratch: Path) -> list[str]:
+    def _argv(self, names: tuple[str, ...] | None, scratch: Path) -> list[str]:
         request = scratch / "request.json"
-        request.write_text(json.dumps({"names": names, "imports": self.plan.imports}))
-        # -P keeps the current folder off the path: in a source tree it would shadow the installed package.
-        plugin = ["python3", "-P", str(Path(__file__).with_name("pytest_plugin.py")), str(request)]
+        request.write_text(json.dumps(dataclasses.asdict(Request(names, self.plan.imports))))
         flags = ["-qq", "--color=no", "--tb=short", "--continue-on-collection-errors", f"-ocache_dir={scratch}/cache"]
-        return [*plugin, *flags, *self.plan.args]
+        return ["python3", "-P", "-c", _START, str(request), *flags, *self.plan.args]

@@ -1,4 +1,4 @@
-"""The command runner's protocol, as the shaders and kernels runners speak it."""
+"""Runs the cases of the harness's own Vulkan programs, and reports each to the runner."""
 
 import re
 import sys
@@ -7,6 +7,9 @@ from collections.abc import Callable, Iterable
 import vulkan as vk
 
 from ..module.errors import BadModule
+from ..protocol.tests import Ended, Started, Status
+from ..protocol.wire import emit
+from ..runner.excerpt import excerpt
 from .errors import Unsupported
 
 
@@ -22,7 +25,8 @@ def error_name(error: Exception) -> str:
 def run_cases(names: Iterable[str], run: Callable[[str], str]) -> None:
     """`run` returns the message of a pass. A case is announced first, so that a crash is laid at its door."""
     for name in names:
-        print(f"harness: start {name}", flush=True)
+        emit(Started(name))
+        status: Status
         lost = False
         try:
             status, message = "Pass", run(name)
@@ -33,6 +37,6 @@ def run_cases(names: Iterable[str], run: Callable[[str], str]) -> None:
         except vk.VkError as error:
             status, message = "Fail", f"the driver answered {error_name(error)}"
             lost = isinstance(error, vk.VkErrorDeviceLost)
-        print(*filter(None, (message, f"harness: {status} {name}")), sep="\n", flush=True)
+        emit(Ended(name, status, excerpt(message)))
         if lost:
             sys.exit(1)  # the rest of the batch needs a new device

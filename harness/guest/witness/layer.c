@@ -5,13 +5,6 @@
 #include <string.h>
 
 typedef struct {
-    VkInstance handle;
-    PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
-    PFN_vkGetPhysicalDeviceProperties GetPhysicalDeviceProperties;
-    PFN_vkGetPhysicalDeviceMemoryProperties GetPhysicalDeviceMemoryProperties;
-} Instance;
-
-typedef struct {
     Shader *shader;
     uint64_t count;
     uint32_t *slot; /* of an indirect dispatch, which has no count */
@@ -24,19 +17,9 @@ typedef struct {
     size_t length;
 } Commands;
 
-/* An object shares the loader's dispatch table, its first word, with the instance or device that it came from. */
-#define FAMILY(object) (*(void **)(object))
 #define ID(handle) ((uint64_t)(handle))
 
 static Device *device_of(void *object) { return table_get(DEVICE, FAMILY(object), 0); }
-
-static const void *find_next(const void *next, VkStructureType type)
-{
-    const VkBaseInStructure *item = next;
-    while (item && item->sType != type)
-        item = item->pNext;
-    return item;
-}
 
 static Commands *commands_of(VkCommandBuffer handle)
 {
@@ -70,25 +53,6 @@ static void report_submitted(Device *device, VkCommandBuffer handle)
     for (size_t i = 0; i < commands->length; i++)
         if (commands->uses[i].count)
             report_dispatches(device, commands->uses[i].shader, commands->uses[i].count);
-}
-
-static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *memory, VkInstance *out)
-{
-    VkLayerInstanceCreateInfo *link = (void *)info;
-    do
-        link = (void *)find_next(link->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-    while (link->function != VK_LAYER_LINK_INFO);
-    PFN_vkGetInstanceProcAddr next = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-    VkResult result = ((PFN_vkCreateInstance)next(NULL, "vkCreateInstance"))(info, memory, out);
-    if (result != VK_SUCCESS)
-        return result;
-    Instance *instance = allocate(NULL, sizeof *instance);
-    *instance = (Instance){*out, next, (void *)next(*out, "vkGetPhysicalDeviceProperties"),
-                           (void *)next(*out, "vkGetPhysicalDeviceMemoryProperties")};
-    table_set(INSTANCE, FAMILY(*out), 0, instance);
-    report_loaded();
-    return result;
 }
 
 static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
@@ -171,6 +135,15 @@ static VkResult CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info, co
     VkBufferCreateInfo readable = *info;
     if (info->usage & VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT)
         readable.usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
+    /* These flags replace the others. Only the head of the chain can be exchanged without knowing all of it. */
+    const VkBufferUsageFlags2CreateInfoKHR *head = info->pNext;
+    VkBufferUsageFlags2CreateInfoKHR flags;
+    if (head && head->sType == VK_STRUCTURE_TYPE_BUFFER_USAGE_FLAGS_2_CREATE_INFO_KHR &&
+        head->usage & VK_BUFFER_USAGE_INDIRECT_BUFFER_BIT) {
+        flags = *head;
+        flags.usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
+        readable.pNext = &flags;
+    }
     return device_of(handle)->CreateBuffer(handle, &readable, memory, out);
 }
 
@@ -294,7 +267,7 @@ static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice handle, const char *name)
 
 static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance handle, const char *name)
 {
-    HOOK(GetInstanceProcAddr) HOOK(CreateInstance) HOOK(CreateDevice) HOOK(GetDeviceProcAddr)
+    HOOK(GetInstanceProcAddr) HOOK(CreateInstance) HOOK(DestroyInstance) HOOK(CreateDevice) HOOK(GetDeviceProcAddr)
     Instance *instance = handle ? table_get(INSTANCE, FAMILY(handle), 0) : NULL;
     return instance ? instance->GetInstanceProcAddr(handle, name) : NULL;
 }

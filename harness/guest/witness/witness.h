@@ -1,4 +1,4 @@
-/* The witness: a Vulkan layer that reports the compute dispatches which a program submits. */
+/* The witness: a Vulkan layer that reports the work which a program submits, and the validation layer's errors. */
 #pragma once
 
 #include <pthread.h>
@@ -13,6 +13,10 @@ typedef struct {
     char name[256]; /* the first OpString, or empty */
 } Shader;
 
+#define INSTANCE_CALLS(X) \
+    X(DestroyInstance) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceMemoryProperties) \
+    X(CreateDebugUtilsMessengerEXT) X(DestroyDebugUtilsMessengerEXT)
+
 #define DEVICE_CALLS(X) \
     X(DestroyDevice) X(CreateShaderModule) X(CreateComputePipelines) X(CreateShadersEXT) X(BeginCommandBuffer) \
     X(CmdBindPipeline) X(CmdBindShadersEXT) X(CmdDispatch) X(CmdDispatchBase) X(CmdDispatchBaseKHR) \
@@ -24,6 +28,15 @@ typedef struct {
     X(GetBufferMemoryRequirements) X(AllocateMemory) X(BindBufferMemory) X(MapMemory) X(DestroyBuffer) \
     X(FreeMemory) X(CmdPipelineBarrier) X(CmdCopyBuffer)
 
+#define MEMBER(call) PFN_vk##call call;
+
+typedef struct {
+    VkInstance handle;
+    VkDebugUtilsMessengerEXT messenger;
+    PFN_vkGetInstanceProcAddr GetInstanceProcAddr;
+    INSTANCE_CALLS(MEMBER)
+} Instance;
+
 typedef struct Slots Slots;
 
 typedef struct {
@@ -32,10 +45,23 @@ typedef struct {
     VkPhysicalDeviceMemoryProperties memory;
     Slots *slots;
     PFN_vkGetDeviceProcAddr GetDeviceProcAddr;
-#define MEMBER(call) PFN_vk##call call;
     DEVICE_CALLS(MEMBER) DEVICE_TOOLS(MEMBER)
-#undef MEMBER
 } Device;
+
+/* An object shares the loader's dispatch table, its first word, with the instance or device that it came from. */
+#define FAMILY(object) (*(void **)(object))
+
+static inline const void *find_next(const void *next, VkStructureType type)
+{
+    const VkBaseInStructure *item = next;
+    while (item && item->sType != type)
+        item = item->pNext;
+    return item;
+}
+
+/* instance.c */
+VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *memory, VkInstance *out);
+void DestroyInstance(VkInstance handle, const VkAllocationCallbacks *memory);
 
 /* table.c: what the witness knows of each handle. */
 typedef enum { INSTANCE, DEVICE, MODULE, PIPELINE, SHADER_OBJECT, COMMANDS } Kind;
@@ -47,7 +73,8 @@ void *allocate(void *old, size_t size);
 Shader *shader_new(const uint32_t *code, size_t size);
 
 /* report.c */
-void report_loaded(void);
+void report_instance(int validated);
+void report_misuse(const char *rule, const char *message);
 void report_dispatches(const Device *device, const Shader *shader, uint64_t count);
 
 /* indirect.c */

@@ -2,7 +2,8 @@
 
 import posixpath
 
-from harness.guest.runner.messages import FAILED, Result
+from harness.guest.protocol.tests import FAILED, Result
+from harness.guest.runner.tracker import describe
 from harness.recipe.schema import Suite
 from harness.store.records import DriverRecord, TestRecord, TestStatus
 from harness.suites.choose import matches
@@ -11,6 +12,14 @@ from harness.suites.runners.table import RUNNERS
 
 PASSED = ("Pass", "Warn")
 _MOST_NAMED = 20
+_NOT_TOLD_APART = (
+    "passed, but its process ran several cases, and nothing tells which of them dispatched. Add `list:`, so that each "
+    "can run alone, or `proof: process`, so that one dispatch counts for all"
+)
+_NONE_IN_TURN = (
+    "passed, but submitted no dispatch since the result before it. If the program prints its results late, add "
+    "`list:`, so that each case can run alone, or `proof: process`, so that one dispatch counts for all"
+)
 
 
 def check_proof(
@@ -20,15 +29,15 @@ def check_proof(
     shaders = sorted({source for use in uses for source in names.sources(use)})
     status: TestStatus = result.status
     lines = [result.reason, result.output]
-    if status == "Skip":
-        lines = [result.output if RUNNERS[suite.runner].guest == "ctest" else "", result.reason or result.output]
-    elif status == "Pass" and (suite.parse or suite.junit or RUNNERS[suite.runner].guest != "command"):
-        lines = []
-    if driver and status in PASSED:
-        if validate and (errors := _validation_errors(result)):
-            status, lines = "Fail", errors
-        elif lack := _lack_of_proof(result, suite, driver, shaders):
-            status, lines = "NoDispatch", [lack, result.output]
+    errors = validation_errors(result) if driver and validate else []
+    if status in FAILED:
+        lines += errors
+    elif errors:
+        status, lines = "Fail", errors
+    elif status == "Skip":
+        lines = [result.reason or result.output]
+    elif driver and status in PASSED and (lack := _lack_of_proof(result, suite, driver, shaders)):
+        status, lines = "NoDispatch", [lack, result.output]
     if status in FAILED and shaders:
         more = f" and {len(shaders) - _MOST_NAMED} more" if len(shaders) > _MOST_NAMED else ""
         lines.append(f"{'It' if result.marked else 'Its process'} dispatched {', '.join(shaders[:_MOST_NAMED])}{more}")
@@ -38,28 +47,30 @@ def check_proof(
         driver=driver.name if driver else None,
         status=status,
         seconds=round(result.seconds, 3),
-        dispatches=sum(use.count for use in uses) if result.marked or not driver else None,
+        dispatches=sum(use.count for use in uses if use.kind == "dispatch") if result.marked or not driver else None,
         message="\n".join(filter(None, lines)),
         device=result.uses[0].device if result.uses else None,
         shaders=tuple(shaders),
     )
 
 
-def _validation_errors(result: Result) -> list[str]:
+def validation_errors(result: Result) -> list[str]:
     if result.loaded and not result.validated:
         return ["the validation layer did not load"]
-    return list(result.validation)
+    return [describe(misuse) for misuse in result.misuses]
 
 
 def _lack_of_proof(result: Result, suite: Suite, driver: DriverRecord, shaders: list[str]) -> str | None:
     if RUNNERS[suite.runner].compiles or matches(result.name, suite.cpu):
         return None
     if any(_is_proof(shader, result.name, suite) for shader in shaders):
-        return None
+        return None if result.marked or suite.proof == "process" else _NOT_TOLD_APART
     if shaders:
         return f"passed, but dispatched only helpers: {', '.join(shaders)}"
     if result.uses:
         return f'passed, but dispatched on "{result.uses[0].device}" and not on "{driver.device}"'
+    if result.loaded and result.marked and suite.parse and not suite.parse.start and suite.list is None:
+        return _NONE_IN_TURN
     if result.loaded:
         return "passed, but submitted no dispatch to the driver"
     return "passed, but never made a Vulkan instance through the loader"

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from harness.guest.runner.messages import Use
+from harness.guest.protocol.witness import Use
 from harness.store.records import Manifest
 
 

@@ -1,30 +1,53 @@
 """The table of runners."""
 
+from collections.abc import Callable
+
 from msgspec import Struct
 
+from harness.recipe.port import Port
 from harness.recipe.schema import Suite
+from harness.suites.runners.kernel_cases import load_cases
+from harness.suites.runners.vulkan_tools import KERNELS, SHADERS, Program
 
 DEFAULT_TIMEOUT = 300.0
 
 
 class Runner(Struct, frozen=True, kw_only=True):
     guest: str = "command"  # its name in guest/runner
+    keys: tuple[str, ...] = ()  # the keys of a suite that it reads, besides those that all runners do
+    batch: int | None = None  # how many tests one process gets unless the suite says; None for all
     packages: tuple[str, ...] = ()
     workdir: str = "$WRKSRC"
     lists: bool = False  # it can list cases with no `list` script
-    build_packages: bool = False  # its tests run from the build tree, with the tools that built it
+    build_packages: bool = False  # its tests run from the build tree, with the tools and ports that built it
     build_tree: bool = True
-    own_program: bool = False  # one of vulkan_tools.py
+    program: Program | None = None  # the harness's own, which the command runner starts
+    check: Callable[[Port, Suite], object] | None = None  # raises before the build what is wrong with its files
     compiles: bool = False  # it proves compilation alone, so it needs no dispatch
 
 
 RUNNERS = {
-    "command": Runner(),
-    "ctest": Runner(guest="ctest", packages=("cmake",), workdir="$BUILDDIR", lists=True, build_packages=True),
-    "pytest": Runner(guest="pytest", packages=("python3-pytest",), lists=True),
-    "shaders": Runner(lists=True, own_program=True, build_tree=False, workdir="/tmp", compiles=True),
-    "kernels": Runner(lists=True, own_program=True, build_tree=False, workdir="/tmp"),
+    "command": Runner(keys=("script", "list", "parse", "junit", "failure_codes"), batch=1),
+    "ctest": Runner(
+        guest="ctest",
+        keys=("args",),
+        batch=8,
+        packages=("cmake",),
+        workdir="$BUILDDIR",
+        lists=True,
+        build_packages=True,
+    ),
+    # One process, as under plain pytest: its tests share fixtures and modules.
+    "pytest": Runner(guest="pytest", keys=("args", "imports"), packages=("python3-pytest",), lists=True),
+    "shaders": Runner(program=SHADERS, batch=100, lists=True, build_tree=False, workdir="/tmp", compiles=True),
+    "kernels": Runner(
+        program=KERNELS, keys=("cases",), check=load_cases, batch=25, lists=True, build_tree=False, workdir="/tmp"
+    ),
 }
+
+
+def batch_size(suite: Suite) -> int | None:
+    return suite.batch or RUNNERS[suite.runner].batch
 
 
 def is_listed(suite: Suite) -> bool:

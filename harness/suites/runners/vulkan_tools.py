@@ -14,7 +14,7 @@ from harness.jail.guest import guest_argv
 from harness.jail.jail import Jail
 from harness.recipe.port import Port
 from harness.recipe.schema import Suite
-from harness.store.files import digest, file_digest, write_json
+from harness.store.files import digest, file_digest, set_plain_modes, write_json
 from harness.store.records import Manifest
 from harness.suites.runners.kernel_cases import load_cases
 
@@ -37,6 +37,7 @@ def vulkan_mounts(jail: Jail, root: Root) -> tuple[Mount, ...]:
     def make(folder: Path) -> None:
         for source in sources:
             shutil.copyfile(source, folder / source.name)
+        set_plain_modes(folder)
         argv = ("python3", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", _BINDING)
         mounts = (Mount(folder, _BINDING, writable=True),)
         job = Job(root=root, argv=argv, env={"PATH": "/usr/bin"}, mounts=mounts, limits=Limits(seconds=600))
@@ -46,6 +47,35 @@ def vulkan_mounts(jail: Jail, root: Root) -> tuple[Mount, ...]:
 
     key = digest([root.key, [file_digest(source) for source in sources]])
     return (Mount(jail.cache.obtain("python-vulkan", key, make), _BINDING),)
+
+
+class Program(msgspec.Struct, frozen=True):
+    """A program of `guest/` that takes the names of its tests as arguments."""
+
+    module: str
+    plan: Callable[[Suite, Port, Manifest, Path], list[str]]  # the tests' names; it may leave files in the folder
+    arguments: tuple[str, ...] = ()
+    depends: tuple[str, ...] = ()
+
+    def as_command(self, suite: Suite) -> Suite:
+        """The suite with the scripts that list and run its tests. They need `vulkan_mounts` and `case_mounts`."""
+        if not suite.needs_vulkan:
+            message = f'the suite "{suite.name}": the runner {suite.runner} needs a driver'
+            raise InputError(message, "remove `vulkan: none`")
+        return msgspec.structs.replace(
+            suite,
+            list=f"cat {_CASES}/names",
+            script=f'exec {shlex.join(guest_argv(self.module, *self.arguments))} "$@"',
+            depends=(*suite.depends, *self.depends),
+        )
+
+    def case_mounts(self, suite: Suite, port: Port, manifest: Manifest, folder: Path) -> tuple[Mount, ...]:
+        """Write the suite's tests into a new folder. A fault in a file of cases is an InputError."""
+        folder.mkdir(parents=True, exist_ok=True)
+        names = self.plan(suite, port, manifest, folder)
+        (folder / "names").write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
+        set_plain_modes(folder)
+        return (Mount(folder, _CASES),)
 
 
 def _shaders(suite: Suite, port: Port, manifest: Manifest, folder: Path) -> list[str]:
@@ -58,36 +88,5 @@ def _kernels(suite: Suite, port: Port, manifest: Manifest, folder: Path) -> list
     return list(cases)
 
 
-class _Runner(msgspec.Struct, frozen=True):
-    plan: Callable[[Suite, Port, Manifest, Path], list[str]]  # the tests' names; it may leave files in the folder
-    arguments: tuple[str, ...]
-    batch: int
-    depends: tuple[str, ...]
-
-
-RUNNERS = {
-    "shaders": _Runner(_shaders, (), 400, ()),
-    "kernels": _Runner(_kernels, (f"{_CASES}/cases.json",), 25, (NUMPY,)),
-}
-
-
-def as_command(suite: Suite) -> Suite:
-    """The suite with the scripts that list and run its tests. They need `vulkan_mounts` and `case_mounts`."""
-    if not suite.needs_vulkan:
-        raise InputError(f'the suite "{suite.name}": the runner {suite.runner} needs a driver', "remove `vulkan: none`")
-    runner = RUNNERS[suite.runner]
-    return msgspec.structs.replace(
-        suite,
-        list=f"cat {_CASES}/names",
-        script=f'exec {shlex.join(guest_argv(suite.runner, *runner.arguments))} "$@"',
-        batch=suite.batch or runner.batch,
-        depends=(*suite.depends, *runner.depends),
-    )
-
-
-def case_mounts(suite: Suite, port: Port, manifest: Manifest, folder: Path) -> tuple[Mount, ...]:
-    """Write the suite's tests into a new folder. A fault in a file of cases is an InputError."""
-    folder.mkdir(parents=True, exist_ok=True)
-    names = RUNNERS[suite.runner].plan(suite, port, manifest, folder)
-    (folder / "names").write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
-    return (Mount(folder, _CASES),)
+SHADERS = Program("shaders", _shaders)
+KERNELS = Program("kernels", _kernels, (f"{_CASES}/cases.json",), (NUMPY,))

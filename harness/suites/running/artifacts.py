@@ -12,14 +12,15 @@ MOST_BYTES = 64 << 20  # for each test
 MOST_FILES = 100
 
 
-def keep_artifacts(session: Session, test: TestRecord, scratch: Path, relative: str) -> tuple[str, ...]:
-    """Copy the regular files into the run's folder, and return their paths there."""
+def keep_artifacts(session: Session, test: TestRecord, scratch: Path, relative: str, attempt: int) -> tuple[str, ...]:
+    """Copy the regular files of one try, counted from 1, into the run's folder, and return their paths there."""
     source = inside(scratch, relative)
     if not relative or source is None or not source.is_dir():
         return ()
     make_readable(source)
     label = re.sub(r"[^A-Za-z0-9_+=,-]+", "_", test.name)[:60]
     home = f"artifacts/{session.port.slug}/{test.suite}/{test.driver or 'none'}/{label}-{digest(test.name)[:8]}"
+    home += f"-try{attempt}" if attempt > 1 else ""
     kept: list[str] = []
     room = MOST_BYTES
     for name, entry in walk(source):

@@ -1,25 +1,28 @@
-"""One suite on one driver: list, choose, run, retry and judge."""
+"""One suite on one driver: list, choose, run, and try again what the baseline does not expect."""
 
-from collections.abc import Iterable
-from pathlib import Path
+import dataclasses
+import re
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec import structs
 
-from harness.guest.runner.messages import Result, SuiteError
+from harness.guest.protocol.tests import FAILED, Batch, Result, Status
+from harness.guest.protocol.wire import Refusal
+from harness.guest.runner.excerpt import joined, some_of
 from harness.recipe.schema import Suite
-from harness.store.records import DriverRecord, TestRecord, TestStatus
+from harness.store.records import TestRecord
 from harness.suites.baselines.read import Baseline
-from harness.suites.choose import by_keywords, by_shard, keywords_for, matches
-from harness.suites.judging.proof import check_proof
-from harness.suites.judging.shader_names import ShaderNames
-from harness.suites.runners.table import is_listed, is_single
+from harness.suites.choose import by_keywords, keywords_for, matches
+from harness.suites.runners.table import RUNNERS, is_listed, is_single
 from harness.suites.running.artifacts import keep_artifacts
+from harness.suites.running.batches import in_batches, of_shard
 from harness.suites.running.execute import Executor
 from harness.suites.session import Session, Tries
 
 # Of two results under one name, the later in this order stands.
 _SEVERITY = ("Skip", "Pass", "Warn", "ExpectedFail", "NoDispatch", "Missing", "Fail", "Timeout", "Crash")
+_SEVERAL_COMMANDS = re.compile(r"[\n;&|]")
 
 
 def wanted(session: Session, suite: Suite, names: list[str]) -> list[str]:
@@ -36,98 +39,186 @@ class Attempted(NamedTuple):
     listed: tuple[str, ...]  # all that the suite listed, chosen or not; empty where it cannot list
 
 
+class _Try(NamedTuple):
+    test: TestRecord
+    batch: Batch
+    result: Result
+
+
 class SuiteAttempts:
     def __init__(
         self,
         session: Session,
         suite: Suite,
-        driver: DriverRecord | None,
         executor: Executor,
-        shaders: ShaderNames,
-        scratch: Path,
+        weigh: Callable[[Result], TestRecord],
         baseline: Baseline,
     ) -> None:
-        self._session, self._suite, self._driver = session, suite, driver
-        self._executor, self._shaders, self._scratch = executor, shaders, scratch
-        self._driver_name = driver.name if driver else None
-        self._baseline = baseline
-        self._artifacts: dict[str, str] = {}
+        self._session, self._suite, self._executor = session, suite, executor
+        self._weigh, self._baseline = weigh, baseline
         self._cases: set[str] = set()
+        self._batches: list[Batch] = []
+        self._tries: dict[str, list[_Try]] = {}
 
     def run(self) -> Attempted:
-        first, names = self._listed() if is_listed(self._suite) else self._unlisted()
-        ran = {name: first.get(name) or self._missing(name) for name in names if not self._skipped(name)}
-        second = self._retry([name for name, test in ran.items() if self._baseline.wants_another_try((test,))])
-        # A process that got further the second time reports tests that the first never reached.
-        late = [name for name in self._unforeseen(second) if name not in first and name not in names]
-        late = [name for name in late if name != self._suite.name or not second[name].green]
-        tries: dict[str, Tries] = {name: (self._with_artifacts(test),) for name, test in ran.items()}
-        for name in (name for name in second if name in ran or (name in late and not self._skipped(name))):
-            tries[name] = (*tries.get(name, ()), second[name])
-        return Attempted({name: tries.get(name, ()) for name in (*names, *late)}, tuple(sorted(self._cases)))
+        if is_listed(self._suite):
+            self._run_listed()
+        else:
+            self._run_unlisted()
+        first = [name for name, tries in self._tries.items() if tries]
+        while again := [name for name in first if self._baseline.wants_another_try(self._tests(name))]:
+            self._retry(again)
+        self._compare_with_alone()
+        return Attempted({name: self._with_artifacts(name) for name in self._tries}, tuple(sorted(self._cases)))
 
-    def _listed(self) -> tuple[dict[str, TestRecord], list[str]]:
-        cases = self._executor.cases()
-        if not cases:
-            raise SuiteError("it found no test")
-        self._cases = set(cases)
-        names = by_shard(self._suite.name, wanted(self._session, self._suite, cases), self._session.selection.shard)
-        to_run = [name for name in names if not self._skipped(name)]
-        results = self._checked(self._executor.run(to_run)) if to_run else {}
-        return results, [*names, *self._unforeseen(results)]
+    def _run_listed(self) -> None:
+        suite, listed = self._suite, self._executor.cases()
+        if not listed.names:
+            raise Refusal("it found no test")
+        self._cases, linked = set(listed.names), set(listed.linked)
+        chosen = wanted(self._session, suite, list(dict.fromkeys(listed.names)))
+        self._tries = {name: [] for name in of_shard(suite, chosen, linked, self._session.selection.shard)}
+        self._batches = in_batches(suite, [name for name in self._tries if not self._skipped(name)], linked)
+        self._add_new(self._try(self._batches))
 
-    def _unlisted(self) -> tuple[dict[str, TestRecord], list[str]]:
+    def _run_unlisted(self) -> None:
         own = self._suite.name
         if is_single(self._suite) and self._skipped(own):
-            return {}, [own]
-        results = self._checked(self._executor.run(None))
-        if not results:
-            raise SuiteError("it found no test")
-        return results, self._unforeseen(results)
-
-    def _unforeseen(self, results: dict[str, TestRecord]) -> list[str]:
-        """Those of the results that count, though no listing named them."""
-        if is_listed(self._suite):
-            return sorted(results.keys() - self._cases)
-        # The suite's own name stands for the process, whose failure concerns whichever tests were asked for.
-        own = self._suite.name
-        chosen = {own, *(results if is_single(self._suite) else wanted(self._session, self._suite, list(results)))}
-        return [name for name in results if name in chosen]
-
-    def _retry(self, names: list[str]) -> dict[str, TestRecord]:
-        if is_listed(self._suite):
-            # A script may well succeed on a name that it never listed, by doing nothing.
-            known = [name for name in names if name in self._cases]
-            return self._checked(self._executor.run(known, alone=True)) if known else {}
-        results = self._checked(self._executor.run(None, alone=True)) if names else {}
-        if results and all(self._baseline.judge((test,)).green for test in results.values()):
-            results.setdefault(self._suite.name, self._record(self._suite.name, "Pass", ""))  # the process ended well
-        return results
-
-    def _checked(self, results: Iterable[Result]) -> dict[str, TestRecord]:
-        tests: dict[str, TestRecord] = {}
-        for result in results:
-            test = check_proof(
-                result, self._suite, self._driver, self._shaders, validate=self._session.selection.validate
+            self._tries[own] = []
+            return
+        self._batches = [Batch()]
+        found = self._try(self._batches)
+        if not found:
+            raise Refusal("it found no test")
+        self._add_new(found)
+        if own not in found and (unreached := self._unreached(found)):
+            reason = (
+                f"a failing command ended the script, so that it never got to: {some_of(unreached)}\n"
+                "to go on after a command whose failure is expected, write `COMMAND || [ $? = 1 ]`"
             )
-            earlier = tests.get(test.name)
-            if earlier is None or _SEVERITY.index(test.status) > _SEVERITY.index(earlier.status):
-                tests[test.name] = test
-                if not test.green:  # a retry runs alone, so its folder holds this test's files and no other's
-                    self._artifacts[test.name] = result.artifacts
-        return tests
+            self._tries[own] = [self._absent(own, Batch(), "Missing", reason)]
+            self._batches = []  # another try would end in the same place
 
-    def _with_artifacts(self, test: TestRecord) -> TestRecord:
-        if test.green:
-            return test
-        kept = keep_artifacts(self._session, test, self._scratch, self._artifacts.get(test.name, ""))
-        return structs.replace(test, artifacts=kept)
+    def _unreached(self, found: dict[str, _Try]) -> list[str]:
+        """An expected failure explains the exit status, but `sh -e` may have left the rest of the script out."""
+        stopped = any(each.result.exit_code for each in found.values())
+        if not stopped or not _SEVERAL_COMMANDS.search((self._suite.script or "").strip()):
+            return []
+        if not all(self._expected(tries[0].test) for tries in self._tries.values() if tries):
+            return []
+        further = self._executor.run(self._batches, past_failures=True)
+        new = [result for result in further if result.name not in found]
+        return [f"a command with {each.reason}" if each.name == self._suite.name else each.name for each in new]
+
+    def _retry(self, names: list[str]) -> None:
+        """In the same batches, since a test may fail only after those before it."""
+        theirs = {self._tries[name][0].batch for name in names}
+        found = self._try([batch for batch in self._batches if batch in theirs])
+        for name in names:
+            if name not in found:
+                first = self._tries[name][0]
+                ended_well = name == self._suite.name and self._batches  # that name stands for the process
+                found[name] = self._absent(name, first.batch, "Pass", "") if ended_well else first
+        found |= self._after_earlier_batches([name for name in names if self._looks_flaky(name, found[name])])
+        for name, new in found.items():
+            if name in names:
+                self._tries[name].append(new)
+            elif self._tries.get(name) and not self._expected(new.test) and self._expected(self._tests(name)[-1]):
+                self._tries[name].append(new)  # it ran again only for its neighbour's sake, and is no steadier
+        self._add_new(found)
+
+    def _looks_flaky(self, name: str, new: _Try) -> bool:
+        return self._expected(new.test) and not self._baseline.judge((*self._tests(name), new.test)).green
+
+    def _after_earlier_batches(self, names: list[str]) -> dict[str, _Try]:
+        """Batches share a tree and /tmp. These passed in their own; return those that fail again after the earlier."""
+        places = {name: self._batches.index(self._tries[name][0].batch) for name in names}
+        if RUNNERS[self._suite.runner].program or not any(places.values()):
+            return {}
+        found = self._try(self._batches[: max(places.values()) + 1])
+        failed = {name: found[name] for name in names if name in found and not self._expected(found[name].test)}
+        for name in failed:
+            self._name_earlier(name, [test for batch in self._batches[: places[name]] for test in batch.names])
+        return failed
+
+    def _compare_with_alone(self) -> None:
+        """For a steady failure in a shared process, find out whether it takes the others, and which files are its."""
+        steady = {
+            name: tries[0].batch
+            for name, tries in self._tries.items()
+            if tries and len(tries[0].batch.names) > 1 and name in tries[0].batch.names
+            if all(each.test.status in FAILED and not self._expected(each.test) for each in tries)
+        }
+        alone = self._try([Batch((name,), batch.linked) for name, batch in steady.items()])
+        for name, batch in steady.items():
+            if alone[name].test.green and (before := list(batch.names[: batch.names.index(name)])):
+                self._name_earlier(name, before)
+            elif alone[name].test.green:
+                self._remark(name, f"It passes alone, and fails in one process with {some_of(list(batch.names[1:]))}")
+            elif len(self._tries[name]) > 1 and all(alone[name].test.message == t.message for t in self._tests(name)):
+                own = alone[name].result
+                self._tries[name] = [each._replace(result=own) for each in self._tries[name]]
+
+    def _name_earlier(self, name: str, earlier: list[str]) -> None:
+        self._remark(name, f"It passes without the tests that ran before it: {some_of(earlier)}")
+
+    def _remark(self, name: str, remark: str) -> None:
+        first = self._tries[name][0]
+        test = structs.replace(first.test, message=joined(first.test.message, remark))
+        self._tries[name][0] = first._replace(test=test)
+
+    def _try(self, batches: Sequence[Batch]) -> dict[str, _Try]:
+        found: dict[str, _Try] = {}
+        for result in self._executor.run(batches) if batches else ():
+            batch = batches[result.batch]
+            if result.name in self._cases and result.name not in batch.names and result.status not in FAILED:
+                continue  # the runner added it, as ctest does a fixture
+            for new in self._weighed(result, batch):
+                old = found.setdefault(new.test.name, new)
+                if _SEVERITY.index(new.test.status) > _SEVERITY.index(old.test.status):
+                    found[new.test.name] = new
+        for batch in batches:
+            found |= {n: self._absent(n, batch, "Missing", "no result") for n in batch.names if n not in found}
+        return found
+
+    def _weighed(self, result: Result, batch: Batch) -> Iterable[_Try]:
+        test = self._weigh(result)
+        yield _Try(test, batch, result)
+        if result.status in FAILED and result.misuses and self._expected(test):
+            # A baseline's line excuses one fault, and this test has two.
+            misuse = self._weigh(dataclasses.replace(result, name=f"{result.name} (validation)", status="Skip"))
+            if not misuse.green:
+                yield _Try(misuse, batch, result)
+
+    def _add_new(self, found: dict[str, _Try]) -> None:
+        """The first result of each test that counts. A process may report tests that no listing named."""
+        names = list(found)
+        if not is_listed(self._suite) and not is_single(self._suite):
+            # The suite's own name stands for the process, whose failure concerns whichever tests were asked for.
+            chosen = {self._suite.name, *wanted(self._session, self._suite, names)}
+            names = [name for name in names if name in chosen]
+        for name in sorted(names) if is_listed(self._suite) else names:
+            if not self._tries.setdefault(name, []) and not self._skipped(name):
+                self._tries[name].append(found[name])
+
+    def _with_artifacts(self, name: str) -> Tries:
+        tests = []
+        for number, (test, _, result) in enumerate(self._tries[name], 1):
+            if not test.green:
+                kept = keep_artifacts(self._session, test, self._executor.scratch, result.artifacts, number)
+                test = structs.replace(test, artifacts=kept)
+            tests.append(test)
+        return tuple(tests)
+
+    def _tests(self, name: str) -> Tries:
+        return tuple(each.test for each in self._tries[name])
+
+    def _expected(self, test: TestRecord) -> bool:
+        return self._baseline.judge((test,)).green
 
     def _skipped(self, name: str) -> str | None:
         return self._baseline.skipped(self._suite.name, name)
 
-    def _missing(self, name: str) -> TestRecord:
-        return self._record(name, "Missing", "no result")
-
-    def _record(self, name: str, status: TestStatus, message: str) -> TestRecord:
-        return TestRecord(suite=self._suite.name, name=name, driver=self._driver_name, status=status, message=message)
+    def _absent(self, name: str, batch: Batch, status: Status, reason: str) -> _Try:
+        result = Result(name=name, status=status, reason=reason)
+        return _Try(structs.replace(self._weigh(result), status=status, message=reason), batch, result)

@@ -20,13 +20,15 @@ from harness.store.records import DriverRecord
 from harness.suites.runners import vulkan_tools
 from harness.suites.runners.table import RUNNERS, is_plain
 from harness.suites.running.identity import identify
-from harness.suites.running.witness import VALIDATION_PACKAGE, witness_env, witness_mount
+from harness.suites.running.tripwire import NO_DRIVER
+from harness.suites.running.witness import VALIDATION_PACKAGE, keeping_layers, witness_env, witness_mount
 from harness.suites.session import Session
 
 
 def runnable(suite: Suite) -> Suite:
     """The suite with the scripts of the harness's own programs filled in."""
-    return vulkan_tools.as_command(suite) if RUNNERS[suite.runner].own_program else suite
+    program = RUNNERS[suite.runner].program
+    return program.as_command(suite) if program else suite
 
 
 class SuiteEnvironment:
@@ -50,11 +52,14 @@ class SuiteEnvironment:
             names.update(vulkan_tools.PACKAGES if suite.needs_vulkan else () if is_plain(suite) else ("python3",))
         return self.session.jail.resolve(sorted(name for name in names if not is_port(name)))
 
+    def validates(self, suite: Suite) -> bool:
+        return suite.no_validation is None or self.session.selection.validate
+
     def plan(self, driver: Driver) -> DriverPlan:
         if driver.name not in self._plans:
             jail = self.session.jail
             plan = plan_driver(jail, driver, jail.resolve(vulkan_tools.PACKAGES, on=self.shared))
-            if self.session.selection.validate:
+            if any(self.validates(suite) for suite in self.session.port.recipe.tests if suite.needs_vulkan):
                 plan = structs.replace(plan, resolved=jail.resolve([VALIDATION_PACKAGE], on=plan.resolved))
             self._plans[driver.name] = plan
         return self._plans[driver.name]
@@ -81,11 +86,13 @@ class SuiteEnvironment:
             provided = self._provide(driver)
             root = provided.root
             mounts += [*provided.mounts, self._witness]
-            env |= vulkan_tools.VULKAN_ENV | provided.env | witness_env(validate=session.selection.validate)
+            env |= vulkan_tools.VULKAN_ENV | provided.env | witness_env(validate=self.validates(suite))
         else:
             root = session.jail.root(self.shared, session.log)
-            env["VK_DRIVER_FILES"] = "/nonexistent"  # a test dependency may have brought drivers along
+            env["VK_DRIVER_FILES"] = NO_DRIVER  # a test dependency may have brought drivers along
         env |= {name: expand(value, env) for name, value in suite.env.items()}
+        if driver:
+            env = keeping_layers(env, validate=self.validates(suite))
         workdir = expand(suite.workdir or RUNNERS[suite.runner].workdir, env)
         return Job(root=root, argv=(), cwd=posixpath.join(env["WRKSRC"], workdir), env=env, mounts=tuple(mounts))
 

@@ -1,144 +1,136 @@
-"""Starts the containers of one suite on one driver, and gathers what they report."""
+"""Starts a suite's tests in a container. Each run starts from the same tree."""
 
 import dataclasses
 import itertools
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
-import msgspec
 from msgspec import structs
 
-from harness.engines.protocol import Exit, Job, Mount
-from harness.guest.runner.dialects import PROTOCOL
-from harness.guest.runner.messages import Event, Plan, Result, SuiteError
-from harness.guest.runner.tracker import Excerpt, Tracker, ending
-from harness.jail.guest import GUEST_MOUNT, guest_argv, read_lines
+from harness.engines.protocol import Job, Mount
+from harness.guest.protocol.tests import Batch, Listed, Plan, Progress, Result
+from harness.guest.protocol.wire import Refusal
+from harness.guest.protocol.witness import VulkanSought
+from harness.guest.runner.channel import Channel
+from harness.guest.runner.dialects import HARNESS_LINES
+from harness.guest.runner.ending import Rules, conclude, ending, unlisted_results
+from harness.guest.runner.excerpt import Excerpt
+from harness.guest.runner.tracker import Tracker
+from harness.jail.guest import Answers, call_guest
 from harness.recipe.places import BASE_ENV
 from harness.recipe.schema import Suite
-from harness.suites.runners.table import DEFAULT_TIMEOUT, RUNNERS, is_plain
+from harness.store.files import make_folder
+from harness.suites.runners.table import DEFAULT_TIMEOUT, RUNNERS, batch_size, is_plain
+from harness.suites.running import tripwire
 from harness.suites.running.environment import expand
+from harness.suites.running.limits import SETUP_SECONDS, exit_code, limit_passed, with_limit
+from harness.suites.running.tree import SuiteTree
 from harness.suites.session import Session
 
-SETUP_SECONDS = 3600.0
-_PLAN, _ARTIFACTS = "/mnt/plan", "/mnt/artifacts"
-_EVENT = msgspec.json.Decoder(Event)
-
-
-def run_setup(session: Session, suite: Suite, job: Job) -> None:
-    limit, output = max(SETUP_SECONDS, suite.timeout or 0), Excerpt()
-    # The working folder may be one that the script itself makes.
-    argv = ("sh", "-ec", '[ ! -d "$1" ] || cd "$1"; exec sh -ec "$0"', suite.setup or "", job.cwd)
-    job = structs.replace(job, argv=argv, cwd=job.env["WRKSRC"], limits=structs.replace(session.limits, seconds=limit))
-    reader = read_lines(output.add)
-    ended = session.jail.engine.run(job, reader)
-    reader.close()
-    if not ended.ok:
-        raise SuiteError(f"its setup failed: {ending(_code(ended), limit)[1]}\n{output}")
-    for line in str(output).splitlines():
-        session.log(f"    {line}")
-
-
-def _code(ended: Exit) -> int | None:
-    return None if ended.limit == "seconds" else ended.code
+_ARTIFACTS = "/mnt/artifacts"
 
 
 class Executor:
-    def __init__(self, session: Session, suite: Suite, job: Job, scratch: Path, label: str) -> None:
-        self._session, self._suite, self._job, self._scratch, self._label = session, suite, job, scratch, label
+    def __init__(self, session: Session, suite: Suite, job: Job, tree: SuiteTree, scratch: Path, label: str) -> None:
+        self.scratch = scratch  # a result's `artifacts` is a path below it
+        self._session, self._suite, self._job, self._tree, self._label = session, suite, job, tree, label
         self._timeout = suite.timeout or DEFAULT_TIMEOUT
-        self._attempts = itertools.count()
+        self._runs = itertools.count()
+        self._start = tree.state()
+        self._listing_writes = False
 
-    def cases(self) -> list[str]:
+    def cases(self) -> Listed:
         self._session.progress(f"{self._label}: listing")
-        events, _ = self._guest("list", None, alone=False)
-        return list(dict.fromkeys(name for event in events for name in event.names or ()))
+        events, passed = self._guest(self._plan("list"), self._job)
+        if passed:
+            raise Refusal(f"listing the cases: {passed}")
+        before, self._start = self._start, self._tree.state()
+        self._listing_writes = before != self._start
+        return next(event for event in events if isinstance(event, Listed))
 
-    def run(self, names: list[str] | None, *, alone: bool = False) -> list[Result]:
-        """Run these cases, or whatever the script runs. A result's `artifacts` is a path below the scratch folder."""
+    def run(self, batches: Sequence[Batch], *, past_failures: bool = False) -> list[Result]:
+        self._restore_tree()
         self._session.progress(self._label)
-        if is_plain(self._suite):
-            results, folder = self._plain()
-        else:
-            events, folder = self._guest("run", names, alone=alone)
-            results = [event.result for event in events if event.result]
+        folder = self.scratch / f"artifacts{next(self._runs)}"
+        make_folder(folder)
+        job = structs.replace(self._job, mounts=(*self._job.mounts, Mount(folder, _ARTIFACTS, writable=True)))
+        plan = dataclasses.replace(self._plan("run"), batches=tuple(batches), past_failures=past_failures)
+        events, passed = self._plain(plan, job) if is_plain(self._suite) else self._guest(plan, job)
+        results = with_limit([event for event in events if isinstance(event, Result)], passed)
         return [dataclasses.replace(result, artifacts=f"{folder.name}/{result.artifacts}") for result in results]
 
-    def _new_folder(self, kind: str) -> Path:
-        folder = self._scratch / f"{kind}{next(self._attempts)}"
-        folder.mkdir()
-        return folder
+    def _restore_tree(self) -> None:
+        if self._start is None or self._tree.state() != self._start:
+            self._tree.fresh()
+            self._start = self._tree.state()
+            if self._listing_writes:  # the tests may need what it wrote
+                self.cases()
 
-    def _plain(self) -> tuple[list[Result], Path]:
-        artifacts, tracker = self._new_folder("artifacts"), Tracker(PROTOCOL, self._timeout)
+    def _plain(self, plan: Plan, job: Job) -> tuple[Sequence[object], str | None]:
+        """The root may have no Python, so the host follows the script."""
         job = structs.replace(
-            self._job,
-            argv=("sh", "-ec", self._suite.script or "", self._suite.name),
-            env={**self._job.env, "HARNESS_ARTIFACTS": _ARTIFACTS},
-            mounts=(*self._job.mounts, Mount(artifacts, _ARTIFACTS, writable=True)),
-            limits=structs.replace(self._session.limits, seconds=self._timeout),
+            job,
+            argv=(*plan.wrapper, "sh", "-c" if plan.past_failures else "-ec", plan.script, plan.suite),
+            env={**job.env, "HARNESS_ARTIFACTS": _ARTIFACTS},
+            limits=structs.replace(self._session.limits, seconds=plan.timeout),
         )
-        reader = read_lines(tracker.line)
-        ended = self._session.jail.engine.run(job, reader)
-        reader.close()
-        return tracker.finish_unlisted(_code(ended), self._suite.name, by_exit=True), artifacts
+        tracker = Tracker(HARNESS_LINES)
+        channel = Channel([VulkanSought], tracker.hear, tracker.line)
+        ended = self._session.jail.engine.run(job, channel)
+        channel.close()
+        if tracker.sought:
+            raise Refusal(tripwire.SOUGHT)
+        rules = Rules(suite=plan.suite, timeout=plan.timeout, failure_codes=plan.failure_codes, by_exit=True)
+        return unlisted_results(conclude(tracker, exit_code(ended), [], rules)), limit_passed(ended, job.limits)
 
-    def _guest(
-        self, action: Literal["list", "run"], names: list[str] | None, *, alone: bool
-    ) -> tuple[list[Event], Path]:
-        artifacts, folder = self._new_folder("artifacts"), self._new_folder("plan")
-        (folder / "plan.json").write_bytes(msgspec.json.encode(self._plan(action, names, alone=alone)))
+    def _guest(self, plan: Plan, job: Job) -> tuple[Sequence[object], str | None]:
+        """The events, and the limit that the container passed, if it did."""
         # The guest keeps the time limits. This one is for a test that stops the guest itself.
-        silence = self._timeout * (self._suite.batch or 1) + SETUP_SECONDS
-        job = structs.replace(
-            self._job,
-            argv=guest_argv("runner", f"{_PLAN}/plan.json"),
-            cwd="/",
-            env={**BASE_ENV, "PATH": "/usr/bin:/bin"},
-            mounts=(*self._job.mounts, GUEST_MOUNT, Mount(folder, _PLAN), Mount(artifacts, _ARTIFACTS, writable=True)),
-            limits=structs.replace(self._session.limits, silence=silence),
-        )
-        events: list[Event] = []
-        noise, done = Excerpt(), set[str]()
+        limits = structs.replace(self._session.limits, silence=plan.timeout * (plan.batch or 1) + SETUP_SECONDS)
+        job = structs.replace(job, cwd="/", env={**BASE_ENV, "PATH": "/usr/bin:/bin"}, limits=limits)
+        events: list[object] = []
+        noise, done, total = Excerpt(), set[str](), sum(len(batch.names) for batch in plan.batches)
 
-        def hear(line: str) -> None:
-            try:
-                events.append(event := _EVENT.decode(line))
-            except msgspec.DecodeError:
-                noise.add(line)
-                return
-            if event.done is not None:
-                done.add(event.done)  # a case may run twice
-                self._session.progress(f"{self._label}: {len(done)}" + (f"/{len(names)}" if names else ""))
-            if event.note:
-                self._session.log(f"=>> {self._label}: {event.note}")
+        def hear(event: object) -> None:
+            events.append(event)
+            if isinstance(event, Progress):
+                done.add(event.name)  # a case may run twice
+                self._session.progress(f"{self._label}: {len(done)}" + (f"/{total}" if total else ""))
 
-        ended = self._session.jail.engine.run(job, read_lines(hear))
-        if error := next((event.error for event in events if event.error), None):
-            raise SuiteError(error)
-        if not ended.ok:
-            raise SuiteError(f"the runner stopped: {ending(ended.code, silence)[1]}\n{noise}")
-        return events, artifacts
+        jail = self._session.jail
+        answers = Answers((Listed, Progress, Result, VulkanSought), hear, noise.add)
+        try:
+            ended = call_guest(jail.engine, jail.cache, job, "runner", plan, answers)
+        finally:
+            if VulkanSought() in events:  # also where a listing has failed, since this may be why
+                raise Refusal(tripwire.SOUGHT)
+        passed = limit_passed(ended, limits)
+        if ended.code:
+            raise Refusal(f"the runner stopped: {passed or ending(ended.code, 0)[1]}\n{noise}")
+        return events, passed
 
-    def _plan(self, action: Literal["list", "run"], names: list[str] | None, *, alone: bool) -> Plan:
-        suite, env = self._suite, self._job.env
+    def _plan(self, action: Literal["list", "run"]) -> Plan:
+        suite, env, runner = self._suite, self._job.env, RUNNERS[self._suite.runner]
         return Plan(
             action=action,
             suite=suite.name,
-            runner=RUNNERS[suite.runner].guest,
+            runner=runner.guest,
             cwd=self._job.cwd,
             env=env,
             timeout=self._timeout,
             artifacts=_ARTIFACTS,
             jobs=self._session.jobs,
-            names=names,
-            alone=alone,
+            proof=suite.proof if suite.needs_vulkan and not runner.compiles else "none",
+            wrapper=tripwire.wrapper(suite),
             script=suite.script or "",
+            failure_codes=suite.failure_codes,
             list_script=suite.list or "",
-            batch=suite.batch,
+            batch=batch_size(suite),
             start=suite.parse.start if suite.parse else None,
             result=suite.parse.result if suite.parse else None,
             statuses=dict(suite.parse.statuses) if suite.parse else {},
             junit=suite.junit,
-            args=[expand(word, env) for word in suite.args],
-            imports=list(suite.imports),
+            args=tuple(expand(word, env) for word in suite.args),
+            imports=suite.imports,
         )

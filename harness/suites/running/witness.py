@@ -4,7 +4,7 @@ from pathlib import Path
 
 from harness.engines.protocol import Job, Limits, Mount
 from harness.errors import HostError
-from harness.jail.guest import GUEST_MOUNT, read_lines
+from harness.jail.guest import GUEST_MOUNT
 from harness.jail.jail import Jail
 from harness.jail.jobs import Log
 from harness.recipe.places import BASE_ENV
@@ -33,8 +33,9 @@ def witness_mount(jail: Jail, log: Log) -> Mount:
             mounts=(GUEST_MOUNT, Mount(folder, _FOLDER, writable=True)),
             limits=Limits(seconds=600),
         )
-        lines: list[str] = []
-        if not jail.engine.run(job, read_lines(lines.append)).ok:
+        said = bytearray()
+        if not jail.engine.run(job, said.extend).ok:
+            lines = said.decode(errors="replace").splitlines()
             raise HostError("\n".join(("the witness layer does not compile:", *lines[-20:])))
 
     key = digest([resolved.key, _COMPILE, tree_digest(GUEST_MOUNT.source / "witness")])
@@ -49,3 +50,12 @@ def witness_env(*, validate: bool) -> dict[str, str]:
         env["VK_KHRONOS_VALIDATION_ENABLE_MESSAGE_LIMIT"] = "false"
         env["VK_KHRONOS_VALIDATION_DEBUG_ACTION"] = "VK_DBG_LAYER_ACTION_LOG_MSG"
     return env
+
+
+def keeping_layers(env: dict[str, str], *, validate: bool) -> dict[str, str]:
+    """The variables, with the harness's layers added again to those that a recipe has set for its own."""
+    ours = witness_env(validate=validate)
+    lists = {name: ours[name] for name in ("VK_ADD_LAYER_PATH", "VK_INSTANCE_LAYERS")}
+    if "VK_LAYER_PATH" in env:  # the loader then reads neither VK_ADD_LAYER_PATH nor the system's folder
+        lists["VK_LAYER_PATH"] = f"{_FOLDER}:/usr/share/vulkan/explicit_layer.d"
+    return env | {name: ":".join(dict.fromkeys(f"{env[name]}:{more}".split(":"))) for name, more in lists.items()}

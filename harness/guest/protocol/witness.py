@@ -1,0 +1,38 @@
+"""What is seen of a test's use of Vulkan. These events reach the runner on the test's channel.
+
+`guest/witness/report.c` writes all but the last.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class InstanceMade:
+    validated: bool  # whether the validation layer was loaded, and reports to the witness
+
+
+@dataclass(frozen=True, kw_only=True)
+class Use:
+    """Work that was submitted with one module."""
+
+    kind: Literal["dispatch"]
+    stages: tuple[str, ...]
+    count: int
+    device: str
+    sha256: str  # these three are empty for a shader that came without SPIR-V
+    body: str  # the hash of what follows the execution modes
+    name: str  # the module's first OpString
+
+
+@dataclass(frozen=True)
+class Misuse:
+    """An error of the validation layer."""
+
+    rule: str  # its VUID
+    message: str
+
+
+@dataclass(frozen=True)
+class VulkanSought:
+    """A program that was given no driver looked for one, or for the loader."""

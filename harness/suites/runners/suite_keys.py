@@ -1,0 +1,39 @@
+"""Refuses the keys of a suite that would do nothing.
+
+Loading a recipe does not check this, since recipes that are stored in runs and packages may hold such keys.
+"""
+
+from collections.abc import Iterator
+
+from harness.recipe.canonical import canonical
+from harness.recipe.port import Port
+from harness.recipe.schema import Suite
+from harness.recipe.tree import RECIPE
+from harness.recipe.yaml_loader import Document
+from harness.suites.runners.table import RUNNERS, is_listed
+
+_OF_PROOF = ("cpu", "helpers", "proof")
+_OF_VULKAN = (*_OF_PROOF, "drivers", "no_validation")
+
+
+def check_suite_keys(port: Port) -> None:
+    for index, suite in enumerate(port.recipe.tests):
+        for key, where, hint in _idle_keys(suite):
+            document = Document(port.folder / RECIPE)
+            raise document.error_at(("tests", index, key), f'"{key}" does nothing {where}', hint)
+
+
+def _idle_keys(suite: Suite) -> Iterator[tuple[str, str, str]]:
+    runner = RUNNERS[suite.runner]
+    for key in canonical(suite):
+        readers = [name for name, other in RUNNERS.items() if key in other.keys]
+        if readers and key not in runner.keys:
+            yield key, f"under the runner {suite.runner}", f"remove it; it is for {' and '.join(readers)}"
+        elif key == "vulkan" and runner.program and not suite.needs_vulkan:
+            yield key, f"under the runner {suite.runner}, which needs a driver", "remove it"
+        elif key in _OF_VULKAN and not suite.needs_vulkan:
+            yield key, "in a suite that gets no driver", "remove it, or add `vulkan: required`"
+        elif key in _OF_PROOF and runner.compiles:
+            yield key, f"under the runner {suite.runner}, which needs no dispatch", "remove it"
+        elif key == "batch" and not is_listed(suite):
+            yield key, "in a suite that cannot list its tests", "remove it, or add `list:`"

@@ -1,0 +1,80 @@
+"""A suite's copy of the build tree. Each driver, and each try, starts from the tree as the suite's setup left it."""
+
+import functools
+from contextlib import ExitStack
+from pathlib import Path
+
+from msgspec import structs
+
+from harness.guest.protocol.wire import Refusal
+from harness.guest.runner.ending import ending
+from harness.guest.runner.excerpt import Excerpt
+from harness.jail.guest import LineReader
+from harness.recipe.schema import Suite
+from harness.store.files import copy_tree, digest, make_readable, remove_tree, walk
+from harness.suites.runners.table import RUNNERS
+from harness.suites.running.environment import SuiteEnvironment
+from harness.suites.running.limits import SETUP_SECONDS, exit_code, limit_passed
+
+
+class SuiteTree:
+    """Nothing is made until a driver needs it, and nothing is copied again unless a test has changed it."""
+
+    def __init__(self, environment: SuiteEnvironment, suite: Suite, stack: ExitStack) -> None:
+        self._environment, self._suite, self._stack = environment, suite, stack
+        self._needed = bool(RUNNERS[suite.runner].build_tree or suite.setup or suite.workdir)
+        self._clean: str | None = None
+
+    def fresh(self) -> Path | None:
+        """Always the same path. None if the suite needs no tree."""
+        if not self._needed:
+            return None
+        if self._clean is None or self.state() != self._clean:
+            if isinstance(original := self._after_setup, Refusal):
+                raise original
+            remove_tree(self._folder)
+            if original:
+                copy_tree(original, self._folder)
+            else:
+                self._environment.session.copy_tree(self._folder)
+            self._clean = self.state()
+        return self._folder
+
+    def state(self) -> str | None:
+        """It changes with any write, since no program can set a file's change time. None if it cannot be told."""
+        if not self._needed:
+            return ""
+        try:
+            found = [self._folder.stat(), *(entry.stat(follow_symlinks=False) for _, entry in walk(self._folder))]
+        except OSError:
+            return None
+        return digest([(each.st_ino, each.st_mode, each.st_size, each.st_mtime_ns, each.st_ctime_ns) for each in found])
+
+    @functools.cached_property
+    def _folder(self) -> Path:
+        return self._stack.enter_context(self._environment.session.jail.cache.scratch()) / "tree"
+
+    @functools.cached_property
+    def _after_setup(self) -> Path | Refusal | None:
+        suite, session = self._suite, self._environment.session
+        if not suite.setup:
+            return None
+        folder = self._folder.with_name("after-setup")
+        session.copy_tree(folder)
+        session.progress(f"{suite.name}: setup")
+        job = self._environment.setup_job(suite, folder)
+        seconds, output = max(SETUP_SECONDS, suite.timeout or 0), Excerpt()
+        # The working folder may be one that the script itself makes.
+        argv = ("sh", "-ec", '[ ! -d "$1" ] || cd "$1"; exec sh -ec "$0"', suite.setup, job.cwd)
+        limits = structs.replace(session.limits, seconds=seconds)
+        reader = LineReader(output.add)
+        ended = session.jail.engine.run(structs.replace(job, argv=argv, cwd=job.env["WRKSRC"], limits=limits), reader)
+        reader.close()
+        if not ended.ok:
+            return Refusal(
+                f"its setup failed: {limit_passed(ended, limits) or ending(exit_code(ended), seconds)[1]}\n{output}"
+            )
+        for line in str(output).splitlines():
+            session.log(f"    {line}")
+        make_readable(folder)
+        return folder
