@@ -95,6 +95,7 @@ LONG = "y: " + "1.0, " * 90
             "wrong\nrerun: harness test demo/a --full -k a",
             ["right\nrerun: harness test demo/a -k a"],
         ),
+        (["wrong\nIt passes without the tests that ran before it: b", "wrong"], "wrong", ["right"]),
         ([f"{LONG} differ"], f"{LONG} differ", [f"{LONG} never written"]),
         (["a >> <<b\x1b[0m [x]?"], "a >> <<b\x1b[0m [x]?", ["a b x!"]),
     ],

@@ -77,3 +77,27 @@ def test_an_update_keeps_a_line_that_another_suite_needs(tree):
     folder = tree.add("demo/a", suites, files={"baselines/all-fails.txt": "a,Fail,why\n"})
     tree.run("test", "demo/a", "--update-baseline")
     assert (folder / "baselines/all-fails.txt").read_text() == "a,Fail,why\ntwo/a,Pass\n"
+
+
+def test_a_vulkan_suite_that_finds_no_device_is_red_and_one_for_the_cpu_is_green(tree):
+    suites = """tests:
+      - {name: gpu, vulkan: required, list: echo copy; echo sum, script: 'test $1 = copy || exit 77', cpu: [copy]}
+      - {name: cpu, vulkan: required, list: echo copy; echo sum, script: 'test $1 = copy || exit 77', cpu: ["*"]}
+    """
+    tree.add("demo/a", "drivers: [lavapipe]", suites)
+    for again in (False, True):
+        run = tree.build("demo/a", code=1)
+        assert (
+            run.port()["failure"]["message"] == "suite gpu [lavapipe]: only tests under `cpu:` passed: 1 Pass, 1 Skip"
+        )
+        assert reused(run) == [False, again]
+
+
+def test_shards_are_judged_together_and_only_if_they_listed_the_same_tests(tree):
+    def merged(listing):
+        tree.add("demo/a", f"tests: [{{name: s, list: '{listing}', script: exit 77}}]")
+        shards = [tree.run("test", "demo/a", f"--shard={index}/2", "--json").folder for index in (1, 2)]
+        return tree.run("merge", *shards, code=1).text
+
+    assert "suite s: no test ran: 2 Skip" in merged("echo a; echo b")
+    assert "only shard 2 lists made-" in merged("echo a; mktemp -u made-XXXXXXXX")

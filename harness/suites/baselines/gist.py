@@ -33,6 +33,8 @@ _VARYING = re.compile(
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+# What the harness adds to a message: the command that runs the test again, and how it fares without its neighbours.
+_REMARK = re.compile(r"harness test |^It passes ")
 _WORD_ENDS = re.compile(r"""([\s,;:=()\[\]<>'"]+)""")
 
 
@@ -61,7 +63,7 @@ def gist(tries: Sequence[TestRecord]) -> str | None:
 
 def _own_lines(test: TestRecord) -> list[str]:
     """The lines of the message that are about the failure, and not about the run."""
-    lines = [line for line in map(str.strip, test.message.splitlines()) if line and "harness test " not in line]
+    lines = [line for line in map(str.strip, test.message.splitlines()) if line and not _REMARK.search(line)]
     if test.status == "Timeout":  # how far it got is a matter of luck
         return lines[:1] or [""]
     if len(lines) > 1 and test.shaders and test.shaders[0] in lines[-1]:

@@ -65,8 +65,10 @@ def port_inputs(environment: SuiteEnvironment) -> tuple[Input, ...]:
     session = environment.session
     with _ONCE:
         runner = _runner_digest()
+    limits = {"memory limit": session.limits.memory, "process limit": session.limits.processes}
     return (
         Input("harness", "test runner", runner),
+        *(Input("harness", name, str(value)) for name, value in limits.items() if value is not None),
         Input("port", "installed files", session.prefix_key),
         *folder_inputs(session.port),
         *(Input("package", item.name, item.sha256, item.version) for item in environment.shared.packages),
