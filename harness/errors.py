@@ -1,5 +1,7 @@
 """The errors that users see. Library code raises them; `cli.main` alone turns them into messages and exit codes."""
 
+import errno
+
 
 class HarnessError(Exception):
     """Says what went wrong, and in `hint` what to do next."""
@@ -31,3 +33,17 @@ class HostError(HarnessError):
     """The host could not do it: no engine, no network, no disk space."""
 
     exit_code = 3
+
+
+_REMEDIES = {
+    **dict.fromkeys((errno.ENOSPC, errno.EDQUOT), "free some space; `harness gc` shrinks the cache"),
+    errno.EROFS: "that folder is on a read-only file system: work in a copy, or move the runs with --logs",
+    errno.EACCES: "this user may not use that path: change its owner or its mode",
+}
+
+
+def as_harness_error(error: HarnessError | OSError) -> HarnessError:
+    if isinstance(error, HarnessError):
+        return error
+    message = f"{error.filename}: {error.strerror}" if error.filename and error.strerror else str(error)
+    return HostError(message, _REMEDIES.get(error.errno or 0))

@@ -16,6 +16,7 @@ ORDER = [
     "runs",
     "report",
     "maintain",
+    "api",
     "cli",
 ]
 

@@ -1,18 +1,19 @@
-"""The flags of the commands that build, and the request that they make."""
+"""The flags of the commands that build, and the options that they make."""
 
 import argparse
 import os
 from collections.abc import Iterable
 from pathlib import Path
+from typing import cast
 
+from harness.api.options import Options
+from harness.api.workspace import Workspace
 from harness.cli import values
 from harness.cli.context import add_engine_flags
 from harness.errors import InputError
 from harness.phases.plan import Settings
-from harness.recipe.graph import load_graph
 from harness.recipe.tree import as_origin, origins
-from harness.runs.execute import Request
-from harness.suites.session import Selection
+from harness.runs.request import Request
 
 _DEFAULT = Settings()
 
@@ -55,8 +56,8 @@ def add_build_flags(parser: argparse.ArgumentParser) -> None:
         ("--timeout", values.seconds, _DEFAULT.timeout, "SECONDS", "wall-clock time (default: %(default)g)"),
         ("--silence", values.seconds, _DEFAULT.silence, "SECONDS", "time without output (default: %(default)g)"),
         ("--max-output", values.size, _DEFAULT.max_output, "SIZE", "output (default: 256M)"),
-        ("--memory", values.size, None, "SIZE", "memory, under Docker"),
-        ("--processes", values.positive, None, "N", "processes, under Docker"),
+        ("--memory", values.size, None, "SIZE", "memory of each job"),
+        ("--processes", values.positive, None, "N", "processes and threads of each job"),
     ):
         group.add_argument(flag, type=kind, default=default, metavar=unit, help=text)
 
@@ -75,33 +76,15 @@ def add_test_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--update-baseline", action="store_true", help="make these results the expected ones")
 
 
-def request_of(args: argparse.Namespace, tree: Path, wanted: Iterable[str], *, retest: bool = False) -> Request:
+def options_of(args: argparse.Namespace) -> Options:
     """A flag that the command does not have takes its default."""
-    given = vars(args)
-    selection = Selection(
-        **{name: tuple(given.get(name, ())) for name in ("drivers", "driver_files", "keywords")},  # type: ignore[arg-type]
-        **{name: given[name] for name in ("full", "shard", "validate", "update_baseline") if name in given},
-    )
-    until = given.get("until") or "test"
-    settings = Settings(
-        until="package" if given.get("no_test") and until.startswith("test") else until,
-        force=given.get("force", False),
-        retest=retest,
-        selection=selection,
-        jobs=args.jobs,
-        log_style=args.log_style,
-        ccache=not args.no_ccache,
-        cache=not given.get("no_cache"),
-        clock_days=given.get("clock_days") or 0,
-        **{name: given[name] for name in ("timeout", "silence", "max_output", "memory", "processes")},
-    )
-    names = frozenset(wanted)
-    return Request(
-        tree=tree,
-        ports=load_graph(tree, sorted(names), dict(args.option)),
-        wanted=names,
-        settings=settings,
-        command=args.command_name,
-        locked=args.locked,
-        logs=args.logs,
-    )
+    flags = vars(args)
+    given = {name: value for name, value in flags.items() if name in Options.__annotations__ and value is not None}
+    given |= {"options": dict(args.option), "ccache": not args.no_ccache, "cache": not flags.get("no_cache")}
+    if flags.get("no_test") and given.get("until", "test") in ("test-depends", "test"):
+        given["until"] = "package"
+    return cast(Options, given)
+
+
+def request_of(args: argparse.Namespace, tree: Path, wanted: Iterable[str]) -> Request:
+    return Workspace(tree, logs=args.logs).request(list(wanted), options_of(args), command=args.command_name)

@@ -1,7 +1,6 @@
 """The entry point: picks the command, and turns errors into messages and exit codes."""
 
 import argparse
-import errno
 import gc
 import importlib
 import io
@@ -9,12 +8,14 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 from harness import __version__
 from harness.cli import output
-from harness.errors import HarnessError, HostError, InputError
+from harness.errors import HarnessError, InputError, as_harness_error
+from harness.report.terminal.streams import silence
 
 # Each is a module in `commands/`, imported only when it is asked for. Its docstring is its help.
 COMMANDS = {
@@ -84,25 +85,39 @@ def _command_word(words: Sequence[str]) -> list[str]:
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     gc.set_threshold(100_000)  # records are many small objects with no cycles
+    _prepare_streams()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    code = 0
+    try:
+        code = _run(words)
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        code = 130
+        with suppress(KeyboardInterrupt, BrokenPipeError):
+            output.print_error(HarnessError("interrupted"), as_json="--json" in words)
+    except BrokenPipeError:
+        silence(sys.stdout)
+        code = code or 128 + signal.SIGPIPE
+    return code
+
+
+def _prepare_streams() -> None:
+    for number, name in ((1, "stdout"), (2, "stderr")):
+        if getattr(sys, name) is None:  # it was closed, and the next file to be opened would take its number
+            os.dup2(os.open(os.devnull, os.O_WRONLY), number)
+            setattr(sys, name, open(number, "w", closefd=False))  # noqa: SIM115
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a locale may lack the letters of a log
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+
+
+def _run(words: list[str]) -> int:
     try:
         args = build_parser(_command_word(words)).parse_args(words)
-        code = int(args.handler(args))
-        sys.stdout.flush()
-        return code
-    except KeyboardInterrupt:
-        output.print_error(HarnessError("interrupted"), as_json="--json" in words)
-        return 130
+        return int(args.handler(args))
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + 13
-    except OSError as error:
-        hint = "free some space; `harness gc` shrinks the cache" if error.errno == errno.ENOSPC else None
-        failure: HarnessError = HostError(str(error), hint)
-    except HarnessError as error:
-        failure = error
+        raise
+    except (HarnessError, OSError) as error:
+        failure = as_harness_error(error)
     if os.environ.get("GITHUB_ACTIONS") == "true":
         from harness.report.github import error_annotation
 

@@ -7,6 +7,7 @@ import sys
 import msgspec
 
 from harness.errors import HarnessError
+from harness.report.terminal.streams import tell_progress
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -28,7 +29,7 @@ def say(text: str) -> None:
 
 
 def progress(text: str) -> None:
-    sys.stderr.write(printable(text) + "\n")
+    tell_progress(printable(text))
 
 
 def print_error(error: HarnessError, *, as_json: bool) -> None:

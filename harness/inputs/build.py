@@ -1,63 +1,53 @@
-"""The build key. Each input belongs to the first phase that it can change, so every phase has a key of its own."""
+"""The inputs of a build. Each belongs to the first phase that it can change, so such a phase has a key of its own."""
 
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
 
+from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.credentials import without_credentials
-from harness.errors import InputError
-from harness.inputs.snapshot import file_inputs, patch_inputs
-from harness.jail.jail import Jail, Resolved
-from harness.jail.locks import LOCK
-from harness.phases.plan import Plan
-from harness.phases.table import POSITION
+from harness.inputs.own_files import file_inputs, patch_inputs
 from harness.recipe.build_systems import BUILD_SYSTEMS
 from harness.recipe.canonical import recipe_digest
-from harness.recipe.graph import BUILD_KINDS, dependencies
-from harness.recipe.plist import Plist, read_plist
+from harness.recipe.plist import Plist
 from harness.recipe.port import Port
+from harness.recipe.public import public_source
 from harness.recipe.schema import Coverage, Option, OptionEffect, Recipe
 from harness.sources.distfiles import distfile_of, downloaded
-from harness.spirv.compiler import PACKAGES, compiler_digest
 from harness.store.files import digest
+from harness.store.inputs import Input, Kind
 from harness.store.records import DebianPackage
 
-# Raised whenever the phases come to make other bytes of the same inputs.
+# Raised whenever the harness comes to make other bytes of the same inputs, in a phase or in a shader compiler.
 PHASES_VERSION = "1"
 
 
-class Inputs(NamedTuple):
-    by_phase: dict[str, dict[str, str]]
-    root: Resolved
-    compiler: Resolved | None
-    ports: list[str]  # those installed for the build
-    plist: Plist | None
+class Surroundings(Struct, frozen=True, kw_only=True):
+    """What a build takes from outside its port's own files."""
+
+    architecture: str
+    base: str | None  # tells a base system from the usual one
+    packages: tuple[DebianPackage, ...]  # all of the build root
+    compiler: tuple[DebianPackage, ...]  # what the shader compiler's root adds to the base
+    payloads: Mapping[str, str]  # by origin: the ports that are installed for the build
+    names: Mapping[str, str]  # by origin: the ports that the package may have to name
+
+
+class BuildInputs(Struct, frozen=True):
+    by_phase: dict[str, tuple[Input, ...]]  # in the order of the phases
 
     @property
-    def all(self) -> dict[str, str]:
-        return {name: value for part in self.by_phase.values() for name, value in part.items()}
+    def all(self) -> tuple[Input, ...]:
+        return tuple(item for part in self.by_phase.values() for item in part)
 
     def key(self, phase: str = "package") -> str:
         """The hash of all that can change the tree up to the end of the phase."""
-        return digest([phase, [part for name, part in self.by_phase.items() if POSITION[name] <= POSITION[phase]]])
-
-    @property
-    def pins(self) -> dict[str, tuple[DebianPackage, ...]]:
-        return {resolved.request: resolved.everything for resolved in (self.root, self.compiler) if resolved}
+        parts = list(self.by_phase.values())[: list(self.by_phase).index(phase) + 1]
+        return digest([phase, [sorted(part) for part in parts]])
 
 
 def build_recipe(port: Port) -> Recipe:
     """The recipe as evaluated, without what only tests and downloads read. Loading it gives the same build."""
     recipe = port.recipe
-    sources = tuple(
-        replace(
-            source,
-            url=tuple(map(without_credentials, source.url[:1])),
-            mirrors=(),
-            git=source.git and without_credentials(source.git),
-        )
-        for source in recipe.source
-    )
     options = {}
     for name, value in sorted(port.options.items()):
         option = recipe.options[name]
@@ -65,7 +55,7 @@ def build_recipe(port: Port) -> Recipe:
         options[name] = Option(default=True, on=effect) if value else Option(off=effect)
     return replace(
         recipe,
-        source=sources,
+        source=tuple(public_source(replace(source, url=source.url[:1], mirrors=())) for source in recipe.source),
         options=options,
         depends=replace(recipe.depends, test=()),
         tests=(),
@@ -74,53 +64,45 @@ def build_recipe(port: Port) -> Recipe:
     )
 
 
-def gather(plan: Plan, jail: Jail) -> Inputs:
-    port, recipe = plan.port, build_recipe(plan.port)
-    ports, packages = plan.closure(dependencies(port, BUILD_KINDS))
-    root = jail.resolve(packages)
-    compiler = jail.resolve(PACKAGES) if recipe.spirv else None
-    for resolved in (root, compiler):
-        if plan.pins and resolved and resolved.request not in plan.pins:
-            message = (
-                f"{port.folder / LOCK}: does not pin the dependencies as they are now ({resolved.request or 'none'})"
-            )
-            raise InputError(message, f"run `harness lock {port.origin}`, with the same options")
-    plist = read_plist(port, jail.architecture)
+def package_inputs(kind: Kind, packages: Iterable[DebianPackage]) -> list[Input]:
+    return [Input(kind, package.name, package.sha256, package.version) for package in packages]
+
+
+def _section(name: str, *parts: object) -> Input:
+    return Input("recipe", name, recipe_digest(*parts))
+
+
+def build_inputs(port: Port, plist: Plist | None, around: Surroundings) -> BuildInputs:
+    recipe = build_recipe(port)
     scripts = BUILD_SYSTEMS[recipe.uses].scripts if recipe.uses else {}
-    distfiles = [distfile_of(port, source) for source in downloaded(port)]
-    setup = {
-        "harness phases": PHASES_VERSION,
-        "architecture": jail.architecture,
-        "epoch": str(port.epoch),
-        "recipe version": f"{port.origin} {recipe.name} {recipe.version}",
-        "recipe env": recipe_digest(recipe.env),
-        **({"base system": jail.identity} if jail.identity else {}),
-        **{f"option {name}": "ON" if value else "OFF" for name, value in port.options.items()},
-        **{f"package {package.name}": f"{package.version} {package.sha256}" for package in root.everything},
-        **{f"port {origin}": plan.needs[origin].payload for origin in ports},
-        **file_inputs(port),
-    }
-    shaders = {"recipe spirv": recipe_digest(recipe.spirv)}
-    if compiler:
-        shaders["shader compiler"] = compiler_digest()
-        shaders |= {f"compiler {package.name}": f"{package.version} {package.sha256}" for package in compiler.packages}
+    distfiles = dict.fromkeys(distfile_of(port, source) for source in downloaded(port))
     description = (recipe.revision, recipe.comment, recipe.www, recipe.license, recipe.maintainer, recipe.depends)
-    by_phase = {
-        "setup": setup,
-        "extract": {f"distfile {file.name}": file.sha256 for file in distfiles}
-        | {"recipe source": recipe_digest(recipe.source, recipe.extract)},
-        "patch": patch_inputs(port) | {"recipe patch": recipe_digest(recipe.patch)},
-        "configure": {"recipe configure": recipe_digest(recipe.configure, scripts.get("configure"), recipe.options)},
-        "spirv": shaders,
-        "build": {"recipe build": recipe_digest(recipe.build, scripts.get("build"))},
-        "stage": {"recipe stage": recipe_digest(recipe.stage, scripts.get("stage"), recipe.qa)},
-        "check-plist": {"pkg-plist": digest(plist)} if plist else {},
-        "package": {"recipe package": recipe_digest(description, _runtime_names(plan))},
-    }
-    return Inputs(by_phase, root, compiler, ports, plist)
-
-
-def _runtime_names(plan: Plan) -> dict[str, str]:
-    """A package names the packages of the ports that it needs."""
-    ports, _ = plan.closure(dependencies(plan.port, (*BUILD_KINDS, "run")))
-    return {origin: plan.needs[origin].name for origin in ports}
+    setup = (
+        Input("harness", "phases", PHASES_VERSION),
+        Input("system", "architecture", around.architecture),
+        *([Input("system", "base", around.base)] if around.base else []),
+        *([Input("system", "configuration", port.configuration)] if port.configuration else []),
+        Input("recipe", "epoch", str(port.epoch)),
+        Input("recipe", "version", f"{port.origin} {recipe.name} {recipe.version}"),
+        _section("env", recipe.env),
+        *(Input("option", name, "ON" if value else "OFF") for name, value in port.options.items()),
+        *package_inputs("package", around.packages),
+        *(Input("port", origin, payload) for origin, payload in around.payloads.items()),
+        *file_inputs(port),
+    )
+    return BuildInputs(
+        {
+            "setup": setup,
+            "extract": (
+                *(Input("distfile", file.name, file.sha256) for file in distfiles),
+                _section("source", recipe.source, recipe.extract),
+            ),
+            "patch": (*patch_inputs(port), _section("patch", recipe.patch)),
+            "configure": (_section("configure", recipe.configure, scripts.get("configure"), recipe.options),),
+            "spirv": (_section("spirv", recipe.spirv), *package_inputs("compiler", around.compiler)),
+            "build": (_section("build", recipe.build, scripts.get("build")),),
+            "stage": (_section("stage", recipe.stage, scripts.get("stage"), recipe.qa),),
+            "check-plist": (Input("recipe", "pkg-plist", digest(plist)),) if plist else (),
+            "package": (_section("package", description, dict(around.names)),),
+        }
+    )

@@ -1,10 +1,10 @@
 """What differs between two sets of inputs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from msgspec import Struct
 
-from harness.store.inputs import Input, Kind, read_inputs
+from harness.store.inputs import Input, Kind
 
 # What a maintainer changed comes before what the archive changed.
 _ORDER: tuple[Kind, ...] = ("patch", "file", "recipe", "option", "distfile", "port", "tests", "suite", "driver")
@@ -43,7 +43,3 @@ def changes(old: Iterable[Input], new: Iterable[Input]) -> list[Change]:
 
 def _rank(kind: Kind) -> int:
     return _ORDER.index(kind) if kind in _ORDER else len(_ORDER) + (_LAST.index(kind) + 1 if kind in _LAST else 0)
-
-
-def describe_changes(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
-    return list(map(str, changes(read_inputs(old), read_inputs(new))))

@@ -1,14 +1,14 @@
 """All that is needed to build one port. A plan can be sent to another machine."""
 
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import AbstractContextManager
-from typing import Literal, Protocol
+from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from msgspec import field
 
+from harness.jail.locks import Pins
 from harness.recipe.graph import RUN_KINDS, dependencies
 from harness.recipe.port import Port, is_port
-from harness.store.records import DebianPackage, PackageRecord, PortRecord, Record
+from harness.store.records import PackageRecord, Record
 from harness.suites.session import Selection
 
 LogStyle = Literal["dsynth", "poudriere"]
@@ -23,7 +23,7 @@ class Settings(Record, frozen=True, kw_only=True):
     jobs: int = 1
     log_style: LogStyle = "dsynth"
     ccache: bool = True
-    cache: bool = True  # off: no earlier build, module or object is used, and the result stands in for none
+    cache: bool = True  # off: no earlier build, module, object or result is used, and none is kept
     clock_days: int = 0  # how far ahead the clock of recipe code runs
     timeout: float = 4 * 3600  # of a phase, unless the recipe sets its own
     silence: float = 3600
@@ -42,11 +42,16 @@ class Need(Record, frozen=True, kw_only=True):
 
 
 class Plan(Record, frozen=True, kw_only=True):
-    port: Port
+    port: Port  # in the run's snapshot
     settings: Settings
     needs: dict[str, Need]  # by origin: each port that it needs, directly or not
-    pins: dict[str, tuple[DebianPackage, ...]]
+    pins: Pins  # empty unless the run is locked
     run_id: str
+    lock: Pins = field(default_factory=dict)  # the port's own, from which the drift is reported
+    lock_fault: str | None = None  # why that lock cannot be read
+    advice: tuple[str, ...] = ()  # what is probably a slip in the port's folder
+    provenance: bytes | None = None  # of the package that this build is to reproduce
+    built_by: str | None = None  # the run whose build is to be tested, where another machine made it
 
     def closure(self, names: Iterable[str]) -> tuple[list[str], list[str]]:
         """The ports and the Debian packages among the names, with all that those ports require."""
@@ -76,21 +81,3 @@ def needs_among(direct: Iterable[str], built: Mapping[str, Need]) -> dict[str, N
             needs[origin] = built[origin]
             pending += filter(is_port, built[origin].requires)
     return needs
-
-
-class Observer(Protocol):
-    """Hears of progress, from several threads."""
-
-    def phase(self, origin: str, name: str) -> None: ...
-
-    def progress(self, origin: str, text: str, share: float | None = None) -> None: ...
-
-    def finished(self, record: PortRecord) -> None: ...
-
-
-Lease = Callable[[], AbstractContextManager[int]]  # a number of cores, for the length of a block
-
-
-def show_download(observer: Observer, origin: str, name: str, done: int, total: int | None) -> None:
-    of = f" of {total / 1e6:.1f}" if total else ""
-    observer.progress(origin, f"{name}: {done / 1e6:.1f}{of} MB", done / total if total else None)

@@ -4,6 +4,7 @@ import os
 import subprocess
 from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.errors import HostError, InputError
 from harness.recipe.graph import needed_ports
@@ -24,12 +25,24 @@ def _git(tree: Path, *args: str) -> str:
     return os.fsdecode(done.stdout)
 
 
-def touched_since(tree: Path, ref: str) -> list[str]:
-    """Those changed since this branch left the ref, uncommitted changes included, and all that depend on them."""
+class Touched(NamedTuple):
+    origins: list[str]  # the ports that changed, and all that depend on them
+    left_out: list[str]  # the changed files that belong to no port, as paths from the tree
+
+
+def touched_since(tree: Path, ref: str) -> Touched:
+    """What has changed since this branch left the ref, uncommitted changes included."""
     base = _git(tree, "merge-base", "--end-of-options", ref, "HEAD").strip()
-    paths = _git(tree, "diff", "--name-only", "--no-renames", "--relative", "-z", base, "--", "recipes", "patches")
-    paths += _git(tree, "ls-files", "--others", "--exclude-standard", "-z", "--", "recipes", "patches")
-    touched = list({"/".join(path.split("/")[1:3]) for path in paths.split("\0")})
+    top = Path(_git(tree, "rev-parse", "--show-toplevel").removesuffix("\n"))
+    names = _git(top, "diff", "--name-only", "--no-renames", "--no-relative", "-z", base)
+    names += _git(top, "ls-files", "--others", "--exclude-standard", "-z")
+    paths = sorted({os.path.relpath(top / name, tree) for name in names.split("\0") if name})
+    owners = {
+        path: "/".join(path.split("/")[1:3]) if path.startswith(("recipes/", "patches/")) else ""
+        for path in paths
+        if not path.startswith("logs/")
+    }
+    touched = list(set(owners.values()))
     known, users = origins(tree), defaultdict(list)
     for origin in known:
         port = load_port(tree, origin)
@@ -39,4 +52,5 @@ def touched_since(tree: Path, ref: str) -> list[str]:
             users[other].append(origin)
     for origin in touched:
         touched += users.pop(origin, ())
-    return sorted(set(touched) & set(known))
+    ports = set(touched) & set(known)
+    return Touched(sorted(ports), [path for path, origin in owners.items() if origin not in ports])

@@ -30,6 +30,13 @@ class Port(Struct, frozen=True, kw_only=True):
     expect: dict[str, str]  # what the options assert of CMake's cache
     distinfo: Distinfo
     configuration: str = ""  # a base system and a flavor; empty for the default one
+    text: str = ""  # the recipe's file, as it was read
+    snapshot_of: Path | None = None  # where `tree` is a snapshot: the user's own tree
+
+    @property
+    def home(self) -> Path:
+        """The user's own tree."""
+        return self.snapshot_of or self.tree
 
     @property
     def folder(self) -> Path:

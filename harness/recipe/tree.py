@@ -78,6 +78,7 @@ def load_port(
         tree=tree,
         recipe=_apply(recipe, effects),
         options=chosen,
+        text=document.text,
         expect={name: value for effect in effects for name, value in effect.expect.items()},
         distinfo=read_distinfo(folder / "distinfo") if with_distinfo else Distinfo(),
     )

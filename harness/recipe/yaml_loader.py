@@ -39,7 +39,8 @@ class Document:
             raise InputError(
                 f"{shown(path)}: is larger than {MAX_BYTES >> 20} MiB", "move long scripts and data to files"
             )
-        self.root = self._compose(read_text(path))
+        self.text = read_text(path)
+        self.root = self._compose(self.text)
         self._substitutions: Mapping[str, str] = {}
         self._values = self._characters = 0
 

@@ -61,7 +61,7 @@ def folded_logs(run: Run) -> Iterator[str]:
             if len(text) > 2 * _ENDS + 1:
                 text = [*text[:_ENDS], f"[{len(text) - 2 * _ENDS:,} more lines are in {port.log}]", *text[-_ENDS:]]
             yield from (
-                f"::group::{_escaped(f'{port.origin}: {part.name} {part.status}')}",
+                f"::group::{_escaped(f'{port.name}: {part.name} {part.status}')}",
                 *quoted(text),
                 "::endgroup::",
             )
@@ -99,8 +99,8 @@ def _place(port: Port, failure: Failure) -> tuple[Path, int]:
                     return path, int(found[2])
         if os.path.isfile(patch := port.patch_folder / patch_name(name)):
             return patch, 1
-    if (found := re.match(r"(patch-[^:/]+): ", message)) and os.path.isfile(port.patch_folder / found[1]):
-        return port.patch_folder / found[1], 1
+    if failure.patches:
+        return port.patch_folder / failure.patches[0], 1
     own = {"checksum": "distinfo", "check-plist": "pkg-plist"}.get(failure.phase)
     key = "source" if failure.phase == "fetch" else "depends" if failure.phase.endswith("depends") else failure.phase
     return (

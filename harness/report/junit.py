@@ -39,6 +39,8 @@ def write_junit(record: RunRecord, path: Path) -> None:
     groups: dict[str, list[_Case]] = defaultdict(list)
     for case in (case for port in record.ports for case in _cases(port)):
         groups[case.group].append(case)
+    if record.failure:
+        groups["run"].append(_case("run", record.failure.phase, 0, "error", "run", record.failure.message))
     everything = [case for cases in groups.values() for case in cases]
     lines = ['<?xml version="1.0" encoding="UTF-8"?>', f'<testsuites name="harness" {_counts(everything)}>']
     for name, cases in groups.items():
@@ -75,7 +77,7 @@ def _cases(port: PortRecord) -> Iterator[_Case]:
 
 
 def _group(port: PortRecord, *parts: str | None) -> str:
-    return _escape(".".join(filter(None, (port.origin, *parts))))
+    return _escape(".".join(filter(None, (port.name, *parts))))
 
 
 @functools.cache

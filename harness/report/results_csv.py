@@ -11,7 +11,7 @@ from harness.store.records import RunRecord
 def write_results(record: RunRecord, path: Path) -> None:
     """A name is `origin/driver/suite/test`. It starts with the origin, so no spreadsheet takes it for a formula."""
     rows = [
-        (f"{port.origin}/{test.driver or 'none'}/{test.suite}/{test.name}", test.status, f"{test.seconds:.3f}")
+        (f"{port.name}/{test.driver or 'none'}/{test.suite}/{test.name}", test.status, f"{test.seconds:.3f}")
         for port in record.ports
         for test in port.tests
     ]

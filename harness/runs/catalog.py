@@ -1,33 +1,59 @@
-"""Run folders: `logs/<run>/run.json`, a log per port, and `logs/latest`."""
+"""The runs in a folder of logs: `<run>/run.json`, and the link `latest`."""
 
+import fcntl
 import os
+import re
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import msgspec
-
-from harness.errors import InputError
+from harness import __version__
+from harness.errors import HostError, InputError
+from harness.runs.run import RECORD, Run
 from harness.store.files import write_json
-from harness.store.records import RUN_FORMAT, RunRecord
+from harness.store.records import RunRecord
 
-RECORD = "run.json"
-
-
-class _Versioned(msgspec.Struct):
-    format: int
+LATEST = "latest"
+RUN_ID = re.compile(r"\d{4}-\d\d-\d\d_\d\dh\d\dm\d\d\.\d{3}s")
 
 
 def new_run(logs: Path) -> Path:
     """Make the folder of a new run. Names sort by time."""
-    logs.mkdir(parents=True, exist_ok=True)
     while True:
         now = time.time()
         folder = logs / (time.strftime("%Y-%m-%d_%Hh%Mm%S", time.gmtime(now)) + f".{int(now % 1 * 1000):03}s")
         try:
-            folder.mkdir()
-        except FileExistsError:
-            continue
+            folder.mkdir(parents=True)
+        except OSError as error:
+            if folder.exists():
+                continue
+            hint = "give --logs DIR, with a folder that can be written"
+            raise HostError(f"cannot keep the run in {logs}: {error.strerror}", hint) from None
         return folder
+
+
+@contextmanager
+def open_run(logs: Path, command: str) -> Iterator[Run]:
+    """A new run. It is the latest from its start, so that a killed run leaves no older verdict in its place."""
+    folder = new_run(logs)
+    with held(folder):
+        started = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+        record = RunRecord(outcome="interrupted", id=folder.name, command=command, started=started, harness=__version__)
+        write_run(folder, record)
+        mark_latest(folder)
+        yield Run(folder, record)
+
+
+@contextmanager
+def held(folder: Path, *, alone: bool = False) -> Iterator[None]:
+    """Say that a run's folder is in use, for as long as this process lives. `alone` raises BlockingIOError if it is."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB if alone else fcntl.LOCK_SH)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def write_run(folder: Path, record: RunRecord) -> None:
@@ -35,33 +61,57 @@ def write_run(folder: Path, record: RunRecord) -> None:
 
 
 def mark_latest(folder: Path) -> None:
-    link = folder / ".latest"
+    latest, link = folder.parent / LATEST, folder / f".{LATEST}"
+    if latest.exists() and not latest.is_symlink():  # `cp -rL` and zip files leave a copy in the link's place
+        latest.rename(latest.with_name(f"{LATEST}-before-{folder.name}"))
     link.symlink_to(folder.name)
-    os.replace(link, folder.parent / "latest")
-
-
-def read_run(folder: Path) -> RunRecord:
-    path = folder / RECORD
-    try:
-        data = path.read_bytes()
-        if (version := msgspec.json.decode(data, type=_Versioned).format) > RUN_FORMAT:
-            raise InputError(f"{path}: format {version} is newer than this harness reads", "update the harness")
-        return msgspec.json.decode(data, type=RunRecord)
-    except OSError as error:
-        raise InputError(f"{path}: cannot be read: {error.strerror}", "a run is a folder below logs/") from None
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path}: not a run record: {error}") from None
+    os.replace(link, latest)
 
 
 def list_runs(logs: Path) -> list[Path]:
-    """The folders of the kept runs, oldest first."""
-    return sorted(path.parent for path in logs.glob(f"*/{RECORD}") if not path.parent.is_symlink())
+    """The folders of the kept runs, oldest first. One that was saved under a name has no place in that order."""
+    return sorted(path.parent for path in logs.glob(f"[0-9]*/{RECORD}") if not path.parent.is_symlink())
 
 
-def find_run(name: str, logs: Path | None) -> Path:
+def kept_runs(logs: Path, before: str | None = None, damaged: list[str] | None = None) -> Iterator[Run]:
+    """Newest first. One that cannot be read must not stop reports on the others; why not goes into `damaged`."""
+    for folder in reversed(list_runs(logs)):
+        if before is None or folder.name < before:
+            try:
+                yield Run.read(folder)
+            except InputError as error:
+                if damaged is not None and RUN_ID.fullmatch(folder.name):
+                    damaged.append(f"The run {folder.name} is passed over: {error.message}")
+
+
+def run_before(run: Run) -> Run | None:
+    """The latest complete run of any of the same ports: one that was asked for the same tests, if there is one."""
+    names = {port.name for port in run.record.ports}
+    fallback = None
+    for other in kept_runs(run.folder.parent, before=run.id):
+        if other.complete and any(port.name in names for port in other.record.ports):
+            if other.selection == run.selection:
+                return other
+            fallback = fallback or other
+    return fallback
+
+
+def locate_run(name: str | Path, logs: Path | None) -> Path | None:
     """The folder of a run given as a folder, as its run.json, or as a name below `logs`."""
     given = Path(name)
-    for folder in (given.parent if given.name == RECORD else given, *([logs / name] if logs else [])):
-        if (folder / RECORD).is_file():
-            return folder.resolve()
+    folders = (given.parent if given.name == RECORD else given, *([logs / name] if logs else []))
+    return next((folder.resolve() for folder in folders if os.path.isfile(folder / RECORD)), None)
+
+
+def find_run(name: str | Path, logs: Path | None) -> Path:
+    if folder := locate_run(name, logs):
+        return folder
     raise InputError(f"{name}: no such run", f"give a folder that holds {RECORD}, such as logs/latest")
+
+
+def runs_below(folder: Path) -> list[Path]:
+    """The folder if it is a run, else the runs nearest to its top, as a CI system unpacks them."""
+    for depth in range(4):
+        if found := {path.parent.resolve() for path in folder.glob("*/" * depth + RECORD)}:
+            return sorted(found)
+    return []

@@ -1,4 +1,4 @@
-"""One run: a folder, a graph of ports built into it, and its record."""
+"""One run: a snapshot of its ports, built into a folder, and its record."""
 
 import os
 import platform
@@ -6,95 +6,91 @@ import re
 import subprocess
 import time
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness import __version__
-from harness.errors import InputError
+from harness.errors import HarnessError, as_harness_error
+from harness.inputs.snapshot import freeze
 from harness.jail.jail import Jail
-from harness.jail.locks import LOCK, read_lock, request_of
-from harness.phases.plan import Lease, Need, Observer, Plan, Settings
-from harness.phases.prepare.sanity import check_port
-from harness.phases.table import POSITION
-from harness.recipe.graph import needed_ports
+from harness.phases.plan import Need, Plan
+from harness.phases.progress import Observer
 from harness.recipe.port import Port
-from harness.runs import folder as run_folder
-from harness.runs.build.port import build_port
-from harness.runs.catalog import mark_latest, new_run, write_run
-from harness.runs.schedule.threads import build_graph, not_built
-from harness.store.records import DebianPackage, Host, Outcome, PortRecord, Record, RunRecord
-from harness.suites.run import check_suites
+from harness.runs.build.failure import failure_of
+from harness.runs.build.port import Workplace, build_port
+from harness.runs.catalog import mark_latest, open_run, write_run
+from harness.runs.folder import keep_port, write_index
+from harness.runs.request import Planner, Request
+from harness.runs.run import Run
+from harness.runs.schedule.threads import Lease, build_graph, not_built
+from harness.store.needs import remember_folders
+from harness.store.products import Products
+from harness.store.records import Host, PortRecord, RunRecord
 
-PortBuilder = Callable[[Plan, Jail, Path, Observer, Lease], PortRecord]
-
-
-class Request(Record, frozen=True, kw_only=True):
-    """What the user asked for."""
-
-    tree: Path
-    ports: dict[str, Port]  # each after those that it needs
-    wanted: frozenset[str]  # the others are only built, to serve these
-    settings: Settings
-    command: str = "build"
-    locked: bool = False
-    logs: Path | None = None  # by default the tree's
-
-
-class Planner:
-    """Checks a request before anything starts, and gives each port its plan."""
-
-    def __init__(self, request: Request, jail: Jail) -> None:
-        self._request = request
-        self._needed = {origin for port in request.ports.values() for origin in needed_ports(port)}
-        for port in request.ports.values():
-            check_port(port)
-            if self.settings(port).until == "test":
-                check_suites(port, request.settings.selection)
-        self._pins = {origin: _pins(port, jail) for origin, port in request.ports.items() if request.locked}
-
-    def settings(self, port: Port) -> Settings:
-        settings = self._request.settings
-        if port.origin not in self._request.wanted:
-            return replace(settings, until="package", force=False, cache=True, clock_days=0)
-        if port.origin in self._needed and POSITION[settings.until] < POSITION["package"]:
-            return replace(settings, until="package")
-        return settings
-
-    def plan(self, port: Port, needs: dict[str, Need], run_id: str) -> Plan:
-        pins = self._pins.get(port.origin, {})
-        return Plan(port=port, settings=self.settings(port), needs=needs, pins=pins, run_id=run_id)
-
-
-def _pins(port: Port, jail: Jail) -> dict[str, tuple[DebianPackage, ...]]:
-    path, hint = port.folder / LOCK, f"run `harness lock {port.origin}`"
-    if not path.exists():
-        raise InputError(f"--locked, and {path} does not exist", hint)
-    lock = read_lock(path)
-    if lock.architecture != jail.architecture:
-        raise InputError(f"{path}: is for {lock.architecture}, and this host is {jail.architecture}", hint)
-    if not lock.roots:
-        raise InputError(f"{path}: pins nothing", hint)
-    return {request_of(request.split()): packages for request, packages in lock.pins().items()}
+PortBuilder = Callable[[Plan, Workplace, Lease], PortRecord]
 
 
 def run_ports(
-    request: Request, jail: Jail, observer: Observer, *, builder: PortBuilder = build_port, slots: int | None = None
-) -> tuple[RunRecord, Path]:
-    """An interrupt ends the run early, with a record that says so. `slots` is how many ports may build at once."""
-    planner, started = Planner(request, jail), time.time()
-    host = describe_host(jail)
-    folder = new_run(request.logs or request.tree / "logs")
+    request: Request,
+    jail: Jail,
+    observer: Observer,
+    *,
+    builder: PortBuilder = build_port,
+    slots: int | None = None,
+    opened: Run | None = None,
+) -> Run:
+    """An interrupt ends the run early, with a record that says so.
+
+    `slots` is how many ports may build at once, and `opened` a run that the caller has begun and goes on holding.
+    """
+    planner, host = Planner(request, jail), _describe_host(jail)
+    remember_folders(jail.cache, *{port.home for port in request.ports.values()}, request.logs_folder)
+    with ExitStack() as stack:
+        run = opened or stack.enter_context(open_run(request.logs_folder, request.command))
+        folder, asked, started = run.folder, _as_asked(run.record, request), time.monotonic()
+        records: dict[str, PortRecord] = {}
+        record = replace(asked, ports=_in_order(request, records), host=host)
+        write_run(folder, record)  # what a killed run leaves
+        try:
+            scratch = stack.enter_context(jail.cache.scratch())
+            ports = {origin: freeze(port, scratch / "snapshot") for origin, port in request.ports.items()}
+            place = Workplace(jail, Products(jail.cache, scratch / "products"), folder, observer)
+
+            def build(port: Port, needs: dict[str, Need], lease: Lease) -> PortRecord:
+                return builder(planner.plan(port, needs, run.id), place, lease)
+
+            for port in ports.values():
+                keep_port(port, folder)
+            build_graph(ports, build, slots or request.settings.jobs, observer, records)
+            record = replace(record, outcome="pass" if all(port.green for port in records.values()) else "fail")
+        except KeyboardInterrupt:
+            pass
+        except (HarnessError, OSError) as error:
+            record = replace(record, outcome="fail", failure=failure_of("setup", as_harness_error(error)))
+        finally:
+            done, engine = _in_order(request, records), jail.base.opened
+            used = engine.name if engine else next((port.engine for port in done if port.engine), "")
+            host = replace(host, engine=used, guarantees_off=engine.guarantees_off if engine else ())
+            record = replace(record, ports=done, seconds=round(time.monotonic() - started, 3), host=host)
+            write_index(folder, record.ports)
+            write_run(folder, record)
+            mark_latest(folder)
+    return Run(folder, record)
+
+
+def _in_order(request: Request, records: dict[str, PortRecord]) -> tuple[PortRecord, ...]:
+    return tuple(
+        records.get(origin) or not_built(port, "interrupted", "the run ended first")
+        for origin, port in request.ports.items()
+    )
+
+
+def _as_asked(record: RunRecord, request: Request) -> RunRecord:
     selection = request.settings.selection
-    blank = RunRecord(
-        outcome="interrupted",
-        id=folder.name,
-        command=request.command,
-        started=time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(started)),
-        harness=__version__,
+    return replace(
+        record,
         commit=_commit(request.tree),
-        host=host,
         full=selection.full,
         keywords=selection.keywords,
         drivers=(*selection.drivers, *(Path(file).stem for file in selection.driver_files)),
@@ -102,38 +98,11 @@ def run_ports(
         validate=selection.validate,
         wanted=tuple(sorted(request.wanted)),
         until=request.settings.until,
+        notes=request.notes,
     )
-    records: dict[str, PortRecord] = {}
-
-    def current(outcome: Outcome) -> RunRecord:
-        ports = tuple(
-            records.get(origin) or not_built(port, "interrupted", "the run ended first")
-            for origin, port in request.ports.items()
-        )
-        engine = jail.base.opened
-        used = engine.name if engine else next((port.engine for port in ports if port.engine), "")
-        facts = replace(host, engine=used, guarantees_off=engine.guarantees_off if engine else ())
-        return replace(blank, outcome=outcome, ports=ports, seconds=round(time.time() - started, 3), host=facts)
-
-    def build(port: Port, needs: dict[str, Need], lease: Lease) -> PortRecord:
-        run_folder.keep_port(port, folder)
-        return builder(planner.plan(port, needs, folder.name), jail, folder, observer, lease)
-
-    outcome: Outcome = "interrupted"
-    write_run(folder, current(outcome))  # what a killed run leaves
-    try:
-        with suppress(KeyboardInterrupt):
-            build_graph(request.ports, build, slots or request.settings.jobs, observer, records)
-            outcome = "pass" if all(record.green for record in records.values()) else "fail"
-    finally:
-        record = current(outcome)
-        run_folder.write_index(folder, record.ports)
-        write_run(folder, record)
-        mark_latest(folder)
-    return record, folder
 
 
-def describe_host(jail: Jail) -> Host:
+def _describe_host(jail: Jail) -> Host:
     processor = platform.machine()
     with suppress(OSError), open("/proc/cpuinfo") as file:
         if found := re.search(r"^model name\s*: (.+)", file.read(4096), re.MULTILINE):

@@ -4,14 +4,13 @@ from collections.abc import Iterator
 from typing import Literal
 
 from harness.errors import PortError
-from harness.inputs.build import gather
 from harness.jail.jail import Jail
 from harness.phases.plan import Need, need_of, needs_among
+from harness.phases.resolution import resolve
 from harness.recipe.graph import BUILD_KINDS, dependencies, needed_ports
 from harness.recipe.port import is_port
-from harness.runs.build import stored
 from harness.runs.build.resume import find_start
-from harness.runs.execute import Planner, Request
+from harness.runs.request import Planner, Request
 from harness.store.records import Record
 
 
@@ -33,8 +32,8 @@ def forecast(request: Request, jail: Jail) -> Iterator[Forecast]:
             reason = f"it needs {unknown[0]}, which would be built"
         else:
             try:
-                start = find_start(jail.cache, origin, gather(plan, jail.for_port(plan.pins)), plan.settings)
-                reason, package = start.reason, stored.read_facts(start.built).package if start.built else None
+                start = find_start(jail.cache, plan, resolve(plan, jail.for_port(plan.pins)).inputs)
+                reason, package = str(start), start.earlier.facts.package if start.earlier else None
             except PortError as error:
                 reason = f"it would fail: {error.message}"
         needs[origin] = need_of(port, package)

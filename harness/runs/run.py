@@ -1,19 +1,44 @@
 """A run as reports see it: its record, and the files that the record names."""
 
-from collections.abc import Iterator
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
 import msgspec
+from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.runs.catalog import RECORD, list_runs, read_run
 from harness.store.files import inside
-from harness.store.records import Manifest, PortRecord, RunRecord, TestRecord
+from harness.store.records import RUN_FORMAT, Manifest, PortRecord, RunRecord, TestRecord
 
 # "unknown": the host failed or the run was interrupted, which says nothing of the port.
 Verdict = Literal["pass", "fail", "unknown"]
+
+RECORD = "run.json"
+
+
+class _Versioned(msgspec.Struct):
+    format: int
+
+
+def _read_record(path: Path) -> RunRecord:
+    try:
+        data = path.read_bytes()
+        if (version := msgspec.json.decode(data, type=_Versioned).format) > RUN_FORMAT:
+            raise InputError(f"{path}: format {version} is newer than this harness reads", "update the harness")
+        record = msgspec.json.decode(data, type=RunRecord)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}", "a run is a folder below logs/") from None
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{path}: not a run record: {error}") from None
+    return replace(record, ports=tuple(map(_with_blocker, record.ports)))
+
+
+def _with_blocker(port: PortRecord) -> PortRecord:
+    """A record that lacks `blocked_by` names that port in the reason alone."""
+    named = port.status == "skipped" and not port.blocked_by and re.match(r"it needs (\S+),", port.reason)
+    return replace(port, blocked_by=named[1]) if named else port
 
 
 @dataclass(frozen=True)
@@ -23,7 +48,7 @@ class Run:
 
     @classmethod
     def read(cls, folder: Path) -> Self:
-        return cls(folder, read_run(folder))
+        return cls(folder, _read_record(folder / RECORD))
 
     @property
     def id(self) -> str:
@@ -32,7 +57,7 @@ class Run:
     @property
     def complete(self) -> bool:
         """Whether it ran to its end on a working host."""
-        return self.record.exit_code in (0, 1)
+        return self.record.exit_code in (0, 1) and self.record.failure is None
 
     @property
     def selection(self) -> tuple[object, ...]:
@@ -40,8 +65,8 @@ class Run:
         record = self.record
         return record.full, sorted(record.keywords), sorted(record.drivers), record.shard
 
-    def port(self, origin: str) -> PortRecord | None:
-        return next((port for port in self.record.ports if port.origin == origin), None)
+    def port(self, name: str) -> PortRecord | None:
+        return next((port for port in self.record.ports if port.name == name), None)
 
     def file(self, relative: str | None) -> Path | None:
         """A file that the record names, if it is there. Runs come from other machines, so it must lie in the folder."""
@@ -67,59 +92,25 @@ def verdict(port: PortRecord) -> Verdict:
 
 
 def verdicts(record: RunRecord) -> dict[str, Verdict]:
-    """Each port's verdict. A skipped port takes that of the port which held it up."""
-    found = {port.origin: verdict(port) for port in record.ports}
+    """Each port's verdict, by its name. A skipped port takes that of the port which held it up."""
+    found = {port.name: verdict(port) for port in record.ports}
     for port in record.ports:
         if port.status == "skipped" and port.failure is None:
             cause = blocker(port, record)
             if cause is not port or record.outcome == "interrupted":
-                found[port.origin] = verdict(cause) if cause is not port else "unknown"
+                found[port.name] = verdict(cause) if cause is not port else "unknown"
     return found
 
 
 def blocker(port: PortRecord, record: RunRecord) -> PortRecord:
     """The port whose failure kept this one from being built; the port itself if there is none."""
-    seen = {port.origin}
-    while port.status == "skipped":
-        words = {word.strip(",.:;()") for word in port.reason.split()} - seen
-        needed = next((other for other in record.ports if other.origin in words and not other.green), None)
-        if needed is None:
-            break
-        port = needed
-        seen.add(port.origin)
+    ports, seen = {other.name: other for other in record.ports}, {port.name}
+    while port.blocked_by in ports and port.blocked_by not in seen:
+        seen.add(port.blocked_by)
+        port = ports[port.blocked_by]
     return port
 
 
 def label(test: TestRecord) -> str:
     """A test as the log names it."""
     return f"{test.suite}/{test.name}" + (f" [{test.driver}]" if test.driver else "")
-
-
-def kept_runs(logs: Path, before: str | None = None) -> Iterator[Run]:
-    """The runs in a folder, newest first. One that cannot be read must not stop reports on the others."""
-    for folder in reversed(list_runs(logs)):
-        if before is None or folder.name < before:
-            try:
-                yield Run.read(folder)
-            except InputError:
-                continue
-
-
-def run_before(run: Run, logs: Path) -> Run | None:
-    """The latest complete run of any of the same ports: one that was asked for the same tests, if there is one."""
-    origins = {port.origin for port in run.record.ports}
-    fallback = None
-    for other in kept_runs(logs, before=run.id):
-        if other.complete and any(port.origin in origins for port in other.record.ports):
-            if other.selection == run.selection:
-                return other
-            fallback = fallback or other
-    return fallback
-
-
-def runs_below(folder: Path) -> list[Path]:
-    """The folder if it is a run, else the runs nearest to its top, as a CI system unpacks them."""
-    for depth in range(4):
-        if found := {path.parent.resolve() for path in folder.glob("*/" * depth + RECORD)}:
-            return sorted(found)
-    return []

@@ -36,7 +36,6 @@ class Input(Struct, frozen=True, order=True, gc=False):
 
 # Records and packages store inputs as labels with values. Most labels are the kind and the name.
 _LABELS: dict[tuple[Kind, str], str] = {
-    ("harness", "shader compiler"): "shader compiler",
     ("harness", "test runner"): "test runner",
     ("system", "architecture"): "architecture",
     ("system", "base"): "base system",
@@ -47,6 +46,7 @@ _LABELS: dict[tuple[Kind, str], str] = {
     ("tests", "baselines"): "folder baselines",
 }
 _BY_LABEL = {label: identity for identity, label in _LABELS.items()}
+_NO_INPUT = "shader compiler"  # some records hold a hash of the harness's own code, which changes no package
 _VERSIONED = ("package", "compiler", "driver")
 
 
@@ -57,6 +57,8 @@ def stored_form(inputs: Iterable[Input]) -> dict[str, str]:
 def read_inputs(stored: Mapping[str, str]) -> tuple[Input, ...]:
     inputs = []
     for label, value in stored.items():
+        if label == _NO_INPUT:
+            continue
         kind, name = _BY_LABEL.get(label) or label.partition(" ")[::2]
         version, digest = value.partition(" ")[::2] if kind in _VERSIONED else ("", value)
         inputs.append(Input(cast(Kind, kind), name, digest, version))

@@ -17,10 +17,10 @@ from harness.cli.build_flags import (
     add_origins,
     add_test_flags,
     chosen_origins,
-    request_of,
+    options_of,
 )
-from harness.cli.building import carry_out, conclude
-from harness.cli.context import open_jail
+from harness.cli.building import build_and_tell
+from harness.cli.context import workspace_of
 from harness.phases.table import NAMES
 from harness.recipe.tree import find_tree
 
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--until", choices=NAMES, metavar="PHASE", help="stop after this phase")
     parser.add_argument("--no-test", action="store_true", help="stop after the package")
     parser.add_argument("--force", action="store_true", help="build and test the named ports even if nothing changed")
-    parser.add_argument("--no-cache", action="store_true", help="use and keep no build, module or object file")
+    parser.add_argument("--no-cache", action="store_true", help="use and keep no build, module, object file or result")
     parser.add_argument(
         "--clock-days", type=int, metavar="N", help="with --no-cache: run the build's clock N days ahead"
     )
@@ -44,25 +44,16 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    tree = find_tree(args.tree)
-    args.no_cache |= bool(args.clock_days)
-    if args.changed_since:
-        from harness.recipe.changes import touched_since
-
-        among = chosen_origins(args, tree) if args.origins else None
-        wanted = [origin for origin in touched_since(tree, args.changed_since) if among is None or origin in among]
-    else:
-        wanted = chosen_origins(args, tree)
-    request = request_of(args, tree, wanted)
-    with open_jail(args) as jail:
-        if not args.dry_run:
-            return conclude(args, *carry_out(args, request, jail))
-        from harness.runs.forecast import forecast
-
-        ports = list(forecast(request, jail))
+    ports = None if args.changed_since and not args.origins else chosen_origins(args, find_tree(args.tree))
+    since, options = args.changed_since, options_of(args)
+    if not args.dry_run:
+        return build_and_tell(args, lambda workspace: workspace.build(ports, changed_since=since, **options))
+    forecasts = workspace_of(args).plan(ports, changed_since=since, **options)
     if args.json:
-        output.print_json({"dry_run": True, "ports": ports})
-    elif ports:
+        output.print_json({"dry_run": True, "ports": forecasts})
+    elif forecasts:
         verbs = {"build": "would be built", "cached": "cached"}
-        output.say("\n".join(f"{port.origin} {port.version}: {verbs[port.action]} ({port.reason})" for port in ports))
+        output.say(
+            "\n".join(f"{port.origin} {port.version}: {verbs[port.action]} ({port.reason})" for port in forecasts)
+        )
     return 0

@@ -11,7 +11,7 @@ examples:
 import argparse
 
 from harness.cli import output
-from harness.logs.explain import explain
+from harness.cli.context import workspace_of
 from harness.report.terminal.explanation import explanation_lines
 
 
@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    found = explain(args.log)
+    found = workspace_of(args).explain(args.log)
     if args.json:
         output.print_json(found)
     else:

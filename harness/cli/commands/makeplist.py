@@ -7,12 +7,13 @@ example:
 import argparse
 
 from harness.cli import output
-from harness.cli.build_flags import add_build_flags, request_of
-from harness.cli.context import open_jail
-from harness.errors import PortError
-from harness.maintain.debugging.states import reach
-from harness.maintain.updating.makeplist import write_plist
-from harness.recipe.tree import as_origin, find_tree
+from harness.cli.build_flags import (
+    add_build_flags,
+    options_of,
+)
+from harness.cli.context import workspace_of
+from harness.maintain.updating.makeplist import make_plist
+from harness.recipe.tree import as_origin
 from harness.report.terminal.live import open_display
 
 
@@ -22,13 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    request = request_of(args, find_tree(args.tree), [args.origin])
-    with open_jail(args) as jail:
-        with open_display() as display:
-            state = reach(request, jail, display, "stage")
-        if state.failed:
-            raise PortError(f"{args.origin} fails in stage", f"`harness build {args.origin}` says why")
-        added, removed = write_plist(state.plan.port, state.work / "stage", jail.architecture)
+    workspace = workspace_of(args)
+    with open_display() as display:
+        added, removed = make_plist(workspace.request(args.origin, options_of(args)), workspace.open_jail(), display)
     output.tell(args, *(f"+ {name}" for name in added), *(f"- {name}" for name in removed))
     output.tell(args, f"recipes/{args.origin}/pkg-plist: {len(added)} added, {len(removed)} removed")
     return output.conclude(args, {"origin": args.origin, "added": added, "removed": removed})

@@ -1,4 +1,4 @@
-"""Join the runs of all shards into one run. It exits 1 if a shard is missing, differs from the others or failed.
+"""Join the runs of all shards into one run. A missing shard exits 1, and so does a failure in any.
 
 examples:
   harness merge shard-1/ shard-2/
@@ -8,9 +8,8 @@ examples:
 import argparse
 from pathlib import Path
 
-from harness.cli.building import conclude, write_exports
-from harness.recipe.tree import optional_tree
-from harness.runs.merge.runs import merge_runs
+from harness.cli.building import conclude
+from harness.cli.context import workspace_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -21,7 +20,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    logs = (optional_tree(args.tree) or Path.cwd()) / "logs"
-    merged = merge_runs(args.runs, logs, args.logs)
-    write_exports(merged.record, merged.folder)
-    return conclude(args, merged.record, merged.folder)
+    workspace = workspace_of(args)
+    return conclude(args, workspace, workspace.merge(args.runs))

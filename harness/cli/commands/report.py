@@ -6,19 +6,11 @@ examples:
 """
 
 import argparse
-from functools import partial
 from pathlib import Path
 
 from harness.cli import output
 from harness.cli.commands.diff import add_diff_flags
-from harness.logs.findings import parse_fail_on
-from harness.recipe.tree import optional_tree
-from harness.report.html.site import write_site
-from harness.runs.catalog import find_run
-from harness.runs.compare.ignore import ignore_patterns
-from harness.runs.compare.runs import diff_runs
-from harness.runs.nights.history import read_history, since_last_good
-from harness.runs.run import Run, run_before
+from harness.cli.context import workspace_of
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -29,13 +21,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    tree = optional_tree(args.tree)
-    logs = tree / "logs" if tree else None
-    ignore, fail_on = ignore_patterns(tree, args.ignore), parse_fail_on(args.fail_on or ["default"])
-    shown = Run.read(find_run(args.run, logs))
-    previous = Run.read(find_run(args.previous, logs)) if args.previous else run_before(shown, shown.folder.parent)
-    compare, past = partial(diff_runs, ignore=ignore, fail_on=fail_on), read_history(shown)
-    diff, since_good = compare(previous, shown) if previous else None, since_last_good(shown, past, compare)
-    page = write_site(shown, args.output or shown.folder / "report", previous, diff, past, since_good)
+    workspace = workspace_of(args)
+    previous = workspace.record(args.previous) if args.previous else workspace.previous(args.run)
+    page = workspace.report(
+        args.run, output=args.output, previous=args.previous, ignore=args.ignore, fail_on=args.fail_on
+    )
     output.tell(args, str(page))
     return output.conclude(args, {"report": page, "previous": previous.id if previous else None})

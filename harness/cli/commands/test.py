@@ -14,10 +14,9 @@ from harness.cli.build_flags import (
     add_origins,
     add_test_flags,
     chosen_origins,
-    request_of,
+    options_of,
 )
-from harness.cli.building import carry_out, conclude
-from harness.cli.context import open_jail
+from harness.cli.building import build_and_tell
 from harness.recipe.tree import find_tree
 
 
@@ -29,7 +28,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    tree = find_tree(args.tree)
-    request = request_of(args, tree, chosen_origins(args, tree), retest=True)
-    with open_jail(args) as jail:
-        return conclude(args, *carry_out(args, request, jail))
+    ports = chosen_origins(args, find_tree(args.tree))
+    return build_and_tell(args, lambda workspace: workspace.test(ports, **options_of(args)))

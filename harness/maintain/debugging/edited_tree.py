@@ -11,10 +11,10 @@ import msgspec
 from harness.maintain.debugging.entries import LINK, mode_of
 from harness.maintain.debugging.redone import replacements
 from harness.maintain.debugging.states import State
+from harness.phases.context import MODULES, WORK
 from harness.recipe.patch_outline import sections
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
-from harness.runs.build import stored
 from harness.store.cache import Cache
 from harness.store.files import copy_tree, digest, make_readable, remove_tree, walk, write_json
 from harness.store.records import Record
@@ -56,7 +56,7 @@ class EditedTree(NamedTuple):
 
     @property
     def source(self) -> Path:
-        return self.state / stored.WORK / "src"
+        return self.state / WORK / "src"
 
     @property
     def before(self) -> Path:
@@ -140,8 +140,8 @@ def open_edited_tree(cache: Cache, state: State, owner: Port, *, fresh: bool) ->
             cache.discard(other.folder, str(other.folder))
     if fresh or not (tree.folder / _FACTS).exists():
         remove_tree(tree.folder)
-        copy_tree(state.work, tree.state / stored.WORK)
-        copy_tree(state.modules, tree.state / stored.MODULES)
+        copy_tree(state.work, tree.state / WORK)
+        copy_tree(state.modules, tree.state / MODULES)
         tree.before.mkdir()
         if not tree.source.is_symlink() and tree.source.is_dir():
             copy_tree(tree.source, tree.before)

@@ -7,54 +7,62 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from harness.errors import HarnessError, HostError, InputError, PortError
-from harness.inputs.build import gather
 from harness.jail.jail import Jail
-from harness.phases.plan import Lease, Observer, Plan
-from harness.phases.table import POSITION, between
+from harness.phases.context import MODULES, WORK
+from harness.phases.plan import Plan
+from harness.phases.progress import Observer
+from harness.phases.resolution import resolve
+from harness.phases.result import Built
+from harness.phases.table import POSITION, changing_phases
 from harness.recipe.graph import needed_ports
 from harness.runs.build import stored
-from harness.runs.build.port import build_port
-from harness.runs.execute import Request, run_ports
-from harness.runs.schedule.threads import not_built
-from harness.store.records import PortRecord
+from harness.runs.build.port import Workplace, build_port
+from harness.runs.execute import run_ports
+from harness.runs.request import Request
+from harness.runs.schedule.threads import Lease, not_built
+from harness.store.records import Failure, PortRecord
 
 
 class State(NamedTuple):
-    plan: Plan
+    plan: Plan  # with the port as it lies in the user's tree
     phase: str
     key: str
     work: Path
     modules: Path
     failed: bool = False
-    built: Path | None = None
+    built: Built | None = None
 
 
-def error_of(record: PortRecord) -> HarnessError:
-    if (failure := record.failure) is None:
-        return PortError(f"{record.origin}: {record.status}: {record.reason}")
+def _error_of(subject: str, failure: Failure) -> HarnessError:
     kind = HostError if failure.host_fault else PortError
-    return kind(f"{record.origin} failed in {failure.phase}: {failure.message}", failure.hint)
+    return kind(f"{subject} failed in {failure.phase}: {failure.message}", failure.hint)
 
 
-def visit_plans(request: Request, jail: Jail, observer: Observer, visit: Callable[[Plan, Path], object]) -> None:
-    """Call `visit` with each port's plan and a scratch run folder. Only the ports that others need are built."""
+def visit_plans(request: Request, jail: Jail, observer: Observer, visit: Callable[[Plan, Workplace], object]) -> None:
+    """Call `visit` with each port's plan, in a run that is not kept. Only the ports that others need are built."""
     needed = {origin for port in request.ports.values() for origin in needed_ports(port)}
+    errors: list[HarnessError] = []
 
-    def builder(plan: Plan, jail: Jail, folder: Path, observer: Observer, lease: Lease) -> PortRecord:
-        visit(plan, folder)
+    def builder(plan: Plan, place: Workplace, lease: Lease) -> PortRecord:
+        try:
+            visit(plan, place)
+        except HarnessError as error:
+            errors.append(error)
+            raise
         if plan.port.origin not in needed:
             return not_built(plan.port, "skipped", "only visited")
-        return build_port(
-            replace(plan, settings=replace(plan.settings, until="package")), jail, folder, observer, lease
-        )
+        return build_port(plan, place, lease)
 
     with jail.cache.scratch() as logs:
-        record, _ = run_ports(replace(request, logs=logs), jail, observer, builder=builder)
+        request = replace(request, logs=logs, settings=replace(request.settings, until="package"))
+        record = run_ports(request, jail, observer, builder=builder).record
+    if errors:
+        raise errors[0]
     if record.outcome == "interrupted":
         raise KeyboardInterrupt
-    for port in record.ports:
-        if port.failure:
-            raise error_of(port)
+    for subject, failure in (("the run", record.failure), *((port.origin, port.failure) for port in record.ports)):
+        if failure:
+            raise _error_of(subject, failure)
 
 
 def reach(request: Request, jail: Jail, observer: Observer, phase: str, *, or_earlier: bool = False) -> State:
@@ -63,44 +71,47 @@ def reach(request: Request, jail: Jail, observer: Observer, phase: str, *, or_ea
         raise InputError(f"there is no source yet in the phase {phase}", "choose extract or a later phase")
     states: list[State] = []
 
-    def visit(plan: Plan, folder: Path) -> None:
-        if plan.port.origin not in request.wanted:
-            return None
-        last = stored.last_build(jail.cache, plan.port.origin)
-        if found := _find(plan, jail, phase, failed=last is not None and last.failed == phase):
-            return states.append(found)
-        until = "package" if POSITION[phase] > POSITION["package"] else _last_change(phase)
-        settings = replace(plan.settings, until=until, force=False, needs_tree=True)
-        record = build_port(replace(plan, settings=settings), jail, folder, observer)
-        if record.status == "interrupted":
-            raise KeyboardInterrupt
-        if last:  # looking at an earlier phase must not change where the next shell opens
-            stored.remember(jail.cache, plan.port.origin, last)
-        stopped = record.failure.phase if record.failure else phase
-        usable = (stopped == phase or or_earlier) and POSITION[stopped] >= POSITION["extract"]
-        if not usable or not (found := _find(plan, jail, stopped, failed=record.failure is not None)):
-            raise error_of(record)
-        return states.append(found)
+    def visit(plan: Plan, place: Workplace) -> None:
+        if plan.port.origin in request.wanted:
+            state = _reach(plan, place, phase, or_earlier=or_earlier)
+            states.append(state._replace(plan=replace(plan, port=request.ports[plan.port.origin])))
 
-    visit_plans(replace(request, settings=replace(request.settings, until="package")), jail, observer, visit)
+    visit_plans(request, jail, observer, visit)
     return states[0]
 
 
-def _last_change(phase: str) -> str:
-    return [step.name for step in between("extract", phase) if step.changes_tree][-1]
+def _reach(plan: Plan, place: Workplace, phase: str, *, or_earlier: bool) -> State:
+    jail, port = place.jail, plan.port
+    last = stored.last_build(jail.cache, port.slug)
+    if found := _find(plan, jail, phase, failed=last is not None and last.failed == phase):
+        return found
+    until = "package" if POSITION[phase] > POSITION["package"] else changing_phases(phase)[-1]
+    record = build_port(
+        replace(plan, settings=replace(plan.settings, until=until, force=False, needs_tree=True)), place
+    )
+    if record.status == "interrupted":
+        raise KeyboardInterrupt
+    if last:  # looking at an earlier phase must not change where the next shell opens
+        stored.remember(jail.cache, port.slug, last)
+    stopped = record.failure.phase if record.failure else phase
+    usable = (stopped == phase or or_earlier) and POSITION[stopped] >= POSITION["extract"]
+    if usable and (found := _find(plan, jail, stopped, failed=record.failure is not None)):
+        return found
+    if record.failure:
+        raise _error_of(port.origin, record.failure)
+    raise HostError(f"the build of {port.origin} vanished from the cache", "run again")
 
 
 def _find(plan: Plan, jail: Jail, phase: str, *, failed: bool) -> State | None:
-    cache, inputs = jail.cache, gather(plan, jail.for_port(plan.pins))
-    key = inputs.key(_last_change(phase))
-    if failed and phase == _last_change(phase) and (found := cache.find("failures", key)):
-        return State(plan, phase, key, found / stored.WORK, found / stored.MODULES, failed=True)
-    if POSITION[phase] >= POSITION["stage"] and (built := cache.find("builds", inputs.key())):
-        package = stored.read_facts(built).package
-        assert package
-        work, modules = cache.find("trees", package.sha256), cache.find("modules", package.sha256)
+    cache, inputs, changed_last = jail.cache, resolve(plan, jail.for_port(plan.pins)).inputs, changing_phases(phase)[-1]
+    key = inputs.key(changed_last)
+    if failed and phase == changed_last and (found := cache.find("failures", key)):
+        return State(plan, phase, key, found / WORK, found / MODULES, failed=True)
+    finished = stored.find_stored(cache, "builds", inputs.key()) if POSITION[phase] >= POSITION["stage"] else None
+    if finished and (built := finished.result.built):
+        work, modules = cache.find("trees", built.id), cache.find("modules", built.id)
         if work and modules:
             return State(plan, phase, key, work, modules, built=built)
-    if POSITION[phase] <= POSITION["package"] and (found := cache.find("snapshots", key)):
-        return State(plan, phase, key, found / "state" / stored.WORK, found / "state" / stored.MODULES)
+    if POSITION[phase] <= POSITION["package"] and (found := cache.find("unfinished", key)):
+        return State(plan, phase, key, found / stored.STATE / WORK, found / stored.STATE / MODULES)
     return None

@@ -6,8 +6,9 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.inputs.changes import describe_changes
+from harness.inputs.changes import changes
 from harness.runs.restore.deb import Member, members, read_provenance
+from harness.store.inputs import read_inputs
 from harness.store.records import Record
 
 _DATE = re.compile(
@@ -23,19 +24,19 @@ class Difference(Record, frozen=True, kw_only=True):
 
 
 def other_inputs(old: dict[str, str], new: dict[str, str]) -> Iterator[Difference]:
-    if changes := describe_changes(old, new):
-        yield Difference(file="(inputs)", reason="they were not the same: " + ", ".join(changes[:10]))
+    if changed := changes(read_inputs(old), read_inputs(new)):
+        yield Difference(file="(inputs)", reason="they were not the same: " + ", ".join(map(str, changed[:10])))
 
 
 def differences(first: Path, second: Path) -> Iterator[Difference]:
-    changes = list(other_inputs(read_provenance(first).inputs, read_provenance(second).inputs))
-    yield from changes
+    changed = list(other_inputs(read_provenance(first).inputs, read_provenance(second).inputs))
+    yield from changed
     facts = [{name: member._replace(content=None) for name, member in members(p, "data")} for p in (first, second)]
     names = {name for name in facts[0].keys() | facts[1].keys() if facts[0].get(name) != facts[1].get(name)}
     before, after = ({name: member for name, member in members(p, "data") if name in names} for p in (first, second))
     for name in sorted(names):
         yield Difference(file=f"/{name}", reason=_reason(before.get(name), after.get(name)))
-    if not names and not changes:
+    if not names and not changed:
         yield Difference(file="(control)", reason="the files are the same; the description or the packer differs")
 
 

@@ -2,9 +2,14 @@
 
 from pathlib import Path
 
-from harness.phases.qa.staged import listed_name
+from harness.errors import PortError
+from harness.jail.jail import Jail
+from harness.maintain.debugging.states import reach
+from harness.phases.package.qa.staged import listed_name
+from harness.phases.progress import Observer
 from harness.recipe.plist import plist_lines
 from harness.recipe.port import Port
+from harness.runs.request import Request
 from harness.store.files import walk, write_atomic
 
 
@@ -29,3 +34,12 @@ def write_plist(port: Port, stage: Path, architecture: str) -> tuple[list[str], 
             port.folder / "pkg-plist", "".join(f"{text}\n" for text in (*texts, *map(_spelled, pending[::-1]))).encode()
         )
     return added, removed
+
+
+def make_plist(request: Request, jail: Jail, observer: Observer) -> tuple[list[str], list[str]]:
+    """Stage the request's one port, and write its list."""
+    state = reach(request, jail, observer, "stage")
+    port = state.plan.port
+    if state.failed:
+        raise PortError(f"{port.origin} fails in stage", f"`harness build {port.origin}` says why")
+    return write_plist(port, state.work / "stage", jail.architecture)

@@ -1,17 +1,17 @@
 """Finds what a port's move to another version left stale."""
 
-import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from msgspec.structs import replace
 
+from harness.errors import HostError
+from harness.inputs.snapshot import freeze
 from harness.jail.jail import Jail
-from harness.phases.plan import Observer
+from harness.phases.progress import Observer
 from harness.recipe.plist import read_plist
 from harness.recipe.port import Port
-from harness.runs import folder as run_folder
-from harness.runs.execute import Request, run_ports
+from harness.runs.execute import run_ports
+from harness.runs.request import Request
 from harness.runs.wording import some, trouble
 from harness.store.records import PortRecord, Record
 from harness.suites.baselines.read import load_baseline
@@ -27,26 +27,26 @@ def find_stale(request: Request, jail: Jail, observer: Observer) -> Iterator[Sta
     (origin,) = request.wanted
     port = request.ports[origin]
     with jail.cache.scratch() as scratch:
-        run_folder.keep_port(port, scratch, credentials=True)
-        trial = replace(port, tree=scratch / run_folder.TREE)
+        trial = freeze(port, scratch / "tree")
         (trial.folder / "pkg-plist").unlink(missing_ok=True)
 
-        def attempt() -> tuple[PortRecord, Path]:
+        def attempt() -> PortRecord:
             ports = request.ports | {origin: trial}
-            record, folder = run_ports(replace(request, ports=ports, logs=scratch / "logs"), jail, observer)
-            if record.outcome == "interrupted":
+            run = run_ports(replace(request, ports=ports, logs=scratch / "logs"), jail, observer).record
+            if run.outcome == "interrupted":
                 raise KeyboardInterrupt
-            return next(each for each in record.ports if each.origin == origin), folder
+            if run.failure:
+                raise HostError(run.failure.message, run.failure.hint)
+            return next(each for each in run.ports if each.origin == origin)
 
-        record, folder = attempt()
-        if record.failure and record.failure.phase == "patch" and record.failure.message.startswith("patch-"):
-            for line in record.failure.message.split("\n"):
-                yield Stale(kind="patch", text=line)
-                (trial.patch_folder / line.partition(": ")[0]).unlink(missing_ok=True)
-            record, folder = attempt()
-        log = (folder / record.log).read_text(errors="replace") if record.log else ""
-    for rule in re.findall(r"^recipe\.yaml: warning: (the shader rule .*)", log, re.MULTILINE):
-        yield Stale(kind="exclusion", text=rule)
+        record = attempt()
+        if record.failure and record.failure.patches:
+            yield from (Stale(kind="patch", text=line) for line in record.failure.message.split("\n"))
+            for name in record.failure.patches:
+                (trial.patch_folder / name).unlink()
+            record = attempt()
+    for rule in record.stale_rules:
+        yield Stale(kind="exclusion", text=f"the shader rule for {rule} applies to no module")
     if record.package and (plist := read_plist(port, jail.architecture)):
         listed, staged = set(plist.files), set(record.package.files)
         for verb, names in (("is no longer staged", listed - staged), ("is staged, but not listed", staged - listed)):

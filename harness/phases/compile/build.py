@@ -1,10 +1,12 @@
 """build."""
 
 from harness.phases.compile.spirv import collect_modules
-from harness.phases.context import Build
+from harness.phases.context import Context
+from harness.phases.result import PhaseResult
+from harness.phases.scripts import Scripts
 
 
-def compile_port(build: Build) -> None:
-    build.announce("Building")
-    build.scripts(build.recipe.build)
-    collect_modules(build)
+def build(context: Context) -> PhaseResult:
+    context.announce("Building")
+    Scripts(context, context.recipe.build).whole_step(context.recipe.build)
+    return collect_modules(context)

@@ -1,25 +1,27 @@
 """check-plist."""
 
 from harness.errors import PortError
-from harness.phases.context import Build
-from harness.phases.qa.staged import survey
+from harness.phases.context import Context
+from harness.phases.package.qa.staged import survey
+from harness.phases.result import NOTHING, PhaseResult
 
 _MOST_NAMED = 10
 
 
-def check_plist(build: Build) -> None:
-    plist, staged = build.inputs.plist, survey(build)
+def check_plist(context: Context) -> PhaseResult:
+    plist, staged = context.resolution.plist, survey(context)
     if plist is None:
-        build.log.line("===>  The port has no pkg-plist, so all that is staged is packaged")
-        return
-    build.log.line("====> Checking for pkg-plist issues (check-plist)")
+        context.log.line("===>  The port has no pkg-plist, so all that is staged is packaged")
+        return NOTHING
+    context.log.line("====> Checking for pkg-plist issues (check-plist)")
     faults = [f"Orphaned: {name}" for name in sorted(set(staged.files) - set(plist.files))]
     faults += [f"Missing: {name}" for name in sorted(set(plist.files) - set(staged.files))]
     faults += [f"Missing: @dir {name}" for name in sorted(set(plist.folders) - set(staged.folders))]
     for fault in faults:
-        build.log.line(f"Error: {fault}")
+        context.log.line(f"Error: {fault}")
     if faults:
         more = [f"and {len(faults) - _MOST_NAMED} more"] if len(faults) > _MOST_NAMED else []
-        hint = f"if the staged files are right, run `harness makeplist {build.port.origin}`"
+        hint = f"if the staged files are right, run `harness makeplist {context.port.origin}`"
         raise PortError("pkg-plist does not match what is staged: " + "; ".join([*faults[:_MOST_NAMED], *more]), hint)
-    build.log.line("===>  No pkg-plist issues found (check-plist)")
+    context.log.line("===>  No pkg-plist issues found (check-plist)")
+    return NOTHING

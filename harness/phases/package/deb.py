@@ -2,56 +2,61 @@
 
 import os
 import shutil
+import uuid
 from pathlib import Path
 
 from harness.engines.protocol import Job, Mount
-from harness.phases.context import Build
+from harness.phases.context import Context
 from harness.phases.package.provenance import write_provenance
+from harness.phases.package.qa.staged import survey
 from harness.phases.package.sbom import bill_of_materials
-from harness.phases.qa.staged import survey
+from harness.phases.result import Built, PhaseResult
+from harness.phases.scripts import Scripts
 from harness.recipe.places import BASE_ENV
 from harness.recipe.port import PREFIX, is_port
-from harness.runs.build import stored
 from harness.spirv.compiler import MANIFEST
-from harness.store.files import copy_tree, file_digest, remove_tree, walk, write_json
+from harness.store.files import copy_tree, file_digest, make_folder, remove_tree, set_plain_modes, walk, write_json
+from harness.store.products import payload_digest
 from harness.store.records import PackageRecord
 
 # One thread, since the bytes of a compressor can depend on their number.
 _PACK = 'dpkg-deb --root-owner-group --threads-max=1 -Zzstd --build /mnt/payload "/mnt/package/$1" >/dev/null'
 
 
-def package(build: Build) -> None:
-    port, staged = build.port, survey(build)
-    build.announce("Building package")
-    payload, output = build.scratch / "payload", build.scratch / "package"
+def package(context: Context) -> PhaseResult:
+    port, staged = context.port, survey(context)
+    context.announce("Building package")
+    payload, output = context.scratch / "payload", context.scratch / "package"
     copy_tree(staged.top, payload)
-    (payload / PREFIX.lstrip("/")).mkdir(parents=True, exist_ok=True)
+    payload.chmod(0o755)
+    make_folder(payload / PREFIX.lstrip("/"))
     output.mkdir()
-    payload_hash = stored.payload_digest(payload)
+    payload_hash = payload_digest(payload)
 
     # Debian takes the last hyphen for the start of the revision.
     revision = f"-{port.recipe.revision}" if port.recipe.revision or "-" in port.recipe.version else ""
     version = port.recipe.version + revision
     size = sum(-(-staged.host(path).stat().st_size // 1024) for path in staged.regular)
-    control = _control(build, version, size)
-    (payload / "DEBIAN").mkdir()
+    control = _control(context, version, size)
+    make_folder(payload / "DEBIAN")
     (payload / "DEBIAN/control").write_text(control, encoding="utf-8")
     if any(".so" in name for name in staged.files):
         (payload / "DEBIAN/triggers").write_text("activate-noawait ldconfig\n")
-    write_provenance(build, payload_hash, payload / "DEBIAN")
+    write_provenance(context, payload_hash, payload / "DEBIAN")
+    set_plain_modes(payload / "DEBIAN")
     for path in (payload, *(entry for _, entry in walk(payload))):
         os.utime(path, (port.epoch, port.epoch), follow_symlinks=False)
 
-    name = f"port-{port.recipe.name}_{version}_{build.jail.architecture}.deb"
-    _pack(build, payload, output, name)
+    name = f"port-{port.recipe.name}_{version}_{context.jail.architecture}.deb"
+    _pack(context, payload, output, name)
     remove_tree(payload / "DEBIAN")
     sha256, sbom = file_digest(output / name), name.removesuffix(".deb") + ".cdx.json"
-    write_json(output / sbom, bill_of_materials(build, sha256))
-    if (build.modules / MANIFEST).exists():
-        shutil.copyfile(build.modules / MANIFEST, output / MANIFEST)
-    build.log.line(f"=> Package {name} sha256:{sha256}")
-    if not build.cache.find("payloads", payload_hash, pull=False):
-        build.cache.put("payloads", payload_hash, payload)
+    write_json(output / sbom, bill_of_materials(context, sha256))
+    if (context.modules / MANIFEST).exists():
+        shutil.copyfile(context.modules / MANIFEST, output / MANIFEST)
+    context.log.line(f"=> Package {name} sha256:{sha256}")
+    if not context.jail.cache.find("payloads", payload_hash, pull=False):
+        context.products.put("payloads", payload_hash, payload, keep=context.settings.cache)
     record = PackageRecord(
         path=name,
         sha256=sha256,
@@ -59,42 +64,43 @@ def package(build: Build) -> None:
         files=tuple(staged.files),
         sbom=sbom,
         control=control,
-        libraries=tuple(sorted(build.libraries)),
+        libraries=tuple(sorted(context.earlier.libraries)),
     )
-    build.packaged = stored.Packaged(output, record)
+    return PhaseResult(built=Built(id=uuid.uuid4().hex, folder=output, package=record))
 
 
-def _pack(build: Build, payload: Path, output: Path, name: str) -> None:
+def _pack(context: Context, payload: Path, output: Path, name: str) -> None:
     """With none of the recipe's variables, and no other port's programs on the path."""
-    view = build.job()
+    scripts = Scripts(context)
+    view = scripts.job()
     job = Job(
         root=view.root,
         argv=("sh", "-ec", _PACK, "package", name),
-        env=BASE_ENV | {"SOURCE_DATE_EPOCH": str(build.port.epoch)},
+        env=BASE_ENV | {"SOURCE_DATE_EPOCH": str(context.port.epoch)},
         mounts=(Mount(payload, "/mnt/payload"), Mount(output, "/mnt/package", writable=True)),
         limits=view.limits,
     )
-    build.check(build.run(job), None)
+    scripts.run(job)
 
 
-def _control(build: Build, version: str, size: int) -> str:
-    recipe = build.recipe
+def _control(context: Context, version: str, size: int) -> str:
+    recipe = context.recipe
     # A -dev package is there for the build; the library that it brought is among the computed ones.
     named = [*recipe.depends.run, *(name for name in recipe.depends.lib if is_port(name) or not name.endswith("-dev"))]
     depends = sorted(
-        f"port-{build.plan.needs[name].name}" if is_port(name) else f"{name} (>= {least})" if least else name
-        for name, least in (dict.fromkeys(named, "") | build.libraries).items()
+        f"port-{context.plan.needs[name].name}" if is_port(name) else f"{name} (>= {least})" if least else name
+        for name, least in (dict.fromkeys(named, "") | context.earlier.libraries).items()
     )
     fields = {
         "Package": f"port-{recipe.name}",
         "Version": version,
-        "Architecture": build.jail.architecture,
+        "Architecture": context.jail.architecture,
         "Maintainer": recipe.maintainer or "unknown",
         "Installed-Size": str(size),
         "Depends": ", ".join(depends),
-        "Section": build.port.origin.partition("/")[0],
+        "Section": context.port.origin.partition("/")[0],
         "Priority": "optional",
         "Homepage": recipe.www,
-        "Description": recipe.comment.strip() or f"the port {build.port.origin}",
+        "Description": recipe.comment.strip() or f"the port {context.port.origin}",
     }
     return "".join(f"{name}: {' '.join(value.split())}\n" for name, value in fields.items() if value.strip())

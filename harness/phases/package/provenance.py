@@ -6,16 +6,19 @@ import tarfile
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
 from harness.inputs.build import build_recipe
 from harness.jail.locks import Lock
-from harness.phases.context import Build
+from harness.phases.context import Context
 from harness.recipe.canonical import canonical
 from harness.recipe.distinfo import format_distinfo
 from harness.recipe.port import Distinfo
+from harness.recipe.public import public_source
 from harness.recipe.schema import Recipe
 from harness.sources.distfiles import distfile_of, downloaded
 from harness.store.files import walk
+from harness.store.inputs import Input, read_inputs, stored_form
 from harness.store.records import Record
 
 PROVENANCE, SOURCES = "provenance.json", "sources.tar"
@@ -36,26 +39,37 @@ class Provenance(Record, frozen=True, kw_only=True):
     ports: dict[str, str]  # the payload of each port in the build root
 
 
-def write_provenance(build: Build, payload: str, folder: Path) -> None:
-    port, inputs = build.port, build.inputs
+def write_provenance(context: Context, payload: str, folder: Path) -> None:
+    port, resolution = context.port, context.resolution
     files = tuple(dict.fromkeys(distfile_of(port, source) for source in downloaded(port)))
-    plist = inputs.plist and [*inputs.plist.files, *(f"@dir {name}" for name in inputs.plist.folders)]
+    plist = resolution.plist and [*resolution.plist.files, *(f"@dir {name}" for name in resolution.plist.folders)]
     provenance = Provenance(
         origin=port.origin,
-        key=inputs.key(),
+        key=resolution.inputs.key(),
         payload=payload,
         recipe=build_recipe(port),
         options=port.options,
         distinfo=format_distinfo(Distinfo(port.epoch, files)),
         plist=None if plist is None else "".join(f"{line}\n" for line in plist),
-        inputs=inputs.all,
-        lock=Lock.of(build.jail.architecture, inputs.pins),
-        ports={origin: build.plan.needs[origin].payload for origin in inputs.ports},
+        inputs=stored_form(resolution.inputs.all),
+        lock=Lock.of(context.jail.architecture, resolution.pins),
+        ports=resolution.payloads,
     )
     document = msgspec.to_builtins(provenance, order="deterministic") | {"recipe": canonical(provenance.recipe)}
-    text = msgspec.json.format(msgspec.json.encode(document), indent=1)
-    (folder / PROVENANCE).write_bytes(text + b"\n")
-    _archive(build.frozen.tree, folder / SOURCES, port.epoch)
+    text = msgspec.json.format(msgspec.json.encode(document), indent=1) + b"\n"
+    # Each release of the harness may make its keys and spell this file in its own way. That is no part of a build.
+    original = context.plan.provenance
+    if original and _substance(msgspec.json.decode(original, type=Provenance)) == _substance(provenance):
+        text = original
+    (folder / PROVENANCE).write_bytes(text)
+    _archive(context.files.tree, folder / SOURCES, port.epoch)
+
+
+def _substance(provenance: Provenance) -> tuple[Provenance, set[Input]]:
+    """All that it says of the build. The recipe stands in it whole, and so needs no hashes."""
+    recipe = replace(provenance.recipe, source=tuple(map(public_source, provenance.recipe.source)))
+    real = {item for item in read_inputs(provenance.inputs) if item.kind not in ("harness", "recipe")}
+    return replace(provenance, format=PROVENANCE_FORMAT, key="", inputs={}, recipe=recipe), real
 
 
 def _archive(tree: Path, target: Path, epoch: int) -> None:

@@ -3,7 +3,7 @@
 import uuid
 from urllib.parse import quote
 
-from harness.phases.context import Build
+from harness.phases.context import Context
 from harness.sources.distfiles import distfile_of, downloaded
 from harness.sources.names import version_of
 
@@ -13,26 +13,25 @@ def _component(kind: str, reference: str, name: str, sha256: str, **more: object
     return {"type": kind, "bom-ref": reference, "name": name, **hashes, **more}
 
 
-def bill_of_materials(build: Build, sha256: str) -> dict[str, object]:
-    port, inputs = build.port, build.inputs
+def bill_of_materials(context: Context, sha256: str) -> dict[str, object]:
+    port, resolution = context.port, context.resolution
     parts = []
     for source in downloaded(port):
         file, version = distfile_of(port, source), version_of(port, source)
         purl = f"pkg:pypi/{source.pypi.lower()}" if source.pypi else f"pkg:generic/{quote(file.name)}"
         facts = {"version": version, "purl": f"{purl}@{quote(version)}"}
         parts.append(_component("library", f"distfile:{file.name}", file.name, file.sha256, **facts))
-    for name, value in inputs.by_phase["patch"].items():
-        if name.startswith("patch "):
-            parts.append(_component("file", name.replace(" ", ":", 1), name.removeprefix("patch "), value))
-    for origin in inputs.ports:
-        need = build.plan.needs[origin]
+    for patch in (item for item in resolution.inputs.all if item.kind == "patch"):
+        parts.append(_component("file", f"patch:{patch.name}", patch.name, patch.digest))
+    for origin in resolution.payloads:
+        need = context.plan.needs[origin]
         parts.append(_component("library", f"port:{origin}", f"port-{need.name}", need.payload))
     for package in sorted(
-        {p for packages in inputs.pins.values() for p in packages}, key=lambda p: (p.name, p.version)
+        {p for packages in resolution.pins.values() for p in packages}, key=lambda p: (p.name, p.version)
     ):
         purl = f"pkg:deb/debian/{quote(package.name)}@{quote(package.version)}?arch={package.architecture}"
         # "excluded" is CycloneDX's word for what is used to build and not to run.
-        scope = "required" if package.name in build.libraries else "excluded"
+        scope = "required" if package.name in context.earlier.libraries else "excluded"
         parts.append(
             _component("library", purl, package.name, package.sha256, version=package.version, purl=purl, scope=scope)
         )

@@ -3,48 +3,54 @@
 import shutil
 
 from harness.errors import PortError
-from harness.phases.context import Build
-from harness.phases.qa.staged import Staged, survey
-from harness.phases.qa.table import CHECKS, load_check
+from harness.phases.context import Context
+from harness.phases.package.qa.staged import Staged, survey
+from harness.phases.package.qa.table import CHECKS, load_check
+from harness.phases.result import PhaseResult
+from harness.phases.scripts import Scripts
 from harness.recipe.port import PREFIX
 from harness.spirv.compiler import read_manifest
-from harness.store.files import inside, remove_tree
+from harness.store.files import inside, make_folder, remove_tree
 
 
-def stage(build: Build) -> None:
-    build.announce("Staging")
-    build.scripts(build.recipe.stage)
-    _install_modules(build)
-    staged = survey(build)
+def stage(context: Context) -> PhaseResult:
+    context.announce("Staging")
+    Scripts(context, context.recipe.stage).whole_step(context.recipe.stage)
+    _install_modules(context)
+    staged = survey(context)
     for name in staged.files:
-        build.log.line(f"Staged: {name}")
-    build.log.line("====> Running Q/A tests (stage-qa)")
-    _check(build, staged)
+        context.log.line(f"Staged: {name}")
+    context.log.line("====> Running Q/A tests (stage-qa)")
+    _check(context, staged)
+    return PhaseResult(libraries=staged.providers.least_versions)
 
 
-def _install_modules(build: Build) -> None:
-    if not (build.recipe.spirv and build.recipe.spirv.install):
+def _install_modules(context: Context) -> None:
+    if not (context.recipe.spirv and context.recipe.spirv.install):
         return
-    target = inside(build.folder("stage"), f"{PREFIX.lstrip('/')}/{build.recipe.spirv.install}")
+    target = inside(context.folder("stage"), f"{PREFIX.lstrip('/')}/{context.recipe.spirv.install}")
     if target is None or any(step.is_file() for step in (target, *target.parents)):
-        raise PortError(f"cannot install the modules: {build.recipe.spirv.install} is a file, or a link that leads out")
-    target.mkdir(parents=True, exist_ok=True)
-    for module in read_manifest(build.modules).modules:
+        raise PortError(
+            f"cannot install the modules: {context.recipe.spirv.install} is a file, or a link that leads out"
+        )
+    make_folder(target)
+    for module in read_manifest(context.modules).modules:
         remove_tree(target / f"{module.name}.spv")
-        shutil.copyfile(build.modules / f"{module.name}.spv", target / f"{module.name}.spv")
+        shutil.copyfile(context.modules / f"{module.name}.spv", target / f"{module.name}.spv")
+        (target / f"{module.name}.spv").chmod(0o644)
 
 
-def _check(build: Build, staged: Staged) -> None:
+def _check(context: Context, staged: Staged) -> None:
     errors = []
     for name in CHECKS:
         for problem in load_check(name)(staged):
-            if name in build.recipe.qa:
-                build.log.line(f"=> Waived: {problem.text} [{name}]: {build.recipe.qa[name]}")
+            if name in context.recipe.qa:
+                context.log.line(f"=> Waived: {problem.text} [{name}]: {context.recipe.qa[name]}")
             elif problem.fatal:
-                build.log.line(f"Error: {problem.text} [{name}]")
+                context.log.line(f"Error: {problem.text} [{name}]")
                 errors.append((name, problem.text))
             else:
-                build.log.line(f"Warning: {problem.text} [{name}]")
+                context.log.line(f"Warning: {problem.text} [{name}]")
     if errors:
         name, text = errors[0]
         more = f" (and {len(errors) - 1} more)" if len(errors) > 1 else ""

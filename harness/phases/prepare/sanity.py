@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.errors import InputError
-from harness.phases.qa.table import CHECKS
+from harness.phases.package.qa.table import CHECKS
 from harness.recipe.patches import patch_files
 from harness.recipe.plist import read_plist
 from harness.recipe.port import Port

@@ -26,7 +26,7 @@ def tests_by_driver(record: RunRecord) -> dict[str, object]:
         for test in port.tests:
             proof = f"{test.dispatches} dispatches: {', '.join(test.shaders)}" if test.dispatches and test.green else ""
             text = visible("\n".join(filter(None, (test.message, proof, *test.artifacts))))
-            cells[f"{port.origin} {test.suite}/{test.name}"][test.driver or "no driver"] = (
+            cells[f"{port.name} {test.suite}/{test.name}"][test.driver or "no driver"] = (
                 test.status,
                 tone(test.status),
                 text,
@@ -45,7 +45,7 @@ def _reach(shader: ShaderCoverage, driver: str) -> Cell:
 def shaders_by_driver(record: RunRecord) -> dict[str, object]:
     return _table(
         {
-            f"{port.origin} {shader.source}": {driver.name: _reach(shader, driver.name) for driver in port.drivers}
+            f"{port.name} {shader.source}": {driver.name: _reach(shader, driver.name) for driver in port.drivers}
             for port in record.ports
             for shader in port.coverage
             if port.drivers

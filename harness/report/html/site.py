@@ -11,17 +11,22 @@ from typing import NamedTuple
 import jinja2
 from markupsafe import Markup
 
+from harness.errors import InputError
 from harness.logs.findings import KINDS, Diff
+from harness.recipe.port import slug
 from harness.report.html import matrices
 from harness.report.log_parts import read_parts
 from harness.runs import wording
+from harness.runs.catalog import kept_runs
 from harness.runs.disagreement import disagreements
 from harness.runs.nights.history import History
-from harness.runs.run import Run, kept_runs
+from harness.runs.run import Run
 from harness.store.files import write_atomic
-from harness.store.records import RunRecord
+from harness.store.records import PortRecord, RunRecord
 
 TREND_RUNS = 30
+# These lines of templates/base.html tell a report's page, of any release, from a file of the user's.
+_OWN_HEAD = b"""script-src 'unsafe-inline'; img-src data:">\n<link rel="icon" href="data:,">"""
 _MEASURES: dict[str, Callable[[RunRecord], int]] = {
     "Seconds": lambda record: round(record.seconds),
     "Tests passed": lambda record: sum(test.status == "Pass" for port in record.ports for test in port.tests),
@@ -58,17 +63,29 @@ def render_diff(diff: Diff, old: str, new: str) -> str:
 
 def _trends(run: Run) -> dict[str, list[Point]]:
     """Over the kept runs that were asked for the same tests of any of the same ports."""
-    origins = {port.origin for port in run.record.ports}
+    names = {port.name for port in run.record.ports}
     alike = (
         other
         for other in kept_runs(run.folder.parent, before=run.id)
-        if other.selection == run.selection and any(port.origin in origins for port in other.record.ports)
+        if other.selection == run.selection and any(port.name in names for port in other.record.ports)
     )
     trends: dict[str, list[Point]] = {title: [] for title in _MEASURES}
     for each in itertools.chain([run], itertools.islice(alike, TREND_RUNS - 1)):
         for title, measure in _MEASURES.items():
             trends[title].insert(0, Point(each.id, each.record.outcome, measure(each.record)))
     return trends
+
+
+def _page_name(port: PortRecord) -> str:
+    return "logs/" + re.sub(r"[^\w.+@-]", "_", slug(port.name), flags=re.ASCII) + ".html"
+
+
+def _refuse_to_replace(page: Path) -> None:
+    if page.exists():
+        with page.open("rb") as file:
+            if _OWN_HEAD not in file.read(1024):
+                message = f"{page}: exists and is no page of a report, so nothing was written"
+                raise InputError(message, "give -o a folder of the report's own, or remove that file")
 
 
 def write_site(
@@ -80,22 +97,22 @@ def write_site(
     since_good: Mapping[str, tuple[str, Diff]],
 ) -> Path:
     """Gives the first page. `since_good` has, for a port that goes on failing, its last good run and the diff."""
-    record, pages = run.record, {}
+    record = run.record
+    pages = {port.name: _page_name(port) for port in record.ports if run.file(port.log)}
+    for name in ("index.html", *pages.values()):
+        _refuse_to_replace(folder / name)
     for port in record.ports:
         if log := run.file(port.log):
-            pages[port.origin] = (
-                "logs/" + re.sub(r"[^\w.+-]", "_", port.origin.replace("/", "___"), flags=re.ASCII) + ".html"
-            )
             lines, parts = read_parts(log)
             page = _templates().get_template("log.html").render(run=run, port=port, lines=lines, parts=parts)
-            write_atomic(folder / pages[port.origin], page.encode())
+            write_atomic(folder / pages[port.name], page.encode())
     page = (
         _templates()
         .get_template("index.html")
         .render(
             run=run,
             record=record,
-            ports=sorted(record.ports, key=lambda port: (port.green, port.origin)),
+            ports=sorted(record.ports, key=lambda port: (port.green, port.name)),
             pages=pages,
             previous=previous,
             diff=diff,

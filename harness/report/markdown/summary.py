@@ -14,7 +14,7 @@ from harness.store.records import PortRecord
 def _failure(port: PortRecord, note: str = "") -> str:
     red = [f"{test.status}: {label(test)}: {first_line(test.message)}" for test in port.tests if not test.green]
     lines = red or (port.failure.lines if port.failure else ())
-    return "\n".join([f"- {code(port.origin)}: {code(trouble(port))}{note}", *block(lines)])
+    return "\n".join([f"- {code(port.name)}: {code(trouble(port))}{note}", *block(lines)])
 
 
 def _section(title: str, items: Sequence[str]) -> list[str]:
@@ -31,20 +31,29 @@ def summary_markdown(
 ) -> str:
     """`since_good` has, for each port that goes on failing, its last good run and the diff against that."""
     record, judged = run.record, verdicts(run.record)
-    failing = [port for port in record.ports if judged[port.origin] == "fail"]
-    old = [p for p in failing if p.origin in history.failing and history.failing[p.origin].first_bad != run.id]
+    failing = [port for port in record.ports if judged[port.name] == "fail"]
+    old = [p for p in failing if p.name in history.failing and history.failing[p.name].first_bad != run.id]
     verdict = {0: "passed", 3: "the host failed", 130: "interrupted"}.get(record.exit_code, "failed")
     verdict = "regressed" if verdict == "passed" and diff and diff.regressed else verdict
+    verdict = "nothing was tested" if verdict == "passed" and not record.ports else verdict
     tests = sum(len(port.tests) for port in record.ports)
     parts = [
         f"# {record.command.capitalize()} {code(run.id)}: {verdict}\n",
         f"{count(len(record.ports), 'port')}, {count(tests, 'test')}, {duration(record.seconds)}.",
-        *(f"\n{code(note)}" for note in notes),
+        *(f"\n{code(note)}" for note in (*record.notes, *notes)),
         *(f"\nNot isolated: {code(guarantee)}" for guarantee in record.host.guarantees_off),
-        *([] if previous else ["\nThere is no earlier run to compare with, so nothing here is known to be new."]),
+        *(
+            []
+            if previous or record.failure
+            else ["\nThere is no earlier run to compare with, so nothing here is known to be new."]
+        ),
     ]
+    if failure := record.failure:
+        cause, *rest = failure.message.split("\n")
+        details = block([*rest, *([f"hint: {failure.hint}"] if failure.hint else [])])
+        parts += _section("The run could not go on", ["\n".join([f"- {code(cause)}", *details])])
     parts += _section("New failures" if previous else "Failures", [_failure(p) for p in failing if p not in old])
-    unknown = [_failure(port) for port in record.ports if judged[port.origin] == "unknown"]
+    unknown = [_failure(port) for port in record.ports if judged[port.name] == "unknown"]
     parts += _section("No verdict: a fault of the host or an interrupt, not a regression", unknown)
     # What does not fit is cut from the end, so mild changes wait until the old failures have been told.
     later = [found for found in diff.findings if found.severity != "regression"] if diff and old else []
@@ -60,21 +69,21 @@ def summary_markdown(
         for name, number in history.flake_rates()
     ]
     parts += _section("Flaky tests", flaky)
-    drift = ["\n".join([f"- {code(port.origin)}", *block(port.drift)]) for port in record.ports if port.drift]
+    drift = ["\n".join([f"- {code(port.name)}", *block(port.drift)]) for port in record.ports if port.drift]
     parts += _section("Drift from the locks", drift)
     ports = [
-        "\n".join([f"- {code(f'{p.origin} {p.version}')}: {p.status}", *block(list(suite_lines(p)))])
+        "\n".join([f"- {code(f'{p.name} {p.version}')}: {p.status}", *block(list(suite_lines(p)))])
         for p in record.ports
     ]
     return document(parts + _section("Ports", ports))
 
 
 def _streak(port: PortRecord, history: History, since_good: Mapping[str, tuple[str, Diff]]) -> Iterator[str]:
-    note = f". First bad night: {code(history.failing[port.origin].first_bad)}."
-    if port.origin not in since_good:
+    note = f". First bad night: {code(history.failing[port.name].first_bad)}."
+    if port.name not in since_good:
         yield _failure(port, note + " No good night is known.")
         return
-    good, diff = since_good[port.origin]
+    good, diff = since_good[port.name]
     yield _failure(port, note + f" Since its last good night, {code(good)}:")
     yield from finding_parts(diff.findings, level=4)
     yield ""

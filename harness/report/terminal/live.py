@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from harness.report.terminal.streams import tell_progress
 from harness.report.terminal.summary import status_line
 from harness.runs.wording import visible
 from harness.store.records import PortRecord
@@ -25,8 +26,7 @@ class Plain:
 
     def say(self, text: str) -> None:
         with self._guard:
-            sys.stderr.write(visible(text) + "\n")
-            sys.stderr.flush()
+            tell_progress(visible(text))
 
     def phase(self, origin: str, name: str) -> None:
         self._phases[origin] = name, time.monotonic()

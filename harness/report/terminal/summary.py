@@ -7,7 +7,7 @@ from pathlib import Path
 from harness.runs.disagreement import disagreements
 from harness.runs.run import label
 from harness.runs.wording import count, duration, shorten
-from harness.store.records import PortRecord, RunRecord, TestRecord
+from harness.store.records import Failure, PortRecord, RunRecord, TestRecord
 
 _MOST_TESTS, _MOST_LINES = 10, 12
 
@@ -15,7 +15,7 @@ _MOST_TESTS, _MOST_LINES = 10, 12
 def status_line(port: PortRecord) -> str:
     seconds = sum(phase.seconds for phase in port.phases if phase.name != "test")
     took = f" in {duration(seconds)}" if port.status == "built" else ""
-    return f"{port.origin} {port.version}: {port.status}{took} ({port.reason})"
+    return f"{port.name} {port.version}: {port.status}{took} ({port.reason})"
 
 
 def summary_lines(record: RunRecord, folder: Path) -> Iterator[str]:
@@ -24,11 +24,15 @@ def summary_lines(record: RunRecord, folder: Path) -> Iterator[str]:
         yield from (f"  {line}" for line in _details(port, folder))
     for guarantee in record.host.guarantees_off:
         yield f"Not isolated: {guarantee}"
+    yield from record.notes
+    if record.failure:
+        yield from _failure_lines(record.failure)
     statuses = Counter(port.status for port in record.ports)
     ports = ", ".join(f"{number} {status}" for status, number in sorted(statuses.items())) or "no port"
     tests = [test for port in record.ports for test in port.tests]
     red = f", {count(len(tests), 'test')}, {sum(not test.green for test in tests):,} unexpected" if tests else ""
-    yield f"{record.outcome.upper()}: {ports}{red}; {duration(record.seconds)}; record in {folder}"
+    verdict = "NOTHING TESTED" if record.outcome == "pass" and not record.ports else record.outcome.upper()
+    yield f"{verdict}: {ports}{red}; {duration(record.seconds)}; record in {folder}"
 
 
 def _details(port: PortRecord, folder: Path) -> Iterator[str]:
@@ -52,14 +56,22 @@ def _details(port: PortRecord, folder: Path) -> Iterator[str]:
         yield from (f"    {line}" for line in differing[:_MOST_TESTS])
     for suite in port.suites:
         yield from (f"    {line}" for line in _ends((suite.error or "").splitlines()[1:]))
+    for edit in port.baseline_edits:
+        yield f"baselines/{edit.file}: {count(len(edit.added), 'line')} added, {len(edit.removed):,} removed"
+        yield from (f"    - {line}" for line in edit.removed)
+        yield from (f"    + {line}" for line in edit.added)
     if failure := port.failure:
-        first, *rest = failure.message.split("\n")
-        yield f"{'the host ' if failure.host_fault else ''}failed in {failure.phase}: {first}"
-        yield from (f"    {line}" for line in rest)
-        yield from (f"    | {shorten(line, 300)}" for line in failure.lines)
-        if failure.hint:
-            yield f"hint: {failure.hint}"
+        yield from _failure_lines(failure)
         yield f"log: {folder / port.log}" + (f":{failure.line}" if failure.line else "")
+
+
+def _failure_lines(failure: Failure) -> Iterator[str]:
+    first, *rest = failure.message.split("\n")
+    yield f"{'the host ' if failure.host_fault else ''}failed in {failure.phase}: {first}"
+    yield from (f"    {line}" for line in rest)
+    yield from (f"    | {shorten(line, 300)}" for line in failure.lines)
+    if failure.hint:
+        yield f"hint: {failure.hint}"
 
 
 def _ends(lines: list[str]) -> list[str]:
@@ -77,6 +89,7 @@ def suite_lines(port: PortRecord) -> Iterator[str]:
         result = f"left out: {suite.skipped}" if suite.skipped else (suite.error or result).partition("\n")[0]
         notes = ["reused" if suite.from_run else duration(suite.seconds)]
         notes += ["dispatches proven per process"] if suite.proof == "process" else []
+        notes += [f"not validated: {suite.not_validated}"] if suite.not_validated else []
         yield f"{suite.name}{f' [{suite.driver}]' if suite.driver else ''}: {result} ({'; '.join(notes)})"
 
 

@@ -1,40 +1,54 @@
 """Why a phase failed, from the error and from the log, as `harness explain` reads it."""
 
-import errno
+import shutil
 from itertools import takewhile
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from harness.credentials import without_credentials
 from harness.errors import HarnessError, HostError, InputError
-from harness.phases.context import ScriptFailed
+from harness.phases.scripts import ScriptFailed
+from harness.spirv.compiler import ShadersFailed
 from harness.store.records import BAD_INPUT, Failure
 
-
-def as_harness_error(error: HarnessError | OSError) -> HarnessError:
-    if isinstance(error, HarnessError):
-        return error
-    full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-    return HostError(str(error), "free some space; `harness gc` shrinks the cache" if full else None)
+_NEARLY_FULL = 1 << 30  # a tool that ran out of room removes what it had half written
 
 
-def describe(phase: str, error: HarnessError, log: Path) -> Failure:
+def failure_of(phase: str, error: HarnessError) -> Failure:
+    return Failure(
+        phase=phase,
+        message=_recordable(error.message),
+        hint=error.hint and _recordable(error.hint),
+        kind=BAD_INPUT if isinstance(error, InputError) else None,
+        host_fault=isinstance(error, HostError),
+    )
+
+
+def failure_in_log(phase: str, error: HarnessError, log: Path, work: Path) -> Failure:
+    """`work` is a folder on the disk that the build wrote to."""
     from harness.logs.explain import explain
+    from harness.phases.source.patching import PatchesRejected
 
+    rejections = error.rejections if isinstance(error, PatchesRejected) else ()
+    failure = replace(failure_of(phase, error), patches=tuple(rejection.patch for rejection in rejections))
     try:
         cause = explain(log).cause
     except HarnessError:  # on a full disk the log may be empty
         cause = None
-    from_log = isinstance(error, ScriptFailed) or (phase in ("spirv", "build") and "SPIR-V modules" in error.message)
-    message = cause.text.strip()[:1000] if cause and from_log else error.message
-    return Failure(
-        phase=phase,
-        message=without_credentials(message).encode(errors="backslashreplace").decode(),
-        hint=error.hint or (cause.hint if cause and from_log else None),
-        kind=BAD_INPUT if isinstance(error, InputError) else cause.kind if cause else None,
-        line=cause.line if cause else None,
-        lines=_deciding(cause.context) if cause and from_log else (),
-        host_fault=isinstance(error, HostError) or bool(cause and cause.kind == "disk-full" and phase != "test"),
-    )
+    if cause is None:
+        return failure
+    # Recipe code can print anything, so the disk itself must bear the complaint out.
+    full = cause.kind == "disk-full" and phase != "test" and shutil.disk_usage(work).free < _NEARLY_FULL
+    failure = replace(failure, kind=failure.kind or cause.kind, line=cause.line, host_fault=failure.host_fault or full)
+    if not isinstance(error, ScriptFailed | ShadersFailed):
+        return failure
+    message, lines = _recordable(cause.text.strip()[:1000]), _deciding(cause.context)
+    return replace(failure, message=message, hint=failure.hint or cause.hint, lines=lines)
+
+
+def _recordable(text: str) -> str:
+    return without_credentials(text).encode(errors="backslashreplace").decode()
 
 
 def _deciding(context: tuple[str, ...]) -> tuple[str, ...]:

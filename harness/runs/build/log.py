@@ -8,7 +8,7 @@ from typing import IO
 from harness.credentials import without_credentials
 from harness.phases.plan import LogStyle
 from harness.recipe.port import Port
-from harness.store.records import Record
+from harness.store.records import Record, configured
 
 _RULE = "-" * 79
 
@@ -34,7 +34,7 @@ class PortLog:
         self._file, self._port, self._poudriere = file, port, style == "poudriere"
         self._at_line_start, self._failed = True, False
         self._phase, self._start, self._seconds = "", 0, 0.0
-        self.line(f"=>> Building {port.origin}")
+        self.line(f"=>> Building {configured(port.origin, port.configuration)}")
         self.line(f"package name: {port.pkgname}" if self._poudriere else f"=>> Package: {port.pkgname}")
 
     def write(self, data: bytes) -> None:

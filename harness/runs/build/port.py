@@ -1,200 +1,245 @@
-"""From a plan to a port record."""
+"""From a plan to a port's record."""
 
+import dataclasses
 import time
-from collections.abc import Sequence
-from contextlib import ExitStack, nullcontext, suppress
+from contextlib import ExitStack, nullcontext
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from harness.errors import HarnessError, HostError
+from harness.errors import HarnessError, HostError, as_harness_error
+from harness.inputs.snapshot import build_files
 from harness.jail.jail import Jail
-from harness.phases.context import Build
-from harness.phases.plan import Lease, Observer, Plan
+from harness.phases.context import MODULES, WORK, Context
+from harness.phases.plan import Plan
+from harness.phases.progress import Observer
+from harness.phases.resolution import Resolution, resolve
+from harness.phases.result import NOTHING, Built, PhaseResult
 from harness.phases.table import NAMES, PHASES, POSITION, Phase
-from harness.runs import folder as run_folder
 from harness.runs.build import stored
-from harness.runs.build.failure import as_harness_error, describe
+from harness.runs.build.failure import failure_in_log
 from harness.runs.build.log import PortLog
 from harness.runs.build.resume import Start, find_start
+from harness.runs.folder import log_name, publish
+from harness.runs.schedule.threads import Lease
 from harness.store.files import copy_tree, remove_tree
 from harness.store.inputs import stored_form
-from harness.store.records import PhaseRecord, PhaseStatus, PortRecord, PortStatus
+from harness.store.products import Evicted, Products
+from harness.store.records import PhaseRecord, PortRecord, PortStatus
+from harness.suites.session import Results
 
 
-def build_port(plan: Plan, jail: Jail, folder: Path, observer: Observer, lease: Lease | None = None) -> PortRecord:
+class Workplace(NamedTuple):
+    """What the ports of a run share."""
+
+    jail: Jail
+    products: Products
+    folder: Path  # the run's
+    observer: Observer
+
+
+def build_port(plan: Plan, place: Workplace, lease: Lease | None = None) -> PortRecord:
     """Take the port through its phases. Its log, package and lock go into the run's folder."""
     try:
-        return _attempt(plan, jail, folder, observer, lease)
-    except stored.Evicted:
+        return _attempt(plan, place, lease)
+    except Evicted:
         forced = replace(plan, settings=replace(plan.settings, force=True))
     try:
-        record = _attempt(forced, jail, folder, observer, lease)
-    except stored.Evicted:
+        record = _attempt(forced, place, lease)
+    except Evicted:
         raise HostError(f"files that {plan.port.origin} needs vanished from the cache", "run again") from None
     return replace(record, reason="its build in the cache was damaged or incomplete")
 
 
-def _attempt(plan: Plan, jail: Jail, folder: Path, observer: Observer, lease: Lease | None) -> PortRecord:
-    with jail.cache.scratch() as scratch, (folder / run_folder.log_name(plan.port)).open("wb", buffering=0) as file:
+def new_context(plan: Plan, place: Workplace, scratch: Path, log: PortLog) -> Context:
+    """That of the first phase."""
+    jail = place.jail.for_port(plan.pins)
+    resolved: Resolution | HarnessError
+    try:
+        resolved = resolve(plan, jail)
+    except HarnessError as error:
+        resolved = error
+    return Context(
+        plan=plan,
+        resolved=resolved,
+        files=build_files(plan.port, scratch / "files"),
+        jail=jail,
+        products=place.products,
+        state=scratch / stored.STATE,
+        scratch=scratch,
+        run_folder=place.folder,
+        log=log,
+        observer=place.observer,
+    )
+
+
+def _attempt(plan: Plan, place: Workplace, lease: Lease | None) -> PortRecord:
+    with place.jail.cache.scratch() as scratch, (place.folder / log_name(plan.port)).open("wb", buffering=0) as file:
         log = PortLog(file, plan.port, plan.settings.log_style)
-        build = Build(plan, jail.for_port(plan.pins), scratch, folder, log, observer)
-        return _Driver(build, lease or (lambda: nullcontext(plan.settings.jobs))).drive()
+        context = new_context(plan, place, scratch, log)
+        return _PortBuild(context, log, lease or (lambda: nullcontext(plan.settings.jobs))).drive()
 
 
-class _Driver:
-    def __init__(self, build: Build, lease: Lease) -> None:
-        self._build, self._lease, self._cache = build, lease, build.cache
-        self._last = POSITION[build.settings.until]
+class _PortBuild:
+    def __init__(self, context: Context, log: PortLog, lease: Lease) -> None:
+        self._context, self._log, self._lease = context, log, lease
+        self._plan, self._cache = context.plan, context.jail.cache
+        self._inputs = context.resolved.inputs if isinstance(context.resolved, Resolution) else None
+        self._start: Start | None = None
         self._phases: dict[str, PhaseRecord] = {}
-        self._start = Start("its inputs could not be resolved")
-        self._planned = False
-        self._error: HarnessError | None = None
-        self._from_run: str | None = None
+        self._phase = PHASES[0]  # the last that began
+        self._result = NOTHING  # of all phases so far
+        self._before = context.scratch / "before"  # the state from which the current phase began
 
     def drive(self) -> PortRecord:
-        build, interrupted = self._build, False
+        phases, settings = PHASES[: POSITION[self._plan.settings.until] + 1], self._plan.settings
         try:
-            self._make_package()
-            if self._error is None:
-                self._run(PHASES[POSITION["test-depends"] : self._last + 1])
-            build.log.finish()
-            if self._planned and build.settings.cache:
-                failed = build.phase if self._error else None
-                last = stored.Last(inputs=build.inputs.all, options=build.port.options, failed=failed)
-                stored.remember(self._cache, build.port.origin, last)
-        except stored.Evicted:
-            if build.built and build.settings.cache:
-                self._cache.claims.release(build.built.name)  # it is about to be replaced
+            with ExitStack() as building:
+                self._find_start(building)
+                self._build(phases[: POSITION["package"] + 1])
+            for phase in phases[POSITION["package"] + 1 :]:
+                if not self._result.error:
+                    self._run(phase)
+            self._log.finish()
+            if self._inputs and settings.cache:
+                failed = self._phase.name if self._result.error else None
+                last = stored.Last(inputs=self._inputs.all, options=self._plan.port.options, failed=failed)
+                stored.remember(self._cache, self._plan.port.slug, last)
+        except Evicted:
+            if self._result.built and settings.cache:
+                self._cache.claims.release(self._result.built.folder.name)  # it is about to be replaced
             raise
         except KeyboardInterrupt:
-            interrupted = True
-            build.log.line("=>> Interrupted")
+            self._log.line("=>> Interrupted")
+            return self._record(interrupted=True)
         except OSError as error:
-            self._error = self._error or as_harness_error(error)
-        return self._record(interrupted=interrupted)
+            self._result = replace(self._result, error=self._result.error or as_harness_error(error))
+        return self._record(interrupted=False)
 
-    def _make_package(self) -> None:
-        build = self._build
-        with ExitStack() as stack:
-            with suppress(HarnessError):  # it comes again in the phase that it belongs to
-                key, self._planned = build.inputs.key(), True
-                self._find_start()
-                if not self._start.built:
-                    with suppress(OSError):
-                        _ = build.frozen
-                    stack.enter_context(self._cache.lock("building", key))  # another run may be building the same
-                    self._find_start()
-            self._restore()
-            if not build.built:
-                self._run(PHASES[len(self._phases) : min(self._last, POSITION["package"]) + 1])
-                self._keep()
+    def _find_start(self, building: ExitStack) -> None:
+        if self._inputs:
+            self._start = find_start(self._cache, self._plan, self._inputs)
+            if not self._start.finished:  # another run may be building the same
+                building.enter_context(self._cache.lock("building", self._inputs.key()))
+                self._start = find_start(self._cache, self._plan, self._inputs)
 
-    def _find_start(self) -> None:
-        build = self._build
-        whole = self._last >= POSITION["package"]
-        self._start = find_start(self._cache, build.port.origin, build.inputs, build.settings, whole=whole)
-
-    def _restore(self) -> None:
-        build, earlier = self._build, self._start.built or self._start.snapshot
-        if earlier is None:
-            return
-        facts = stored.read_facts(earlier)
-        build.log.line(f"=>> Up to {facts.sections[-1].name}, this is the log of run {facts.run}")
-        build.log.replay(earlier / stored.LOG, facts.sections)
-        self._phases = {part.name: PhaseRecord(name=part.name, status="cached") for part in facts.sections}
-        build.engine_name, build.libraries = facts.engine, dict(facts.libraries)
-        if self._start.built:
-            build.built, self._from_run = earlier, facts.run
-        else:
-            copy_tree(earlier / "state", build.state)
-
-    def _run(self, phases: Sequence[Phase]) -> None:
-        build, log = self._build, self._build.log
+    def _build(self, phases: tuple[Phase, ...]) -> None:
+        earlier = self._start.earlier if self._start else None
+        carried = {section.name: section for section in earlier.facts.sections} if earlier else {}
+        if earlier:
+            self._log.line(f"=>> Up to {earlier.facts.sections[-1].name}, this is the log of run {earlier.facts.run}")
         for phase in phases:
-            build.phase, build.deadline_used = phase.name, 0.0
-            build.observer.phase(build.port.origin, phase.name)
-            with self._lease() if phase.changes_tree or phase.name == "test" else nullcontext(1) as build.jobs:
-                started = time.monotonic()
-                log.begin(phase.name)
-                try:
-                    if self._wants_snapshot(phase):
-                        remove_tree(build.scratch / "snapshot")
-                        copy_tree(build.state, build.scratch / "snapshot/state")
-                    phase.function()(build)
-                except (HarnessError, OSError) as error:
-                    self._error = as_harness_error(error)
-            seconds = round(time.monotonic() - started, 3)
-            status: PhaseStatus = "failed" if self._error else "succeeded"
-            self._phases[phase.name] = PhaseRecord(name=phase.name, status=status, seconds=seconds)
-            if self._error:
-                log.line(f"===>  Error: {self._error.message}")
-            log.end(seconds, succeeded=self._error is None)
-            if self._error:
-                return
+            if earlier and phase.name in carried:
+                self._carry(phase, earlier)
+            else:
+                self._run(phase)
+            if self._result.error:
+                break
+        if self._inputs and any(name not in carried for name in self._phases):
+            self._keep()
 
-    def _wants_snapshot(self, phase: Phase) -> bool:
-        return phase.changes_tree and phase.name != "extract" and self._build.settings.cache
+    def _carry(self, phase: Phase, earlier: stored.Stored) -> None:
+        """Let an earlier run's phase stand. Its facts and its tree count only once all of its phases do."""
+        if phase.always:
+            self._run(phase, announced=False)
+        else:
+            self._log.replay(earlier.folder / stored.LOG, [s for s in earlier.facts.sections if s.name == phase.name])
+        if self._result.error:
+            return
+        self._phases[phase.name] = PhaseRecord(name=phase.name, status="cached")
+        if phase.name == earlier.facts.sections[-1].name:
+            self._result = earlier.result
+            if not self._result.built:
+                copy_tree(earlier.folder / stored.STATE, self._context.state)
+
+    def _run(self, phase: Phase, *, announced: bool = True) -> None:
+        context, self._phase = self._context, phase
+        if announced:
+            context.observer.phase(context.port.origin, phase.name)
+        with self._lease() if phase.changes_tree or phase.name == "test" else nullcontext(1) as jobs:
+            started = time.monotonic()
+            self._log.begin(phase.name)
+            try:
+                if phase.changes_tree and phase.name != "extract" and context.settings.cache:
+                    remove_tree(self._before)
+                    copy_tree(context.state, self._before / stored.STATE)
+                result = phase.run(dataclasses.replace(context, phase=phase.name, jobs=jobs, earlier=self._result))
+            except (HarnessError, OSError) as error:
+                result = PhaseResult(error=as_harness_error(error))
+        seconds, self._result = round(time.monotonic() - started, 3), self._result.then(result)
+        self._phases[phase.name] = PhaseRecord(
+            name=phase.name, status="failed" if result.error else "succeeded", seconds=seconds
+        )
+        if result.error:
+            self._log.line(f"===>  Error: {result.error.message}")
+        self._log.end(seconds, succeeded=result.error is None)
 
     def _keep(self) -> None:
         """Store the finished build; else the state to resume from, and the tree of a failed phase for `shell`."""
-        build, cache = self._build, self._cache
-        facts = stored.Stored(
-            run=build.plan.run_id,
-            engine=build.engine_name,
-            sections=tuple(build.log.sections),
-            libraries=build.libraries,
-        )
-        if (packaged := build.packaged) and not self._error:
-            record = packaged.record
-            for kind, name in (("trees", stored.WORK), ("modules", stored.MODULES)):
-                if not cache.find(kind, record.sha256, pull=False):
-                    cache.put(kind, record.sha256, build.state / name)
-            facts = replace(facts, package=record)
-            stored.write_facts(packaged.folder, facts, build.log)
-            keep = build.settings.cache
-            build.built = cache.put("builds", build.inputs.key(), packaged.folder) if keep else packaged.folder
+        assert self._inputs
+        if built := self._result.built:
+            self._result = replace(self._result, built=None)  # not until all of it is in place
+            self._result = replace(self._result, built=self._keep_finished(built, self._inputs.key()))
             return
         # After a fault of the host, the disk may be full, or a container still at work in the tree.
-        if (
-            not build.settings.cache
-            or POSITION[build.phase] < POSITION["extract"]
-            or isinstance(self._error, HostError)
-        ):
+        if not self._plan.settings.cache or isinstance(self._result.error, HostError):
             return
-        snapshot = build.scratch / "snapshot"
-        if self._error and PHASES[POSITION[build.phase]].changes_tree:
-            cache.put("failures", build.inputs.key(build.phase), build.state)
-        else:
-            remove_tree(snapshot)
-            snapshot.mkdir()
-            build.state.rename(snapshot / "state")
-        if snapshot.exists():
-            stored.write_facts(snapshot, facts, build.log)
-            cache.put("snapshots", build.inputs.key(facts.sections[-1].name), snapshot)
+        state, sections = self._context.state, list(self._log.sections)
+        while sections and not PHASES[POSITION[sections[-1].name]].changes_tree:
+            sections.pop()
+        if self._result.error and self._phase.changes_tree:
+            self._cache.put("failures", self._inputs.key(self._phase.name), state)
+        elif sections:
+            remove_tree(self._before)
+            self._before.mkdir()
+            state.rename(self._before / stored.STATE)
+        if sections:
+            stored.write_facts(self._before, self._plan.run_id, self._result, self._log.path, tuple(sections))
+            self._cache.put("unfinished", self._inputs.key(sections[-1].name), self._before)
+
+    def _keep_finished(self, built: Built, key: str) -> Built:
+        products, keep = self._context.products, self._plan.settings.cache
+        for kind, name in (("trees", WORK), ("modules", MODULES)):
+            products.put(kind, built.id, self._context.state / name, keep=keep)
+        result = replace(self._result, built=built)
+        stored.write_facts(built.folder, self._plan.run_id, result, self._log.path, tuple(self._log.sections))
+        if not keep:
+            return built
+        replaced = stored.facts_here(self._cache, key)
+        built = replace(built, folder=self._cache.put("builds", key, built.folder))
+        if replaced:  # nothing leads to its tree any more
+            for kind in ("trees", "modules"):
+                self._cache.forget(kind, replaced.build_id)
+        return built
 
     def _record(self, *, interrupted: bool) -> PortRecord:
-        build, port, results = self._build, self._build.port, self._build.results
-        status: PortStatus = "cached" if self._start.built else "built"
-        if interrupted or (self._error and not build.built):
+        context, port, result = self._context, self._plan.port, self._result
+        results, error, start = result.tests or Results(), result.error, self._start
+        reused = start.earlier if start and start.finished and result.built else None
+        status: PortStatus = "cached" if reused else "built"
+        if interrupted or (error and not result.built):
             status = "interrupted" if interrupted else "failed"
         record = PortRecord(
             origin=port.origin,
+            configuration=port.configuration,
             version=port.version,
             status=status,
-            reason=self._start.reason,
-            log=run_folder.log_name(port),
+            reason=str(start or "its inputs could not be resolved"),
+            log=log_name(port),
             phases=tuple(self._phases.get(name) or PhaseRecord(name=name, status="skipped") for name in NAMES),
             tests=results.tests,
             suites=results.suites,
             drivers=results.drivers,
             coverage=results.coverage,
-            failure=describe(build.phase, self._error, build.log.path) if self._error else None,
-            from_run=self._from_run,
-            key=build.inputs.key() if self._planned else "",
+            failure=failure_in_log(self._phase.name, error, self._log.path, context.scratch) if error else None,
+            from_run=reused.facts.run if reused else None,
+            key=self._inputs.key() if self._inputs else "",
             options=port.options,
-            inputs=build.inputs.all if self._planned else {},
+            inputs=stored_form(self._inputs.all if self._inputs else ()),
             test_inputs=stored_form(results.inputs),
-            engine=build.engine_name,
+            engine=result.engine,
+            stale_rules=result.stale_rules,
+            baseline_edits=results.baseline_edits,
         )
-        return run_folder.publish(build, record) if self._planned else record
+        return publish(context, result.built, record) if self._inputs else record

@@ -1,43 +1,67 @@
 """Whether a port must be built, from which phase, and why."""
 
-from pathlib import Path
-from typing import NamedTuple
+from msgspec import Struct
 
-from harness.inputs.build import Inputs
-from harness.inputs.changes import describe_changes
-from harness.phases.plan import Settings
-from harness.phases.table import POSITION, between
-from harness.runs.build import stored
+from harness.inputs.build import BuildInputs
+from harness.inputs.changes import Change, changes
+from harness.phases.plan import Plan
+from harness.phases.table import POSITION, changing_phases
+from harness.runs.build.stored import Stored, find_stored, last_build
+from harness.runs.wording import some
 from harness.store.cache import Cache
 
-UNCHANGED = "no input changed"
 _MOST_NAMED = 6
 
 
-class Start(NamedTuple):
-    reason: str
-    built: Path | None = None  # the finished build
-    snapshot: Path | None = None  # or the state after an earlier phase
+class Start(Struct, frozen=True, kw_only=True):
+    earlier: Stored | None = None  # a finished build, or one to go on with
+    forced: bool = False
+    changes: tuple[Change, ...] | None = None  # since the port's last build, if there was one
+    failed_in: str | None = None  # where that build failed
+
+    @property
+    def finished(self) -> bool:
+        return bool(self.earlier and self.earlier.facts.package)
+
+    def __str__(self) -> str:
+        if self.forced or self.finished:
+            return "forced" if self.forced else "no input changed"
+        if self.changes is None:
+            reason = "never built"
+        elif self.changes:
+            reason = some(list(map(str, self.changes)), _MOST_NAMED) + " changes" * (len(self.changes) > _MOST_NAMED)
+        else:
+            reason = f"it failed in {self.failed_in} last time" if self.failed_in else "the cache has no package of it"
+        return f"{reason}; resumes after {self.earlier.facts.sections[-1].name}" if self.earlier else reason
 
 
-def find_start(cache: Cache, origin: str, inputs: Inputs, settings: Settings, *, whole: bool = True) -> Start:
-    """`whole` says that a finished build may stand in for the phases that are asked for."""
+def find_start(cache: Cache, plan: Plan, inputs: BuildInputs) -> Start:
+    settings = plan.settings
     if settings.force or not settings.cache:
-        return Start("forced")
-    built = cache.find("builds", inputs.key()) if whole else None
-    if built and (package := stored.read_facts(built).package) and cache.find("payloads", package.payload):
-        kinds = ("trees", "modules") if settings.needs_tree else ()
-        if all(cache.find(kind, package.sha256) for kind in kinds):
-            return Start(UNCHANGED, built=built)
-    if built:
-        cache.claims.release(built.name)  # it is about to be replaced
-    last = stored.last_build(cache, origin)
-    changes = describe_changes(last.inputs, inputs.all) if last else ["never built"]
-    more = f" and {len(changes) - _MOST_NAMED} more changes" if len(changes) > _MOST_NAMED else ""
-    reason = ", ".join(changes[:_MOST_NAMED]) + more
-    if not reason:
-        reason = f"it failed in {last.failed} last time" if last and last.failed else "the cache has no package of it"
-    for phase in reversed(between("extract", min(settings.until, "check-plist", key=POSITION.__getitem__))):
-        if snapshot := cache.find("snapshots", inputs.key(phase.name)):
-            return Start(f"{reason}; resumes after {phase.name}", snapshot=snapshot)
-    return Start(reason)
+        return Start(forced=True)
+    if POSITION[settings.until] >= POSITION["package"] and (built := _finished(cache, plan, inputs.key())):
+        return Start(earlier=built)
+    last = last_build(cache, plan.port.slug)
+    unfinished = (find_stored(cache, "unfinished", inputs.key(name)) for name in changing_phases(settings.until)[::-1])
+    return Start(
+        earlier=next(filter(None, unfinished), None),
+        changes=tuple(changes(last.inputs, inputs.all)) if last else None,
+        failed_in=last.failed if last else None,
+    )
+
+
+def _finished(cache: Cache, plan: Plan, key: str) -> Stored | None:
+    built = find_stored(cache, "builds", key)
+    if built and plan.built_by not in (None, built.facts.run) and cache.shared:
+        with cache.scratch() as folder:  # this machine's own build of the same inputs is not the one to test
+            if cache.shared.pull("builds", key, folder):
+                cache.put("builds", key, folder)
+        built = find_stored(cache, "builds", key)
+    if built is None or built.facts.package is None:
+        return None
+    parts = [("payloads", built.facts.package.payload)]
+    parts += [(kind, built.facts.build_id) for kind in ("trees", "modules") if plan.settings.needs_tree]
+    if all(cache.find(*part) for part in parts):
+        return built
+    cache.claims.release(built.folder.name)  # it is about to be replaced
+    return None

@@ -2,34 +2,25 @@
 
 from collections.abc import Iterator, Mapping
 
-from harness.inputs.changes import describe_changes
+from harness.inputs.changes import Change, changes
 from harness.logs.diff_facts import is_much_slower
 from harness.logs.findings import Finding
 from harness.runs.wording import count, duration
+from harness.store.inputs import read_inputs
 from harness.store.records import DriverRecord, Manifest, PortRecord
 
-# What a maintainer changed comes before what the archive changed.
-_FIRST_INPUTS = ("patch", "file", "recipe", "option", "distfile", "port")
+
+def input_changes(old: PortRecord, new: PortRecord) -> tuple[list[Change], list[Change]]:
+    """Of the build, and of the tests. A port that stopped early has recorded only a part; the rest has not gone."""
+    of_build, of_tests = (
+        changes(read_inputs(before), read_inputs(after)) if before and after else []
+        for before, after in ((old.inputs, new.inputs), (old.test_inputs, new.test_inputs))
+    )
+    return of_build, of_tests
 
 
 def changed_inputs(old: PortRecord, new: PortRecord) -> tuple[str, ...]:
-    """A port that stopped early has recorded only a part of its inputs; the rest has not thereby gone."""
-    changes: list[str] = []
-    for before, after in ((old.inputs, new.inputs), (old.test_inputs, new.test_inputs)):
-        if before and after:
-            names = sorted(before | after, key=lambda name: (not name.startswith(_FIRST_INPUTS), name[:5] != "patch"))
-            for name in (name for name in names if before.get(name) != after.get(name)):
-                changes += describe_changes(_only(before, name), _only(after, name))
-    return tuple(dict.fromkeys(changes))
-
-
-def _only(inputs: Mapping[str, str], name: str) -> dict[str, str]:
-    return {name: inputs[name]} if name in inputs else {}
-
-
-def _versions(inputs: Mapping[str, str]) -> dict[str, str]:
-    named = ((name.split(), value.split()) for name, value in inputs.items())
-    return {words[-1]: value[0] for words, value in named if "package" in words[:-1] and value}
+    return tuple(dict.fromkeys(str(change) for part in input_changes(old, new) for change in part))
 
 
 def _differences(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
@@ -42,11 +33,11 @@ def _differences(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
 
 
 def compare_dependencies(old: PortRecord, new: PortRecord) -> Iterator[Finding]:
-    for noun, before, after in (
-        ("package", old.inputs, new.inputs),
-        ("test package", old.test_inputs, new.test_inputs),
-    ):
-        if before and after and (lines := _differences(_versions(before), _versions(after))):
+    for noun, changed in zip(("package", "test package"), input_changes(old, new), strict=True):
+        packages = [change for change in changed if change.kind == "package"]
+        before = {change.name: change.old.version for change in packages if change.old}
+        after = {change.name: change.new.version for change in packages if change.new}
+        if lines := _differences(before, after):
             yield Finding("dependency", "change", f"{count(len(lines), noun)} changed", details=tuple(lines))
 
 

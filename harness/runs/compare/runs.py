@@ -23,11 +23,11 @@ def diff_runs(old: Run, new: Run, *, ignore: Sequence[str] = (), fail_on: Collec
     was, now = verdicts(old.record), verdicts(new.record)
     outcomes, others = [], []
     for port in new.record.ports:
-        before = old.port(port.origin)
-        if outcome := _outcome(old, new, port, was.get(port.origin), now[port.origin]):
-            outcomes.append(replace(outcome, origin=port.origin))
-        if now[port.origin] != "unknown":
-            others += [replace(found, origin=port.origin) for found in _compare_port(old, new, before, port, ignore)]
+        before = old.port(port.name)
+        if outcome := _outcome(old, new, port, was.get(port.name), now[port.name]):
+            outcomes.append(replace(outcome, origin=port.name))
+        if now[port.name] != "unknown":
+            others += [replace(found, origin=port.name) for found in _compare_port(old, new, before, port, ignore)]
     for words, origins in (("not in the new run", was.keys() - now.keys()), ("new", now.keys() - was.keys())):
         if origins:
             others.append(
@@ -38,7 +38,7 @@ def diff_runs(old: Run, new: Run, *, ignore: Sequence[str] = (), fail_on: Collec
 
 
 def _outcome(old: Run, new: Run, port: PortRecord, was: Verdict | None, now: Verdict) -> Finding | None:
-    before = old.port(port.origin)
+    before = old.port(port.name)
     if now == "pass":
         if before and was == "fail":
             if before.tests and not _tested(port):
@@ -73,23 +73,23 @@ def _reached(port: PortRecord) -> int:
 def _cause(port: PortRecord) -> tuple[str, ...]:
     """What ports that fail for one cause have in common: the message, less the port's own names and places."""
     if any(not test.green for test in port.tests):
-        return ("tests", port.origin)
+        return ("tests", port.name)
     if port.failure is None:
         return (port.status,)
     text = re.sub(r"\S+?:\d+(:\d+)?:", "", port.failure.message[:1000])
     text = text.replace(port.origin, "").replace(f"{port.origin.rpartition('/')[2]}-{port.version}", "")
     # A message with no kind, such as an exit status, is too vague to be the cause of two ports.
     known = port.failure.kind or port.failure.host_fault
-    return (port.failure.phase, port.failure.kind or "", text, "" if known else port.origin)
+    return (port.failure.phase, port.failure.kind or "", text, "" if known else port.name)
 
 
 def _grouped(outcomes: Sequence[Finding], new: Run) -> Iterator[Finding]:
     """One finding for all the ports that fail for one cause, those that it kept from being built included."""
-    ports = {port.origin: port for port in new.record.ports}
+    ports = {port.name: port for port in new.record.ports}
     groups = defaultdict(list)
     for finding in outcomes:
         port = blocker(ports[finding.origin or ""], new.record)
-        groups[finding.severity, (port.origin,) if port.green else _cause(port)].append(finding)
+        groups[finding.severity, (port.name,) if port.green else _cause(port)].append(finding)
     for group in groups.values():
         group.sort(key=lambda finding: ports[finding.origin or ""].status == "skipped")
         origins = [finding.origin or "" for finding in group]
@@ -108,8 +108,8 @@ def _with_inputs(findings: Sequence[Finding], old: Run, new: Run) -> Iterator[Fi
     done = set()
     for finding in findings:
         before, after = old.port(finding.origin or ""), new.port(finding.origin or "")
-        if finding.severity == "regression" and before and after and after.origin not in done:
-            done.add(after.origin)
+        if finding.severity == "regression" and before and after and after.name not in done:
+            done.add(after.name)
             yield replace(finding, inputs=builds.changed_inputs(before, after))
         else:
             yield finding

@@ -11,8 +11,9 @@ from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.logs.findings import Diff
-from harness.runs.catalog import RECORD, write_run
-from harness.runs.run import Run, label, verdicts
+from harness.recipe.port import slug
+from harness.runs.catalog import write_run
+from harness.runs.run import RECORD, Run, label, verdicts
 from harness.store.files import inside, write_json
 from harness.store.records import Record
 
@@ -63,8 +64,8 @@ def last_good(run: Run, streak: Streak) -> Run | None:
 def since_last_good(run: Run, history: History, compare: Callable[[Run, Run], Diff]) -> dict[str, tuple[str, Diff]]:
     """For each port that goes on failing: its last good run, and the diff against that."""
     return {
-        origin: (good.id, compare(good, only(run, origin)))
-        for origin, streak in history.failing.items()
+        name: (good.id, compare(good, only(run, name)))
+        for name, streak in history.failing.items()
         if streak.first_bad != run.id and (good := last_good(run, streak))
     }
 
@@ -74,10 +75,8 @@ def port_files(run: Run) -> Iterator[str]:
     return (name for port in run.record.ports for name in (port.log, port.spirv.manifest) if name)
 
 
-def only(run: Run, origin: str) -> Run:
-    return Run(
-        run.folder, replace(run.record, id=run.id, ports=tuple(p for p in run.record.ports if p.origin == origin))
-    )
+def only(run: Run, name: str) -> Run:
+    return Run(run.folder, replace(run.record, id=run.id, ports=tuple(p for p in run.record.ports if p.name == name)))
 
 
 def copy_run(run: Run, target: Path) -> None:
@@ -92,16 +91,16 @@ def carry_on(run: Run, previous: Run | None, notes: list[str]) -> History:
     earlier = usable_history(previous, notes) if previous else History()
     before = verdicts(previous.record) if previous else {}
     failing = {}
-    for origin in (origin for origin, verdict in verdicts(run.record).items() if verdict == "fail"):
-        first_bad, good = run.id, only(previous, origin) if previous and before.get(origin) == "pass" else None
-        if previous and before.get(origin) == "fail":
-            streak = earlier.failing.get(origin, Streak(first_bad=previous.id))
+    for name in (name for name, verdict in verdicts(run.record).items() if verdict == "fail"):
+        first_bad, good = run.id, only(previous, name) if previous and before.get(name) == "pass" else None
+        if previous and before.get(name) == "fail":
+            streak = earlier.failing.get(name, Streak(first_bad=previous.id))
             first_bad, good = streak.first_bad, last_good(previous, streak)
-        home = f"last-good/{origin.replace('/', '___')}"
+        home = f"last-good/{slug(name)}"
         if good:
             copy_run(good, run.folder / home)
-        failing[origin] = Streak(first_bad=first_bad, last_good=home if good else None)
-    tonight = tuple(f"{p.origin} {label(t)}" for p in run.record.ports for t in p.tests if t.status.endswith("Flake"))
+        failing[name] = Streak(first_bad=first_bad, last_good=home if good else None)
+    tonight = tuple(f"{p.name} {label(t)}" for p in run.record.ports for t in p.tests if t.status.endswith("Flake"))
     history = History(failing=failing, flaky=(*earlier.flaky, tonight)[-NIGHTS:])
     write_json(run.folder / HISTORY, history)
     return history

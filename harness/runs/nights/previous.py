@@ -8,9 +8,9 @@ from urllib.parse import quote, urlsplit, urlunsplit
 
 from harness.credentials import without_credentials
 from harness.errors import HarnessError, InputError, PortError
-from harness.runs.catalog import RECORD
+from harness.runs.catalog import runs_below
 from harness.runs.nights import history
-from harness.runs.run import Run, runs_below
+from harness.runs.run import RECORD, Run
 from harness.store.files import inside
 
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2", ".tar.zst")

@@ -9,7 +9,7 @@ import yaml
 
 from harness.errors import InputError, PortError
 from harness.jail.locks import LOCK
-from harness.phases.package.provenance import SOURCES, Provenance
+from harness.phases.package.provenance import PROVENANCE, SOURCES, Provenance
 from harness.recipe.canonical import canonical
 from harness.recipe.graph import needed_ports
 from harness.recipe.tree import ORIGIN, RECIPE, load_port
@@ -29,6 +29,12 @@ def restore_tree(package: Path, tree: Path) -> str:
             done.add(origin)
             pending.append(_find(origin, provenance.ports.get(origin), neighbours))
     return wanted.origin
+
+
+def stored_provenance(package: Path) -> bytes:
+    """The file as the package holds it."""
+    read_provenance(package)  # it refuses one that is damaged, or too new
+    return control_file(package, PROVENANCE)
 
 
 def _find(origin: str, payload: str | None, neighbours: list[Path]) -> tuple[Path, Provenance]:

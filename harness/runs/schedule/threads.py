@@ -5,15 +5,17 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from harness.interrupt import STOP
-from harness.phases.plan import Lease, Need, Observer, need_of, needs_among
+from harness.phases.plan import Need, need_of, needs_among
+from harness.phases.progress import Observer
 from harness.phases.table import NAMES
 from harness.recipe.graph import needed_ports
 from harness.recipe.port import Port
 from harness.store.records import PhaseRecord, PortRecord, PortStatus
 
+Lease = Callable[[], AbstractContextManager[int]]  # a number of cores, for the length of a block
 Builder = Callable[[Port, dict[str, Need], Lease], PortRecord]
 
 
@@ -39,7 +41,7 @@ class Budget:
                 self._changed.notify_all()
 
 
-def not_built(port: Port, status: PortStatus, reason: str) -> PortRecord:
+def not_built(port: Port, status: PortStatus, reason: str, blocked_by: str | None = None) -> PortRecord:
     phases = tuple(PhaseRecord(name=name, status="skipped") for name in NAMES)
     return PortRecord(
         origin=port.origin,
@@ -49,6 +51,8 @@ def not_built(port: Port, status: PortStatus, reason: str) -> PortRecord:
         log="",
         phases=phases,
         options=port.options,
+        configuration=port.configuration,
+        blocked_by=blocked_by,
     )
 
 
@@ -67,8 +71,8 @@ def build_graph(
         records[record.origin] = record
         if record.package:
             built[record.origin] = need_of(ports[record.origin], record.package)
-        observer.finished(record)
         order.done(record.origin)
+        observer.finished(record)
 
     with ThreadPoolExecutor(cores, initializer=STOP.set, initargs=(stop,)) as pool:
         try:
@@ -78,12 +82,14 @@ def build_graph(
                 while ready and len(running) < cores:
                     port = ports[origin := ready.popleft()]
                     if lacking := [other for other in needs[origin] if other not in built]:
-                        finish(not_built(port, "skipped", f"it needs {lacking[0]}, which was not built"))
+                        finish(not_built(port, "skipped", f"it needs {lacking[0]}, which was not built", lacking[0]))
                     else:
                         running[pool.submit(builder, port, needs_among(needs[origin], built), budget.lease)] = origin
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     del running[future]
-                    finish(future.result())
+                    finish(record := future.result())
+                    if record.status == "interrupted":  # not by a signal, which would have come to this thread
+                        raise KeyboardInterrupt
         except BaseException:
             stop.set()
             for future in running:

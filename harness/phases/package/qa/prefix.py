@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from harness.phases.qa.staged import Staged
-from harness.phases.qa.table import Problem
+from harness.phases.package.qa.staged import Staged
+from harness.phases.package.qa.table import Problem
 from harness.recipe.port import PREFIX
 
 

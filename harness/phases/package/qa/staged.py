@@ -2,13 +2,15 @@
 
 import functools
 import os
+import posixpath
 import stat
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.errors import PortError
-from harness.phases.context import Build
+from harness.phases.context import Context
+from harness.phases.package.providers import Providers, find_providers
 from harness.recipe.port import PREFIX
 from harness.store.files import walk
 
@@ -23,9 +25,9 @@ def listed_name(path: str) -> str:
     return path.removeprefix(PREFIX + "/")
 
 
-@dataclass
+@dataclass(frozen=True)
 class Staged:
-    build: Build
+    context: Context
     top: Path
     modes: dict[str, int]  # by installed path, which starts with a slash
 
@@ -49,6 +51,12 @@ class Staged:
         """The dynamically linked programs and libraries."""
         return {path: found for path in self.regular if (found := _linkage(self.host(path)))}
 
+    @functools.cached_property
+    def providers(self) -> Providers:
+        """Of the libraries that the staged files need and do not bring along."""
+        own = {posixpath.basename(path) for path, mode in self.modes.items() if not stat.S_ISDIR(mode)}
+        return find_providers(self.context, {name for found in self.linked.values() for name in found.needed} - own)
+
 
 def _linkage(path: Path) -> Linkage | None:
     with path.open("rb") as file:
@@ -66,8 +74,8 @@ def _linkage(path: Path) -> Linkage | None:
     return Linkage(tuple(tag["needed"] for tag in tags if "needed" in tag), tuple(paths))
 
 
-def survey(build: Build) -> Staged:
-    top = build.folder("stage")
+def survey(context: Context) -> Staged:
+    top = context.folder("stage")
     modes = {}
     for name, entry in walk(top):
         path, mode = f"/{name}", entry.stat(follow_symlinks=False).st_mode
@@ -80,4 +88,4 @@ def survey(build: Build) -> Staged:
         if name == "DEBIAN":
             raise PortError("cannot package /DEBIAN: the harness writes the control files, and allows no scripts")
         modes[path] = mode
-    return Staged(build, top, modes)
+    return Staged(context, top, modes)

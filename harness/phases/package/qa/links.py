@@ -5,11 +5,9 @@ import posixpath
 import stat
 from collections.abc import Iterator
 
-from msgspec.structs import replace
-
-from harness.jail.guest import read_lines
-from harness.phases.qa.staged import Staged, listed_name
-from harness.phases.qa.table import Problem
+from harness.phases.package.qa.staged import Staged, listed_name
+from harness.phases.package.qa.table import Problem
+from harness.phases.scripts import Scripts
 
 _MOST_HOPS = 40
 _ABSENT = 'for path; do [ -e "$path" ] || printf "%s\\n" "$path"; done'
@@ -20,8 +18,7 @@ def check(staged: Staged) -> Iterator[Problem]:
     foreign = {end for end in ends.values() if end and end not in staged.modes}
     absent = {end for end in foreign if end.startswith(("/construction", "/port/", "/tmp/")) or "\n" in end}
     if asked := sorted(foreign - absent):  # a dependency may have them
-        job = replace(staged.build.job(), argv=("sh", "-c", _ABSENT, "sh", *asked))
-        staged.build.check(staged.build.jail.engine.run(job, read_lines(absent.add)), None)
+        absent.update(Scripts(staged.context).ask(_ABSENT, asked))
     for path, end in ends.items():
         if end is None or end in absent:
             yield Problem(f"{listed_name(path)} is a broken link to {os.readlink(staged.host(path))}")

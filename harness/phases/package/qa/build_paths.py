@@ -3,13 +3,13 @@
 import mmap
 from collections.abc import Iterator
 
-from harness.phases.qa.staged import Staged, listed_name
-from harness.phases.qa.table import Problem
+from harness.phases.package.qa.staged import Staged, listed_name
+from harness.phases.package.qa.table import Problem
 from harness.recipe.places import work_dir
 
 
 def check(staged: Staged) -> Iterator[Problem]:
-    work = work_dir(staged.build.port)
+    work = work_dir(staged.context.port)
     for path in staged.regular:
         if not staged.host(path).stat().st_size:
             continue

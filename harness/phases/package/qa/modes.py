@@ -3,8 +3,8 @@
 import stat
 from collections.abc import Iterator
 
-from harness.phases.qa.staged import Staged, listed_name
-from harness.phases.qa.table import Problem
+from harness.phases.package.qa.staged import Staged, listed_name
+from harness.phases.package.qa.table import Problem
 
 
 def check(staged: Staged) -> Iterator[Problem]:

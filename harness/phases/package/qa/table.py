@@ -20,5 +20,5 @@ class Problem(NamedTuple):
 
 
 def load_check(name: str) -> Callable[[Any], Iterable[Problem]]:
-    module = importlib.import_module(f"harness.phases.qa.{name.replace('-', '_')}")
+    module = importlib.import_module(f"harness.phases.package.qa.{name.replace('-', '_')}")
     return cast(Callable[[Any], Iterable[Problem]], module.check)

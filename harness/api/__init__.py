@@ -1,0 +1,1 @@
+"""The workflows, which the command line and Python programs both use."""

@@ -1,0 +1,69 @@
+"""Carries out a request to build, here or on a cluster, and writes what CI systems read."""
+
+from pathlib import Path
+
+from harness.errors import InputError
+from harness.jail.jail import Jail
+from harness.phases.progress import Observer
+from harness.report.junit import write_junit
+from harness.report.results_csv import write_results
+from harness.runs.environment import Environment
+from harness.runs.execute import run_ports
+from harness.runs.request import Request
+from harness.runs.run import Run
+from harness.store.records import RunRecord
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C ended a run. `run` is the record that it left."""
+
+    def __init__(self, run: RunRecord) -> None:
+        super().__init__()
+        self.run = run
+
+
+def carry_out(
+    request: Request,
+    jail: Jail,
+    environment: Environment,
+    observer: Observer,
+    scheduler: str | None,
+    opened: Run | None = None,
+) -> Run:
+    if scheduler is None:
+        run = run_ports(request, jail, observer, opened=opened)
+    else:
+        from harness.runs.schedule.cluster import connect
+
+        with connect(scheduler, _for_workers(request, jail, environment)) as cluster:
+            run = run_ports(request, jail, observer, builder=cluster.build, slots=2 * cluster.workers, opened=opened)
+    write_exports(run)
+    return run
+
+
+def write_exports(run: Run) -> None:
+    write_junit(run.record, run.folder / "junit.xml")
+    write_results(run.record, run.folder / "results.csv")
+
+
+def _for_workers(request: Request, jail: Jail, environment: Environment) -> Environment:
+    settings, shared = request.settings, environment.shared_cache
+    unfit = {
+        "--update-baseline": settings.selection.update_baseline,
+        "--driver-file": settings.selection.driver_files,
+        "--no-cache": not settings.cache,
+        "--engine none": environment.engine == "none",
+    }
+    for flag in (flag for flag, given in unfit.items() if given):
+        raise InputError(f"{flag} does not work on a cluster", "leave out --scheduler")
+    if not shared or not jail.cache.shared or not jail.cache.shared.writable:
+        raise InputError(
+            "--scheduler needs a shared cache that the workers can write",
+            "give --shared-cache, and make its signing key with `harness keys`",
+        )
+    return Environment(
+        engine=environment.engine,
+        base_image=environment.base_image,
+        offline=environment.offline,
+        shared_cache=shared if "://" in shared else str(Path(shared).resolve()),
+    )

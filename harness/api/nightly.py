@@ -1,0 +1,89 @@
+"""A night: build and test everything, compare with the night before, report, and prune."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.api.building import Interrupted, write_exports
+from harness.api.comparing import Comparison
+from harness.errors import HarnessError, as_harness_error
+from harness.logs.findings import Diff
+from harness.report.html.site import write_site
+from harness.report.markdown.summary import summary_markdown
+from harness.runs.build.failure import failure_of
+from harness.runs.catalog import held, kept_runs, open_run, write_run
+from harness.runs.nights import history
+from harness.runs.nights.history import History
+from harness.runs.nights.previous import adopt
+from harness.runs.nights.prune import prune
+from harness.runs.run import Run
+from harness.store.files import write_atomic
+from harness.store.records import Record, RunRecord
+
+
+class Night(Record, frozen=True, kw_only=True):
+    run: RunRecord
+    previous: str | None  # the id of the night that it was compared with
+    diff: Diff | None
+    history: History
+    notes: tuple[str, ...]  # what went wrong around the run, and which nights were removed
+    summary: Path
+    report: Path
+
+    @property
+    def exit_code(self) -> int:
+        return self.run.exit_code or int(bool(self.diff and self.diff.regressed))
+
+
+def run_night(
+    logs: Path, source: str | None, keep: int, comparison: Callable[[], Comparison], build: Callable[[Run], Run]
+) -> Night:
+    """Whatever stops the night, it leaves a record and a summary. `source` holds the nights of another machine."""
+    adopted, lack = adopt(source, logs) if source else (None, None)
+    notes = [f"--previous gave no history: {lack}"] if lack else []
+    nights = (run for run in kept_runs(logs, damaged=notes) if run.complete and run.record.command == "nightly")
+    previous = next(nights, None) or (Run.read(adopted) if adopted else None)
+    with ExitStack() as stack:
+        if previous:
+            stack.enter_context(held(previous.folder))
+        opened = stack.enter_context(open_run(logs, "nightly"))
+        try:
+            compare = comparison().runs
+            tonight = build(opened)
+        except (HarnessError, OSError) as error:
+            failure = failure_of("setup", as_harness_error(error))
+            _leave_word(Run(opened.folder, replace(opened.record, outcome="fail", failure=failure)), notes)
+            raise
+        except KeyboardInterrupt:
+            _leave_word(opened, notes)
+            raise Interrupted(opened.record) from None
+        diff = compare(previous, tonight) if previous else None
+        past = history.carry_on(tonight, previous, notes)
+        since_good = history.since_last_good(tonight, past, compare)
+        summary = tonight.folder / "summary.md"
+        write_atomic(summary, summary_markdown(tonight, previous, diff, past, since_good, notes).encode())
+        page = write_site(tonight, tonight.folder / "report", previous, diff, past, since_good)
+    # Tonight need not sort last: the clock of the runner that `--previous` came from may be ahead.
+    needed = [tonight.folder, *([previous.folder] if previous and not tonight.complete else [])]
+    notes += [f"Removed the night {name}" for name in prune(logs, keep, needed)]
+    if tonight.record.outcome == "interrupted":
+        raise Interrupted(tonight.record)
+    return Night(
+        run=tonight.record,
+        previous=previous.id if previous else None,
+        diff=diff,
+        history=past,
+        notes=tuple(notes),
+        summary=summary,
+        report=page,
+    )
+
+
+def _leave_word(run: Run, notes: list[str]) -> None:
+    """Of a night that got to no port."""
+    write_run(run.folder, run.record)
+    write_exports(run)
+    write_atomic(run.folder / "summary.md", summary_markdown(run, None, None, History(), {}, notes).encode())
+    write_site(run, run.folder / "report", None, None, History(), {})

@@ -1,0 +1,61 @@
+"""The keyword arguments of the methods that build, and the settings that they make."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, TypedDict
+
+import msgspec
+from msgspec import Meta
+
+from harness.errors import InputError
+from harness.phases.plan import LogStyle, Settings
+from harness.phases.table import NAMES
+from harness.suites.session import Selection
+from harness.text import suggest
+
+Count = Annotated[int, Meta(gt=0)]
+Seconds = Annotated[float, Meta(gt=0)]
+
+
+class Options(TypedDict, total=False):
+    """Each does what the flag of its name does; `keywords` is -k, and `cache=False` is --no-cache."""
+
+    options: Mapping[str, bool]
+    jobs: Count
+    locked: bool
+    force: bool
+    cache: bool
+    ccache: bool
+    until: str
+    clock_days: int
+    log_style: LogStyle
+    timeout: Seconds
+    silence: Seconds
+    max_output: Annotated[int, Meta(ge=0)]
+    memory: Count
+    processes: Count
+    scheduler: str
+    drivers: Sequence[str]
+    driver_files: Sequence[str]
+    keywords: Sequence[str]
+    full: bool
+    shard: tuple[Count, Count]
+    validate: bool
+    update_baseline: bool
+
+
+def settings_of(options: Options, *, retest: bool) -> Settings:
+    for name in options.keys() - Options.__annotations__.keys():
+        raise InputError(f'unknown argument "{name}"', suggest(name, Options.__annotations__))
+    try:
+        given: dict[str, Any] = dict(msgspec.convert(msgspec.to_builtins(options, enc_hook=os.fspath), Options))
+    except (msgspec.ValidationError, TypeError) as error:
+        raise InputError(f"a wrong argument: {error}") from None
+    if (until := given.get("until", "test")) not in NAMES:
+        raise InputError(f'unknown phase "{until}"', suggest(until, NAMES))
+    if (shard := given.get("shard")) and shard[0] > shard[1]:
+        raise InputError(f"there is no shard {shard[0]} of {shard[1]}", "shards count from 1")
+    given = {"jobs": len(os.sched_getaffinity(0)), "retest": retest, **given}
+    if given.get("clock_days"):
+        given["cache"] = False
+    return msgspec.structs.replace(msgspec.convert(given, Settings), selection=msgspec.convert(given, Selection))

@@ -1,0 +1,18 @@
+"""What `harness` exports."""
+
+from harness.api.building import Interrupted as Interrupted
+from harness.api.nightly import Night as Night
+from harness.api.workspace import Workspace as Workspace
+from harness.errors import HarnessError as HarnessError
+from harness.errors import HostError as HostError
+from harness.errors import InputError as InputError
+from harness.errors import PortError as PortError
+from harness.logs.findings import Diff as Diff
+from harness.logs.findings import Finding as Finding
+from harness.logs.model import Explanation as Explanation
+from harness.maintain.reproducing.reproduce import Reproduction as Reproduction
+from harness.phases.progress import Observer as Observer
+from harness.runs.forecast import Forecast as Forecast
+from harness.store.records import PortRecord as PortRecord
+from harness.store.records import RunRecord as RunRecord
+from harness.store.records import TestRecord as TestRecord

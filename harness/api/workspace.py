@@ -1,0 +1,286 @@
+"""`Workspace`: a tree of ports, and all that can be done with it.
+
+Each method imports its workflow itself, so that reading a log needs no container code, and building no report code.
+"""
+
+import functools
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, ParamSpec, TypeVar, Unpack
+
+from msgspec.structs import replace
+
+from harness.errors import InputError, as_harness_error
+from harness.phases.progress import Observer, Unobserved
+from harness.recipe.tree import as_origin, find_tree, load_port, optional_tree, origins
+from harness.runs.catalog import find_run, run_before
+from harness.runs.environment import Environment, with_variables
+from harness.runs.run import Run
+from harness.runs.wording import count, some
+from harness.store.records import RunRecord
+
+if TYPE_CHECKING:
+    from harness.api.nightly import Night
+    from harness.api.options import Options
+    from harness.jail.jail import Jail
+    from harness.logs.findings import Diff
+    from harness.logs.model import Explanation
+    from harness.maintain.reproducing.reproduce import Reproduction
+    from harness.runs.forecast import Forecast
+    from harness.runs.request import Request
+
+Origins = str | Sequence[str] | None  # None stands for every port of the tree
+RunName = RunRecord | str | Path  # a record of this workspace, a run's id, "latest", or any run's folder
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+def _typed_errors(method: Callable[P, T]) -> Callable[P, T]:
+    @functools.wraps(method)
+    def wrapped(*args: P.args, **kwargs: P.kwargs) -> T:
+        try:
+            return method(*args, **kwargs)
+        except OSError as error:
+            raise as_harness_error(error) from error
+
+    return wrapped
+
+
+class Workspace:
+    """`tree` holds recipes/, and is by default found from the current folder upward.
+
+    The other settings are the command line's flags of the same names, with the same defaults. `observer` hears of each
+    port's progress, and `notify` gets the harness's other remarks; by default nothing is printed.
+    """
+
+    def __init__(
+        self,
+        tree: str | Path | None = None,
+        *,
+        logs: str | Path | None = None,
+        cache_folder: str | Path | None = None,
+        engine: str | None = None,
+        base_image: str | None = None,
+        offline: bool = False,
+        shared_cache: str | Path | None = None,
+        shared_cache_read_only: bool = False,
+        observer: Observer | None = None,
+        notify: Callable[[str], None] = lambda remark: None,
+    ) -> None:
+        self._given_tree, self._given_logs = (Path(path).absolute() if path else None for path in (tree, logs))
+        self._observer, self._notify = observer or Unobserved(), notify
+        self._environment = with_variables(
+            Environment(
+                engine=engine or "",
+                base_image=base_image,
+                offline=offline,
+                shared_cache=str(shared_cache) if shared_cache else None,
+                shared_cache_read_only=shared_cache_read_only,
+                cache=Path(cache_folder).absolute() if cache_folder else None,
+            )
+        )
+
+    @functools.cached_property
+    def tree(self) -> Path:
+        return find_tree(self._given_tree)
+
+    @property
+    def logs(self) -> Path:
+        """Where its runs are kept."""
+        return self._given_logs or (optional_tree(self._given_tree) or Path.cwd()) / "logs"
+
+    def folder(self, run: RunName = "latest") -> Path:
+        """A run's folder, at which the paths in its record start."""
+        return find_run(self.logs / run.id if isinstance(run, RunRecord) else run, self.logs)
+
+    @_typed_errors
+    def record(self, run: RunName = "latest") -> RunRecord:
+        return self._read(run).record
+
+    @_typed_errors
+    def build(
+        self, ports: Origins = None, *, changed_since: str | None = None, **given: "Unpack[Options]"
+    ) -> RunRecord:
+        """Take ports through all phases. A port that fails is in the record, and raises nothing."""
+        return self._run(self.request(ports, given, changed_since=changed_since), given)
+
+    @_typed_errors
+    def test(self, ports: Origins = None, **given: "Unpack[Options]") -> RunRecord:
+        """As `build`, but no earlier result of a test stands."""
+        return self._run(self.request(ports, given, command="test"), given)
+
+    @_typed_errors
+    def check_plist(self, ports: Origins = None, **given: "Unpack[Options]") -> RunRecord:
+        return self._run(self.request(ports, {**given, "until": "check-plist"}, command="check-plist"), given)
+
+    @_typed_errors
+    def plan(
+        self, ports: Origins = None, *, changed_since: str | None = None, **given: "Unpack[Options]"
+    ) -> "list[Forecast]":
+        """What `build` would do, and why."""
+        from harness.runs.forecast import forecast
+
+        request = self.request(ports, given, changed_since=changed_since)
+        for note in request.notes:
+            self._notify(note)
+        return list(forecast(request, self.open_jail(may_install=False, writes=request.settings.cache)))
+
+    @_typed_errors
+    def nightly(
+        self,
+        *,
+        previous: str | Path | None = None,
+        keep: int = 30,
+        update: bool = True,
+        ignore: Sequence[str] = (),
+        fail_on: Sequence[str] = (),
+        **given: "Unpack[Options]",
+    ) -> "Night":
+        """Update the jail, build and test every port, compare with the last complete night, report, and prune."""
+        from harness.api.building import carry_out
+        from harness.api.comparing import Comparison
+        from harness.api.nightly import run_night
+
+        def build(opened: Run) -> Run:
+            if given.get("locked"):
+                hint = "use `harness test --all --locked`"
+                raise InputError("nightly ignores locks: it is there to meet new packages", hint)
+            request, jail = self.request(None, given, command="nightly"), self.open_jail()
+            if update and not self._environment.offline:
+                jail.base.update()
+            return carry_out(request, jail, self._environment, self._observer, given.get("scheduler"), opened)
+
+        if keep < 1:
+            raise InputError(f"cannot keep {keep} nights", "keep at least one")
+        logs, source = self._given_logs or self.tree / "logs", str(previous) if previous else None
+        return run_night(logs, source, keep, lambda: Comparison.of(self.tree, ignore, fail_on), build)
+
+    @_typed_errors
+    def merge(self, shards: Sequence[RunName]) -> RunRecord:
+        """Join the runs of all shards into one. A folder may hold several."""
+        from harness.api.building import write_exports
+        from harness.runs.catalog import runs_below
+        from harness.runs.merge.runs import merge_runs
+
+        folders = {
+            folder for word in map(self._word, shards) for folder in runs_below(Path(word)) or [self.folder(word)]
+        }
+        record, folder = merge_runs([Run.read(folder) for folder in sorted(folders)], self.logs)
+        write_exports(Run(folder, record))
+        return record
+
+    @_typed_errors
+    def compare(self, old: RunName, new: RunName, *, ignore: Sequence[str] = (), fail_on: Sequence[str] = ()) -> "Diff":
+        """Reduce two runs, two logs or two folders of logs to what changed."""
+        from harness.api.comparing import Comparison
+
+        comparison = Comparison.of(optional_tree(self._given_tree), ignore, fail_on)
+        return comparison.anything(self._word(old), self._word(new), self.logs)
+
+    @_typed_errors
+    def explain(self, log: str | Path) -> "Explanation":
+        """What a build log holds and, if it failed, why."""
+        from harness.logs.explain import explain
+
+        return explain(log)
+
+    def previous(self, run: RunName = "latest") -> RunRecord | None:
+        """The run with which `summary` and `report` compare this one."""
+        before = run_before(self._read(run))
+        return before.record if before else None
+
+    @_typed_errors
+    def summary(self, run: RunName = "latest") -> str:
+        """A run in Markdown, for a pull request."""
+        from harness.api.comparing import Comparison
+        from harness.report.markdown.summary import summary_markdown
+        from harness.runs.nights.history import History
+
+        shown, compare = self._read(run), Comparison.of(optional_tree(self._given_tree), (), ()).runs
+        before = run_before(shown)
+        return summary_markdown(shown, before, compare(before, shown) if before else None, History(), {})
+
+    @_typed_errors
+    def report(
+        self,
+        run: RunName = "latest",
+        *,
+        output: str | Path | None = None,
+        previous: RunName | None = None,
+        ignore: Sequence[str] = (),
+        fail_on: Sequence[str] = (),
+    ) -> Path:
+        """Write a run as a static site. Gives its first page."""
+        from harness.api.comparing import Comparison
+        from harness.report.html.site import write_site
+        from harness.runs.nights.history import read_history, since_last_good
+
+        compare, shown = Comparison.of(optional_tree(self._given_tree), ignore, fail_on).runs, self._read(run)
+        before, past = self._read(previous) if previous else run_before(shown), read_history(shown)
+        diff, folder = compare(before, shown) if before else None, Path(output or shown.folder / "report")
+        return write_site(shown, folder, before, diff, past, since_last_good(shown, past, compare))
+
+    @_typed_errors
+    def reproduce(
+        self,
+        *targets: RunName,
+        options: Mapping[str, bool] | None = None,
+        locked: bool = False,
+        jobs: int | None = None,
+    ) -> "Reproduction":
+        """Build ports, packages or runs again as another machine would, and compare the bytes."""
+        from harness.api.options import settings_of
+        from harness.maintain.reproducing.reproduce import Reproducer
+
+        settings = settings_of({"jobs": jobs} if jobs else {}, retest=False)
+        tree, words = optional_tree(self._given_tree), list(map(self._word, targets))
+        shows_progress = not isinstance(self._observer, Unobserved)
+        reproducer = Reproducer(tree, self.open_jail(), self._environment, settings.jobs, self._notify, shows_progress)
+        return reproducer.reproduce(words, options or {}, locked=locked)
+
+    # The maintainer's tools take a request and a jail.
+
+    def request(
+        self, ports: Origins, given: "Options", *, command: str = "build", changed_since: str | None = None
+    ) -> "Request":
+        from harness.api.options import settings_of
+        from harness.runs.request import load_request
+
+        settings = settings_of(given, retest=command in ("test", "nightly"))
+        wanted = origins(self.tree) if ports is None else map(as_origin, [ports] if isinstance(ports, str) else ports)
+        names, notes = frozenset(wanted), []
+        if changed_since:
+            from harness.recipe.changes import touched_since
+
+            touched = touched_since(self.tree, changed_since)
+            for name in sorted(names - set(origins(self.tree))):
+                load_port(self.tree, name)  # it says what is wrong with the name
+            names &= set(touched.origins)
+            notes += [] if names else [f"Nothing was built or tested: no chosen port changed since {changed_since}."]
+            if touched.left_out:
+                listed = f"{count(len(touched.left_out), 'changed file')} outside any port"
+                notes.append(f"Left out, and so untested: {listed}: {some(touched.left_out, 20)}")
+        request = load_request(self.tree, names, settings, given.get("options"), given.get("locked", False))
+        return replace(request, command=command, logs=self._given_logs, notes=tuple(notes))
+
+    def open_jail(self, *, may_install: bool = True, writes: bool = True) -> "Jail":
+        """Without `writes`, the shared cache is only read."""
+        from harness.runs.jails import open_jail
+
+        environment = self._environment if writes else replace(self._environment, shared_cache_read_only=True)
+        return open_jail(environment, self._notify, may_install=may_install)
+
+    def _run(self, request: "Request", given: "Options") -> RunRecord:
+        from harness.api.building import Interrupted, carry_out
+
+        jail = self.open_jail(writes=request.settings.cache)
+        record = carry_out(request, jail, self._environment, self._observer, given.get("scheduler")).record
+        if record.outcome == "interrupted":
+            raise Interrupted(record)
+        return record
+
+    def _word(self, run: RunName) -> str:
+        return str(self.folder(run) if isinstance(run, RunRecord) else run)
+
+    def _read(self, run: RunName) -> Run:
+        return Run.read(self.folder(run))

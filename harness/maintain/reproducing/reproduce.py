@@ -1,0 +1,167 @@
+"""Builds a port, a package or a run again, and compares."""
+
+import os
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.engines.choose import ENGINES, open_engine
+from harness.errors import HostError, InputError
+from harness.jail.drivers import DRIVERS
+from harness.jail.jail import Jail
+from harness.maintain.reproducing.rebuild import Machine, rebuild
+from harness.maintain.reproducing.verdicts import Verdict, compare_files, compare_runs
+from harness.phases.plan import Settings
+from harness.recipe.tree import RECIPE, as_origin, find_tree
+from harness.runs.catalog import locate_run
+from harness.runs.environment import Environment
+from harness.runs.request import Request, load_request
+from harness.runs.restore.package import restore_tree, stored_provenance
+from harness.runs.restore.run import copy_run_tree
+from harness.runs.run import RECORD, Run
+from harness.runs.wording import trouble
+from harness.store.files import remove_tree
+from harness.store.records import PortRecord, Record, RunRecord
+from harness.suites.session import Selection
+
+_NO_TESTS = Settings(until="package")
+
+
+class Reproduction(Record, frozen=True, kw_only=True):
+    reproducible: bool
+    ports: tuple[Verdict, ...]
+    folder: Path | None  # where the builds are kept, if they differ
+
+
+@dataclass(frozen=True)
+class Reproducer:
+    tree: Path | None  # the user's own, if there is one
+    jail: Jail
+    environment: Environment
+    jobs: int
+    notify: Callable[[str], None]
+    shows_progress: bool
+
+    def reproduce(self, targets: Sequence[str], options: Mapping[str, bool], *, locked: bool) -> Reproduction:
+        if not targets:
+            raise InputError("there is nothing to reproduce", "give a port's origin, a .deb or a run")
+        logs = self.tree / "logs" if self.tree and os.access(self.tree, os.W_OK) else None
+        if logs:
+            logs.mkdir(exist_ok=True)
+        keep, verdicts = Path(tempfile.mkdtemp(prefix="reproduce-", dir=logs)), list[Verdict]()
+        try:
+            for target in targets:
+                with self.jail.cache.scratch() as scratch:
+                    verdicts += self._one(target, options, locked, scratch, keep)
+        finally:
+            same = all(verdict.result == "identical" for verdict in verdicts)
+            if same and (verdicts or not any(keep.iterdir())):
+                remove_tree(keep)
+        return Reproduction(reproducible=same, ports=tuple(verdicts), folder=None if same else keep)
+
+    def _one(
+        self, target: str, options: Mapping[str, bool], locked: bool, scratch: Path, keep: Path
+    ) -> Iterator[Verdict]:
+        run = locate_run(target, self.tree and self.tree / "logs")
+        second = Machine(self.jail.engine.name, self.jobs, elsewhere=True)
+        if options and (run or target.endswith(".deb")):
+            raise InputError(f"{target}: is rebuilt with the options that it records", "leave out --option")
+        if run:
+            return self._run(Run.read(run), second, scratch, keep, stored=True)
+        if target.endswith(".deb"):
+            return self._package(Path(target), second, scratch, keep)
+        if os.path.exists(target) and not (
+            self.tree and (self.tree / "recipes" / as_origin(target) / RECIPE).is_file()
+        ):
+            hint = "give a port's origin, a .deb or a run's folder; unpack a downloaded archive first"
+            raise InputError(f"{target}: is no port, and holds no {RECORD}", hint)
+        request = load_request(find_tree(self.tree), [as_origin(target)], _NO_TESTS, options, locked)
+        first = self._build(request, Machine(self.jail.engine.name, self.jobs), keep)
+        if failed := next((port for port in first.record.ports if not port.green), None):
+            return iter([Verdict(origin=failed.origin, result="failed", message=trouble(failed))])
+        second = Machine(self._other_engine(), self.jobs + 1, elsewhere=True)
+        return self._run(first, second, scratch, keep, stored=False)
+
+    def _package(self, package: Path, machine: Machine, scratch: Path, keep: Path) -> Iterator[Verdict]:
+        origin = restore_tree(package, scratch)
+        request = load_request(scratch, [origin], _NO_TESTS, {}, True, self.tree or scratch)
+        _wait_for_a_later_time(package)
+        again = self._build(replace(request, provenance={origin: stored_provenance(package)}), machine, keep)
+        port = again.record.ports[-1]
+        if port.package:
+            yield compare_files(origin, package, again.folder / port.package.path, keep)
+        else:
+            yield Verdict(origin=origin, result="failed", message=trouble(port))
+
+    def _run(self, first: Run, machine: Machine, scratch: Path, keep: Path, *, stored: bool) -> Iterator[Verdict]:
+        """`stored` says that the run may be of another release, so its packages' provenance is carried over."""
+        copy = copy_run_tree(first, scratch / "another folder")
+        if not (groups := _groups(first.record)):
+            hint = "give a run that went to the end"
+            raise InputError(f"{first.folder}: the run made no package, and nothing failed", hint)
+        _wait_for_a_later_time(first.folder / RECORD)
+        for (wanted, pinned), ports in groups.items():
+            settings, options = (_settings(first.record, ports), _options(ports)) if wanted else (_NO_TESTS, {})
+            request = load_request(copy, [port.origin for port in ports], settings, options, pinned, self.tree or copy)
+            files = {port.origin: first.file(port.package.path) for port in ports if stored and port.package}
+            provenance = {origin: stored_provenance(file) for origin, file in files.items() if file}
+            again = self._build(replace(request, provenance=provenance), machine, keep)
+            yield from compare_runs(ports, first, again, keep)
+
+    def _build(self, request: Request, machine: Machine, keep: Path) -> Run:
+        self.notify(f"Building with {machine}")
+        return rebuild(replace(request, logs=keep), machine, self.environment, shows_progress=self.shows_progress)
+
+    def _other_engine(self) -> str:
+        own = self.jail.engine.name
+        if self.environment.engine == "auto" and not self.jail.identity:
+            for name in (name for name, kind in ENGINES.items() if kind.isolates and name != own):
+                with suppress(HostError):
+                    return open_engine(name, self.jail.cache).name
+        return own
+
+
+def _wait_for_a_later_time(earlier: Path) -> None:
+    """Wait until new files get another time than those of the build that wrote this one.
+
+    The moved clock does not reach the times that the kernel gives files, and a zip file counts them in steps of 2 s.
+    """
+    time.sleep(min(2, max(0, earlier.stat().st_mtime + 2 - time.time())))
+
+
+def _groups(record: RunRecord) -> dict[tuple[bool, bool], list[PortRecord]]:
+    """The ports to build again, by whether they were asked for and whether they have a lock.
+
+    A port that was only needed is repeated if it failed, and apart, since the run's options did not reach it.
+    """
+    groups: dict[tuple[bool, bool], list[PortRecord]] = {}
+    for port in record.ports:
+        wanted = port.origin in record.wanted
+        if port.failure or (wanted and port.package):
+            groups.setdefault((wanted, bool(port.key)), []).append(port)
+    return groups
+
+
+def _options(ports: list[PortRecord]) -> dict[str, bool]:
+    """Two ports can have one option with different defaults. Then it was not given."""
+    options = {name: value for port in ports for name, value in port.options.items()}
+    return {name: value for name, value in options.items() if all(p.options.get(name, value) == value for p in ports)}
+
+
+def _settings(record: RunRecord, ports: list[PortRecord]) -> Settings:
+    """Tests run only if some failed."""
+    if not any(port.failure and port.failure.phase in ("test-depends", "test") for port in ports):
+        return _NO_TESTS
+    selection = Selection(
+        drivers=tuple(name for name in record.drivers if name in DRIVERS),
+        keywords=record.keywords,
+        full=record.full,
+        validate=record.validate,
+        shard=record.shard,
+    )
+    return Settings(selection=selection)

@@ -1,0 +1,37 @@
+"""Opens the jail of an environment."""
+
+import functools
+from collections.abc import Callable
+
+from harness.engines.choose import ENGINES, engine_name, open_engine
+from harness.errors import InputError
+from harness.jail.base import Base
+from harness.jail.jail import Jail
+from harness.runs.environment import Environment
+from harness.store.cache import Cache, default_folder
+from harness.text import suggest
+
+
+def open_jail(environment: Environment, notify: Callable[[str], None], *, may_install: bool = True) -> Jail:
+    """`may_install` concerns the engine none, which installs into the system itself."""
+    asked, image, shared = environment.engine, environment.base_image, environment.shared_cache
+    if asked not in ("auto", *ENGINES):
+        raise InputError(f'unknown engine "{asked}", in --engine or HARNESS_ENGINE', suggest(asked, ENGINES))
+    cache = Cache(environment.cache or default_folder())
+    cache.sweep()
+    if shared and not (environment.offline and "://" in shared):
+        from harness.store.shared import SharedCache
+
+        cache.shared = SharedCache(shared, read_only=environment.shared_cache_read_only, notify=notify)
+    name = engine_name("docker" if image and asked == "auto" else asked, cache, notify)
+    engine = functools.partial(open_engine, name, cache)
+    if ENGINES.get(name, ENGINES["bwrap"]).isolates:
+        return Jail(Base(cache, engine, image=image, offline=environment.offline, notify=notify))
+    from harness.jail.this_system import ThisBase, ThisSystem
+
+    if image:
+        raise InputError("--base-image needs Docker", "add --engine docker")
+    jail = ThisSystem(ThisBase(cache, engine, image=None, offline=environment.offline, notify=notify))
+    jail.may_install = may_install
+    _ = jail.engine  # so that every record says which guarantees are off, a cached one too
+    return jail

@@ -1,0 +1,107 @@
+"""What the user asked for, checked before anything starts, and the plan of each port."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from msgspec import field
+from msgspec.structs import replace
+
+from harness.errors import InputError
+from harness.jail.jail import Jail
+from harness.jail.locks import LOCK, Pins, read_lock, request_of
+from harness.phases.plan import Need, Plan, Settings
+from harness.phases.prepare.sanity import advice, check_port
+from harness.phases.table import POSITION
+from harness.recipe.graph import load_graph, needed_ports
+from harness.recipe.port import Port
+from harness.store.records import Record
+from harness.suites.run import check_suites
+
+
+class Request(Record, frozen=True, kw_only=True):
+    tree: Path
+    ports: dict[str, Port]  # each after those that it needs
+    wanted: frozenset[str]  # the others are only built, to serve these
+    settings: Settings
+    command: str = "build"
+    locked: bool = False
+    logs: Path | None = None  # by default the tree's
+    notes: tuple[str, ...] = ()  # for the record
+    provenance: dict[str, bytes] = field(default_factory=dict)  # by origin: of the packages that are to be reproduced
+
+    @property
+    def logs_folder(self) -> Path:
+        return self.logs or self.tree / "logs"
+
+
+def load_request(
+    tree: Path,
+    wanted: Iterable[str],
+    settings: Settings,
+    options: Mapping[str, bool] | None = None,
+    locked: bool = False,
+    snapshot_of: Path | None = None,
+) -> Request:
+    """`snapshot_of` is the user's own tree, where `tree` is a snapshot that a run or a package held."""
+    names = frozenset(wanted)
+    ports = {
+        origin: replace(port, snapshot_of=snapshot_of)
+        for origin, port in load_graph(tree, sorted(names), options).items()
+    }
+    return Request(tree=tree, ports=ports, wanted=names, settings=settings, locked=locked)
+
+
+class Planner:
+    """It looks at the user's own tree, so that an error names a file that the user can open."""
+
+    def __init__(self, request: Request, jail: Jail) -> None:
+        self._request = request
+        self._needed = {origin for port in request.ports.values() for origin in needed_ports(port)}
+        for port in request.ports.values():
+            check_port(port)
+            if self._settings(port).until == "test":
+                check_suites(port, request.settings.selection)
+        self._advice = {origin: tuple(advice(port)) for origin, port in request.ports.items()}
+        self._locks = {origin: _lock(port, jail, needed=request.locked) for origin, port in request.ports.items()}
+
+    def _settings(self, port: Port) -> Settings:
+        settings = self._request.settings
+        if port.origin not in self._request.wanted:
+            return replace(settings, until="package", force=False, cache=True, clock_days=0)
+        if port.origin in self._needed and POSITION[settings.until] < POSITION["package"]:
+            return replace(settings, until="package")
+        return settings
+
+    def plan(self, port: Port, needs: dict[str, Need], run_id: str) -> Plan:
+        lock, fault = self._locks[port.origin]
+        return Plan(
+            port=port,
+            settings=self._settings(port),
+            needs=needs,
+            pins=lock if self._request.locked else {},
+            lock=lock,
+            lock_fault=fault,
+            run_id=run_id,
+            advice=self._advice[port.origin],
+            provenance=self._request.provenance.get(port.origin),
+        )
+
+
+def _lock(port: Port, jail: Jail, *, needed: bool) -> tuple[Pins, str | None]:
+    """What the port's lock pins; or, where the run can do without it, why it cannot be read."""
+    path, hint = port.folder / LOCK, f"run `harness lock {port.origin}`"
+    if not path.exists():
+        if needed:
+            raise InputError(f"--locked, and {path} does not exist", hint)
+        return {}, None
+    try:
+        lock = read_lock(path)
+    except InputError as error:
+        if needed:
+            raise
+        return {}, error.message
+    if needed and lock.architecture != jail.architecture:
+        raise InputError(f"{path}: is for {lock.architecture}, and this host is {jail.architecture}", hint)
+    if needed and not lock.roots:
+        raise InputError(f"{path}: pins nothing", hint)
+    return {request_of(request.split()): packages for request, packages in lock.pins().items()}, None
