@@ -159,15 +159,11 @@ class Workspace:
     def merge(self, shards: Sequence[RunName]) -> RunRecord:
         """Join the runs of all shards into one. A folder may hold several."""
         from harness.api.building import write_exports
-        from harness.runs.catalog import runs_below
         from harness.runs.merge.runs import merge_runs
 
-        folders = {
-            folder for word in map(self._word, shards) for folder in runs_below(Path(word)) or [self.folder(word)]
-        }
-        record, folder = merge_runs([Run.read(folder) for folder in sorted(folders)], self.logs)
-        write_exports(Run(folder, record))
-        return record
+        own = (optional_tree(self._given_tree) or Path.cwd()) / "logs"
+        write_exports(merged := merge_runs(map(self._word, shards), own, self.logs))
+        return merged.record
 
     @_typed_errors
     def compare(self, old: RunName, new: RunName, *, ignore: Sequence[str] = (), fail_on: Sequence[str] = ()) -> "Diff":
@@ -245,10 +241,14 @@ class Workspace:
     ) -> "Request":
         from harness.api.options import settings_of
         from harness.runs.request import load_request
+        from harness.suites.reach import check_reach
 
         settings = settings_of(given, retest=command in ("test", "nightly"))
         wanted = origins(self.tree) if ports is None else map(as_origin, [ports] if isinstance(ports, str) else ports)
         names, notes = frozenset(wanted), []
+        if (selection := settings.selection).drivers or selection.driver_files or selection.validate:
+            tested = names if settings.until == "test" else ()
+            check_reach((load_port(self.tree, name, given.get("options")) for name in sorted(tested)), selection)
         if changed_since:
             from harness.recipe.changes import touched_since
 

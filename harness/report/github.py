@@ -68,7 +68,7 @@ def folded_logs(run: Run) -> Iterator[str]:
 
 
 def failure_annotations(record: PortRecord, port: Port) -> Iterator[str]:
-    red = [test for test in record.tests if not test.green]
+    red = record.unexpected
     names = [suite.name for suite in port.recipe.tests]
     for test in red[:8]:  # GitHub shows ten for a step
         line = _recipe_line(port, "tests", names.index(test.suite)) if test.suite in names else 1

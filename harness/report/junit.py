@@ -17,6 +17,7 @@ _TAGS = {
     "Skip": "skipped",
     "ExpectedFail": "skipped",
     "Fail": "failure",
+    "Flake": "failure",
     "NoDispatch": "failure",
     "UnexpectedImprovement": "failure",
     "Crash": "error",
@@ -67,7 +68,7 @@ def _cases(port: PortRecord) -> Iterator[_Case]:
         if suite.error or suite.skipped:
             group, tag = _group(port, suite.name, suite.driver), "error" if suite.error else "skipped"
             yield _case(group, suite.name, suite.seconds, tag, "suite", suite.error or suite.skipped or "")
-    explained = any(not test.green for test in port.tests) or any(suite.error for suite in port.suites)
+    explained = port.unexpected or any(suite.error for suite in port.suites)
     if port.failure and not (port.failure.phase == "test" and explained):
         text = "\n".join((port.failure.message, *port.failure.lines))
         yield _case(_group(port), port.failure.phase, 0, "error", "phase", text)

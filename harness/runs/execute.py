@@ -27,6 +27,7 @@ from harness.runs.schedule.threads import Lease, build_graph, not_built
 from harness.store.needs import remember_folders
 from harness.store.products import Products
 from harness.store.records import Host, PortRecord, RunRecord
+from harness.suites.baselines.edits import apply_edits
 
 PortBuilder = Callable[[Plan, Workplace, Lease], PortRecord]
 
@@ -63,9 +64,10 @@ def run_ports(
             for port in ports.values():
                 keep_port(port, folder)
             build_graph(ports, build, slots or request.settings.jobs, observer, records)
+            _update_baselines(request, records)
             record = replace(record, outcome="pass" if all(port.green for port in records.values()) else "fail")
         except KeyboardInterrupt:
-            pass
+            records = {origin: replace(port, baseline_edits=()) for origin, port in records.items()}
         except (HarnessError, OSError) as error:
             record = replace(record, outcome="fail", failure=failure_of("setup", as_harness_error(error)))
         finally:
@@ -77,6 +79,13 @@ def run_ports(
             write_run(folder, record)
             mark_latest(folder)
     return Run(folder, record)
+
+
+def _update_baselines(request: Request, records: dict[str, PortRecord]) -> None:
+    """The one thing that a run writes to the user's tree, and only once it has come to its end."""
+    for origin, port in list(records.items()):
+        applied = apply_edits(request.ports[origin].folder, port.baseline_edits)
+        records[origin] = replace(port, baseline_edits=applied)
 
 
 def _in_order(request: Request, records: dict[str, PortRecord]) -> tuple[PortRecord, ...]:

@@ -15,6 +15,7 @@ from harness.phases.table import POSITION
 from harness.recipe.graph import load_graph, needed_ports
 from harness.recipe.port import Port
 from harness.store.records import Record
+from harness.suites.baselines.edits import check_writable
 from harness.suites.run import check_suites
 
 
@@ -61,6 +62,8 @@ class Planner:
             check_port(port)
             if self._settings(port).until == "test":
                 check_suites(port, request.settings.selection)
+                if request.settings.selection.update_baseline and port.recipe.tests:
+                    check_writable(port.folder)
         self._advice = {origin: tuple(advice(port)) for origin, port in request.ports.items()}
         self._locks = {origin: _lock(port, jail, needed=request.locked) for origin, port in request.ports.items()}
 

@@ -54,7 +54,7 @@ def subject(finding: Finding) -> str:
 
 def trouble(port: PortRecord) -> str:
     """Why a port is not green, in a line."""
-    red = sum(not test.green for test in port.tests)
+    red = len(port.unexpected)
     if port.failure and port.failure.host_fault:
         return f"the host failed in {port.failure.phase}: {first_line(port.failure.message)}"
     if red:

@@ -129,7 +129,7 @@ def _latest(asked: ShellRequest) -> PortRecord | None:
 
 
 def _first_failure(record: PortRecord | None) -> _SuiteOnDriver:
-    failed = [_SuiteOnDriver(test.suite, test.driver) for test in record.tests if not test.green] if record else []
+    failed = [_SuiteOnDriver(test.suite, test.driver) for test in record.unexpected] if record else []
     failed += [_SuiteOnDriver(suite.name, suite.driver) for suite in record.suites if suite.error] if record else []
     return next((pair for pair in failed if pair.driver in (None, *DRIVERS)), _SuiteOnDriver())
 

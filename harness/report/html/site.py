@@ -30,7 +30,7 @@ _OWN_HEAD = b"""script-src 'unsafe-inline'; img-src data:">\n<link rel="icon" hr
 _MEASURES: dict[str, Callable[[RunRecord], int]] = {
     "Seconds": lambda record: round(record.seconds),
     "Tests passed": lambda record: sum(test.status == "Pass" for port in record.ports for test in port.tests),
-    "Unexpected results": lambda record: sum(not test.green for port in record.ports for test in port.tests),
+    "Unexpected results": lambda record: sum(len(port.unexpected) for port in record.ports),
     "Shaders dispatched": lambda record: sum(bool(s.dispatched) for port in record.ports for s in port.coverage),
 }
 

@@ -12,7 +12,7 @@ from harness.store.records import PortRecord
 
 
 def _failure(port: PortRecord, note: str = "") -> str:
-    red = [f"{test.status}: {label(test)}: {first_line(test.message)}" for test in port.tests if not test.green]
+    red = [f"{test.status}: {label(test)}: {first_line(test.message)}" for test in port.unexpected]
     lines = red or (port.failure.lines if port.failure else ())
     return "\n".join([f"- {code(port.name)}: {code(trouble(port))}{note}", *block(lines)])
 

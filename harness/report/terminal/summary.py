@@ -30,7 +30,8 @@ def summary_lines(record: RunRecord, folder: Path) -> Iterator[str]:
     statuses = Counter(port.status for port in record.ports)
     ports = ", ".join(f"{number} {status}" for status, number in sorted(statuses.items())) or "no port"
     tests = [test for port in record.ports for test in port.tests]
-    red = f", {count(len(tests), 'test')}, {sum(not test.green for test in tests):,} unexpected" if tests else ""
+    unexpected = sum(len(port.unexpected) for port in record.ports)
+    red = f", {count(len(tests), 'test')}, {unexpected:,} unexpected" if tests else ""
     verdict = "NOTHING TESTED" if record.outcome == "pass" and not record.ports else record.outcome.upper()
     yield f"{verdict}: {ports}{red}; {duration(record.seconds)}; record in {folder}"
 
@@ -44,7 +45,7 @@ def _details(port: PortRecord, folder: Path) -> Iterator[str]:
         yield f"drift from the lock: {shorten(', '.join(port.drift), 400)}"
     yield from suite_lines(port)
     yield from coverage_lines(port)
-    red = [test for test in port.tests if not test.green]
+    red = port.unexpected
     for test in red[:_MOST_TESTS]:
         yield f"{test.status}: {label(test)}"
         yield from (f"    {line}" for line in _ends(test.message.splitlines()))

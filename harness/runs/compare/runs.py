@@ -47,7 +47,7 @@ def _outcome(old: Run, new: Run, port: PortRecord, was: Verdict | None, now: Ver
         return None
 
     errors = port.failure.lines if port.failure else ()
-    details = [] if any(not test.green for test in port.tests) else list(errors)
+    details = [] if port.unexpected else list(errors)
     details += suspect_shaders(before, port, _changed_shaders(old, new, before, port))
     if before and not port.tests:
         details += tests_of_shaders(before, errors)
@@ -72,7 +72,7 @@ def _reached(port: PortRecord) -> int:
 
 def _cause(port: PortRecord) -> tuple[str, ...]:
     """What ports that fail for one cause have in common: the message, less the port's own names and places."""
-    if any(not test.green for test in port.tests):
+    if port.unexpected:
         return ("tests", port.name)
     if port.failure is None:
         return (port.status,)
@@ -135,7 +135,7 @@ def _compare_port(
     # A wider selection hides nothing, so what it lacks is really lost.
     covers = same or (new.record.full >= old.record.full and not any(new.selection[1:]))
     if before is None or not _tested(before):
-        failed = replace(after, tests=tuple(test for test in after.tests if not test.green))
+        failed = replace(after, tests=after.unexpected)
         yield from compare_tests(replace(after, tests=()), failed, same_selection=covers)
     elif _tested(after):
         yield from compare_tests(before, after, same_selection=covers)

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from harness.errors import InputError, PortError
 from harness.recipe.tree import load_port
-from harness.runs.catalog import RECORD, find_run, mark_latest, new_run, write_run
+from harness.runs.catalog import find_run, mark_latest, new_run, runs_below, write_run
 from harness.runs.folder import PACKAGES, TREE, write_index
 from harness.runs.merge.differences import ALIKE_HINT, check_set, differences
 from harness.runs.merge.ports import leading, merge_ports
-from harness.runs.run import Run, runs_below
+from harness.runs.run import RECORD, Run
 from harness.store.files import inside, walk
 from harness.store.records import PortRecord
 from harness.suites.session import Selection
@@ -22,10 +22,10 @@ from harness.suites.session import Selection
 _OF_ONE_SHARD = (RECORD, f"{PACKAGES}/Packages", "junit.xml", "results.csv", "summary.md", "report")
 
 
-def merge_runs(given: Iterable[str | Path], logs: Path, into: Path | None = None) -> Run:
+def merge_runs(given: Iterable[str | Path], logs: Path, into: Path) -> Run:
     """Each of `given` is a shard's run, its name in `logs`, or a folder that holds some.
 
-    The joined run is a new one in `into`, by default in `logs`. Nothing is written if the shards do not add up.
+    The joined run is a new one in `into`. Nothing is written if the shards do not add up.
     """
     folders = {folder for each in given for folder in runs_below(Path(each)) or [find_run(str(each), logs)]}
     if not folders:
@@ -34,7 +34,7 @@ def merge_runs(given: Iterable[str | Path], logs: Path, into: Path | None = None
     check_set(runs)
     joined = [_join(port.name, runs) for port in runs[0].record.ports]
     ports = tuple(port for port, _ in joined)
-    folder = new_run(into or logs)
+    folder = new_run(into)
     for port, lead in joined:
         _copy(lead, _own_files(port), folder)
     for number, run in enumerate(runs, 1):

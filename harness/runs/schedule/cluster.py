@@ -89,7 +89,7 @@ class Cluster:
         except HarnessError as error:
             failure = failure_of("setup", error)
             return replace(not_built(port, "failed", "the cluster could not run it"), failure=failure)
-        merged = merge_ports(shards, port.recipe, settings.selection, folder)
+        merged = merge_ports(shards, port.recipe, settings.selection, place.folder)
         if merged.package is None:
             return merged
         phases = (*built.phases[:-2], *merged.phases[-2:])
