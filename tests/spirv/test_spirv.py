@@ -1,6 +1,12 @@
 import json
+import os
+import subprocess
+import sys
+from pathlib import Path
 
-from tests.support.tree import write
+from harness.jail.guest import MAX_LINE
+from harness.spirv.compiler import compiler_files
+from tests.support.tree import STAGE_OUT, TOP, write
 
 SHADER = '// a comment\n#version 450\n#include "{include}"\nlayout(binding = 0) buffer B {{ T v[]; }};\nvoid main() {{ v[0] = T(SIZE + ONE); }}\n'
 RECIPE = """
@@ -76,3 +82,39 @@ def test_the_order_of_a_matrix_is_an_input_and_survives_in_the_package(tree):
     assert swapped.port()["reason"] == "recipe spirv changed"
     assert any("a.half,SIZE=1,A=0" in str(file) for file in swapped.port()["package"]["files"])
     assert tree.run("reproduce", swapped.package(), "--json").json["ports"][0]["result"] == "identical"
+
+
+def test_a_result_that_never_arrives_fails_the_phase(tree):
+    """So many warnings make the result longer than any line that the host reads."""
+    noise = f"#extension GL_{'x' * 900} : warn\n" * (MAX_LINE // 900)
+    shaders = {"src/a.comp": "#version 450\nvoid main() {}\n", "src/b.comp": f"#version 450\n{noise}no shader\n"}
+    tree.add("demo/a", "spirv: {shaders: [{sources: '*.comp'}]}", files=shaders)
+    result = tree.build("demo/a", code=1)
+    assert result.port()["failure"]["phase"] == "spirv"
+    assert "b.comp: error: no result arrived from the shader compiler" in result.log()
+
+
+def test_the_modules_have_the_same_modes_under_any_umask(tree):
+    recipe = """
+    spirv: {shaders: [{sources: a.comp}]}
+    build: {script: 'stat -c %a $SPIRVDIR/* > out'}
+    """
+    tree.add("demo/a", recipe, STAGE_OUT, files={"src/a.comp": "#version 450\nvoid main() {}\n"})
+    assert tree.build("demo/a", umask=0o077).installed("share/a/out").split() == ["644", "644"]
+
+
+def test_the_key_of_cached_modules_covers_all_code_that_the_compiler_runs():
+    script = """
+import ctypes, pkgutil, sys
+from unittest.mock import Mock
+ctypes.CDLL, ctypes.CFUNCTYPE = Mock(), Mock()  # this machine need not have the compilers' libraries
+import guest.spirv
+for found in pkgutil.walk_packages(guest.spirv.__path__, "guest.spirv."):
+    __import__(found.name)
+print(*(module.__file__ for name, module in sys.modules.items() if name.startswith("guest.")), sep="\\n")
+"""
+    variables = os.environ | {"PYTHONPATH": str(TOP / "harness")}
+    said = subprocess.run([sys.executable, "-P", "-c", script], env=variables, capture_output=True, check=True).stdout
+    run = {path for path in map(Path, said.decode().splitlines()) if path.name != "__init__.py"}
+    assert {"glsl.py", "binary.py", "wire.py"} <= {path.name for path in run}
+    assert run <= set(compiler_files())

@@ -8,11 +8,9 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ..module.binary import requirements
 from ..protocol.compiler import Compilation, Compiled, Task
 from ..protocol.wire import build
 from .compilers.table import Output, compiler_for
-from .validator import capability_name, validation_error
 
 
 @dataclass(frozen=True)
@@ -66,6 +64,10 @@ def _write(path: Path, data: bytes) -> None:
 
 
 def _make(task: Task, collected: bytes | None) -> _Made:
+    # A build that finds every module in the cache loads neither the grammar nor the validator's library.
+    from ..module.binary import requirements
+    from .validator import capability_name, validation_error
+
     reads: dict[str, str | None] = {}
 
     def read(path: str) -> bytes | None:
