@@ -36,6 +36,8 @@ def test_a_label_that_looks_like_a_number_can_be_excluded(plain_tree):
         (case("matrix: {n: [1, 2]}, exclude: [{n: [1, 2]}]"), 'no test of "a" is left'),
         (case("matrix: {n: [1, 2]}, exclude: [{}]"), 'no test of "a" is left'),
         (case("matrix: {n: [1, 2]}, exclude: [{n: 3}]"), "no point of the matrix fits this"),
+        (cases("a").replace("shape: 40", "shape: 40, expect: "), '"expect" of the buffer "x" is blank'),
+        (cases("a").replace("shape: 40", "shape: 40, trivial: ''"), '"trivial" needs a reason'),
         ("cases: []\n", "the file has no case"),
     ],
 )

@@ -35,6 +35,58 @@ def test_each_fault_is_caught_with_a_message_that_leads_to_it(tree):
     assert np.array_equal(saved["y.expected"], 2 * saved["x.before"])
 
 
+# By name: the module, the buffers, and what the failure says.
+SMALL = "x: {shape: 40, random: [1e-7, 2e-7]}"
+TRIVIAL = {
+    "small": ("zeros", SMALL + ", y: {expect: 2 * x, tolerance: {absolute: 1e-6}}", "y: zeros would pass"),
+    "dead": ("zeros", "x: {shape: 40}, y: {expect: 'np.maximum(x - 2, 0)'}", "y: its reference is all zeros"),
+    "untouched": ("idle", SMALL + ", y: {make: x + 1, expect: x + 1.0001, tolerance: {relative: 1e-3}}", "untouched"),
+    "nan": ("scale", "x: {shape: 40, make: nan}, y: {expect: 2 * x}", "y: its reference is all NaN or infinity"),
+    "infinite": ("scale", "x: {shape: 40, make: inf}, y: {expect: 2 * x}", "y: its reference is all NaN or infinity"),
+    "declared": ("declared", "x: {shape: 40}, y: {expect: 2 * x}, z: {shape: 40}", "z: it is an output that was not"),
+    "stored": ("stored", "x: {shape: 40}, y: {expect: 2 * x}, z: {shape: 40}", "z: it is an output that was not"),
+}
+MEANT = {
+    "cleared": ("zeros", "x: {shape: 40}, y: {shape: 40, expect: 0}"),
+    "propagated": ("scale", "x: {shape: 40, make: nan}, y: {shape: 40, expect: nan}"),
+    "clipped": ("zeros", "x: {shape: 40}, y: {expect: 'np.maximum(x - 2, 0)', trivial: all are below the bias}"),
+    "unused": ("stored", "x: {shape: 40}, y: {expect: 2 * x}, z: {shape: 40, trivial: only for short inputs}"),
+    "input": ("read", "x: {shape: 40}, y: {expect: 2 * x}"),
+}
+
+
+@pytest.mark.parametrize("table", [TRIVIAL, MEANT], ids=["by accident", "on purpose"])
+def test_a_case_that_cannot_fail_is_red_unless_it_means_it(tree, table):
+    third = SCALE.replace("void main", "layout(binding = 2) buffer Z { float z[]; };\nvoid main")
+    shaders = {
+        "scale": SCALE,
+        "zeros": SCALE.replace("x[i] * factor", "0"),
+        "idle": SCALE.replace("i < n", "n < 0"),
+        "read": SCALE.replace("readonly ", ""),
+        "declared": third.replace("buffer Z", "writeonly buffer Z"),
+        "stored": third.replace("* factor;", "* factor; if (n < 4) z[i] = 1;"),
+    }
+    text = "cases:\n" + "".join(
+        f"  - {{name: {name}, module: {module}, threads: 40, push: {{n: 40, factor: 2}}, buffers: {{{buffers}}}}}\n"
+        for name, (module, buffers, *_) in table.items()
+    )
+    tree.add("demo/a", RECIPE, files={"tests/cases.yaml": text, **{f"src/{k}.comp": v for k, v in shaders.items()}})
+    result = tree.build("demo/a", "--driver=swiftshader", code=None)
+    assert result.statuses() == dict.fromkeys(table, "Pass" if table is MEANT else "Fail")
+    for name, (_, _, *said) in table.items():
+        assert all(words in result.test(name)["message"] for words in [*said, "`trivial: REASON`"] if said)
+
+
+def test_the_drafted_tolerance_follows_the_size_of_the_values(tree, tmp_path):
+    write(tmp_path, {"scale.comp": SCALE.replace("* factor", "* factor * 1e-7")})
+    tree.run("new", "--shader", tmp_path / "scale.comp")
+    write(tree.path, {"recipes/misc/scale/tests/cases.py": "def expected_y(x):\n    return x.astype(float) / 1e7\n"})
+    words = ("misc/scale", "--driver=swiftshader", "-k", "kernels/")
+    assert tree.build(*words).statuses() == {"scale": "Pass"}
+    tree.edit("recipes/misc/scale/src/scale.comp", "1e-7", "0")
+    assert "elements differ" in tree.build(*words, code=1).test("scale")["message"]
+
+
 def test_buffers_from_files_and_literals(tree):
     text = "cases:\n" + "".join(
         f"  - {{name: {name}, module: scale, threads: 3, push: {{n: 3, factor: 2}}, buffers: {{x: {{{x}}}, y: {{expect_file: y.npy}}}}}}\n"

@@ -21,6 +21,7 @@ class Tolerance:
     absolute: float = 0
     relative: float = 0
     ulp: float = 0
+    of_largest: float = 0
 
     def __str__(self) -> str:
         return ", ".join(f"{name} {value:g}" for name, value in vars(self).items() if value) or "none"

@@ -51,11 +51,16 @@ def errors(actual: NDArray[Any], expected: NDArray[Any]) -> NDArray[np.float64]:
     return np.where(equal, 0, np.where(np.isnan(error), np.inf, error))
 
 
+def would_pass(actual: NDArray[Any], expected: NDArray[Any], tolerance: Tolerance) -> bool:
+    return bool((errors(actual, expected) <= _allowed(expected, tolerance)).all())
+
+
 def _allowed(expected: NDArray[Any], tolerance: Tolerance) -> NDArray[np.float64]:
     with np.errstate(all="ignore"):
         size = np.abs(expected.astype(np.float64))
         unit = np.spacing(np.abs(expected)).astype(np.float64) if expected.dtype.kind == "f" else 1.0
-        allowed = tolerance.absolute + tolerance.relative * size + tolerance.ulp * unit
+        floor = tolerance.absolute + tolerance.of_largest * size.max(initial=0, where=np.isfinite(size))
+        allowed = floor + tolerance.relative * size + tolerance.ulp * unit
     return np.where(np.isfinite(allowed), allowed, 0)
 
 

@@ -24,6 +24,7 @@ from .fence import asks_lengths, fenced
 from .guards import Guarded
 from .scope import CaseError, Scope, describe
 from .steps import Launch, first_bindings, load_step, prepare
+from .trivial import trivial_checks
 
 TIMED_RUNS = 3
 _READS_OUTSIDE = "it reads outside a buffer, or has a race: the result is wrong once such reads reach a guard zone"
@@ -58,6 +59,8 @@ def run_case(devices: Devices, name: str, case: Case, *, timed: bool) -> Outcome
         if problems:
             context = [f"case {case.where}", *(f"dispatched {launch}" for launch in launches)]
             raise Failure("\n".join([*problems, *context, *_keep(name, contents, actual)]))
+        if trivial := list(trivial_checks(steps, contents)):
+            raise Failure("\n".join([f"{case.where}: the case passes, but that proves too little", *trivial]))
         seconds = min(device.run(*commands) for _ in range(TIMED_RUNS)) if timed else None
     checked = [(actual[each], content.expected) for each, content in contents.items() if content.expected is not None]
     return Outcome(max(float(errors(*pair).max()) for pair in checked), seconds)

@@ -20,6 +20,7 @@ class BufferSpec:
     expect: Any = None
     expect_file: str | None = None
     tolerance: dict[str, Any] | None = None
+    trivial: str | None = None  # why it is meant that its check says little
 
     @property
     def checked(self) -> bool:

@@ -116,7 +116,7 @@ def _case(module: str, text: str) -> tuple[str, str]:
     for name, (content, use) in buffers.items():
         filled = ", random: true" if use == "both" and name in arrays else ""
         lines.append(f"      {name}: {{{content}{f'{filled}, expect: expected_{name}' if name in outputs else ''}}}")
-    lines.append("    tolerance: {absolute: 1e-6, relative: 1e-5}\n")
+    lines.append("    tolerance: {relative: 1e-5, of_largest: 1e-6}\n")
     inputs = ", ".join(name for name, (_, use) in buffers.items() if use != "out")
     references = "".join(_REFERENCE.format(name=name, inputs=inputs) for name in outputs)
     return "\n".join(lines), f"import numpy as np\n{references}"

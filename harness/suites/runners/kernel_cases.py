@@ -32,11 +32,12 @@ class _Part(Section, frozen=True, omit_defaults=True):
 
 
 class Tolerance(_Part, frozen=True, kw_only=True):
-    """An element passes if its error is at most the sum of the three."""
+    """An element passes if its error is at most the sum of these."""
 
     absolute: Any = 0
     relative: Any = 0
     ulp: Any = 0
+    of_largest: Any = 0  # a share of the largest expected value
 
 
 class Buffer(_Part, frozen=True, kw_only=True):
@@ -51,6 +52,7 @@ class Buffer(_Part, frozen=True, kw_only=True):
     expect: Any = None
     expect_file: Relative | None = None
     tolerance: Tolerance | None = None
+    trivial: str | None = None  # why it is meant that zeros, NaN or the untouched buffer pass
 
     def __post_init__(self) -> None:
         sources = [key for key in ("random", "values", "file", "make", "members") if getattr(self, key) is not None]
@@ -58,6 +60,8 @@ class Buffer(_Part, frozen=True, kw_only=True):
         for keys in (sources, checks + ["scratch"] * self.scratch):
             if len(keys) > 1:
                 raise ValueError(f'a buffer cannot have both "{keys[0]}" and "{keys[1]}"')
+        if self.trivial is not None and not self.trivial.strip():
+            raise ValueError('"trivial" needs a reason')
 
 
 class Dispatch(_Part, frozen=True, kw_only=True):
@@ -105,6 +109,7 @@ def load_cases(port: Port, suite: Suite) -> dict[str, kernels.Case]:
             raise document.error_at(("python",), f"there is no file tests/{python}", "its path starts at tests/")
         if not content.cases:
             raise document.error_at(("cases",), "the file has no case", "add one, or remove the file")
+        _check_blanks(document, content)
         own: dict[str, tuple[Place, kernels.Case]] = {}
         for index, case in enumerate(content.cases):
             place = ("cases", index)
@@ -156,6 +161,19 @@ def _files(folder: Path, suite: Suite) -> Iterator[Path]:
             if inside(folder.parent, str(path.relative_to(folder.parent))) is None:
                 raise InputError(f"{shown(path)}: is a link that leads out of the recipe's folder", "copy the file in")
             yield path
+
+
+def _check_blanks(document: Document, content: CaseFile) -> None:
+    """A blank key reads as a missing one, so an output whose `expect:` is not filled in would count as an input."""
+    written = Document(document.path).read(dict[str, Any])["cases"]
+    for index, case in enumerate(content.cases):
+        buffers = (written[index] if isinstance(written, list) else written)["buffers"]
+        for name, buffer in case.buffers.items():
+            if buffer.expect is None and not (buffer.expect_file or buffer.scratch or buffer.trivial):
+                for key in (key for key in buffers[name] or () if key in ("expect", "expect_file")):
+                    hint = "say what it must hold; or remove the key, if the buffer is an input"
+                    place = ("cases", index, "buffers", name, key)
+                    raise document.error_at(place, f'"{key}" of the buffer "{name}" is blank', hint)
 
 
 def _check(document: Document, place: Place, case: Case) -> None:
