@@ -114,11 +114,9 @@ def engine(request, tree):
 @pytest.fixture
 def web(monkeypatch):
     """Recipes may reach it, in this process and in those that a tree starts."""
-    server = Web()
-    monkeypatch.setenv("HARNESS_ALLOW_SOURCES", server.url)
-    yield server
-    server.shutdown()
-    server.server_close()
+    with Web() as server:
+        monkeypatch.setenv("HARNESS_ALLOW_SOURCES", server.url)
+        yield server
 
 
 @pytest.fixture

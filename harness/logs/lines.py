@@ -29,6 +29,7 @@ def _plain(text: str) -> str:
         text = _COLOUR_IN_PRINT.sub("", text)
     if "\r" in text:
         text = _RETURNS_BEFORE_FEED.sub("\n", text)
+    # These show as nothing or as a space. The decoder took the first U+FEFF; a log joined from files has more.
     return text.replace("\0", "").replace("\ufeff", "").replace("\x1a", "").replace("\xa0", " ")
 
 

@@ -1,7 +1,6 @@
 """A log's text, from a file, standard input or a URL, however it was compressed and encoded."""
 
 import bz2
-import codecs
 import gzip
 import io
 import lzma
@@ -13,7 +12,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, Protocol
 
+import webencodings
+
+from harness.credentials import without_credentials
 from harness.errors import HostError, InputError
+from harness.text import decode
 
 CHUNK = 1 << 20
 _STEP = 1 << 14  # a damaged stream loses the read that meets the damage, so reads are small
@@ -25,12 +28,6 @@ _NOT_LOGS = {
     b"!<arch>\n": "an archive or a Debian package",
     b"%PDF-": "a PDF document",
     b"\x89PNG": "an image",
-}
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
 }
 
 
@@ -90,29 +87,23 @@ def is_url(source: Path | str) -> bool:
 def display_name(source: Path | str) -> str:
     """How messages name a log. A URL loses its password and its query, which often holds a token."""
     if is_url(source):
-        return re.sub(r"(?<=://)[^/]*@|\?.*", "", str(source))
+        return without_credentials(str(source)).partition("?")[0]
     return "standard input" if str(source) == "-" else str(source)
 
 
 def _download(url: str, stack: ExitStack) -> _Opened:
-    import requests
-    import urllib3
+    from harness import web
 
-    name = display_name(url)
     try:
-        response = stack.enter_context(requests.get(url, stream=True, timeout=60))
-    except ValueError:
-        raise InputError(f"{name}: is not a valid URL") from None
-    except requests.RequestException as error:
-        raise HostError(f"{name}: cannot be fetched ({type(error).__name__})", "check the network") from None
-    if not response.ok:
-        failure = HostError if response.status_code >= 500 else InputError
-        raise failure(
-            f"{name}: the server answered {response.status_code} {response.reason}",
-            "if the log needs a login, download it first, or pipe it in and give `-`",
-        )
+        response = stack.enter_context(web.get(stack.enter_context(web.new_session()), url))
+        web.check(response)
+    except web.NotServed as error:
+        hint = "if the log needs a login, download it first, or pipe it in and give `-`" if error.status else None
+        raise InputError(f"{display_name(url)}: {error.message}", hint) from None
+    except HostError as error:
+        raise HostError(f"{display_name(url)}: {error.message}", error.hint or "check the network") from None
     response.raw.decode_content = True
-    return response.raw, (urllib3.exceptions.HTTPError,)
+    return response.raw, web.NETWORK_ERRORS
 
 
 def _open(source: Path | str, stack: ExitStack) -> _Opened:
@@ -131,25 +122,18 @@ def _open(source: Path | str, stack: ExitStack) -> _Opened:
         raise InputError(f"{source}: cannot be read: {error.strerror}") from None
 
 
-def _encoding(head: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if head.startswith(mark):
-            return encoding
-    even, odd = head[0::2].count(0), head[1::2].count(0)
-    if max(even, odd) > len(head) / 4 > 10 * min(even, odd):  # mostly ASCII, in two bytes each
-        return "utf-16-le" if odd > even else "utf-16-be"
-    return "utf-8"
-
-
-def _refuse_binary(name: str, head: bytes, encoding: str) -> None:
+def _refuse_binary(name: str, head: bytes) -> None:
     what = next((what for magic, what in _NOT_LOGS.items() if head.startswith(magic)), None)
     if head[257:262] == b"ustar":
         what = "a tar archive"
     # A crash can leave a run of NUL bytes in a log, so a run counts once.
-    text = re.sub("\0+", "\0", head.decode(encoding, "replace"))
-    if what or len(_CONTROLS.findall(text)) > len(text) / 16:
-        hint = "unpack it, and name a log in it" if what and "archive" in what else None
-        raise InputError(f"{name}: is {what or 'binary data'}, not a text log", hint)
+    text = re.sub("\0+", "\0", decode(head, "replace"))
+    if what:
+        hint = "unpack it, and name a log in it" if "archive" in what else None
+        raise InputError(f"{name}: is {what}, not a text log", hint)
+    if len(_CONTROLS.findall(text)) > len(text) / 16:
+        hint = "if it is UTF-16 with no byte order mark, convert it: iconv -f UTF-16LE -t UTF-8"
+        raise InputError(f"{name}: is binary data, not a text log", hint)
 
 
 def read_chunks(source: Path | str, notes: list[str]) -> Iterator[str]:
@@ -162,15 +146,14 @@ def read_chunks(source: Path | str, notes: list[str]) -> Iterator[str]:
                     stream = _Layer(*decompress(stream), notes)
         if notes and not stream.head:
             raise InputError(f"{display_name(source)}: is cut off or damaged before its first line", "fetch it again")
-        encoding = _encoding(stream.head)
-        _refuse_binary(display_name(source), stream.head, encoding)
+        _refuse_binary(display_name(source), stream.head)
         if re.match(rb"\s*<(?:!doctype )?html", stream.head, re.IGNORECASE):
             notes.append("This is a web page; the raw log will give more.")
-        decoder = codecs.getincrementaldecoder(encoding)("replace")
+        decoder = webencodings.IncrementalDecoder(webencodings.UTF8, "replace")
         data = bytearray()
         while more := stream.read(_STEP):
             data += more
             if len(data) >= CHUNK:
-                yield decoder.decode(data)
+                yield decoder.decode(bytes(data))
                 data.clear()
-        yield decoder.decode(data, final=True)
+        yield decoder.decode(bytes(data), final=True)

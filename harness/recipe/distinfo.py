@@ -23,7 +23,7 @@ def read_distinfo(path: Path) -> Distinfo:
         if match := _TIMESTAMP.fullmatch(line):
             timestamp = int(match[1])
         elif match := _FACT.fullmatch(line):
-            kind, name, value = match[1], match[2].rpartition("/")[2], match[3].lower()  # less FreeBSD's DIST_SUBDIR
+            kind, name, value = _fact(match)
             if not re.fullmatch(_VALUES[kind], value):
                 raise InputError(f'{path}:{number}: "{value}" is not a valid {kind}', _HINT)
             if facts.setdefault(name, {}).setdefault(kind, value) != value:
@@ -37,7 +37,42 @@ def read_distinfo(path: Path) -> Distinfo:
 
 
 def format_distinfo(distinfo: Distinfo) -> str:
-    lines = [] if distinfo.timestamp is None else [f"TIMESTAMP = {distinfo.timestamp}"]
-    for file in distinfo.files:
-        lines += [f"SHA256 ({file.name}) = {file.sha256}", f"SIZE ({file.name}) = {file.size}"]
-    return "".join(line + "\n" for line in lines)
+    return rewrite_distinfo("", distinfo)
+
+
+def recorded_hashes(text: str, name: str) -> list[str]:
+    """Those that the text gives the file, even if the rest of it is damaged."""
+    facts = (_fact(match) for line in text.split("\n") if (match := _FACT.fullmatch(line.strip())))
+    return [
+        value for kind, file, value in facts if (kind, file) == ("SHA256", name) and re.fullmatch(_VALUES[kind], value)
+    ]
+
+
+def rewrite_distinfo(text: str, distinfo: Distinfo) -> str:
+    """The text with these facts in place of its own. Comments stay where they are, and a stray line becomes one."""
+    old = text.removesuffix("\n").split("\n") if text else []
+    named = {_fact(match)[1] for line in old if (match := _FACT.fullmatch(line.strip()))}
+    kept = {file.name: file for file in distinfo.files if file.name in named}
+    added = [file for file in distinfo.files if file.name not in named]
+    stamp = [] if distinfo.timestamp is None else [f"TIMESTAMP = {distinfo.timestamp}"]
+    lines: list[str] = []
+    for line in old:
+        if _TIMESTAMP.fullmatch(line.strip()):
+            lines, stamp = lines + stamp, []
+        elif not (match := _FACT.fullmatch(line.strip())):
+            lines.append(line if line.lstrip()[:1] in ("", "#") else f"# {line}")
+        elif (name := _fact(match)[1]) in named:
+            named.remove(name)
+            if name in kept:
+                lines += _lines(kept[name], match[2])
+            elif added:  # a new version takes the place of the old one, and so its comment
+                lines += _lines(added.pop(0))
+    return "".join(line + "\n" for line in (*stamp, *lines, *(line for file in added for line in _lines(file))))
+
+
+def _fact(match: re.Match[str]) -> tuple[str, str, str]:
+    return match[1], match[2].rpartition("/")[2], match[3].lower()  # the name is less FreeBSD's DIST_SUBDIR
+
+
+def _lines(file: Distfile, path: str | None = None) -> list[str]:
+    return [f"SHA256 ({path or file.name}) = {file.sha256}", f"SIZE ({path or file.name}) = {file.size}"]

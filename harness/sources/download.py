@@ -1,105 +1,139 @@
-"""One URL into one file, with retries that resume."""
+"""One URL into one file. A transfer that breaks off is resumed."""
 
-import os
+import re
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from typing import BinaryIO
 
 import requests
-import urllib3
+from requests.utils import get_netrc_auth
 
-from harness import __version__
+from harness import web
 from harness.credentials import without_credentials
 from harness.errors import HarnessError, HostError, PortError
 from harness.interrupt import pause
+from harness.sources.access.reach import Reach, allowing, understood
+from harness.sources.access.transport import session_within
 
-ATTEMPTS = 4
 MAX_BYTES = 32 << 30
-MAX_PAUSE = 60
 
 Progress = Callable[[int, int | None], None]  # bytes so far, and in all
 
 
-class _Passing(Exception):
-    """A fault that another attempt may not meet."""
+def download(
+    url: str, target: Path, progress: Progress, session: requests.Session | None = None, *, verified: bool = False
+) -> None:
+    """For an address that the user gave. It is `verified` if the caller will compare the file with a checksum.
 
-    def __init__(self, reason: str, wait: float = 0) -> None:
-        super().__init__(reason)
-        self.wait = wait
-
-
-def stall_seconds() -> float:
-    given = os.environ.get("HARNESS_FETCH_TIMEOUT", "")
-    return float(given) if given.replace(".", "", 1).isdecimal() and float(given) > 0 else 60
-
-
-def new_session() -> requests.Session:
-    session = requests.Session()
-    session.headers["User-Agent"] = f"ports-harness/{__version__}"
-    return session
+    A PortError means that the server has no such file; a HostError, that it could not be had.
+    """
+    with about(url):
+        if url.startswith("file:"):
+            return _copy(understood(url).file, target)
+        with session or web.new_session() as client, target.open("wb") as file:
+            return _Transfer(client, url, file, progress, verified).complete()
 
 
-def download(url: str, target: Path, progress: Progress, session: requests.Session | None = None) -> None:
-    """A PortError means that the server has no such file; a HostError, that it could not be had."""
-    shown = without_credentials(url)
+def download_within(reach: Reach, url: str, target: Path, progress: Progress, *, verified: bool) -> None:
+    """For an address that a recipe gave."""
     if url.startswith("file:"):
-        path = Path(url2pathname(urlsplit(url).path))
-        if not path.is_file():
-            raise PortError(f"{shown}: no such file")
-        shutil.copyfile(path, target)
-        return None
-    target.write_bytes(b"")
-    failures, furthest = 0, 0
-    with session or new_session() as client:
+        with about(url):
+            return _copy(reach.file(url), target)
+    try:
+        return download(url, target, progress, session_within(reach), verified=verified)
+    except web.NotServed as error:
+        if error.status and get_netrc_auth(url) and not reach.allows(address := understood(url)):
+            error.hint = f"if it needs your login from .netrc, set or extend {allowing(address.as_prefix(folder=True))}"
+        raise
+
+
+@contextmanager
+def about(address: str) -> Iterator[None]:
+    """Names the address in errors, without its secrets."""
+    try:
+        yield
+    except HarnessError as error:
+        error.message = f"{without_credentials(address)}: {error.message}"
+        raise
+
+
+def _copy(path: Path, target: Path) -> None:
+    if not path.is_file():
+        raise PortError("no such file")
+    shutil.copyfile(path, target)
+
+
+@dataclass
+class _Transfer:
+    session: requests.Session
+    url: str
+    file: BinaryIO
+    progress: Progress
+    verified: bool
+    total: int | None = None
+    edition: str | None = None  # how the server tells this content from a later one
+
+    def complete(self) -> None:
+        failures, furthest = 0, 0
         while True:
             try:
-                return _attempt(client, url, target, progress)
-            except (_Passing, requests.RequestException, urllib3.exceptions.HTTPError) as error:
-                size = target.stat().st_size
-                failures, furthest = 1 if size > furthest else failures + 1, max(size, furthest)
-                if failures >= ATTEMPTS:
-                    raise HostError(f"{shown}: {_reason(error)}, after {ATTEMPTS} attempts") from None
-                pause(min(MAX_PAUSE, max(getattr(error, "wait", 0), 0.25 * 3 ** (failures - 1))))
-            except HarnessError as error:
-                raise type(error)(f"{shown}: {error.message}") from None
+                if self._advance():
+                    return
+                reason = "the connection was cut"
+            except web.NETWORK_ERRORS as error:
+                reason = web.reason(error)
+            have = self.file.tell()
+            failures, furthest = 1 if have > furthest else failures + 1, max(have, furthest)
+            if failures >= web.ATTEMPTS:
+                raise HostError(f"{reason}, after {web.ATTEMPTS} attempts")
 
-
-def _attempt(session: requests.Session, url: str, target: Path, progress: Progress) -> None:
-    have = target.stat().st_size
-    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={have}-"} if have else {})
-    with session.get(url, headers=headers, stream=True, timeout=stall_seconds()) as response:
-        status = f"HTTP {response.status_code} {response.reason}"
-        resumed = response.status_code == 206
-        if response.status_code == 416 or (resumed and f" {have}-" not in response.headers.get("Content-Range", "")):
-            target.write_bytes(b"")
-            raise _Passing(status)
-        if response.status_code in (408, 429) or response.status_code >= 500:
-            wait = response.headers.get("Retry-After", "")
-            raise _Passing(status, int(wait) if wait.isdecimal() else 0)
-        if not response.ok:
-            raise PortError(status)
-        have = have if resumed else 0
-        length = response.headers.get("Content-Length", "")
-        total = have + int(length) if length.isdecimal() else None
-        with target.open("ab" if resumed else "wb") as file:
+    def _advance(self) -> bool:
+        """One request. Says whether the file is now whole."""
+        headers = {"Accept-Encoding": "identity"}
+        # With neither an edition nor a checksum, nothing would show that the two parts are of different files.
+        if self.file.tell() and (self.edition or self.verified):
+            headers["Range"] = f"bytes={self.file.tell()}-"
+            headers |= {"If-Range": self.edition} if self.edition else {}
+        else:
+            self._start_again()
+        with web.get(self.session, self.url, headers) as response:
+            if response.status_code in (206, 416):
+                if not self._continues(response):
+                    self._start_again()
+                    return False
+            else:
+                web.check(response)
+                self._start_again()
+                length = response.headers.get("Content-Length", "")
+                self.total, self.edition = int(length) if length.isdecimal() else None, _edition(response)
             # Undecoded: some servers call a .tar.gz "Content-Encoding: gzip", and the checksum is the .tar.gz's.
             while piece := response.raw.read1(1 << 18, decode_content=False):
-                have += file.write(piece)
-                if have > MAX_BYTES:
+                self.file.write(piece)
+                if self.file.tell() > MAX_BYTES:
                     raise PortError(f"is larger than {MAX_BYTES >> 30} GiB")
-                progress(have, total)
+                self.progress(self.file.tell(), self.total)
                 pause(0)
-        if total is not None and have < total:
-            raise _Passing("the connection was cut")
+        return self.total in (None, self.file.tell())
+
+    def _continues(self, response: requests.Response) -> bool:
+        """Whether a part is of the same file, and starts where the last one ended."""
+        part = re.fullmatch(r"bytes (\d+)-\d+/(\d+)", response.headers.get("Content-Range", ""))
+        if not part or int(part[1]) != self.file.tell() or self.total not in (None, int(part[2])):
+            return False
+        if self.edition and _edition(response) not in (None, self.edition):
+            return False
+        self.total, self.edition = int(part[2]), self.edition or _edition(response)
+        return True
+
+    def _start_again(self) -> None:
+        self.file.seek(0)
+        self.file.truncate()
+        self.total = self.edition = None
 
 
-def _reason(error: BaseException) -> str:
-    if isinstance(error, requests.Timeout | urllib3.exceptions.TimeoutError):
-        return f"no data for {stall_seconds():g} s"
-    if isinstance(error, urllib3.exceptions.ProtocolError):
-        return "the connection was cut"
-    while not isinstance(error, _Passing) and (cause := error.__cause__ or error.__context__):
-        error = cause
-    return without_credentials(str(error))
+def _edition(response: requests.Response) -> str | None:
+    tag = response.headers.get("ETag")
+    return tag if tag and not tag.startswith("W/") else response.headers.get("Last-Modified")

@@ -1,26 +1,24 @@
-"""Get a source's distfile from wherever its kind says. A new kind is a function and a row here."""
+"""Get a source's distfile from the places that its kind gives, and else from its mirrors."""
 
 import functools
-import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 from urllib.parse import quote
 
 from harness.credentials import without_credentials
-from harness.errors import HarnessError, HostError, PortError
+from harness.errors import HarnessError, HostError, InputError, PortError
 from harness.recipe.port import Distfile, Port
-from harness.recipe.rules import source_kind
 from harness.recipe.schema import Source
-from harness.sources.distfiles import fixed_name, is_release
-from harness.sources.download import Progress, download
-from harness.sources.git import archive_commit
-from harness.sources.names import ARCHIVE_ENDING, tag_of, version_of
+from harness.sources.access.reach import Reach, Refused
+from harness.sources.distfiles import fixed_name
+from harness.sources.download import download_within
+from harness.sources.kinds.protocol import Place, Wanted
+from harness.sources.kinds.table import kind_of
+from harness.sources.names import ARCHIVE_ENDING
 from harness.store.files import file_digest
-
-Place = tuple[str, str, Callable[[Path], None]]  # the file's name, where it is in words, and how to get it
 
 
 class DebianArchive(Protocol):
@@ -36,6 +34,11 @@ class Fetcher:
     log: Callable[[str], None]
     progress: Callable[[str, int, int | None], None]
     trusted: bool = False  # the user typed the port's addresses on the command line, so they may lead anywhere
+    mirrors: Callable[[], Iterable[str | None]] = tuple  # those of the host's package manager
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(self.port.tree, self.mirrors, anywhere=self.trusted)
 
     def fetch(self, source: Source, folder: Path, expected: Distfile | None = None) -> Path:
         """The file, in the folder under its own name.
@@ -43,9 +46,10 @@ class Fetcher:
         Places are tried until one has the expected content. If none has, a wrong file is the result: judging it is
         the checksum phase's job.
         """
+        wanted = Wanted(source, expected.name if expected else fixed_name(self.port, source), expected is not None)
         errors: list[HarnessError] = []
         wrong = None
-        for name, where, get in self._places(source, expected, errors):
+        for name, where, get in self._places(wanted, errors):
             self.log(f"=> Attempting to fetch {without_credentials(where)}")
             partial = folder / f".{len(errors)}.partial"
             try:
@@ -63,74 +67,31 @@ class Fetcher:
                 self.log(f"=> {error.message}")
         if wrong:
             return wrong
-        kind = HostError if any(isinstance(error, HostError) for error in errors) else PortError
-        hint = errors[-1].hint or "check the source's address, or add `mirrors:`"
-        raise kind("Couldn't fetch it: " + "; ".join(error.message for error in errors), hint)
+        raise _summary(errors)
 
-    def _places(self, source: Source, expected: Distfile | None, errors: list[HarnessError]) -> Iterator[Place]:
-        name = expected.name if expected else fixed_name(self.port, source)
+    def place_at(self, url: str, wanted: Wanted) -> Place:
+        """For an address that the recipe gave."""
+        name = str(wanted.name)
+        meter = functools.partial(self.progress, name)
+        get = functools.partial(download_within, self.reach, url, progress=meter, verified=wanted.verified)
+        return Place(name, url, get)
+
+    def _places(self, wanted: Wanted, errors: list[HarnessError]) -> Iterator[Place]:
         try:
-            yield from _KINDS[source_kind(source)](self, source, name)
+            yield from kind_of(wanted.source).places(self, wanted)
         except HarnessError as error:
             errors.append(error)
-        for url in source.mirrors:
-            if name:
-                yield self._url(name, url + quote(name) if url.endswith("/") else url)
-
-    def _meter(self, name: str) -> Progress:
-        return functools.partial(self.progress, name)
-
-    def _url(self, name: str, url: str) -> Place:
-        return name, url, lambda target: download(url, target, self._meter(name))
-
-    def _urls(self, source: Source, name: str | None) -> Iterator[Place]:
-        return (self._url(str(name), url) for url in source.url)
-
-    def _github(self, source: Source, name: str | None) -> Iterator[Place]:
-        site = os.environ.get("HARNESS_GITHUB_URL", "https://github.com").rstrip("/")
-        yield self._url(str(name), f"{site}/{source.github}/archive/{quote(tag_of(self.port, source))}.tar.gz")
-
-    def _git(self, source: Source, name: str | None) -> Iterator[Place]:
-        yield str(name), str(source.git), functools.partial(archive_commit, str(source.git), str(source.commit))
-
-    def _pypi(self, source: Source, name: str | None) -> Iterator[Place]:
-        from harness.sources.pypi import pip_session, source_distributions
-
-        offered = source_distributions(str(source.pypi))
-        matching = [p for p in offered if p.filename == name]
-        matching = matching or [p for p in offered if is_release(self.port, source, p.filename) and name == source.file]
-        if not matching:
-            versions = ", ".join(str(package.version) for package in offered[-5:]) or "none"
-            wanted = f"{source.pypi} {version_of(self.port, source)}"
-            raise PortError(f"pip's index has no source distribution of {wanted}", f"its latest: {versions}")
-        for package in matching:
-            meter = self._meter(package.filename)
-            get = functools.partial(download, package.url, progress=meter, session=pip_session())
-            yield name or package.filename, f"pypi:{package.filename}", get
-
-    def _debian(self, source: Source, name: str | None) -> Iterator[Place]:
-        package = str(source.debian)
-        # No index is needed for Debian's own name, so a file that has left it is still found in a snapshot.
-        if name and name.startswith(f"{package}_"):
-            paths = [f"pool/main/{package[:4] if package.startswith('lib') else package[0]}/{package}/{name}"]
-        else:
-            offered = self.archive.source_files(package)
-            paths = [path for path in offered if is_release(self.port, source, Path(path).name)][:1]
-            if not paths:
-                names = ", ".join(sorted({Path(path).name for path in offered})) or "nothing"
-                wanted = f"{package} {version_of(self.port, source)}"
-                raise PortError(f"Debian has no upstream tarball of {wanted}", f"it has {names}")
-        for path in paths:
-            yield name or Path(path).name, f"debian:{path}", functools.partial(self.archive.fetch, path)
+        if wanted.name:
+            for url in wanted.source.mirrors:
+                yield self.place_at(url + quote(wanted.name) if url.endswith("/") else url, wanted)
 
 
-_KINDS: dict[str, Callable[[Fetcher, Source, str | None], Iterator[Place]]] = {
-    "url": Fetcher._urls,
-    "github": Fetcher._github,
-    "git": Fetcher._git,
-    "pypi": Fetcher._pypi,
-    "debian": Fetcher._debian,
-}
+def _summary(errors: list[HarnessError]) -> HarnessError:
+    """It is the port's fault only if every place could be asked."""
+    kind = next((kind for kind in (HostError, InputError) if any(isinstance(e, kind) for e in errors)), PortError)
+    hints = [error.hint for error in errors if isinstance(error, Refused)] + [error.hint for error in errors[::-1]]
+    hint = next(filter(None, hints), "check the source's address, or add `mirrors:`")
+    return kind("Couldn't fetch it: " + "; ".join(error.message for error in errors), hint)
 
 
 def _is_web_page(name: str, path: Path) -> bool:

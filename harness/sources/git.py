@@ -1,69 +1,69 @@
-"""A pinned commit as a tar file. Nothing is checked out, so no hook or filter of the repository runs."""
+"""A repository's tags, and a commit as a tar file. Nothing is checked out, so no hook or filter of it runs."""
 
-import math
-import os
 import re
-import shutil
-import subprocess
 from pathlib import Path
+from subprocess import CompletedProcess
 
+from harness import web
 from harness.credentials import without_credentials
-from harness.errors import HostError, PortError
-from harness.sources.download import stall_seconds
+from harness.errors import HarnessError, HostError, PortError
+from harness.sources.access.reach import Reach, allowing
+from harness.sources.access.remote import NO_REPOSITORY, Remote, remote_within
+from harness.sources.access.transport import session_within
+from harness.sources.download import about
 
-_NO_NETWORK = (
-    "Could not resolve",
-    "Failed to connect",
-    "Couldn't connect",
-    "timed out",
-    "too slow",
-    "error: 5",
-    "error: 429",
-)
+_REFS = "/info/refs?service=git-upload-pack"
 
 
-def patience() -> tuple[str, ...]:
-    """Settings that end a transfer which has stalled."""
-    return ("-c", "http.lowSpeedLimit=1", "-c", f"http.lowSpeedTime={math.ceil(stall_seconds())}")
+def list_tags(reach: Reach, url: str) -> list[str]:
+    with about(url):
+        return re.findall(r"\trefs/tags/([^\s^]+)$", _contact(reach, url, "refs/tags/*")[1], re.MULTILINE)
 
 
-def list_tags(url: str) -> list[str]:
-    argv = [_program(), *patience(), "ls-remote", "--tags", "--refs", "--", url]
-    done = subprocess.run(argv, env=_env(), capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
-    if done.returncode:
-        raise HostError(without_credentials(f"cannot list the tags of {url}: {done.stderr.strip()}"))
-    return re.findall(r"refs/tags/(\S+)", done.stdout)
-
-
-def _program() -> str:
-    if not (found := shutil.which("git")):
-        raise HostError("this source needs git on the host", "install git")
-    return found
-
-
-def _env() -> dict[str, str]:
-    return os.environ | {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh", "GIT_TERMINAL_PROMPT": "0"}
-
-
-def archive_commit(url: str, commit: str, target: Path) -> None:
-    env = _env()
+def archive_commit(reach: Reach, url: str, commit: str, target: Path) -> None:
     repository = target.with_name(target.name + ".git")
+    settings = ("-c", "core.autocrlf=false", "-c", "core.eol=lf", "-c", "tar.umask=022", f"--git-dir={repository}")
+    with about(url):
+        remote, _ = _contact(reach, url, "HEAD")
 
-    def git(*args: str) -> str | None:
-        """The error, if there is one."""
-        settings = ("-c", "core.autocrlf=false", "-c", "core.eol=lf", "-c", "tar.umask=022")
-        argv = [_program(), *settings, *patience(), f"--git-dir={repository}", *args]
-        done = subprocess.run(argv, env=env, capture_output=True, text=True, errors="replace", stdin=subprocess.DEVNULL)
-        return without_credentials(done.stderr.strip()) if done.returncode else None
+        def git(failure: type[HarnessError], *words: str) -> None:
+            if (done := remote.git(*settings, *words)).returncode:
+                raise failure(f"cannot get commit {commit}: {_said(done)}")
 
-    error = git("init", "--bare", "--quiet", f"--object-format={'sha256' if len(commit) == 64 else 'sha1'}")
-    if not error:
+        git(HostError, "init", "--bare", "--quiet", f"--object-format={'sha256' if len(commit) == 64 else 'sha1'}")
         # A repository could otherwise name a filter of the user's configuration, or make the bytes depend on its refs.
         (repository / "info").mkdir(exist_ok=True)
         (repository / "info/attributes").write_text("* -filter -export-subst\n")
-        if git("fetch", "--quiet", "--depth=1", "--", url, commit):  # not every server hands out a single commit
-            error = git("fetch", "--quiet", "--", url, "+refs/*:refs/all/*")
-    error = error or git("archive", "--format=tar", "--prefix=source/", f"--output={target}", commit)
-    if error:
-        kind = HostError if any(sign in error for sign in _NO_NETWORK) else PortError
-        raise kind(f"cannot get commit {commit} of {without_credentials(url)}: {error}")
+        try:
+            git(HostError, "fetch", "--quiet", "--depth=1", "--", remote.url, commit)
+        except HostError:  # not every server hands out a single commit
+            git(HostError, "fetch", "--quiet", "--", remote.url, "+refs/*:refs/all/*")
+        git(PortError, "archive", "--format=tar", "--prefix=source/", f"--output={target}", commit)
+
+
+def _contact(reach: Reach, url: str, pattern: str, *, may_move: bool = True) -> tuple[Remote, str]:
+    """The repository where it answers, and those of its references that fit the pattern."""
+    remote = remote_within(reach, url)
+    done = remote.git(NO_REPOSITORY, "ls-remote", "--", remote.url, pattern)
+    if not done.returncode:
+        return remote, done.stdout
+    if remote.address.scheme not in ("http", "https"):
+        raise (PortError if remote.address.scheme == "file" else HostError)(_said(done))
+    # git ends alike on a redirect, a wrong address and a lost network. The server's own answer tells them apart.
+    try:
+        with session_within(reach) as session, web.get(session, remote.url.rstrip("/") + _REFS) as response:
+            if may_move and response.history and response.url.endswith(_REFS):
+                return _contact(reach, response.url.removesuffix(_REFS), pattern, may_move=False)
+            web.check(response)
+    except web.NotServed:
+        pass
+    else:
+        if response.headers.get("Content-Type", "").startswith("application/x-git-"):
+            raise HostError(_said(done))  # the repository is there, so the fault was on the way
+    line = allowing(remote.address.as_prefix())
+    hint = f"if it needs your git logins or settings, set or extend {line}" if remote.anonymous else None
+    raise PortError(_said(done), hint)
+
+
+def _said(done: CompletedProcess[str]) -> str:
+    return without_credentials(done.stderr.strip())

@@ -139,6 +139,7 @@ class _Writer:
             if os.path.lexists(self._top / name):
                 raise PortError(f'a member lies below "{name}", which is a link or a file')
             (self._top / name).mkdir()
+            (self._top / name).chmod(0o755)
             self._folders.add(name)
             self._spend(4096)
 

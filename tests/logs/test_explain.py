@@ -9,6 +9,7 @@ import sys
 import pytest
 import zstandard
 
+from harness.errors import InputError
 from harness.logs.causes import kinds
 from harness.logs.explain import explain, read_log
 from tests.logs.frames import box
@@ -54,7 +55,9 @@ FORMS = {
     "GitHub's stamps": each_line("2026-01-02T03:04:05.1234567Z {}"),
     "poudriere's stamps": each_line("[00:00:05] {}"),
     "UTF-16": LOG.encode("utf-16"),
-    "UTF-16 with no mark": LOG.encode("utf-16-le"),
+    "UTF-16, big end first": ("\ufeff" + LOG).encode("utf-16-be"),
+    "UTF-8 with a mark": LOG.encode("utf-8-sig"),
+    "files with marks, joined": LOG.replace("\n-", "\n\ufeff-").encode(),
     "invalid bytes": LOG.encode().replace(b"compilation", b"\xff\xfe compilation"),
     "pasted": LOG.replace("\n", " ").encode(),
 }
@@ -82,7 +85,24 @@ def test_standard_input_a_url_and_the_terminal(plain_tree, web):
     assert "variable '\\xe9'" in plain_tree.run("explain", web.url + "/log", env={"PYTHONIOENCODING": "ascii"}).stdout
 
 
-@pytest.mark.parametrize(("data", "words"), [(b"", "is empty"), (b"\x7fELF" + bytes(range(256)) * 9, "not a text log")])
+def test_a_busy_server_is_asked_again_and_its_secrets_are_not_shown(web):
+    assert explain(web.add("/log", 503, LOG.encode())).outcome == "fail"
+    zipped = web.add("/zipped", lambda handler: handler.answer(FORMS["gzip"], Content_Encoding="gzip"))
+    assert explain(zipped).outcome == "fail"
+    with pytest.raises(InputError, match="404") as raised:
+        explain(web.url.replace("//", "//me:hunter2@") + "/gone?ticket=hunter2")
+    assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        (b"", "is empty"),
+        (b"\x7fELF" + bytes(range(256)) * 9, "not a text log"),
+        (LOG.encode("utf-16-le"), "UTF-16 with no byte order mark"),
+    ],
+    ids=["empty", "program", "UTF-16 with no mark"],
+)
 def test_what_is_no_log_gets_a_message(plain_tree, data, words):
     write(plain_tree.path, {"log": data})
     assert words in plain_tree.run("explain", "log", code=2).stderr

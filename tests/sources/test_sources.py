@@ -85,6 +85,7 @@ def test_every_kind_of_source_and_makesum(tree, web, tmp_path):
     web.add("/files/hello-1.0.tar.gz", tarball({"from-pypi": "pypi\n"}))
     web.add("/me/sub/archive/v2.tar.gz", tarball({"from-github": "github\n"}))
     tree.env |= {"PIP_INDEX_URL": f"{web.url}/simple", "HARNESS_GITHUB_URL": web.url}
+    tree.env["HARNESS_ALLOW_SOURCES"] += f" {tmp_path.as_uri()}/repo"
     folder = tree.add(
         "demo/hello",
         f"""

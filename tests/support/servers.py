@@ -3,6 +3,7 @@
 import http.server
 import os
 import socket
+import socketserver
 import subprocess
 import threading
 import time
@@ -28,10 +29,21 @@ def wait_until(condition, seconds=120):
 class Web(http.server.ThreadingHTTPServer):
     """Serves `pages`, and else `folder`. A page that is a list gives its answers in turn; a function writes its own."""
 
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
-        self.url, self.pages, self.requests, self.folder = f"http://127.0.0.1:{self.server_port}", {}, [], None
+    def __init__(self, loopback="127.0.0.1", tls=None):
+        super().__init__((loopback, 0), _Handler)
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True)
+        scheme = "https" if tls else "http"
+        self.url, self.pages, self.requests, self.folder = f"{scheme}://{loopback}:{self.server_port}", {}, [], None
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
+
+    def server_bind(self):
+        socketserver.TCPServer.server_bind(self)  # HTTPServer's would look up the address's name
+        self.server_port = self.server_address[1]
+
+    def __exit__(self, *_):
+        self.shutdown()
+        self.server_close()
 
     def add(self, path, *answers):
         self.pages[path] = list(answers)
@@ -41,7 +53,7 @@ class Web(http.server.ThreadingHTTPServer):
 class _Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
         self.server.requests.append((self.path, dict(self.headers)))
-        file = self.server.folder and self.server.folder / self.path.lstrip("/")
+        file = self.server.folder and self.server.folder / self.path.partition("?")[0].lstrip("/")
         answers = self.server.pages.get(self.path) or [file.read_bytes() if file and file.is_file() else 404]
         answer = answers.pop(0) if len(answers) > 1 else answers[0]
         if callable(answer):

@@ -1,5 +1,7 @@
 """Download a port's distfiles anew and record their hashes in distinfo. Its TIMESTAMP stays while they do.
 
+A file that distinfo already lists must still have the same content, unless --accept is given.
+
 example:
   harness makesum graphics/glslang
 """
@@ -8,13 +10,15 @@ import argparse
 
 from harness.cli import output
 from harness.cli.build_flags import add_origins, chosen_origins
-from harness.cli.context import add_engine_flags, fetcher_of, open_jail
-from harness.maintain.updating.makesum import make_sums
+from harness.cli.context import add_engine_flags, open_jail
+from harness.maintain.updating.makesum import record_sums
 from harness.recipe.tree import find_tree, load_port
+from harness.report.terminal.live import open_display
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_origins(parser)
+    parser.add_argument("--accept", action="store_true", help="record a file whose content changed under its old name")
     add_engine_flags(parser)
 
 
@@ -23,9 +27,9 @@ def run(args: argparse.Namespace) -> int:
     ports = [load_port(tree, origin, with_distinfo=False) for origin in chosen_origins(args, tree)]
     with open_jail(args) as jail:
         for port in ports:
-            with fetcher_of(port, jail) as fetcher:
-                distinfo, changed = make_sums(fetcher, jail.cache)
-            results.append({"origin": port.origin, "changed": changed, "distinfo": distinfo})
-            files = ", ".join(file.name for file in distinfo.files) or "nothing is downloaded"
-            output.tell(args, f"{port.origin}: distinfo {'written' if changed else 'unchanged'} ({files})")
+            with open_display() as display:
+                sums = record_sums(port, jail, display, accept=args.accept)
+            results.append(sums)
+            files = ", ".join(file.name for file in sums.distinfo.files) or "nothing is downloaded"
+            output.tell(args, f"{port.origin}: distinfo {'written' if sums.changed else 'unchanged'} ({files})")
     return output.conclude(args, {"ports": results})

@@ -10,23 +10,17 @@ examples:
 """
 
 import argparse
+from collections.abc import Iterator
 
 from harness.cli import output
 from harness.cli.build_flags import add_build_flags, request_of
-from harness.cli.context import fetcher_of, open_jail
-from harness.errors import HarnessError, InputError
-from harness.jail.jail import Jail
-from harness.maintain.updating import upstream
-from harness.maintain.updating.makesum import make_sums
-from harness.maintain.updating.new_version import follows_version, with_version
-from harness.maintain.updating.stale import Stale, find_stale
-from harness.recipe.port import Port
+from harness.cli.context import open_jail
+from harness.errors import InputError
+from harness.maintain.updating.outdated import Standing, Update, compare_with_upstream
+from harness.maintain.updating.stale import find_stale
 from harness.recipe.rules import check_version
-from harness.recipe.tree import RECIPE, as_origin, find_tree, load_port, origins
-from harness.recipe.yaml_loader import shown
+from harness.recipe.tree import as_origin, find_tree, load_port, origins
 from harness.report.terminal.live import open_display
-from harness.sources.distfiles import downloaded
-from harness.store.files import write_atomic
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,26 +28,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--all", action="store_true", help="every port of the tree")
     parser.add_argument("--update", action="store_true", help="move each port to the newest version")
     parser.add_argument("--to", metavar="VERSION", help="with --update: to this one")
+    parser.add_argument(
+        "--accept", action="store_true", help="with --update: record a file whose content changed under its old name"
+    )
     parser.add_argument("--no-test", action="store_true", help="with --update: leave the baselines unchecked")
     parser.add_argument("--full", action="store_true", help="with --update: check the baselines against all tiers")
     add_build_flags(parser)
 
 
-def _update(port: Port, version: str, jail: Jail) -> None:
-    """The recipe and distinfo both move, or neither."""
-    path = (port.folder / RECIPE).resolve()
-    before = path.read_bytes()
-    write_atomic(path, with_version(port, version))
-    try:
-        moved = load_port(port.tree, port.origin, with_distinfo=False)
-        if downloaded(port) and not follows_version(port, moved):
-            raise InputError(f"{shown(path)}: its source does not follow the version", "write ${version} in it")
-        if downloaded(port):
-            with fetcher_of(moved, jail) as fetcher:
-                make_sums(fetcher, jail.cache)
-    except BaseException:
-        write_atomic(path, before)
-        raise
+def _lines(port: Standing) -> Iterator[str]:
+    change = f"{port.version} -> {port.latest}{', updated' * port.updated}"
+    if port.problem:
+        yield f"{port.origin}: {change if port.updated else port.version}: {port.problem}"
+    else:
+        yield f"{port.origin}: {change if port.outdated else f'{port.version} is the newest'}"
+    yield from (f"  {'' if each.kind == 'unchecked' else 'stale '}{each.kind}: {each.text}" for each in port.stale)
 
 
 def run(args: argparse.Namespace) -> int:
@@ -66,22 +55,13 @@ def run(args: argparse.Namespace) -> int:
     results = []
     with open_jail(args) as jail:
         jail.base.need_network("upstream's versions")
+        update = Update(
+            lambda origin, observer: find_stale(request_of(args, tree, [origin]), jail, observer), args.to, args.accept
+        )
         for port in ports:
-            current, latest, problem, stale, updated = port.recipe.version, None, None, list[Stale](), False
-            try:
-                latest = args.to or upstream.newest([*upstream.versions_of(port, jail), current], current)
-                if args.update and latest and latest != current:
-                    _update(port, latest, jail)
-                    updated = True
-                    with open_display() as display:
-                        stale = list(find_stale(request_of(args, tree, [port.origin]), jail, display))
-            except HarnessError as error:
-                problem, code = str(error), max(code, 0 if isinstance(error, upstream.Unknown) else error.exit_code)
-            newer = latest not in (None, current)
-            state = f"{current} -> {latest}{', updated' * updated}" if newer else f"{current} is the newest"
-            state = f"{state if updated else current}: {problem}" if problem else state
-            output.tell(args, f"{port.origin}: {state}")
-            output.tell(args, *(f"  {'' if s.kind == 'unchecked' else 'stale '}{s.kind}: {s.text}" for s in stale))
-            facts = {"origin": port.origin, "version": current, "latest": latest, "outdated": newer}
-            results.append(facts | {"updated": updated, "stale": stale, "problem": problem})
+            with open_display() as display:
+                standing, status = compare_with_upstream(port, jail, display, update if args.update else None)
+            output.tell(args, *_lines(standing))
+            results.append(standing)
+            code = max(code, status)
     return output.conclude(args, {"ports": results}, code)
