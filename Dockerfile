@@ -6,7 +6,7 @@ FROM $BASE
 
 RUN apt-get -q update \
  && DEBIAN_FRONTEND=noninteractive apt-get -qy install --no-install-recommends \
-    bubblewrap ca-certificates ccache git mmdebstrap patch python3-venv \
+    bubblewrap ca-certificates ccache git libseccomp2 mmdebstrap patch python3-venv \
  && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb
 
 # For instance "[cluster]", or "[shared]".
@@ -18,8 +18,10 @@ RUN python3 -m venv /usr/lib/ports-harness \
  && harness init --ports /ports \
  && rm -rf /tmp/source
 
-# HARNESS_DISPOSABLE lets the harness fall back to the engine none.
+# HARNESS_DISPOSABLE lets the harness fall back to the engine none, where seccomp and Landlock can confine a job.
 ENV HARNESS_CACHE=/cache HARNESS_DISPOSABLE=1
+# That engine puts the programs of ports in /usr/local, and root must not run those.
+ENV PATH=/usr/sbin:/usr/bin:/sbin:/bin
 # bubblewrap's overlays cannot lie on the container's own overlay.
 VOLUME /cache
 WORKDIR /ports

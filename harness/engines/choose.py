@@ -16,11 +16,11 @@ class Kind(NamedTuple):
     isolates: bool = True
 
 
-# In order of preference. One that does not isolate is never chosen, only asked for.
+# In order of preference. One that has no root of its own is asked for, or is the image's last resort.
 ENGINES = {
     "bwrap": Kind("harness.engines.bwrap", "Bubblewrap"),
     "docker": Kind("harness.engines.docker", "Docker"),
-    "none": Kind("harness.engines.none", "NoEngine", isolates=False),
+    "none": Kind("harness.engines.none.engine", "NoEngine", isolates=False),
 }
 
 
@@ -35,9 +35,19 @@ def engine_name(asked: str, cache: Cache, notify: Callable[[str], None]) -> str:
         return asked
     try:
         return open_engine(asked, cache).name
-    except HostError:
-        notify("No container can start inside this one, so the engine is none: nothing is isolated")
+    except HostError as error:
+        if gaps := last_resort_gaps(cache):
+            message = f"{error.message}\n  none: {'; '.join(gaps)}"
+            raise HostError(message, "to build all the same, with recipes that you trust, add --engine none") from None
+        notify("No container can start inside this one, so the engine is none: this container is the build root")
         return "none"
+
+
+def last_resort_gaps(cache: Cache) -> tuple[str, ...]:
+    """What the engine none would leave open here. With any gap, it is used only if the user names it."""
+    from harness.engines.none.engine import NoEngine
+
+    return NoEngine(cache).gaps
 
 
 def open_engine(name: str, cache: Cache) -> Engine:

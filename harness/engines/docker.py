@@ -12,23 +12,20 @@ import docker
 import requests
 from docker.errors import APIError, DockerException, NotFound
 
-from harness.engines.docker_streams import Frames, relay
+from harness.engines.docker_limits import SUPERVISOR, discarded_limits, limit_settings, read_ending
+from harness.engines.docker_streams import Attachment, Frames
+from harness.engines.guard import Guard
 from harness.engines.identity import HOSTNAME, identity_mounts
 from harness.engines.protocol import Exit, Job, Mount, Output, Root
+from harness.engines.relay import exit_status, on_terminal, relay
 from harness.engines.watch import watch
 from harness.errors import HostError
+from harness.interrupt import pause
 from harness.store.cache import Cache
 from harness.store.files import digest
 
 REPOSITORY = "harness-root"
 _CACHE_LABEL, _SESSION_LABEL = "harness.cache", "harness.session"
-
-# Standard input closes when the harness dies, however it dies, and that ends the job. The exit code comes back
-# on standard error, because a container that removes itself may be gone before it can be asked.
-_SUPERVISOR = """umask 022; exec 3<&0 4>&2 2>/dev/null
-(cat <&3 >/dev/null; kill -9 -1) &
-("$@" </dev/null 2>&1 3<&- 4>&-); code=$?
-kill -9 -1; echo "$code" >&4"""
 
 
 @contextmanager
@@ -53,7 +50,7 @@ class Docker:
         }
         with _daemon("be reached"):
             self._api: Any = docker.from_env(timeout=600, max_pool_size=64).api
-            info = self._api.info()
+            info = self._info = self._api.info()
             self._sweep()
         self.version = f"Docker {info['ServerVersion']}"
         # What a job writes must belong to the invoking user. A rootless daemon maps that user to 0.
@@ -72,22 +69,23 @@ class Docker:
 
     def run(self, job: Job, output: Output) -> Exit:
         with _daemon("run a container"):
-            container = self._create(job, ["sh", "-c", _SUPERVISOR, "sh"], superuser=False)
+            container = self._create(job, ["sh", "-c", SUPERVISOR, "sh"], superuser=False)
             return self._supervise(container, job, output)
 
     def interact(self, job: Job) -> int:
-        terminal = os.isatty(0) and os.isatty(1)
+        def resize(size: os.terminal_size) -> None:
+            with suppress(APIError):  # a short command has ended already
+                self._api.resize(container, size.lines, size.columns)
+
+        terminal = on_terminal()
         with _daemon("run a container"):
             start = ["sh", "-c", 'umask 022; exec "$@"', "sh"]
             container = self._create(job, start, superuser=False, terminal=terminal, keep=True)
             try:
-                with self._attached(container) as stream:
-                    if terminal:
-                        size = os.get_terminal_size()
-                        with suppress(APIError):  # a short command has ended already
-                            self._api.resize(container, size.lines, size.columns)
-                    relay(stream, terminal)
-                return int(self._api.wait(container)["StatusCode"])
+                with self._attached(container, job) as (stream, guard):
+                    limit = relay(Attachment(stream, resize if terminal else None), guard)
+                code = 137 if limit else int(self._api.wait(container)["StatusCode"])
+                return exit_status(Exit(code, limit or guard.passed()), job.limits)
             finally:
                 self._remove(container)
 
@@ -118,7 +116,7 @@ class Docker:
 
     def make_layer(self, key: str, job: Job, output: Output) -> Root | None:
         with _daemon("make a layer"):
-            container = self._create(job, ["sh", "-c", _SUPERVISOR, "sh"], superuser=True, keep=True)
+            container = self._create(job, ["sh", "-c", SUPERVISOR, "sh"], superuser=True, keep=True)
             try:
                 if not self._supervise(container, job, output).ok:
                     return None
@@ -153,16 +151,13 @@ class Docker:
         mounts = job.mounts if superuser else (*self._identity, *job.mounts)
         config = self._api.create_host_config(
             mounts=[docker.types.Mount(m.target, str(m.source), "bind", read_only=not m.writable) for m in mounts],
-            tmpfs={"/tmp": "rw,exec,nosuid,nodev,mode=1777"},
             network_mode="host" if job.network else "none",
             read_only=not superuser,
             cap_drop=[] if superuser else ["ALL"],
             security_opt=["no-new-privileges", "label=disable"],
             auto_remove=not keep,
             log_config={"type": "none"},
-            mem_limit=job.limits.memory,
-            memswap_limit=job.limits.memory,
-            pids_limit=job.limits.processes,
+            **limit_settings(job.limits),
         )
         variables = [f"{name}={value}" for name, value in job.env.items()]
         created = self._api.create_container(
@@ -180,39 +175,59 @@ class Docker:
         return str(created["Id"])
 
     @contextmanager
-    def _attached(self, container: str) -> Iterator[socket.socket]:
+    def _attached(self, container: str, job: Job) -> Iterator[tuple[socket.socket, Guard]]:
         """Start the container, with its streams attached first so that nothing is lost."""
+        unlimited = discarded_limits(job.limits, self._info, self._api.inspect_container(container)["HostConfig"])
+        guard = Guard(job.limits, [mount.source for mount in job.mounts if mount.writable], follows=unlimited)
         attachment = self._api.attach_socket(container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
         stream = getattr(attachment, "_sock", attachment)
         try:
             stream.settimeout(None)
             self._api.start(container)
-            yield stream
+            if unlimited:
+                self._follow(container, guard)
+            yield stream, guard
         finally:
             with suppress(OSError):
                 stream.shutdown(socket.SHUT_RDWR)
             stream.close()
             attachment._response.close()
 
+    def _follow(self, container: str, guard: Guard) -> None:
+        """The daemon's process ids may be another namespace's. The container's own process has its files mounted."""
+        for _ in range(50):
+            try:
+                pid = self._api.inspect_container(container)["State"]["Pid"]
+            except NotFound:
+                return
+            if not pid:
+                return
+            with suppress(OSError):
+                if container.encode() in Path(f"/proc/{pid}/mountinfo").read_bytes():
+                    guard.follow(pid)
+                    return
+            pause(0.1)  # a short job has ended, and the daemon may not know yet
+        hint = "give the daemon the memory and pids control groups"
+        raise HostError("this Docker daemon cannot limit a job, and its processes cannot be seen from here", hint)
+
     def _supervise(self, container: str, job: Job, output: Output) -> Exit:
         # The stream is closed first: the daemon cannot remove a container whose output nobody reads.
         try:
-            with self._attached(container) as stream:
+            with self._attached(container, job) as (stream, guard):
                 frames = Frames(stream)
-                limit = watch(stream.fileno(), frames.read, output, job.limits)
+                limit = watch(stream.fileno(), frames.read, output, job.limits, guard)
         except BaseException:
             self._remove(container)
             raise
         if limit:
             self._remove(container)
             return Exit(137, limit)
-        if not frames.errors.strip().isdigit():
+        if not (ended := read_ending(frames.errors, own_group=not guard.follows)):
             self._api.ping()
             if job.limits.memory:
                 return Exit(137, "memory")
             raise HostError("the container was stopped from outside, or the Docker daemon died", "run again")
-        code = int(frames.errors)
-        return Exit(code, "memory" if code == 137 and job.limits.memory else None)
+        return Exit(ended.code, guard.passed() or ended.limit)
 
     def _remove(self, container: str) -> None:
         with suppress(DockerException, requests.RequestException):  # it removes itself, or the daemon is gone

@@ -1,11 +1,8 @@
 """The streams of an attached Docker container."""
 
 import os
-import select
 import socket
-import sys
-import termios
-import tty
+from collections.abc import Callable
 
 _HEADER = 8  # the stream's number, three zeros, and the length
 
@@ -37,27 +34,28 @@ class Frames:
         return b"".join(output)
 
 
-def relay(stream: socket.socket, terminal: bool) -> None:
-    """Join the container's streams to this process's until the container ends."""
-    settings = termios.tcgetattr(0) if terminal else None
-    frames, watched = Frames(stream), [stream.fileno(), 0]
-    try:
-        if terminal:
-            tty.setraw(0)
-        while True:
-            if stream.fileno() in select.select(watched, [], [])[0]:
-                piece = (stream.recv(1 << 16) or None) if terminal else frames.read()
-                if piece is None:
-                    return
-                for target, data in ((sys.stdout, piece), (sys.stderr, frames.errors)):
-                    target.buffer.write(data)
-                    target.flush()
-                frames.errors = b""
-            elif typed := os.read(0, 4096):
-                stream.sendall(typed)
-            else:
-                stream.shutdown(socket.SHUT_WR)
-                watched.remove(0)
-    finally:
-        if settings:
-            termios.tcsetattr(0, termios.TCSADRAIN, settings)
+class Attachment:
+    """A container's streams, for the relay. `resize` is None if it has no terminal."""
+
+    def __init__(self, stream: socket.socket, resize: Callable[[os.terminal_size], None] | None) -> None:
+        self._stream, self._frames, self._resize = stream, Frames(stream), resize
+        self.input = stream.fileno()
+        self.outputs: tuple[int, ...] = (stream.fileno(),)
+
+    def read(self, descriptor: int) -> tuple[bytes, bytes] | None:
+        try:
+            piece = (self._stream.recv(1 << 16) or None) if self._resize else self._frames.read()
+        except ConnectionResetError:  # the container ended with input unread
+            return None
+        errors, self._frames.errors = self._frames.errors, b""
+        return None if piece is None else (piece, errors)
+
+    def write(self, data: bytes) -> int:
+        return self._stream.send(data)
+
+    def end_input(self) -> None:
+        self._stream.shutdown(socket.SHUT_WR)
+
+    def resize(self, size: os.terminal_size) -> None:
+        if self._resize:
+            self._resize(size)

@@ -2,6 +2,7 @@
 
 import functools
 import os
+import resource
 from contextlib import suppress
 from pathlib import Path
 
@@ -36,9 +37,19 @@ def allowance(limits: Limits) -> Allowance:
     return Allowance(limits.memory or default.memory, limits.processes or default.processes)
 
 
+def process_backstop(limits: Limits) -> int:
+    """For RLIMIT_NPROC, which stops a flood that outruns the guard. It binds ordinary users only.
+
+    It lies above the limit, so that the guard can name the reason, and since the user's other processes may count.
+    """
+    wanted = max(allowance(limits).processes, _default_allowance().processes) + 256
+    most = resource.getrlimit(resource.RLIMIT_NPROC)[1]
+    return wanted if most == resource.RLIM_INFINITY else min(wanted, most)
+
+
 def disk_reserve(free: int) -> int:
     """The bytes that a job must leave free on a disk that had `free` when it started."""
-    return min(_DISK_RESERVE, free // 2)
+    return min(_DISK_RESERVE, free // 8)
 
 
 def overrun(ended: Exit, limits: Limits) -> Overrun | None:
@@ -66,7 +77,7 @@ def overrun(ended: Exit, limits: Limits) -> Overrun | None:
             return raised_by(reason, "--memory, of which each may take half")
         case "disk":
             remedy = "run `harness gc`, or set HARNESS_CACHE to a folder on a larger disk"
-            return Overrun("stopped before it left no space on the disk", remedy, blames_host=True)
+            return Overrun('stopped just short of "No space left on device"', remedy, blames_host=True)
 
 
 @functools.cache

@@ -3,23 +3,23 @@
 import select
 import time
 from collections.abc import Callable
-from typing import Literal
 
-from harness.engines.protocol import Limits, Output
+from harness.engines.guard import Guard
+from harness.engines.protocol import Limit, Limits, Output
 from harness.interrupt import pause
 
-Limit = Literal["seconds", "silence", "output"]
 
-
-def watch(descriptor: int, read: Callable[[], bytes | None], output: Output, limits: Limits) -> Limit | None:
-    """`read` gives the next piece, or None at the end. The result is the limit that was passed, if one was."""
+def watch(
+    descriptor: int, read: Callable[[], bytes | None], output: Output, limits: Limits, guard: Guard
+) -> Limit | None:
+    """`read` gives the next piece, or None at the end. The result is the limit for which the job must be stopped."""
     started = heard = time.monotonic()
     total = 0
     poller = select.poll()
     poller.register(descriptor, select.POLLIN)
     while True:
         pause(0)
-        if poller.poll(100):
+        if poller.poll(min(100, 1000 * guard.due_in())):
             piece = read()
             if piece is None:
                 return None
@@ -32,3 +32,5 @@ def watch(descriptor: int, read: Callable[[], bytes | None], output: Output, lim
             return "seconds"
         if limits.silence is not None and now - heard > limits.silence:
             return "silence"
+        if limit := guard.check():
+            return limit

@@ -83,15 +83,13 @@ def test_a_daemon_does_not_outlive_its_phase(tree, engine):
     assert processes_with(mark) == []
 
 
-def test_docker_enforces_memory_and_processes(tree, docker_client):
+def test_memory_and_processes_that_are_asked_for_hold(tree, engine):
     tree.add("demo/a", "build: {script: 'head -c 600M /dev/zero | tail -n 1 > /dev/null'}")
-    failure = tree.build("demo/a", "--engine=docker", "--memory=64M", code=1).port()["failure"]
-    assert "out of memory" in failure["message"]
+    assert "out of memory" in tree.build("demo/a", "--memory=64M", code=1).port()["failure"]["message"]
     tree.add("demo/a", "tests: [{name: t, script: 'head -c 600M /dev/zero | tail -n 1 > /dev/null'}]")
-    assert tree.build("demo/a", "--engine=docker", "--memory=64M", code=1).statuses() == {"t": "Crash"}
-    tree.add("demo/a", "build: {script: 'for n in $(seq 100); do sleep 3 & done'}")
-    assert "fork" in tree.build("demo/a", "--engine=docker", "--processes=20", code=1).log()
-    assert "cannot enforce --memory and --processes" in tree.build("demo/a", "--processes=20", "--force").log()
+    assert tree.build("demo/a", "--memory=64M", code=1).statuses() == {"t": "Crash"}
+    tree.add("demo/a", "build: {script: 'for n in $(seq 100); do sleep 3 & done; wait'}")
+    assert "20 processes" in tree.build("demo/a", "--processes=20", code=1).port()["failure"]["message"]
 
 
 def test_isolation_is_never_dropped_silently(tree, tmp_path):

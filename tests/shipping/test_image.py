@@ -49,11 +49,13 @@ def import_base(client, tarball):
     return f"{BASE}:{tag}"
 
 
+def newest_base(jail):
+    return max(jail.glob("entries/bases/*/*/base.tar"), key=lambda path: path.stat().st_mtime)
+
+
 @pytest.fixture(scope="module")
 def base(docker_client, todays_jail):
-    return import_base(
-        docker_client, max(todays_jail.glob("entries/bases/*/*/base.tar"), key=lambda path: path.stat().st_mtime)
-    )
+    return import_base(docker_client, newest_base(todays_jail))
 
 
 @pytest.fixture(scope="module")
@@ -93,8 +95,12 @@ def test_with_no_privileges_the_container_is_the_jail(image, inside):
     result = tree.build("--all", "--driver=swiftshader")
     assert result.installed("share/a/out", "demo/a") == "64990\n0\n2\n"
     assert (result.json["host"]["engine"], result.test("scale")["dispatches"]) == ("none", 1)
-    assert "recipe code has the network" in result.json["host"]["guarantees_off"]
-    assert "=>> NOT ISOLATED: recipe code has the network" in result.log()
+    off = result.json["host"]["guarantees_off"]
+    assert off == [
+        "the build root is this system, with whatever else is installed in it",
+        "recipe code can see the names and arguments of this system's processes",
+    ]
+    assert f"=>> NOT ISOLATED: {off[0]}" in result.log()
 
 
 def test_with_privileges_the_same_image_uses_bubblewrap(image, inside):

@@ -7,8 +7,11 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from harness.engines.choose import ENGINES, fallback_allowed, open_engine
+from harness.engines.choose import ENGINES, fallback_allowed, last_resort_gaps, open_engine
+from harness.engines.limits import allowance
+from harness.engines.protocol import Limits
 from harness.errors import HostError
+from harness.jail.distributions.table import DEFAULT
 from harness.jail.providers.apt.settings import host_settings
 from harness.store.cache import Cache
 from harness.store.records import Record
@@ -30,6 +33,21 @@ def _engine(name: str, cache: Cache) -> Check:
         return Check(name=name, ok=False, detail=error.message, hint=error.hint)
 
 
+def _last_resort(cache: Cache, *, named: bool) -> Check:
+    check = _engine("none", cache)
+    if not check.ok or not (gaps := last_resort_gaps(cache)):
+        return check
+    hint = "isolation needs Landlock (Linux 5.19) and seccomp; without it, builds need --engine none"
+    return Check(name="none", ok=named, detail="; ".join(gaps), hint=hint)
+
+
+def _limits() -> Check:
+    allowed = allowance(Limits())
+    memory, temporary = (f"{size / (1 << 30):.1f} GiB" for size in (allowed.memory, allowed.temporary))
+    detail = f"a job may use {memory} of memory, {temporary} of /tmp and {allowed.processes:,} processes"
+    return Check(name="limits", ok=True, detail=detail)
+
+
 def _has_ids() -> bool:
     with suppress(OSError, KeyError):
         owners = (f"{pwd.getpwuid(os.getuid()).pw_name}:", f"{os.getuid()}:")
@@ -39,7 +57,7 @@ def _has_ids() -> bool:
 
 
 def _base() -> Check:
-    other = "or, with Docker, use --base-image debian:trixie"
+    other = f"or, with Docker, use --base-image {DEFAULT.image}"
     if not shutil.which("mmdebstrap"):
         return Check(name="mmdebstrap", ok=False, detail="not installed", hint=f"apt install mmdebstrap; {other}")
     if os.getuid() and not _has_ids():
@@ -71,12 +89,13 @@ def examine(cache: Cache, wanted: str = "auto") -> tuple[list[Check], str | None
             detail=f"{cache.top.parent}, {free / (1 << 30):.1f} GiB free",
             hint=None if free >= LEAST_FREE else "a large port needs 5 GiB: run `harness gc`, or set HARNESS_CACHE",
         ),
+        _limits(),
         _program("git", "git: sources, --changed-since and the commit in a record"),
         _program("diffoscope", "a report on packages that differ"),
     ]
     has_base = base.ok or any(cache.top.glob("entries/bases/*"))
     working = [check.name for check in engines if check.ok and (has_base or check.name == "docker")]
     if wanted == "none" or (wanted == "auto" and not working and fallback_allowed()):
-        checks.insert(len(engines) + 1, last_resort := _engine("none", cache))
+        checks.insert(len(engines) + 1, last_resort := _last_resort(cache, named=wanted == "none"))
         return checks, "none" if last_resort.ok else None
     return checks, next((name for name in working if wanted in ("auto", name)), None)

@@ -12,7 +12,7 @@ import msgspec
 from harness.engines.protocol import Mount
 from harness.errors import HostError
 from harness.store.claims import exclusive
-from harness.store.files import copy_tree, remove_tree, walk, write_json
+from harness.store.files import copy_tree, make_folder, remove_tree, walk, write_json
 
 STATE = Path("/var/lib/harness")  # the targets are the system's, so all caches share one lock and one journal
 _JOURNAL = STATE / "placed.json"
@@ -60,14 +60,20 @@ def _move_content(source: Path, target: Path) -> None:
 
 def _place(mount: Mount, uid: int) -> None:
     target = Path(mount.target)
-    target.parent.mkdir(parents=True, exist_ok=True)
+    for folder in reversed(target.parents):
+        if not folder.exists():
+            make_folder(folder)
     if not mount.source.is_dir():
         shutil.copyfile(mount.source, target)
+        target.chmod(0o644)
     elif mount.writable:
         target.mkdir()
+        target.chmod(0o755)
         _move_content(mount.source, target)
         _own(target, uid)
     else:
+        if not target.exists():
+            make_folder(target)
         copy_tree(mount.source, target, merge=True)
         for name, entry in walk(mount.source):  # the job must be able to read what the invoking user can
             mode = entry.stat(follow_symlinks=False).st_mode & 0o7777
@@ -76,18 +82,26 @@ def _place(mount: Mount, uid: int) -> None:
 
 
 @contextmanager
-def placed(mounts: Sequence[Mount], uid: int) -> Iterator[None]:
-    """One job at a time has the fixed paths."""
-    mounts = sorted(mounts, key=lambda mount: mount.target)
+def exclusive_paths() -> Iterator[None]:
+    """One job at a time has the fixed paths, and /tmp. Within the block, nothing of another job lies in them."""
     with exclusive(STATE / "lock"):
         _clear()
-        write_json(_JOURNAL, sorted({str(path) for m in mounts for path in _new_paths(m.source, Path(m.target))}))
+        yield
+
+
+@contextmanager
+def placed(mounts: Sequence[Mount], uid: int) -> Iterator[list[Path]]:
+    """It gives the topmost paths that were made, which hold the mounts and nothing else."""
+    mounts = sorted(mounts, key=lambda mount: mount.target)
+    with exclusive_paths():
+        made = sorted({path for mount in mounts for path in _new_paths(mount.source, Path(mount.target))})
+        write_json(_JOURNAL, list(map(str, made)))
         done = []
         try:
             for mount in mounts:
                 _place(mount, uid)
                 done.append(mount)
-            yield
+            yield made
         finally:
             for mount in (mount for mount in done if mount.writable):
                 _own(Path(mount.target), os.getuid())

@@ -1,0 +1,77 @@
+"""The four places where a job can run. The engine none changes its system, so it gets containers of the image."""
+
+import json
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+
+from tests.shipping.test_image import PRIVILEGES, base, image, newest_base  # noqa: F401 (fixtures)
+from tests.support.tree import TOP
+
+IMAGE_PYTHON = "/usr/lib/ports-harness/bin/python"
+ONE_JOB = Path(__file__).with_name("one_job.py").read_text()
+
+
+@dataclass
+class Place:
+    engine: str
+    python: list
+    tarball: Path
+    env: dict | None = None
+    container: str | None = None
+
+    def command(self, script, *, terminal=False, interact=False, first="", work=None, prefix=None, **limits):
+        """`first` is Python that the caller of the engine runs beforehand."""
+        asked = {"engine": self.engine, "key": self.tarball.parent.parent.name, "tarball": str(self.tarball)}
+        asked |= {
+            "script": script,
+            "interact": interact,
+            "first": first,
+            "work": work,
+            "prefix": prefix,
+            "limits": limits,
+        }
+        python = [word + "t" if terminal and word == "-i" else word for word in self.python]
+        return [*python, "-c", ONE_JOB, json.dumps(asked)]
+
+    def run(self, script, **more):
+        done = subprocess.run(self.command(script, **more), env=self.env, input=b"", capture_output=True)
+        assert done.returncode == 0, done.stderr.decode()
+        return SimpleNamespace(**json.loads(done.stdout))
+
+    def as_root(self, script):
+        argv = ["docker", "exec", self.container, "sh", "-ec", script]
+        return subprocess.run(argv, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+@pytest.fixture
+def new_system(docker_client, image, todays_jail):  # noqa: F811
+    """Makes containers. Each has a loopback of its own and no other network."""
+    made = []
+
+    def make(*flags, user="0"):
+        argv = ["docker", "run", "-d", "--init", "--network=none", "--entrypoint=sleep", *flags, image, "1800"]
+        made.append(name := subprocess.run(argv, check=True, stdout=subprocess.PIPE, text=True).stdout.strip())
+        python = ["docker", "exec", "-i", f"--user={user}", "-e", f"HARNESS_CACHE=/var/tmp/{user}", name, IMAGE_PYTHON]
+        return Place("none", python, newest_base(todays_jail), container=name)
+
+    yield make
+    for name in made:
+        docker_client.api.remove_container(name, force=True, v=True)
+
+
+@pytest.fixture(params=["bwrap", "docker", "none as root", "none as a user"])
+def place(request, todays_jail, new_cache):
+    if request.param == "none as root":
+        return request.getfixturevalue("new_system")()
+    if request.param == "none as a user":
+        return request.getfixturevalue("new_system")(*PRIVILEGES, user="4321")
+    if request.param == "docker":
+        request.getfixturevalue("docker_client")
+    env = os.environ | {"HARNESS_CACHE": new_cache(), "PYTHONPATH": str(TOP)}
+    return Place(request.param, [sys.executable], newest_base(todays_jail), env)
