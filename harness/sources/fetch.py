@@ -38,7 +38,7 @@ class Fetcher:
 
     @property
     def reach(self) -> Reach:
-        return Reach(self.port.tree, self.mirrors, anywhere=self.trusted)
+        return Reach(self.port.home, self.mirrors, anywhere=self.trusted)
 
     def fetch(self, source: Source, folder: Path, expected: Distfile | None = None) -> Path:
         """The file, in the folder under its own name.

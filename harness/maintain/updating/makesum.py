@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from harness.errors import InputError, PortError
 from harness.jail.jail import Jail
 from harness.jail.providers.apt.settings import host_settings
-from harness.phases.plan import Observer, show_download
+from harness.phases.progress import Observer, show_download
 from harness.recipe.distinfo import read_distinfo, recorded_hashes, rewrite_distinfo
 from harness.recipe.port import Distfile, Distinfo, Port
 from harness.sources.distfiles import downloaded

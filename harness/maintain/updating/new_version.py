@@ -7,7 +7,7 @@ import webencodings
 from harness.errors import InputError
 from harness.jail.jail import Jail
 from harness.maintain.updating.makesum import record_sums
-from harness.phases.plan import Observer
+from harness.phases.progress import Observer
 from harness.recipe.port import Port
 from harness.recipe.tree import RECIPE, load_port
 from harness.recipe.yaml_loader import Document, shown

@@ -11,7 +11,7 @@ from harness.maintain.updating.makesum import fetcher_for
 from harness.maintain.updating.new_version import move_to_version
 from harness.maintain.updating.stale import Stale
 from harness.maintain.updating.upstream import latest_version
-from harness.phases.plan import Observer
+from harness.phases.progress import Observer
 from harness.recipe.port import Port
 from harness.sources.versions import Unlisted
 from harness.store.records import Record
