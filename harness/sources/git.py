@@ -17,14 +17,14 @@ _REFS = "/info/refs?service=git-upload-pack"
 
 def list_tags(reach: Reach, url: str) -> list[str]:
     with about(url):
-        return re.findall(r"\trefs/tags/([^\s^]+)$", _contact(reach, url, "refs/tags/*")[1], re.MULTILINE)
+        return re.findall(r"\trefs/tags/([^\s^]+)$", _contact(reach, url, "--tags")[1], re.MULTILINE)
 
 
 def archive_commit(reach: Reach, url: str, commit: str, target: Path) -> None:
     repository = target.with_name(target.name + ".git")
     settings = ("-c", "core.autocrlf=false", "-c", "core.eol=lf", "-c", "tar.umask=022", f"--git-dir={repository}")
     with about(url):
-        remote, _ = _contact(reach, url, "HEAD")
+        remote, _ = _contact(reach, url, "--heads")
 
         def git(failure: type[HarnessError], *words: str) -> None:
             if (done := remote.git(*settings, *words)).returncode:
@@ -41,10 +41,10 @@ def archive_commit(reach: Reach, url: str, commit: str, target: Path) -> None:
         git(PortError, "archive", "--format=tar", "--prefix=source/", f"--output={target}", commit)
 
 
-def _contact(reach: Reach, url: str, pattern: str, *, may_move: bool = True) -> tuple[Remote, str]:
-    """The repository where it answers, and those of its references that fit the pattern."""
+def _contact(reach: Reach, url: str, which: str, *, may_move: bool = True) -> tuple[Remote, str]:
+    """The repository where it answers, and its `--tags` or `--heads`."""
     remote = remote_within(reach, url)
-    done = remote.git(NO_REPOSITORY, "ls-remote", "--", remote.url, pattern)
+    done = remote.git(NO_REPOSITORY, "ls-remote", which, "--", remote.url)
     if not done.returncode:
         return remote, done.stdout
     if remote.address.scheme not in ("http", "https"):
@@ -53,7 +53,7 @@ def _contact(reach: Reach, url: str, pattern: str, *, may_move: bool = True) -> 
     try:
         with session_within(reach) as session, web.get(session, remote.url.rstrip("/") + _REFS) as response:
             if may_move and response.history and response.url.endswith(_REFS):
-                return _contact(reach, response.url.removesuffix(_REFS), pattern, may_move=False)
+                return _contact(reach, response.url.removesuffix(_REFS), which, may_move=False)
             web.check(response)
     except web.NotServed:
         pass

@@ -1,7 +1,5 @@
 import os
-import ssl
 import stat
-import subprocess
 from pathlib import Path
 
 import pytest
@@ -14,7 +12,7 @@ from harness.sources.distfiles import fixed_name
 from harness.sources.unpack import unpack
 from harness.store.cache import Cache
 from tests.support.servers import Web, free_port
-from tests.support.sources import logins, redirect
+from tests.support.sources import logins, redirect, self_signed
 from tests.support.tree import tarball, write
 
 OLD, NEW = b"o" * 1000, b"n" * 1000
@@ -75,11 +73,7 @@ def test_a_refusal_that_says_when_to_come_back_is_retried_and_is_not_the_ports_f
 
 
 def test_the_systems_certificates_are_trusted_and_no_others(fetch, tmp_path, monkeypatch):
-    key, certificate = tmp_path / "key", tmp_path / "certificate"
-    request = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=a -addext"
-    words = [*request.split(), "subjectAltName=IP:127.0.0.1", "-keyout", key, "-out", certificate]
-    subprocess.run(words, check=True, capture_output=True)
-    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate, key)
+    tls, certificate = self_signed(tmp_path, "IP:127.0.0.1")
     for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE"):
         monkeypatch.delenv(name, raising=False)
     with Web(tls=tls) as server:

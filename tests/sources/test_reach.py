@@ -6,12 +6,13 @@ import shlex
 import subprocess
 import tarfile
 from base64 import b64encode
+from pathlib import Path
 
 import pytest
 
 from harness.errors import HostError, InputError, PortError
-from tests.support.servers import free_port, running, wait_until
-from tests.support.sources import logins, redirect, repository
+from tests.support.servers import Web, free_port, running, wait_until
+from tests.support.sources import logins, redirect, repository, self_signed
 from tests.support.tree import STAGE_OUT, distinfo, tarball, write
 
 ALLOW = "HARNESS_ALLOW_SOURCES"
@@ -186,6 +187,36 @@ def test_git_follows_a_public_redirect_at_the_address_that_was_checked(fetch, pu
     names["upstream.localhost"] = ["127.0.0.2"]  # left to itself, git would take this name for 127.0.0.1
     public.add("/old/info/refs?service=git-upload-pack", redirect("/new.git/info/refs?service=git-upload-pack"))
     assert hello_in(fetch(git=f"http://upstream.localhost:{public.server_port}/old", commit=commit))
+
+
+def test_a_public_server_is_held_to_its_certificate(fetch, public, names, tmp_path, monkeypatch):
+    tls, certificate = self_signed(tmp_path, "DNS:upstream.localhost")
+    names |= {"upstream.localhost": ["127.0.0.2"], "other.localhost": ["127.0.0.2"], "inner.localhost": ["127.0.0.1"]}
+    monkeypatch.setenv("REQUESTS_CA_BUNDLE", str(certificate))
+    write(tmp_path, {"home/.gitconfig": "[http]\nsslCAInfo = ~/../certificate\n", "a": "a"})
+    with Web("127.0.0.2", tls) as server:
+        commit, server.folder, port = repository(tmp_path / "repo"), tmp_path, server.server_port
+        assert fetch(url=f"https://upstream.localhost:{port}/a").read_text() == "a"
+        assert hello_in(fetch(git=f"https://upstream.localhost:{port}/repo", commit=commit))
+        refusal(fetch, url=f"https://inner.localhost:{port}/a")
+        with pytest.raises(HostError, match="CERTIFICATE_VERIFY_FAILED"):
+            fetch(url=f"https://other.localhost:{port}/a")
+
+
+@pytest.mark.parametrize("named_in", ["variable", "settings"])
+@pytest.mark.usefixtures("public")
+def test_git_uses_the_users_proxy_but_not_to_reach_a_private_address(fetch, private, tmp_path, monkeypatch, named_in):
+    commit = repository(tmp_path / "repo")
+    if named_in == "variable":
+        monkeypatch.setenv("http_proxy", private.url)
+    else:
+        write(tmp_path, {"home/.gitconfig": f"[http]\nproxy = {private.url}\n"})
+    for path in filter(Path.is_file, (tmp_path / "repo").rglob("*")):
+        for query in ("", "?service=git-upload-pack"):
+            private.add(f"http://127.0.0.2:1/{path.relative_to(tmp_path)}{query}", path.read_bytes())
+    refusal(fetch, git="http://127.0.0.1:1/repo", commit=commit)
+    assert private.requests == []
+    assert hello_in(fetch(git="http://127.0.0.2:1/repo", commit=commit))
 
 
 def test_gits_own_protocol_reaches_a_public_server(fetch, public, names, tmp_path):

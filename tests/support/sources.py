@@ -1,5 +1,6 @@
 """Fetch one source in this process, and make the things that it is fetched from."""
 
+import ssl
 import subprocess
 import tempfile
 from pathlib import Path
@@ -40,6 +41,16 @@ def repository(folder, *tags):
     git(work, "clone", "-q", "--bare", ".", folder)
     git(folder, "update-server-info")
     return git(work, "rev-parse", "HEAD")
+
+
+def self_signed(folder, name):
+    """A server's side of TLS, and the file that makes a client trust it."""
+    key, certificate = folder / "key", folder / "certificate"
+    request = "openssl req -x509 -nodes -newkey ec -pkeyopt ec_paramgen_curve:P-256 -subj /CN=a -addext"
+    words = [*request.split(), f"subjectAltName={name}", "-keyout", key, "-out", certificate]
+    subprocess.run(words, check=True, capture_output=True)
+    (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(certificate, key)
+    return tls, certificate
 
 
 def redirect(url):
