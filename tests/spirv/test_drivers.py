@@ -37,6 +37,8 @@ MODULES = {
     "small.comp": (SHARED.format("A % 7"), "Pass", ""),
     "narrow.comp": (MATRIX.format(4), "Skip", "local size of 4"),
     "wide.comp": (MATRIX.format(16), "Pass", ""),
+    "flexible.comp": (MATRIX.format(8).replace("8, 8,", "48, 32,"), "Pass", ""),
+    "workgroup.comp": (MATRIX.format(8).replace("Subgroup", "Workgroup"), "Skip", "for a workgroup of 8"),
     "rays.comp": (RAY_QUERY, "Pass", ""),
     "relaxed.spv": (Assembly(extensions=["SPV_KHR_relaxed_extended_instruction"]).code(), "Pass", ""),
     "foreign.spv": (Assembly([5568], ["SPV_INTEL_subgroups"]).code(), "Fail", "capability SubgroupShuffleINTEL"),

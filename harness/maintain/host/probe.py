@@ -52,7 +52,7 @@ def plan_probe(
 
 
 def probe(jail: Jail, plan: ProbePlan, log: Callable[[str], None]) -> ProbeRecord:
-    places: list[_Place]
+    places: list[Place]
     if plan.on_host:
         manifests = [os.path.abspath(driver.file) for driver in plan.drivers if driver.file]
         places = [_OnHost(jail, manifest, log) for manifest in manifests or [""]]
@@ -63,11 +63,11 @@ def probe(jail: Jail, plan: ProbePlan, log: Callable[[str], None]) -> ProbeRecor
         for number, device in enumerate(place.devices()):
             if plan.scenarios:
                 log(f"Measuring {device.device}")
-            found.append(ProbedDevice(**vars(device), peak=tuple(_rates(place, number, plan.scenarios))))
+            found.append(ProbedDevice(**vars(device), peak=tuple(measure_each(place, number, plan.scenarios))))
     return ProbeRecord(drivers=tuple(found), processor_limit=processor_limit())
 
 
-class _Place(Protocol):
+class Place(Protocol):
     """Where a driver runs."""
 
     def devices(self) -> list[Described]: ...
@@ -122,7 +122,7 @@ class _OnHost:
         return call_on_host(self._jail.cache, program, request, answers, seconds=TIME_LIMIT, env=self._env)
 
 
-def _rates(place: _Place, device: int, pending: tuple[str, ...]) -> Iterator[Rate]:
+def measure_each(place: Place, device: int, pending: tuple[str, ...]) -> Iterator[Rate]:
     """A driver that dies costs the one scenario: that which was running, or the last if all had their results."""
     while pending:
         rates: list[Rate] = []
