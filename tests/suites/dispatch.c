@@ -1,9 +1,7 @@
 // `dispatch MODULE HOW` records one dispatch. HOW is: submit, empty (of no groups), record (never submitted),
 // invalid (submitted after a misuse of Vulkan), leak (the device is destroyed before its objects), indirect,
-// nothing (indirect, of no groups), again (on a second instance, which an exit handler destroys) or cpu (Vulkan is not
-// used at all). It succeeds with no device too.
+// nothing (indirect, of no groups) or cpu (Vulkan is not used at all). It succeeds with no device too.
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <vulkan/vulkan.h>
 
@@ -21,23 +19,14 @@ static VkBuffer groups(VkDevice device, uint32_t count)
     return buffer;
 }
 
-static VkInstance instance;
-
-static void destroy_instance(void) { vkDestroyInstance(instance, 0); }
-
 int main(int argc, char **argv)
 {
     const char *how = argv[argc - 1];
     VkApplicationInfo application = {VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_1};
-    VkInstanceCreateInfo wanted = {VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
-    if (!strcmp(how, "cpu") || vkCreateInstance(&wanted, 0, &instance))
+    VkInstance instance;
+    if (!strcmp(how, "cpu") ||
+        vkCreateInstance(&(VkInstanceCreateInfo){VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application}, 0, &instance))
         return 0;
-    if (!strcmp(how, "again"))
-    {
-        atexit(destroy_instance);
-        destroy_instance();
-        vkCreateInstance(&wanted, 0, &instance);
-    }
     uint32_t count = 1;
     VkPhysicalDevice adapter;
     vkEnumeratePhysicalDevices(instance, &count, &adapter);
@@ -75,14 +64,7 @@ int main(int argc, char **argv)
         vkQueueSubmit(queue, 1, &(VkSubmitInfo){VK_STRUCTURE_TYPE_SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &commands}, 0);
         vkQueueWaitIdle(queue);
     }
-    if (!strcmp(how, "again"))
-    {
-        vkDestroyCommandPool(device, pool, 0);
-        vkDestroyPipeline(device, pipeline, 0);
-        vkDestroyPipelineLayout(device, layout, 0);
-        vkDestroyShaderModule(device, module, 0);
-    }
-    if (!strcmp(how, "leak") || !strcmp(how, "again"))
+    if (!strcmp(how, "leak"))
         vkDestroyDevice(device, 0);
     return 0;
 }

@@ -57,7 +57,7 @@ def test_ctest(tree):
         "hangs": "Timeout",
     }
     assert result.test("skips")["message"] == "no such device"
-    assert "before it: leaks" in result.test("cleanup")["message"]
+    assert "fails after leaks" in result.test("cleanup")["message"]
     assert tree.build("demo/a", "-k", "leaks", code=1).statuses() == {"leaks": "Pass", "cleanup": "Fail"}
     shards = [
         set(tree.build("demo/a", f"--shard={n}/2", "-k", "writes", "-k", "checks", code=None).statuses())
@@ -80,7 +80,7 @@ def test_pytest(tree):
     tree.add("demo/a", suites, files=files)
     result = tree.build("demo/a", "-j2", code=1)
     assert list(result.statuses().values()) == ["Pass", "Fail", "Missing"]
-    assert "before it: test_teardown.py::test_leaks" in result.test("test_teardown.py::test_last")["message"]
+    assert "fails after test_teardown.py::test_leaks" in result.test("test_teardown.py::test_last")["message"]
     assert (
         result.port()["suites"][2]["error"] == "pytest exited while it imported test_exits.py, and so listed no tests"
     )

@@ -48,16 +48,24 @@ def test_a_failure_that_takes_other_tests_is_a_failure_that_names_them(tree, job
     tests = found(tree.build("demo/a", jobs, code=1))
     red = {name: (t["status"], t["message"].splitlines()[-1]) for name, t in tests.items() if t["status"] != "Pass"}
     assert red == {
-        "announced/a": ("Crash", "It passes alone, and fails in one process with b"),
-        "silent/b": ("Crash", "It passes without the tests that ran before it: a"),
-        "state/victim": ("Fail", "It passes without the tests that ran before it: first, spoils"),
+        "announced/a": (
+            "Crash",
+            "It passes alone (harness test demo/a -k announced/a), and fails in one process with b",
+        ),
+        "silent/b": ("Crash", "It passes alone (harness test demo/a -k silent/b), and fails after a"),
+        "state/victim": (
+            "Fail",
+            "It passes alone (harness test demo/a -k state/victim), and fails after first, spoils",
+        ),
     }
 
 
 def test_a_failure_that_takes_an_earlier_batch_is_no_flake(tree):
     tree.add("demo/a", "tests:\n" + listed("s", "spoils victim", 1), files={"tests/each": EACH})
     victim = tree.build("demo/a", "-j1", code=1).test("victim")
-    assert (victim["status"], victim["message"]) == ("Fail", "It passes without the tests that ran before it: spoils")
+    assert victim["status"] == "Fail" and victim["message"].endswith("and fails after spoils")
+    tree.run("test", "demo/a", "-j1", "--update-baseline")
+    assert tree.build("demo/a", "-j1").statuses() == {"spoils": "Pass", "victim": "ExpectedFail"}
 
 
 def test_failures_of_one_batch_keep_their_own_files(tree):

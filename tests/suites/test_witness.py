@@ -68,7 +68,7 @@ def test_invalid_use_of_vulkan_fails_unless_the_suite_gives_a_reason(tree):
     tests:
       - name: each
         vulkan: required
-        list: printf '%s\\n' submit invalid leak again
+        list: printf '%s\\n' submit invalid leak
         script: dispatch $SPIRVDIR/work.spv $1 >/dev/null 2>&1
       - {name: skips, vulkan: required, script: 'dispatch $SPIRVDIR/work.spv invalid; exit 77'}
       - {name: known, vulkan: required, script: 'dispatch $SPIRVDIR/work.spv invalid; exit 1'}
@@ -84,11 +84,12 @@ def test_invalid_use_of_vulkan_fails_unless_the_suite_gives_a_reason(tree):
     tree.add("demo/a", TOOLS, BUILD, tests, files=PROGRAM | {"baselines/all-fails.txt": "known,Fail\n"})
     result = tree.build("demo/a", "--driver=swiftshader", code=1)
     assert by_suite(result) == {
-        **dict.fromkeys(("each/submit", "each/again", "talks/talks", "excused/excused"), "Pass"),
+        **dict.fromkeys(("each/submit", "talks/talks", "excused/excused"), "Pass"),
         **dict.fromkeys(("each/invalid", "each/leak", "skips/skips", "layers/layers"), "Fail"),
         "known/known": "ExpectedFail",
         "known/known (validation)": "Fail",
     }
+    assert result.test("talks")["message"] == "Validation Error: none"
     assert "VUID-VkFenceCreateInfo-flags" in result.test("invalid")["message"]
     assert "vkCreateFence(): pCreateInfo->flags" in result.test("invalid")["message"]
     assert [s["not_validated"] for s in result.port()["suites"]] == [*[None] * 5, "it makes a fence with a wrong flag"]

@@ -34,7 +34,7 @@ def follow(
     try:
         tty.setraw(theirs)
         # The witness passes on the validation layer's errors, which would otherwise be printed as well.
-        env = {**env, CHANNEL: os.ttyname(theirs), "VK_KHRONOS_VALIDATION_LOG_FILENAME": os.devnull}
+        env = {**env, CHANNEL: os.ttyname(theirs), "VK_KHRONOS_VALIDATION_DEBUG_ACTION": "VK_DBG_LAYER_ACTION_IGNORE"}
         try:
             child = subprocess.Popen(
                 argv, cwd=cwd, env=env, stdin=subprocess.DEVNULL, stdout=theirs, stderr=theirs, start_new_session=True

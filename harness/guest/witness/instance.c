@@ -21,12 +21,13 @@ static const VkDebugUtilsMessengerCreateInfoEXT MESSENGER = {
     .pfnUserCallback = hear,
 };
 
-/* The loader passes over a layer that is missing, so the validation layer's presence is evidence too.
- * The library stays loaded. If it came anew with a later instance, its destructors would run before an exit handler that
- * the program had registered for an earlier one, and that handler would crash in it. */
+/* The loader passes over a layer that is missing, so the validation layer's presence is evidence too. */
 static int validation_is_loaded(void)
 {
-    return dlopen("libVkLayer_khronos_validation.so", RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE) != NULL;
+    void *library = dlopen("libVkLayer_khronos_validation.so", RTLD_LAZY | RTLD_NOLOAD);
+    if (library)
+        dlclose(library);
+    return library != NULL;
 }
 
 /* A messenger in the chain hears what is wrong with the making and the destruction of the instance itself. */

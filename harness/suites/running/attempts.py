@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+import shlex
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -138,7 +139,8 @@ class SuiteAttempts:
         found = self._try(self._batches[: max(places.values()) + 1])
         failed = {name: found[name] for name in names if name in found and not self._expected(found[name].test)}
         for name in failed:
-            self._name_earlier(name, [test for batch in self._batches[: places[name]] for test in batch.names])
+            earlier = [test for batch in self._batches[: places[name]] for test in batch.names]
+            self._blame_others(name, f"after {some_of(earlier)}")
         return failed
 
     def _compare_with_alone(self) -> None:
@@ -152,17 +154,17 @@ class SuiteAttempts:
         alone = self._try([Batch((name,), batch.linked) for name, batch in steady.items()])
         for name, batch in steady.items():
             if alone[name].test.green and (before := list(batch.names[: batch.names.index(name)])):
-                self._name_earlier(name, before)
+                self._blame_others(name, f"after {some_of(before)}")
             elif alone[name].test.green:
-                self._remark(name, f"It passes alone, and fails in one process with {some_of(list(batch.names[1:]))}")
+                self._blame_others(name, f"in one process with {some_of(list(batch.names[1:]))}")
             elif len(self._tries[name]) > 1 and all(alone[name].test.message == t.message for t in self._tests(name)):
                 own = alone[name].result
                 self._tries[name] = [each._replace(result=own) for each in self._tries[name]]
 
-    def _name_earlier(self, name: str, earlier: list[str]) -> None:
-        self._remark(name, f"It passes without the tests that ran before it: {some_of(earlier)}")
-
-    def _remark(self, name: str, remark: str) -> None:
+    def _blame_others(self, name: str, when: str) -> None:
+        """A baseline's gist passes over a line that holds a command of the harness, as it must over this one."""
+        command = f"{self._executor.rerun} {shlex.quote(f'{self._suite.name}/{name}')}"
+        remark = f"It passes alone ({command}), and fails {when}"
         first = self._tries[name][0]
         test = structs.replace(first.test, message=joined(first.test.message, remark))
         self._tries[name][0] = first._replace(test=test)

@@ -34,6 +34,7 @@ _ARTIFACTS = "/mnt/artifacts"
 class Executor:
     def __init__(self, session: Session, suite: Suite, job: Job, tree: SuiteTree, scratch: Path, label: str) -> None:
         self.scratch = scratch  # a result's `artifacts` is a path below it
+        self.rerun = job.env["HARNESS_RERUN"]  # the command that runs one test, but for its name
         self._session, self._suite, self._job, self._tree, self._label = session, suite, job, tree, label
         self._timeout = suite.timeout or DEFAULT_TIMEOUT
         self._runs = itertools.count()

@@ -95,7 +95,7 @@ tests:
       cmake --build "$WRKDIR/run-layer"
     list: python3 -m layers list
     script: exec python3 -m layers run "$@"
-    batch: 100
+    batch: 40
     # These hand a buffer on, or copy it; the last three find the data laid out as it should be already.
     cpu: [MemoryData.*, Noop.*, Split.*, Packing.unpack-16.*, Packing.int8-split-16.*, Flatten.shape-5x3.*]
     # Other layers call these on the way to their own shaders.
