@@ -121,6 +121,13 @@ def test_what_a_port_installs_opens_nothing_more(new_system):
     assert "/usr/local" not in system.as_root("echo $PATH")
 
 
+@both_users
+def test_the_systems_tools_work_beside_settings_that_are_kept_from_them(place):
+    place.as_root("echo force-unsafe-io > /etc/dpkg/dpkg.cfg.d/own; git config --system user.name classified")
+    ended = place.run("dpkg --print-architecture > /dev/null && git init -q -b main /tmp/new && echo works")
+    assert ended.output == "works\n"
+
+
 def test_the_mounts_are_readable_under_any_umask(new_system):
     assert new_system().run("ls /construction/demo", first="os.umask(0o077)").output == "work\n"
 

@@ -52,7 +52,8 @@ class AsRoot:
             keeper = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py")), str(os.getpid())]
             keeper += [str(UID), " ".join(map(str, _gpu_groups())), str(process_backstop(job.limits))]
             keeper += ["".join(map(str, rules)), "" if job.network else (self._filter or b"").hex(), job.cwd]
-            command = ["/usr/bin/env", "-i", *(f"{name}={value}" for name, value in job.env.items()), *job.argv]
+            variables = {"GIT_CONFIG_NOSYSTEM": "1"} | job.env  # git gives up on a file that it sees and may not read
+            command = ["/usr/bin/env", "-i", *(f"{name}={value}" for name, value in variables.items()), *job.argv]
             yield Launch([*keeper, *command], [*written, FOLDERS[0]], temporary, tuple(rules))
 
     def _rights(self, mounted: Sequence[Path], writable: Sequence[Path]) -> dict[Path, int]:

@@ -14,6 +14,7 @@ _VENDORS = ("opt/amdgpu*", "opt/rocm*", "opt/nvidia", "opt/intel")
 _GPUS = ("dri", "nvidia*", "nvhost*", "nvmap", "nvgpu", "kfd", "dxg", "mali*", "kgsl*", "dma_heap", "udmabuf")
 # What is made or edited below /etc when software is installed, and holds no secret.
 _SETTINGS = ("alternatives", "ld.so.*", "nsswitch.conf", "os-release", "localtime", "python3*", "fonts", "xml")
+_PACKAGE_SETTINGS = ("dpkg", "apt/preferences*")
 _GPU_SETTINGS = ("vulkan", "glvnd", "OpenCL", "drirc", "nvidia", "amd")
 _MANIFESTS = ("/etc/vulkan/icd.d", "/usr/share/vulkan/icd.d", "/usr/local/share/vulkan/icd.d")
 _CONFFILE = re.compile(rb"^ (/etc/\S+) ([0-9a-f]{32})", re.M)
@@ -30,7 +31,7 @@ def system_paths(cache: Path) -> list[Path]:
 
 def settings() -> list[Path]:
     """Below /etc. A package's file counts while it is as shipped: it is by editing one that people add passwords."""
-    found = _matching(Path("/etc"), (*_SETTINGS, *_GPU_SETTINGS))
+    found = _matching(Path("/etc"), (*_SETTINGS, *_PACKAGE_SETTINGS, *_GPU_SETTINGS))
     with suppress(FileNotFoundError):
         for name, shipped in _CONFFILE.findall(Path("/var/lib/dpkg/status").read_bytes()):
             with suppress(OSError), open(name, "rb") as file:
