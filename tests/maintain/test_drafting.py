@@ -3,8 +3,11 @@ import subprocess
 import pytest
 
 from harness.errors import InputError
+from harness.maintain.drafting.allowing import prefixes_to_allow
 from harness.maintain.drafting.placing import new_port
-from tests.support.tree import write
+from harness.sources.access.reach import Reach
+from tests.support.servers import Web
+from tests.support.tree import tarball, write
 
 
 def untracked(folder):
@@ -58,3 +61,32 @@ def test_import_names_a_distfile_that_has_no_checksum(plain_tree, tmp_path):
     write(tmp_path, {"port/Makefile": "PORTNAME=a\nDISTVERSION=1\nMASTER_SITES=http://a.invalid/\n"})
     (note,) = plain_tree.run("import", tmp_path / "port", "--json").json["untranslated"]
     assert note == "distinfo has no checksum for a-1.tar.gz: run `harness makesum misc/a`"
+
+
+def test_new_takes_a_private_address_and_names_the_line_that_a_build_needs(tree, web, monkeypatch):
+    monkeypatch.delenv("HARNESS_ALLOW_SOURCES")
+    query = "?private_token=hunter2"
+    web.add(f"/files/a-1.0.tar.gz{query}", tarball({"README": ""}))
+    url = web.add("/files/a-1.0.tar.gz", tarball({"README": ""}))
+    made = tree.run("new", url.replace("://", "://me:hunter2@") + query, "--json")
+    assert f"HARNESS_ALLOW_SOURCES={web.url}/files/" in made.stderr
+    assert ".netrc" in made.stderr
+    assert "hunter2" not in made.text + "".join(path.read_text() for path in tree.path.glob("recipes/misc/a/*"))
+    tree.run("makesum", "misc/a", code=2)
+    tree.run("makesum", "misc/a", env={"HARNESS_ALLOW_SOURCES": " ".join(made.json["allow_sources"])})
+
+
+def test_only_what_the_guard_would_refuse_is_to_be_allowed(tmp_path, web):
+    def redirect(handler):
+        handler.send_response(302)
+        handler.send_header("Location", there)
+        handler.send_header("Content-Length", "0")
+        handler.end_headers()
+
+    reach = Reach(tmp_path / "tree")
+    assert prefixes_to_allow(reach, web.add("/a-1.tgz", b"")) == []
+    assert prefixes_to_allow(reach, (tmp_path / "tree/a-1.tgz").as_uri()) == []
+    assert prefixes_to_allow(reach, outside := (tmp_path / "a-1.tgz").as_uri()) == [outside]
+    with Web() as other:
+        there = other.add("/store/b-1.tgz", b"")
+        assert prefixes_to_allow(reach, web.add("/b-1.tgz", redirect)) == [f"{other.url}/store/"]

@@ -13,11 +13,12 @@ import re
 from pathlib import Path
 
 from harness.cli import output
-from harness.cli.context import add_engine_flags, fetcher_of, open_jail
+from harness.cli.context import add_engine_flags, open_jail
 from harness.errors import InputError
 from harness.maintain.drafting.from_shader import draft_from_shader
 from harness.maintain.drafting.new import draft, write_draft
 from harness.recipe.tree import find_tree
+from harness.report.terminal.live import open_display
 from harness.sources.names import ARCHIVE_ENDING
 
 
@@ -44,8 +45,7 @@ def run(args: argparse.Namespace) -> int:
         made = draft_from_shader(tree, args.shader, origin)
     else:
         port = draft(tree, sources[0], origin, args.version)
-        with open_jail(args) as jail, fetcher_of(port, jail) as fetcher:
-            made = write_draft(fetcher, jail.cache)
-    steps = ", then ".join((*made.notes, f"harness build {made.origin}"))
-    output.tell(args, f"Wrote {made.recipe}. Next: {steps}")
-    return output.conclude(args, {"origin": made.origin, "recipe": made.recipe, "notes": made.notes})
+        with open_jail(args) as jail, open_display() as display:
+            made = write_draft(port, jail, display)
+    output.tell(args, f"Wrote {made.recipe}.", *made.notes, f"Next: harness build {made.origin}")
+    return output.conclude(args, {"origin": made.origin, "recipe": made.recipe, "allow_sources": made.allow_sources})

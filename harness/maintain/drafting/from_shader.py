@@ -11,4 +11,4 @@ def draft_from_shader(tree: Path, shader: Path, origin: str | None = None) -> Dr
     origin = origin or f"misc/{port_name(shader.name.partition('.')[0])}"
     with new_port(tree, origin) as folder:
         write_shader_port(shader, port_name(origin.partition("/")[2]), folder)
-    return Drafted(origin, (f"say in recipes/{origin}/tests/cases.py what it computes",))
+    return Drafted(origin, (f"Say in recipes/{origin}/tests/cases.py what the shader computes.",))

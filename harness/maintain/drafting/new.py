@@ -1,5 +1,6 @@
 """Starts a recipe from a URL or a name on PyPI."""
 
+import dataclasses
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -9,19 +10,21 @@ import yaml
 
 from harness.credentials import without_credentials
 from harness.errors import InputError
+from harness.jail.jail import Jail
+from harness.maintain.drafting.allowing import prefixes_to_allow
 from harness.maintain.drafting.placing import Drafted, check_free, new_port
-from harness.maintain.updating.makesum import make_sums
+from harness.maintain.updating.makesum import fetcher_for, make_sums
 from harness.maintain.updating.upstream import newest
+from harness.phases.progress import Observer
 from harness.recipe.port import Distinfo, Port
 from harness.recipe.rules import check_version, url_fault
 from harness.recipe.schema import Recipe, Source
 from harness.recipe.tree import RECIPE
-from harness.sources.fetch import Fetcher
+from harness.sources.access.reach import allowing
 from harness.sources.kinds.pypi import versions_on_pypi
 from harness.sources.names import ARCHIVE_ENDING, version_pattern
 from harness.sources.stored import find_distfile
 from harness.sources.unpack import unpack
-from harness.store.cache import Cache
 from harness.store.files import walk
 
 # The first file that the source has decides.
@@ -84,15 +87,22 @@ def draft(tree: Path, word: str, origin: str | None = None, version: str | None 
     return Port(origin=origin, tree=tree, recipe=recipe, options={}, expect={}, distinfo=Distinfo())
 
 
-def write_draft(fetcher: Fetcher, cache: Cache) -> Drafted:
-    """Downloads the source of the fetcher's port, which `draft` gave, and writes its distinfo and recipe."""
-    port = fetcher.port
+def write_draft(port: Port, jail: Jail, observer: Observer) -> Drafted:
+    """Downloads the source of a port that `draft` gave, and writes its distinfo and recipe."""
+    fetcher, cache, urls = fetcher_for(port, jail, observer), jail.cache, port.recipe.source[0].url
+    observer.phase(port.origin, "fetch")
     with new_port(port.tree, port.origin) as folder, cache.scratch() as scratch:
-        (file,) = make_sums(fetcher, cache)[0].files
+        # The guard is against what a recipe names. This address is the user's own.
+        (file,) = make_sums(dataclasses.replace(fetcher, trusted=bool(urls)), cache)[0].files
         distfile = find_distfile(cache, file)
         assert distfile
         (folder / RECIPE).write_text(recipe_text(port, unpack(distfile, file.name, scratch)), encoding="utf-8")
-    return Drafted(port.origin)
+    notes, prefixes = [], [prefix for url in urls for prefix in prefixes_to_allow(fetcher.reach, url)]
+    if any(without_credentials(url) != url for url in urls):
+        notes.append("The recipe leaves out the address's login or token. Put the server's login into ~/.netrc.")
+    if prefixes:
+        notes.append(f"To download this source, a build needs {allowing(' '.join(prefixes))} in its environment.")
+    return Drafted(port.origin, tuple(notes), tuple(prefixes))
 
 
 def build_system(source: Path) -> str | None:

@@ -14,6 +14,7 @@ from harness.store.files import remove_tree
 class Drafted(NamedTuple):
     origin: str
     notes: tuple[str, ...] = ()  # what is left for the user to do
+    allow_sources: tuple[str, ...] = ()  # the prefixes that a build needs in HARNESS_ALLOW_SOURCES
 
     @property
     def recipe(self) -> str:
