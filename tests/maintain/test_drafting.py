@@ -63,8 +63,8 @@ def test_import_names_a_distfile_that_has_no_checksum(plain_tree, tmp_path):
     assert note == "distinfo has no checksum for a-1.tar.gz: run `harness makesum misc/a`"
 
 
-def test_new_takes_a_private_address_and_names_the_line_that_a_build_needs(tree, web, monkeypatch):
-    monkeypatch.delenv("HARNESS_ALLOW_SOURCES")
+def test_new_takes_a_private_address_and_names_the_line_that_a_build_needs(tree, web):
+    del tree.env["HARNESS_ALLOW_SOURCES"]
     query = "?private_token=hunter2"
     web.add(f"/files/a-1.0.tar.gz{query}", tarball({"README": ""}))
     url = web.add("/files/a-1.0.tar.gz", tarball({"README": ""}))
