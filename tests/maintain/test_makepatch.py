@@ -90,8 +90,8 @@ def test_a_rejected_hunk_that_was_not_redone_keeps_the_build_red(tree):
     tree.add("demo/a", STAGE, files={"src/a": changed(n4="four", n14="fourteen")}, patches=patch)
     assert save(tree, "sed -i s/^5/five/ a") == [("a", "left out")]
     assert patches(tree) == patch
-    assert save(tree, "sed -i s/^15/fifteen/ a") == [("a", "written")]
-    assert tree.build("demo/a").installed("src/a") == changed(n4="four", n5="five", n14="fourteen", n15="fifteen")
+    assert save(tree, "sed -i s/^15/XV/ a") == [("a", "written")]
+    assert tree.build("demo/a").installed("src/a") == changed(n4="four", n5="five", n14="fourteen", n15="XV")
 
 
 def test_what_was_added_to_a_failed_patch_since_the_shell_opened_stays(tree):
