@@ -1,50 +1,62 @@
 import ast
+import importlib.util
+import re
+import sys
+
+import pytest
 
 from tests.support.tree import TOP
 
-ORDER = [
-    "logs",
-    "store",
-    "recipe",
-    "sources",
-    "inputs",
-    "engines",
-    "jail",
-    "spirv",
-    "suites",
-    "phases",
-    "runs",
-    "report",
-    "maintain",
-    "api",
-    "cli",
-]
+ORDER = re.findall(r"^\| `(\w+)` \|", (TOP / "docs/architecture.md").read_text().partition("## ")[0], re.MULTILINE)
+# What the jail has besides Python's own modules.
+IN_THE_JAIL = {"vulkan", "numpy", "pytest"}
 
 
-def imports(path):
+def imports(path, top=TOP):
+    """Whole names, also of relative imports."""
+    package = ".".join(path.relative_to(top).parts[:-1])
     for node in ast.walk(ast.parse(path.read_text())):
-        if isinstance(node, ast.ImportFrom) and not node.level:
-            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+        if isinstance(node, ast.ImportFrom):
+            module = importlib.util.resolve_name("." * node.level + (node.module or ""), package)
+            yield from (f"{module}.{alias.name}" for alias in node.names)
         elif isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
 
 
-def test_a_package_imports_only_those_to_its_left():
-    wrong = [
-        f"{path.relative_to(TOP)} imports {name}"
-        for position, package in enumerate(ORDER)
-        for path in (TOP / "harness" / package).rglob("*.py")
-        for name in imports(path)
-        if name.startswith("harness.") and name.split(".")[1] in ORDER[position + 1 :]
+def upward_imports(top):
+    later = {package: ORDER[position + 1 :] for position, package in enumerate(ORDER)}
+    files = [(path, later[package]) for package in ORDER for path in (top / "harness" / package).rglob("*.py")]
+    files += [(path, ORDER) for path in top.glob("harness/[a-z]*.py")]
+    return [
+        f"{path.relative_to(top)} imports {name}"
+        for path, forbidden in files
+        for name in imports(path, top)
+        if name.startswith("harness.") and name.split(".")[1] in forbidden
     ]
-    assert wrong == []
+
+
+def test_a_package_imports_only_those_above_it_in_the_manuals_table():
+    assert upward_imports(TOP) == []
     assert {path.parent.name for path in TOP.glob("harness/*/__init__.py")} == {*ORDER, "guest"}
 
 
-def test_guest_code_imports_nothing_of_the_harness():
+@pytest.mark.parametrize("line", ["from ...runs import run", "from ... import runs", "import harness.runs.run"])
+def test_an_upward_import_is_seen_however_it_is_spelt(tmp_path, line):
+    (path := tmp_path / "harness/store/inner/a.py").parent.mkdir(parents=True)
+    path.write_text(f"from .. import cache\ndef f():\n    {line}\n")
+    assert len(upward_imports(tmp_path)) == 1
+
+
+def test_guest_code_imports_nothing_of_the_hosts_side():
     names = {name for path in TOP.glob("harness/guest/**/*.py") for name in imports(path)}
-    assert "json" in names
-    assert not [name for name in names if name.startswith("harness")]
+    assert "harness.guest.protocol.wire.emit" in names
+    outside = {name.partition(".")[0] for name in names if not name.startswith("harness.guest.")}
+    assert outside - sys.stdlib_module_names - {"guest"} <= IN_THE_JAIL
+    assert not [
+        path
+        for path in TOP.glob("harness/guest/**/*.py")
+        if re.search(r"(?m)^\s*(from|import) harness", path.read_text())
+    ]
 
 
 def test_the_harness_knows_no_port():

@@ -53,7 +53,7 @@ _HARMLESS = re.compile(
     r"""
     \s*(?: \++\  | \$\  | checking\ (?!.*configure:\ error) | --\ (?!Configuring\ incomplete)
          | \d*\ +\|(?:\ |$) | echo\  | printf\  | if\ .*;
-         | ok\ \d | (?:PASS|XFAIL|SKIP|Pass|Skip|Warn|ExpectedFail|\w*Flake):\  | \[\ +(?:RUN|OK)\ +\]
+         | ok\ \d | (?:PASS|XFAIL|SKIP|Pass|Skip|Warn|ExpectedFail|KnownFlake):\  | \[\ +(?:RUN|OK)\ +\]
          | =>>\ (?!Error|Kill) | W:\ | \[command\]
          | libtool:\ (?:compile|link|install): | (?:copying|creating|adding|byte-compiling|Staged:)[ ]
          | (?: \[\ *\d+(?:%|%\ \d+/\d+|/\d+)\][ ]

@@ -9,12 +9,12 @@ from harness.logs.model import TestResult
 from harness.logs.reading import Action, Reading, Rules
 from harness.logs.scan import Line
 
-# From best to worst; those from Fail on fail a run.
+# From best to worst; those from Flake on fail a run.
 STATUSES = (
-    *("Pass", "Warn", "KnownFlake", "Flake", "ExpectedFail", "Skip"),
-    *("Fail", "UnexpectedImprovement", "NoDispatch", "Missing", "Timeout", "Crash"),
+    *("Pass", "Warn", "KnownFlake", "ExpectedFail", "Skip"),
+    *("Flake", "Fail", "UnexpectedImprovement", "NoDispatch", "Missing", "Timeout", "Crash"),
 )
-FAILING = frozenset(STATUSES[STATUSES.index("Fail") :])
+FAILING = frozenset(STATUSES[STATUSES.index("Flake") :])
 _COMMON = {
     **dict.fromkeys(("PASS", "PASSED", "Passed", "OK", "ok"), "Pass"),
     **dict.fromkeys(("FAIL", "FAILED", "Failed", "ERROR", "FAILURE"), "Fail"),

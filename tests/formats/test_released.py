@@ -1,0 +1,53 @@
+"""The released code itself, taken from this repository's history, makes what today's code must still work with."""
+
+import subprocess
+
+import pytest
+
+from tests.support.kernels import add_scale
+from tests.support.tree import TOP, Tree, distinfo, tarball, write
+
+RELEASED = "8f21501a4da7807151bd554ccbd6dfdd0999b059"
+PATCH = "--- scale.comp.orig\n+++ scale.comp\n@@ -9,3 +9,3 @@\n     if (i < n)\n-        y[i] = x[i] * factor;\n+        y[i] = factor * x[i];\n }\n"
+
+
+@pytest.fixture
+def released(tree, tmp_path):
+    (tmp_path / "released").mkdir()
+    archive = subprocess.run(["git", "archive", RELEASED, "harness"], cwd=TOP, capture_output=True)
+    assert archive.returncode == 0, "this test needs the repository's whole history"
+    subprocess.run(["tar", "-x"], input=archive.stdout, cwd=tmp_path / "released", check=True)
+    return Tree(tree.path, tree.env | {"PYTHONPATH": str(tmp_path / "released")})
+
+
+def test_a_port_with_shaders_that_the_release_built_is_reproduced_compared_and_reported(tree, released, web):
+    data = tarball({"notes": "upstream"})
+    sources = f"source: [{{path: src}}, {{url: '{web.add('/a.tgz?private_token=old', data)}', into: more}}]"
+    tree.add("demo/low", files={"src/a": ""})
+    folder = add_scale(tree, sources, "depends: {build: demo/low}", "drivers: swiftshader")
+    write(folder, {"distinfo": distinfo("a.tgz", data)})
+    write(tree.path, {"patches/demo/scale/patch-order": PATCH})
+    tree.edit("recipes/demo/scale/recipe.yaml", "spirv:", "spirv:\n  install: share/scale")
+    old = released.build("demo/scale")
+    assert "shader compiler" in old.port()["inputs"]
+
+    for target in (old.package(), old.folder):
+        (verdict,) = tree.run("reproduce", target, "--json").json["ports"]
+        assert (verdict["result"], verdict["sha256"]) == ("identical", [old.port()["package"]["sha256"]])
+
+    new = tree.build("demo/scale")
+    assert (new.port()["status"], new.port()["package"]["payload"]) == ("built", old.port()["package"]["payload"])
+    assert "shader compiler" not in new.port()["inputs"]
+    findings = tree.run("diff", old.folder, new.folder, "--json").json["findings"]
+    assert {finding["kind"] for finding in findings} <= {"package", "dependency", "lines"}
+    assert "its files are the same" in next(f for f in findings if f["kind"] == "package")["details"][0]
+
+    released.run("report", old.folder)
+    tree.run("report", old.folder)
+    assert "scale.comp" in (old.folder / "report/index.html").read_text()
+    assert tree.run("report", new.folder, "--json").json["previous"] == old.json["id"]
+
+    # The stored provenance is carried over only for the inputs that it names.
+    write(old.folder, {"tree/recipes/demo/scale/src/unused": ""})
+    said = tree.run("reproduce", old.folder, code=1).stdout
+    assert "(inputs): they were not the same: src/unused added" in said
