@@ -1,6 +1,7 @@
 """Shows a run's progress, and tells the user how it went."""
 
 import argparse
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -14,6 +15,7 @@ from harness.recipe.tree import load_port
 from harness.recipe.yaml_loader import shown
 from harness.report import github
 from harness.report.terminal.live import open_display
+from harness.report.terminal.streams import silence
 from harness.report.terminal.summary import summary_lines
 from harness.runs.run import Run
 from harness.store.records import RunRecord
@@ -40,7 +42,10 @@ def tell_github(args: argparse.Namespace, workspace: Workspace, record: RunRecor
 
 def tell_summary(args: argparse.Namespace, workspace: Workspace, record: RunRecord, *more: str) -> None:
     lines = [*summary_lines(record, Path(shown(workspace.logs / record.id))), *more]
-    output.tell(args, "\n".join(github.quoted(lines) if github.active() else lines))
+    try:
+        output.tell(args, "\n".join(github.quoted(lines) if github.active() else lines))
+    except BrokenPipeError:  # the exit status still tells how the run went
+        silence(sys.stdout)
 
 
 def conclude(args: argparse.Namespace, workspace: Workspace, record: RunRecord) -> int:
