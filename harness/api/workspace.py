@@ -242,6 +242,7 @@ class Workspace:
         from harness.api.options import settings_of
         from harness.runs.request import load_request
         from harness.suites.reach import check_reach
+        from harness.suites.runners.suite_keys import check_suite_keys
 
         settings = settings_of(given, retest=command in ("test", "nightly"))
         wanted = origins(self.tree) if ports is None else map(as_origin, [ports] if isinstance(ports, str) else ports)
@@ -261,6 +262,8 @@ class Workspace:
                 listed = f"{count(len(touched.left_out), 'changed file')} outside any port"
                 notes.append(f"Left out, and so untested: {listed}: {some(touched.left_out, 20)}")
         request = load_request(self.tree, names, settings, given.get("options"), given.get("locked", False))
+        for name in sorted(names):
+            check_suite_keys(request.ports[name])
         return replace(request, command=command, logs=self._given_logs, notes=tuple(notes))
 
     def open_jail(self, *, may_install: bool = True, writes: bool = True) -> "Jail":

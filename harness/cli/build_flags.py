@@ -2,18 +2,15 @@
 
 import argparse
 import os
-from collections.abc import Iterable
 from pathlib import Path
 from typing import cast
 
 from harness.api.options import Options
-from harness.api.workspace import Workspace
 from harness.cli import values
 from harness.cli.context import add_engine_flags
 from harness.errors import InputError
 from harness.phases.plan import Settings
 from harness.recipe.tree import as_origin, origins
-from harness.runs.request import Request
 
 _DEFAULT = Settings()
 
@@ -84,7 +81,3 @@ def options_of(args: argparse.Namespace) -> Options:
     if flags.get("no_test") and given.get("until", "test") in ("test-depends", "test"):
         given["until"] = "package"
     return cast(Options, given)
-
-
-def request_of(args: argparse.Namespace, tree: Path, wanted: Iterable[str]) -> Request:
-    return Workspace(tree, logs=args.logs).request(list(wanted), options_of(args), command=args.command_name)

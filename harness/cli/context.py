@@ -1,20 +1,11 @@
 """The flags that choose engine and base system, and the workspace that they give."""
 
 import argparse
-import functools
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from harness.api.workspace import Workspace
 from harness.cli import output
-from harness.phases.progress import Observer, show_download
-from harness.recipe.port import Port
-
-if TYPE_CHECKING:
-    from harness.jail.jail import Jail
-    from harness.sources.fetch import Fetcher
+from harness.phases.progress import Observer
 
 _SETTINGS = ("tree", "logs", "engine", "base_image", "offline", "shared_cache", "shared_cache_read_only")
 
@@ -52,20 +43,3 @@ def workspace_of(args: argparse.Namespace, observer: Observer | None = None) -> 
     """A flag that the command does not have takes its default."""
     given = {name: value for name, value in vars(args).items() if name in _SETTINGS}
     return Workspace(**given, observer=observer, notify=output.progress)
-
-
-@contextmanager
-def open_jail(args: argparse.Namespace) -> Iterator["Jail"]:
-    yield workspace_of(args).open_jail()
-
-
-@contextmanager
-def fetcher_of(port: Port, jail: "Jail") -> Iterator["Fetcher"]:
-    """For a download outside a build."""
-    from harness.report.terminal.live import open_display
-    from harness.sources.fetch import Fetcher
-
-    jail.base.need_network(f"what upstream has of {port.origin}")
-    with open_display() as display:
-        display.phase(port.origin, "fetch")
-        yield Fetcher(port, jail.archive, lambda _: None, functools.partial(show_download, display, port.origin))

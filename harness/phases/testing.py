@@ -11,6 +11,7 @@ from harness.recipe.port import PREFIX
 from harness.spirv.compiler import read_manifest
 from harness.store.files import copy_tree, digest
 from harness.suites.run import run_suites
+from harness.suites.runners.table import RUNNERS
 from harness.suites.session import Session
 
 
@@ -21,7 +22,7 @@ def session_of(context: Context) -> Session:
     of_suites = (name for suite in port.recipe.tests for name in suite.depends)
     ports, packages = plan.closure([*dependencies(port, ("lib", "run", "test")), *of_suites, *package.libraries])
     build_ports, build_packages = plan.closure(dependencies(port, BUILD_KINDS))
-    if any(suite.runner == "ctest" for suite in port.recipe.tests):  # it runs programs of the build tree
+    if any(RUNNERS[suite.runner].build_packages for suite in port.recipe.tests):
         ports = sorted({*ports, *build_ports})
     payloads = {port.origin: package.payload} | {origin: plan.needs[origin].payload for origin in ports}
 
@@ -55,7 +56,4 @@ def session_of(context: Context) -> Session:
 def test(context: Context) -> PhaseResult:
     context.announce("Testing")
     results = run_suites(session_of(context))
-    red = sum(not result.green for result in results.tests)
-    reasons = [f"{red} of {len(results.tests)} tests had an unexpected result"] if red else []
-    reasons += results.errors
-    return PhaseResult(tests=results, error=PortError("\n".join(reasons)) if reasons else None)
+    return PhaseResult(tests=results, error=PortError("\n".join(results.faults)) if results.faults else None)

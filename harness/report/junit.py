@@ -62,6 +62,8 @@ def _cases(port: PortRecord) -> Iterator[_Case]:
     groups = {key: _group(port, *key) for key in {(test.suite, test.driver) for test in port.tests}}
     for test in port.tests:
         group, tag = groups[test.suite, test.driver], _TAGS.get(test.status)
+        if test.status == "Flake" and port.accepts(test):
+            tag = None
         properties = _properties(test.status, test.dispatches if test.driver else None, test.device)
         yield _case(group, test.name, test.seconds, tag, test.status, test.message, properties)
     for suite in port.suites:

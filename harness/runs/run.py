@@ -52,7 +52,7 @@ class Run:
 
     @property
     def id(self) -> str:
-        return self.record.id or self.folder.name
+        return self.record.id
 
     @property
     def complete(self) -> bool:

@@ -20,8 +20,7 @@ from harness.suites.choose import by_shard, keywords_for, matches
 from harness.suites.lines import label, outcome_lines
 from harness.suites.reuse.keys import driver_input, port_inputs, recipe_inputs, suite_key
 from harness.suites.reuse.outcomes import Outcome, keep, reusable
-from harness.suites.runners.kernel_cases import load_cases
-from harness.suites.runners.table import is_listed, is_single
+from harness.suites.runners.table import RUNNERS, is_listed, is_single
 from harness.suites.running.attempts import wanted
 from harness.suites.running.environment import SuiteEnvironment
 from harness.suites.running.suite import SuiteRunner
@@ -43,8 +42,8 @@ def check_suites(port: Port, selection: Selection) -> None:
     for driver in (None, *choose_drivers([*selection.drivers, *port.recipe.drivers], selection.driver_files)):
         load_baseline(port.folder, driver.name if driver else None, port.configuration)
     for suite in port.recipe.tests:
-        if suite.runner == "kernels":
-            load_cases(port, suite)
+        if check := RUNNERS[suite.runner].check:
+            check(port, suite)
 
 
 def shell_job(session: Session, driver: str | None, tree: Path) -> Job:

@@ -9,7 +9,7 @@ examples:
 import argparse
 
 from harness.cli import output
-from harness.cli.context import add_engine_flags, open_jail
+from harness.cli.context import add_engine_flags, workspace_of
 from harness.maintain.host.bases import list_bases, remove_bases
 
 
@@ -20,12 +20,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    with open_jail(args) as jail:
-        if args.action == "update":
-            jail.base.update()
-        elif args.action == "remove":
-            remove_bases(jail, args.name, output.progress, images=args.engine == "docker")
-        jails = list_bases(jail.cache)
+    jail = workspace_of(args).open_jail()
+    if args.action == "update":
+        jail.base.update()
+    elif args.action == "remove":
+        remove_bases(jail, args.name, output.progress, images=args.engine == "docker")
+    jails = list_bases(jail.cache)
     lines = [f"{base.name}  {base.architecture}  {base.packages} packages  updated {base.updated}" for base in jails]
     output.tell(args, *lines or ["There is no base system."])
     return output.conclude(args, {"jails": jails})

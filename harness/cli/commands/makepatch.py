@@ -14,11 +14,11 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from harness.cli import output
-from harness.cli.build_flags import add_build_flags, request_of
-from harness.cli.context import open_jail
+from harness.cli.build_flags import add_build_flags, options_of
+from harness.cli.context import workspace_of
 from harness.maintain.debugging.makepatch import make_patches
 from harness.maintain.debugging.states import reach
-from harness.recipe.tree import as_origin, find_tree, load_port
+from harness.recipe.tree import as_origin, load_port
 from harness.report.terminal.live import Plain
 from harness.runs.wording import some
 
@@ -32,15 +32,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    tree = find_tree(args.tree)
-    port = load_port(tree, args.origin)
-    with open_jail(args) as jail:
+    workspace = workspace_of(args)
+    port = load_port(workspace.tree, args.origin)
+    jail = workspace.open_jail()
 
-        def pristine(options: Mapping[str, bool]) -> Path:
-            args.option = list(options.items())
-            return reach(request_of(args, tree, [port.origin]), jail, Plain(), "extract").work / "src"
+    def pristine(options: Mapping[str, bool]) -> Path:
+        request = workspace.request(port.origin, {**options_of(args), "options": options}, command="makepatch")
+        return reach(request, jail, Plain(), "extract").work / "src"
 
-        saved = make_patches(port, jail, pristine, args.files)
+    saved = make_patches(port, jail, pristine, args.files)
     for change in saved.changes:
         what = f"patches/{port.origin}/{change.patch}" if change.patch else change.file
         output.tell(args, f"{change.action}: {what}: {change.reason}".removesuffix(": "))

@@ -10,7 +10,7 @@ import argparse
 
 from harness.cli import output
 from harness.cli.build_flags import add_origins, chosen_origins
-from harness.cli.context import add_engine_flags, open_jail
+from harness.cli.context import add_engine_flags, workspace_of
 from harness.maintain.updating.makesum import record_sums
 from harness.recipe.tree import find_tree, load_port
 from harness.report.terminal.live import open_display
@@ -25,11 +25,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     tree, results = find_tree(args.tree), []
     ports = [load_port(tree, origin, with_distinfo=False) for origin in chosen_origins(args, tree)]
-    with open_jail(args) as jail:
-        for port in ports:
-            with open_display() as display:
-                sums = record_sums(port, jail, display, accept=args.accept)
-            results.append(sums)
-            files = ", ".join(file.name for file in sums.distinfo.files) or "nothing is downloaded"
-            output.tell(args, f"{port.origin}: distinfo {'written' if sums.changed else 'unchanged'} ({files})")
+    jail = workspace_of(args).open_jail()
+    for port in ports:
+        with open_display() as display:
+            sums = record_sums(port, jail, display, accept=args.accept)
+        results.append(sums)
+        files = ", ".join(file.name for file in sums.distinfo.files) or "nothing is downloaded"
+        output.tell(args, f"{port.origin}: distinfo {'written' if sums.changed else 'unchanged'} ({files})")
     return output.conclude(args, {"ports": results})

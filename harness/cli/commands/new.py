@@ -13,7 +13,7 @@ import re
 from pathlib import Path
 
 from harness.cli import output
-from harness.cli.context import add_engine_flags, open_jail
+from harness.cli.context import add_engine_flags, workspace_of
 from harness.errors import InputError
 from harness.maintain.drafting.from_shader import draft_from_shader
 from harness.maintain.drafting.new import draft, write_draft
@@ -45,7 +45,8 @@ def run(args: argparse.Namespace) -> int:
         made = draft_from_shader(tree, args.shader, origin)
     else:
         port = draft(tree, sources[0], origin, args.version)
-        with open_jail(args) as jail, open_display() as display:
+        jail = workspace_of(args).open_jail()
+        with open_display() as display:
             made = write_draft(port, jail, display)
     output.tell(args, f"Wrote {made.recipe}.", *made.notes, f"Next: harness build {made.origin}")
     return output.conclude(args, {"origin": made.origin, "recipe": made.recipe, "allow_sources": made.allow_sources})

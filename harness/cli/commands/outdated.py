@@ -13,13 +13,13 @@ import argparse
 from collections.abc import Iterator
 
 from harness.cli import output
-from harness.cli.build_flags import add_build_flags, request_of
-from harness.cli.context import open_jail
+from harness.cli.build_flags import add_build_flags, options_of
+from harness.cli.context import workspace_of
 from harness.errors import InputError
 from harness.maintain.updating.outdated import Standing, Update, compare_with_upstream
 from harness.maintain.updating.stale import find_stale
 from harness.recipe.rules import check_version
-from harness.recipe.tree import as_origin, find_tree, load_port, origins
+from harness.recipe.tree import as_origin, load_port, origins
 from harness.report.terminal.live import open_display
 
 
@@ -46,22 +46,27 @@ def _lines(port: Standing) -> Iterator[str]:
 
 
 def run(args: argparse.Namespace) -> int:
-    tree, code = find_tree(args.tree), 0
+    workspace, code = workspace_of(args), 0
+    tree = workspace.tree
     if args.to and not (args.update and len(args.origins) == 1):
         raise InputError("--to needs --update and one port", "see `harness outdated --help`")
     if args.to:
         check_version(args.to, "--to")
     ports = [load_port(tree, origin) for origin in (origins(tree) if args.all or not args.origins else args.origins)]
     results = []
-    with open_jail(args) as jail:
-        jail.base.need_network("upstream's versions")
-        update = Update(
-            lambda origin, observer: find_stale(request_of(args, tree, [origin]), jail, observer), args.to, args.accept
-        )
-        for port in ports:
-            with open_display() as display:
-                standing, status = compare_with_upstream(port, jail, display, update if args.update else None)
-            output.tell(args, *_lines(standing))
-            results.append(standing)
-            code = max(code, status)
+    jail = workspace.open_jail()
+    jail.base.need_network("upstream's versions")
+    update = Update(
+        lambda origin, observer: find_stale(
+            workspace.request(origin, options_of(args), command="outdated"), jail, observer
+        ),
+        args.to,
+        args.accept,
+    )
+    for port in ports:
+        with open_display() as display:
+            standing, status = compare_with_upstream(port, jail, display, update if args.update else None)
+        output.tell(args, *_lines(standing))
+        results.append(standing)
+        code = max(code, status)
     return output.conclude(args, {"ports": results}, code)

@@ -12,7 +12,7 @@ examples:
 import argparse
 
 from harness.cli import output
-from harness.cli.context import add_engine_flags, open_jail
+from harness.cli.context import add_engine_flags, workspace_of
 from harness.guest.probe.scenarios import SCENARIOS
 from harness.maintain.host.probe import plan_probe, probe
 from harness.report.terminal.probe import probe_lines
@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     peak = args.peak and [name for word in args.peak for name in word.split(",")]
     plan = plan_probe(args.engine, args.driver, args.driver_file, peak)
     args.engine = plan.engine
-    with open_jail(args) as jail:
-        record = probe(jail, plan, output.progress)
+    jail = workspace_of(args).open_jail()
+    record = probe(jail, plan, output.progress)
     output.tell(args, *probe_lines(record))
     return output.conclude(args, record, int(record.failed))

@@ -20,6 +20,7 @@ from harness.store.records import Record
 from harness.suites.baselines.files import EVERY_DRIVER, KINDS
 from harness.suites.baselines.read import load_baseline
 from harness.suites.run import check_suites
+from harness.suites.runners.suite_keys import check_suite_keys
 from harness.suites.session import Selection
 
 
@@ -111,6 +112,7 @@ def _strays(tree: Path) -> Iterator[Remark]:
 
 def _check(port: Port) -> None:
     check_port(port)
+    check_suite_keys(port)
     check_suites(port, Selection(drivers=tuple(DRIVERS)))
     for path in port.folder.glob("baselines/*-fails.txt"):
         load_baseline(port.folder, path.name.removesuffix("-fails.txt"))

@@ -61,7 +61,7 @@ def _baselines(port: Port, record: PortRecord, request: Request) -> Iterator[str
         return
     used, entries = set[str](), dict[str, str]()
     for driver in dict.fromkeys(test.driver for test in record.tests):
-        baseline = load_baseline(port.folder, driver)
+        baseline = load_baseline(port.folder, driver, port.configuration)
         rules = (*baseline.skips, *baseline.flakes, *(baseline.expected_skips or ()))
         entries |= {e.place: e.name for e in baseline.fails.values()} | {r.place: r.pattern.pattern for r in rules}
         for test in (test for test in record.tests if test.driver == driver):

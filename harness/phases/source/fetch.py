@@ -41,13 +41,16 @@ def _fetch(port: Port, jail: Jail, scratch: Path, log: Log, observer: Observer) 
         if found := find_distfile(jail.cache, file):
             distfiles[file.name] = found
             continue
+        from harness.jail.providers.apt.settings import host_settings
         from harness.sources.fetch import Fetcher
 
         if not (source.url and source.url[0].startswith("file:")):
             jail.base.need_network(file.name)
         folder = scratch / f"download{number}"
         folder.mkdir()
-        fetcher = Fetcher(port, jail.archive, lambda line: log("=>" + line[1:]), progress)
+        fetcher = Fetcher(
+            port, jail.archive, lambda line: log("=>" + line[1:]), progress, mirrors=lambda: [host_settings().mirror]
+        )
         distfiles[file.name] = fetcher.fetch(source, folder, file)
     return distfiles
 

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from harness.runs.wording import visible
-from harness.store.records import GREEN_STATUSES, RunRecord, ShaderCoverage
+from harness.store.records import GREEN_STATUSES, PortRecord, RunRecord, ShaderCoverage
 
 Cell = tuple[str, str, str]  # what it says, its tone, and the text behind it
 _ORDER = ("bad", "mild", "good", "soft")
 
 
-def tone(status: str) -> str:
-    return "good" if status == "Pass" else "soft" if status == "Skip" else "mild" if status in GREEN_STATUSES else "bad"
+def tone(status: str, port: PortRecord) -> str:
+    allowed = status in GREEN_STATUSES or port.green
+    return "good" if status == "Pass" else "soft" if status == "Skip" else "mild" if allowed else "bad"
 
 
 def _table(cells: Mapping[str, Mapping[str, Cell]]) -> dict[str, object]:
@@ -28,7 +29,7 @@ def tests_by_driver(record: RunRecord) -> dict[str, object]:
             text = visible("\n".join(filter(None, (test.message, proof, *test.artifacts))))
             cells[f"{port.name} {test.suite}/{test.name}"][test.driver or "no driver"] = (
                 test.status,
-                tone(test.status),
+                tone(test.status, port),
                 text,
             )
     return _table(cells)

@@ -25,7 +25,7 @@ from harness.runs.build.failure import failure_of
 from harness.runs.build.port import Workplace, build_port
 from harness.runs.environment import Environment
 from harness.runs.jails import open_jail
-from harness.runs.merge.ports import merge_ports
+from harness.runs.merge.ports import leading, merge_ports
 from harness.runs.schedule.threads import Lease, not_built
 from harness.runs.schedule.tls import require_protected, security_for
 from harness.store import bundle
@@ -105,8 +105,8 @@ class Cluster:
             raise
         except Exception as error:  # such as a task whose workers all died
             raise HostError(f"the cluster failed: {type(error).__name__}: {error}") from None
-        # The files of the shard that merge_ports puts first are copied last, and so stand.
-        for number, (record, data) in sorted(enumerate(results, 1), key=lambda item: (not item[1][0].green, -item[0])):
+        lead = leading([record for record, _ in results]) + 1  # its files are copied last, and so stand
+        for number, (record, data) in sorted(enumerate(results, 1), key=lambda item: item[0] == lead):
             with place.jail.cache.scratch() as scratch:
                 bundle.unpack(io.BytesIO(data), scratch)
                 copies = [(name, name) for name, entry in walk(scratch) if entry.is_file(follow_symlinks=False)]
