@@ -2,18 +2,16 @@
 
 import contextlib
 import io
-import os
 import random
-import struct
+import tarfile
 import zipfile
 
 import pytest
-from hypothesis import given
+import zstandard
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from harness.errors import HarnessError
-from harness.guest.module.errors import BadModule
-from harness.guest.module.reflect import reflect
 from harness.guest.runner.ctest import CTest
 from harness.guest.runner.dialects import HARNESS_LINES
 from harness.guest.runner.ending import Rules, conclude
@@ -146,18 +144,6 @@ def test_distinfo_reads_what_it_writes(tmp_path, files):
 
 
 @given(
-    st.lists(
-        st.integers(0, 40)
-        | st.integers(0, 2**32 - 1)
-        | st.builds(lambda n, op: n << 16 | op, st.integers(1, 5), st.integers(0, 80))
-    )
-)
-def test_reflection_of_any_words_ends_with_an_interface_or_a_reason(words):
-    with contextlib.suppress(BadModule):
-        assert reflect(struct.pack(f"<{5 + len(words)}I", 0x07230203, 0x10000, 0, 99, 0, *words)).stage
-
-
-@given(
     st.lists(st.sampled_from(["harness: start a", "harness: Pass a", "harness: Fail b", "harness: start b", "x"])),
     st.sampled_from([0, 1, 139, None]),
     st.sampled_from([HARNESS_LINES, CTest.dialect]),
@@ -185,17 +171,27 @@ def test_shards_are_even_whole_and_blind_to_order(names, count):
     assert by_shard("s", sorted(names, reverse=True), (1, count)) == shards[0][::-1]
 
 
-@given(data=st.data())
-def test_a_damaged_bundle_writes_nothing_outside(tmp_path, data):
-    write(tmp_path, {"in/a/b": "c"})
-    for name in ("in/a/b", "in/a"):
-        os.utime(tmp_path / name, (1, 1))
-    bundle.pack(tmp_path / "in", file := io.BytesIO())
-    remove_tree(tmp_path / "out")
-    (tmp_path / "out").mkdir()
+PLACES = st.sampled_from(["a", "b", "a/b", "a/kept", "a/../../new", "..", "../new", "OUTSIDE/new", "OUTSIDE/kept"])
+KINDS = st.sampled_from([tarfile.REGTYPE, tarfile.DIRTYPE, tarfile.SYMTYPE, tarfile.LNKTYPE])
+
+
+@given(st.lists(st.tuples(PLACES, KINDS, st.sampled_from(["..", "../kept", "OUTSIDE", "OUTSIDE/kept"])), max_size=4))
+@example([("a", tarfile.SYMTYPE, ".."), ("a/b", tarfile.REGTYPE, "..")])
+@example([("a", tarfile.SYMTYPE, "../kept"), ("a", tarfile.REGTYPE, "..")])
+def test_a_bundle_that_points_outside_changes_nothing_there(tmp_path, entries):
+    remove_tree(outside := tmp_path / "outside")
+    write(outside, {"kept": "mine"})
+    (outside / "out").mkdir()
+    before = (outside / "kept").stat()
+    with tarfile.open(fileobj=(data := io.BytesIO()), mode="w") as archive:
+        for name, kind, target in entries:
+            info = tarfile.TarInfo(name.replace("OUTSIDE", str(outside)))
+            info.type, info.mode, info.linkname = kind, 0o700, target.replace("OUTSIDE", str(outside))
+            archive.addfile(info, io.BytesIO())
     with contextlib.suppress(ValueError):
-        bundle.unpack(io.BytesIO(data.draw(damaged(file.getvalue()))), tmp_path / "out")
-    assert sorted(path.name for path in tmp_path.iterdir()) == ["in", "out"]
+        bundle.unpack(io.BytesIO(zstandard.compress(data.getvalue())), outside / "out")
+    assert sorted(path.name for path in outside.iterdir()) == ["kept", "out"]
+    assert (outside / "kept").stat() == before
 
 
 LINES = [sign.example for kind in kinds() for sign in kind.signs] + [

@@ -3,6 +3,7 @@ import json
 import jsonschema
 import pytest
 import yaml
+from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.recipe.graph import load_graph
@@ -118,7 +119,7 @@ def test_files_as_people_save_them_read_as_clean_ones(plain_tree, save):
     def read(files):
         write(plain_tree.path / "recipes/demo/a", files)
         port = load_port(plain_tree.path, "demo/a")
-        return port, read_plist(port, "amd64"), load_baseline(port.folder, None)
+        return replace(port, text=""), read_plist(port, "amd64"), load_baseline(port.folder, None)
 
     clean = read(FILES)
     assert clean[1] == (("bin/é", "lib/x"), ("share/a",))

@@ -87,6 +87,7 @@ def disturbance(rng, tree):
     return before_job
 
 
+@pytest.mark.seeded
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_resumed_or_cached_run_equals_a_forced_one_from_an_empty_cache(plain_tree, tmp_path, seed):
     rng, state, seen = random.Random(seed), {name: values[0] for name, values in CHOICES.items()}, Counter()

@@ -41,7 +41,7 @@ def assert_nothing_stays(tree, mark):
             assert tree_digest(home / entry.folder) == entry.digest
 
 
-@pytest.mark.kills
+@pytest.mark.seeded
 def test_a_killed_run_never_spoils_the_next(tree, web, engine, request):
     from harness.store.files import remove_tree
 

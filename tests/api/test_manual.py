@@ -1,0 +1,41 @@
+"""The page on Python, run as its reader would."""
+
+import inspect
+import re
+import sys
+
+import harness
+from tests.support.tree import TOP, Tree, distinfo, tarball
+
+PAGE = (TOP / "docs/python.md").read_text()
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+
+
+def test_the_examples_run_on_the_manuals_own_port(tree, web, tmp_path):
+    data = tarball({"hello.c": "int main(void) { return 0; }\n"}, "hello-1.10")
+    web.add("/hello-1.10.tar.gz", data)
+    recipe = blocks((TOP / "docs/recipes.md").read_text(), "yaml")[0].replace("https://example.org", web.url)
+    ports = Tree(tmp_path / "my-ports", tree.env, [sys.executable, "-c"])
+    ports.add("misc/hello", recipe, files={"distinfo": distinfo("hello-1.10.tar.gz", data)})
+    ran = ports.run("\n".join(blocks(PAGE, "python")), cwd=tmp_path)
+    assert ran.stderr == ""
+    lines = ran.stdout.splitlines()
+    assert (tmp_path / lines[0]).read_bytes().startswith(b"!<arch>")
+    assert lines[1].startswith("failed in build: ")
+    assert lines[2].startswith("misc/hello cached")
+    assert lines[3].startswith("regression outcome")
+    assert re.search(r"(?m)^line \d+: .*missing\.c", ran.stdout)
+    assert 'did you mean "misc/hello"' in ran.stdout
+    assert lines[-1] == "misc/hello is green"
+
+
+def test_the_page_names_all_that_is_exported_and_no_argument_that_does_not_exist():
+    assert [name for name in harness.__all__ if f"`{name}`" not in PAGE or not getattr(harness, name)] == []
+    calls = re.findall(r"`(\w+)\(([^`)]*)\)`", PAGE)
+    assert len(calls) > 10
+    for method, arguments in calls:
+        known = inspect.signature(getattr(harness.Workspace, method)).parameters
+        assert {name.strip("*=") for name in arguments.split(", ")} <= known.keys(), method
