@@ -38,6 +38,7 @@ def test_a_crash_or_a_hang_costs_one_test(tree):
         "fail": "Fail",
         "skip": "Skip",
     }
+    assert result.test("crash")["message"] == "killed by SIGSEGV"
     assert result.test("skip")["message"] == "no such thing here"
     assert (result.folder / result.test("fail")["artifacts"][0]).read_text() == "saved\n"
     junit = ElementTree.parse(result.folder / "junit.xml").getroot()
@@ -72,8 +73,8 @@ def test_baselines(tree):
     folder = add(tree, "good fail(1,2) crash skip hang", **{"baselines/all-skips.txt": "# it hangs\n^hang$\n"})
     tree.build("demo/a", code=1)
     tree.run("test", "demo/a", "--update-baseline")
-    crash, fail = (folder / "baselines/all-fails.txt").read_text().splitlines()
-    assert crash.startswith("s/crash,Crash") and fail.startswith("s/fail(1,2),Fail")
+    lines = (folder / "baselines/all-fails.txt").read_text().splitlines()
+    assert lines == ["s/crash,Crash,<<killed by SIGSEGV>>", "s/fail(1,2),Fail,<<wrong <&> sum>>"]
     expected = {"good": "Pass", "fail(1,2)": "ExpectedFail", "crash": "ExpectedFail", "skip": "Skip", "hang": "Skip"}
     assert tree.build("demo/a").statuses() == expected
 

@@ -106,6 +106,11 @@ def test_each_case_needs_proof_of_its_own_unless_the_suite_asks_for_that_of_the_
         parse: &parse {result: '(?P<name>\\w+)=(?P<status>\\w+)'}
       - {name: report, vulkan: required, script: 'sh $TESTSDIR/report submit cpu', junit: r.xml}
       - {name: listed, vulkan: required, list: echo submit; echo cpu, batch: 9, script: 'sh $TESTSDIR/report "$@"', junit: r.xml}
+      - name: unmarked
+        vulkan: required
+        list: echo submit; echo cpu
+        batch: 9
+        script: 'for how; do dispatch $SPIRVDIR/work.spv $how; echo "harness: Pass $how"; done'
       - {name: asked, vulkan: required, script: *lines, parse: *parse, proof: process}
     """
     report = """for how; do dispatch $SPIRVDIR/work.spv $how; cases="$cases<testcase name='$how'/>"; done
@@ -113,12 +118,12 @@ def test_each_case_needs_proof_of_its_own_unless_the_suite_asks_for_that_of_the_
     tree.add("demo/a", TOOLS, BUILD, tests, files=PROGRAM | {"tests/report": report})
     result = tree.build("demo/a", "--driver=swiftshader", code=1)
     assert by_suite(result) == {
-        **dict.fromkeys(("lines/submit", "listed/submit", "asked/submit", "asked/cpu"), "Pass"),
-        **dict.fromkeys(("lines/cpu", "listed/cpu", "report/submit", "report/cpu"), "NoDispatch"),
+        **dict.fromkeys(("lines/submit", "listed/submit", "unmarked/submit", "asked/submit", "asked/cpu"), "Pass"),
+        **dict.fromkeys(("lines/cpu", "listed/cpu", "unmarked/cpu", "report/submit", "report/cpu"), "NoDispatch"),
     }
     port = result.port()
     assert all("`proof: process`" in test["message"] for test in port["tests"] if test["suite"] == "report")
-    assert [record["proof"] for record in port["suites"]] == ["test", "test", "test", "process"]
+    assert [record["proof"] for record in port["suites"]] == [*["test"] * 4, "process"]
     assert [test["dispatches"] for test in port["tests"] if test["suite"] == "asked"] == [None, None]
 
 

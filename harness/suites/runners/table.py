@@ -47,6 +47,8 @@ RUNNERS = {
 
 
 def batch_size(suite: Suite) -> int | None:
+    if suite.needs_vulkan and suite.proof == "test" and (suite.junit or (suite.parse and not suite.parse.start)):
+        return 1  # nothing marks where a case starts, so only a process of its own shows what it dispatched
     return suite.batch or RUNNERS[suite.runner].batch
 
 

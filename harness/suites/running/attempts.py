@@ -162,7 +162,7 @@ class SuiteAttempts:
                 self._tries[name] = [each._replace(result=own) for each in self._tries[name]]
 
     def _blame_others(self, name: str, when: str) -> None:
-        """A baseline's gist passes over a line that holds a command of the harness, as it must over this one."""
+        """A baseline's gist leaves this line out, since a failure that is expected does not get it."""
         command = f"{self._executor.rerun} {shlex.quote(f'{self._suite.name}/{name}')}"
         remark = f"It passes alone ({command}), and fails {when}"
         first = self._tries[name][0]
