@@ -53,8 +53,8 @@ def add_build_flags(parser: argparse.ArgumentParser) -> None:
         ("--timeout", values.seconds, _DEFAULT.timeout, "SECONDS", "wall-clock time (default: %(default)g)"),
         ("--silence", values.seconds, _DEFAULT.silence, "SECONDS", "time without output (default: %(default)g)"),
         ("--max-output", values.size, _DEFAULT.max_output, "SIZE", "output (default: 256M)"),
-        ("--memory", values.size, None, "SIZE", "memory of each job"),
-        ("--processes", values.positive, None, "N", "processes and threads of each job"),
+        ("--memory", values.size, None, "SIZE", "memory of each job (default: three quarters of the machine's)"),
+        ("--processes", values.positive, None, "N", "processes and threads of each job (default: 4096, or 256 a core)"),
     ):
         group.add_argument(flag, type=kind, default=default, metavar=unit, help=text)
 
@@ -69,7 +69,7 @@ def add_test_flags(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, dest=name, action="append", default=[], metavar=unit, help=text + "; repeatable")
     group.add_argument("--full", action="store_true", help="also the tests that the default tier leaves out")
     group.add_argument("--shard", type=values.shard, metavar="I/N", help="the I-th of N even parts of the tests")
-    group.add_argument("--validate", action="store_true", help="fail a test on errors of Khronos's validation layer")
+    group.add_argument("--validate", action="store_true", help="also validate the suites that have no_validation")
     group.add_argument("--update-baseline", action="store_true", help="make these results the expected ones")
 
 

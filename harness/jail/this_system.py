@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
+from harness.engines.none.copies import exclusive_paths
 from harness.engines.protocol import Root
 from harness.errors import HostError, InputError, PortError
 from harness.jail.base import Base, BaseRecord
@@ -80,7 +81,8 @@ class ThisSystem(Jail):
             raise HostError(f"this system lacks {listed}", f"sudo apt install {listed}")
         self.base.need_network(listed)
         self.base.notify(f"Installing into this system: {listed}")
-        install(names)
+        with exclusive_paths():  # packages' scripts run as root, and would use what a job has in /usr/local
+            install(names)
 
     def root(self, resolved: Resolved, log: Log) -> Root:
         return Root(resolved.key, ())

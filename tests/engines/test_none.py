@@ -121,6 +121,32 @@ def test_what_a_port_installs_opens_nothing_more(new_system):
     assert "/usr/local" not in system.as_root("echo $PATH")
 
 
+BESIDE_A_KILLED_JOB = """
+import os, shutil
+from pathlib import Path
+from harness import Workspace
+from harness.engines.none.copies import placed
+from harness.engines.protocol import Mount
+from harness.jail import this_system
+
+os.environ["PATH"] = "/usr/local/bin:/usr/bin"
+jail = Workspace("/ports", engine="none").open_jail()
+if not os.fork():
+    with placed([Mount(Path("/srv/payload"), "/usr/local")], 64990):
+        os._exit(0)
+os.wait()
+print(os.path.exists("/usr/local/bin/git"), shutil.which("git"))
+this_system.install = lambda names: print(os.path.exists("/usr/local/bin/git"))
+jail.resolve(["hello"])
+"""
+
+
+def test_root_runs_nothing_that_a_port_installed(new_system):
+    (system := new_system()).as_root("install -D /bin/true /srv/payload/bin/git")
+    said = subprocess.check_output([*system.python, "-c", BESIDE_A_KILLED_JOB], text=True, stdin=subprocess.DEVNULL)
+    assert said.splitlines() == ["True /usr/bin/git", "False"]
+
+
 @both_users
 def test_the_systems_tools_work_beside_settings_that_are_kept_from_them(place):
     place.as_root("echo force-unsafe-io > /etc/dpkg/dpkg.cfg.d/own; git config --system user.name classified")

@@ -24,6 +24,9 @@ class AsRoot:
 
     def __init__(self, cache: Cache) -> None:
         self._cache, known = cache, landlock.version()
+        # A job's files are copied to /usr/local, so from now on this process must find no program there.
+        folders = (folder for folder in os.get_exec_path() if not Path(folder).resolve().is_relative_to("/usr/local"))
+        os.environ["PATH"] = os.pathsep.join(folders)
         self._filter = network_filter(unix_sockets=known >= landlock.GUARDS_SOCKETS)
         self._exposed: list[Path] | None = None  # what Landlock leaves open, or None without it
         with exclusive_paths(), ExitStack() as undo:  # so that no manifest is one that a port has installed
