@@ -11,7 +11,7 @@ from harness.maintain.debugging.makepatch import save_edits
 from harness.phases.source.patching import STRICT_PATCH
 from harness.recipe.patch_outline import sections, strip_count
 from harness.recipe.tree import load_port
-from harness.store.files import copy_tree, write_json
+from harness.store.files import copy_tree, remove_tree, write_json
 from tests.support.patching import host_tools
 from tests.support.tree import write
 
@@ -72,6 +72,11 @@ REDONE = {
     "as it was": (changed(n4="x"), "s/line(5)/fixed(5)/", changed(n4="x", n5="fixed(5);")),
     "on a line that upstream changed": (changed(n5="line(5, 0);"), "5s/line/fixed/", changed(n5="fixed(5, 0);")),
     "in another way": (changed(n4="x"), "s/line(5)/better(5)/", changed(n4="x", n5="better(5);")),
+    "where upstream moved it": (
+        changed(n4="x").replace("line(1);\n", "more();\n" * 40),
+        "s/line(5)/fixed(5)/",
+        changed(n4="x", n5="fixed(5);").replace("line(1);\n", "more();\n" * 40),
+    ),
     "by upstream": (changed(n5="fixed(5);"), "20s/.*/x/", changed(n5="fixed(5);", n20="x")),
 }
 
@@ -84,7 +89,22 @@ def test_a_rejected_hunk_that_was_redone_is_replaced(shell, upstream, edit, resu
 
 
 TWINS = changed(n5="old();", n20="old();")
+LOOP = {"n5": "char *name = gets(line);", "n20": "for (i = 0; i < last; i++)"}
+BOUND = diff(changed(**LOOP), changed(**LOOP).replace("i < last", "i <= last"))
 NOT_REDONE = {
+    "its one sign is in another edit": ({"patch-a": BOUND}, changed(**LOOP, n19="y"), "5s/$/ name[80] = 0;/"),
+    "its one sign is in an edit beside it": ({"patch-a": BOUND}, changed(**LOOP, n19="y"), "21s/.*/total = 0;/"),
+    "its one sign is beside a line that upstream changed": (
+        {"patch-a": BOUND},
+        changed(**LOOP).replace("last", "end"),
+        "21s/.*/total = 0;/",
+    ),
+    "its change is made to another line": ({"patch-a": FIX}, changed(n4="x"), "6s/line/fixed/"),
+    "its line is added elsewhere": (
+        {"patch-a": diff(TEXT, changed(n20="line(20);\nfree(name);"))},
+        changed(n19="y"),
+        "5a free(name);",
+    ),
     "another edit": ({"patch-a": FIX}, changed(n4="x"), "25s/.*/y/"),
     "half of one hunk": ({"patch-a": diff(TEXT, changed(n5="five", n7="seven"))}, changed(n4="x"), "5s/.*/five/"),
     "one of two alike": (
@@ -116,6 +136,26 @@ def test_a_rejected_hunk_that_was_not_redone_is_named_and_stays(shell, patches, 
     assert opened.save(f"sed -i '{edit}' a") == ["left out"]
     assert "does not redo the rejected @@ -" in opened.changes[0].reason
     assert (opened.patches, opened.tree.edits()) == (patches, ["a"])
+
+
+@pytest.mark.parametrize("upstream", [changed(n19="y"), "all\nnew\n"], ids=["near its context", "with none left"])
+def test_a_rejected_addition_is_redone_by_adding_its_line(shell, upstream):
+    opened = shell({"a": upstream}, {"patch-a": diff(TEXT, changed(n20="line(20);\nfree(name);"))})
+    assert opened.save("sed -i -E '/20|all/a free(name);' a") == ["written"]
+
+
+def test_a_shell_whose_files_are_gone_has_no_edits(shell):
+    opened = shell({"a": TEXT}, {"patch-a": FIX})
+    remove_tree(opened.tree.source)
+    assert opened.tree.edits() == []
+
+
+def test_a_patch_that_is_a_link_stays_one(shell):
+    opened = shell({"a": TEXT}, {"upstream.diff": FIX})
+    (link := opened.port.patch_folder / "patch-a").symlink_to("upstream.diff")
+    assert opened.save("sed -i 20s/line/other/ a") == ["written"]
+    assert link.is_symlink()
+    assert opened.built() == changed(n5="fixed(5);", n20="other(20);")
 
 
 def test_deleting_an_unwanted_hunk_lets_the_edit_be_saved(shell):

@@ -67,11 +67,17 @@ class EditedTree(NamedTuple):
     def facts(self) -> Facts:
         return msgspec.json.decode((self.folder / _FACTS).read_bytes(), type=Facts)
 
+    def is_empty(self) -> bool:
+        """The engine none moves the files out for a shell, and a container that is killed then takes them along."""
+        return not any((self.state / WORK).glob("*"))
+
     def edits(self) -> list[str]:
         return self.differences().edits
 
     def differences(self) -> Differences:
         make_readable(self.folder)
+        if self.is_empty():
+            return Differences([], [])
         old, new = _modes(self.before), _modes(self.source)
         found = Differences([], [])
         for name in sorted(old.keys() | new.keys()):
@@ -138,7 +144,7 @@ def open_edited_tree(cache: Cache, state: State, owner: Port, *, fresh: bool) ->
     for other in edited_trees(cache, owner):
         if other != tree and (fresh or not other.edits()):
             cache.discard(other.folder, str(other.folder))
-    if fresh or not (tree.folder / _FACTS).exists():
+    if fresh or not (tree.folder / _FACTS).exists() or tree.is_empty():
         remove_tree(tree.folder)
         copy_tree(state.work, tree.state / WORK)
         copy_tree(state.modules, tree.state / MODULES)

@@ -164,7 +164,7 @@ def _require_redone(history: History, wanted: Entry | None, seen: Collection[str
 def _write(port: Port, patch: str, text: bytes, file: str) -> Change:
     path = port.patch_folder / patch
     if changes_something(text):
-        write_atomic(path, text, follow_link=False)
+        write_atomic(path, text)  # `patch_files` has refused any link that leaves the folder
         return Change(file=file, action="written", patch=patch)
     if not text.strip():
         path.unlink()

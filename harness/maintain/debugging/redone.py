@@ -6,6 +6,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from harness.recipe.patch_outline import Hunk
@@ -60,8 +61,16 @@ class _Evidence(NamedTuple):
         return any(wanted.removed_lines) and wanted.removed_lines <= self.removed_lines
 
     def without(self, used: "_Evidence") -> "_Evidence":
-        """One edit answers for one hunk, though another may make the same change elsewhere."""
         return _Evidence(*(have - gone for have, gone in zip(self, used, strict=True)))
+
+
+@dataclass
+class _Edit:
+    """One run of lines that the user changed."""
+
+    lines: range  # of the file before; empty where lines were only added
+    change: Replacement
+    unused: _Evidence
 
 
 def not_redone(rejected: Iterable[Hunk], old: bytes, new: bytes, seen: Collection[str]) -> list[Hunk]:
@@ -71,27 +80,67 @@ def not_redone(rejected: Iterable[Hunk], old: bytes, new: bytes, seen: Collectio
     different change to the same lines be a choice.
     """
     before, after = ([line.strip() for line in text.split(b"\n")] for text in (old, new))
-    edits = [
-        _Evidence.of(Replacement(tuple(before[start:end]), tuple(after[first:last])))
-        for kind, start, end, first, last in difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes()
-        if kind != "equal"
-    ]
-    left = _Evidence(*(sum((edit[field] for edit in edits), Counter[bytes]()) for field in range(4)))
+    edits = list(_edits(before, after))
     unmatched, missing = [], []
     for hunk in rejected:
         if _holds(before, _side(hunk.lines, b" +\n")) and not _holds(before, _side(hunk.lines, b" -\n")):
             continue  # upstream has taken it
+        near = _near(hunk, before, edits)
         for change in replacements(hunk):
-            if left.repeats(wanted := _Evidence.of(change)):
-                left = left.without(wanted)
+            own, wanted = _of_its_lines(change, before, near), _Evidence.of(change)
+            if _together(own).repeats(wanted):
+                _use(own, wanted)
             else:
-                unmatched.append((hunk, change))
-    for hunk, change in unmatched:
-        if change.digest in seen and left.rewrites(wanted := _Evidence.of(change)):
-            left = left.without(wanted)
+                unmatched.append((hunk, change, own))
+    for hunk, change, own in unmatched:
+        if change.digest in seen and _together(own).rewrites(wanted := _Evidence.of(change)):
+            _use(own, wanted)
         else:
             missing.append(hunk)
     return list(dict.fromkeys(missing))
+
+
+def _edits(before: list[bytes], after: list[bytes]) -> Iterator[_Edit]:
+    for kind, start, end, first, last in difflib.SequenceMatcher(None, before, after, autojunk=False).get_opcodes():
+        if kind != "equal":
+            change = Replacement(tuple(before[start:end]), tuple(after[first:last]))
+            yield _Edit(range(start, end), change, _Evidence.of(change))
+
+
+def _near(hunk: Hunk, before: list[bytes], edits: list[_Edit]) -> list[_Edit]:
+    """The edits at the hunk's place, which its rarest lines mark. If the file has none of its lines, any may be."""
+    counts = Counter(before)
+    known = {line for line in _side(hunk.lines, b" -") if counts[line] and re.search(rb"\w", line)}
+    if not known:
+        return edits
+    fewest, reach = min(counts[line] for line in known), len(hunk.lines)
+    marks = [number for number, line in enumerate(before) if line in known and counts[line] == fewest]
+    return [edit for edit in edits if any(edit.lines.start - reach <= at < edit.lines.stop + reach for at in marks)]
+
+
+def _of_its_lines(change: Replacement, before: list[bytes], edits: list[_Edit]) -> list[_Edit]:
+    """The edits of the lines that the change replaces, or of their like where upstream has changed them."""
+    if not (wanted := [line for line in change.removed if line]):
+        return edits
+    if set(wanted) <= set(before):
+        return [edit for edit in edits if not set(wanted).isdisjoint(edit.change.removed)]
+    written_out = set(change.added) - {b""}
+    return [
+        edit
+        for edit in edits
+        if written_out.intersection(edit.change.added)
+        or any(difflib.get_close_matches(line, edit.change.removed, n=1) for line in wanted)
+    ]
+
+
+def _together(edits: list[_Edit]) -> _Evidence:
+    return _Evidence(*(sum((edit.unused[field] for edit in edits), Counter[bytes]()) for field in range(4)))
+
+
+def _use(edits: list[_Edit], wanted: _Evidence) -> None:
+    """One edit answers for one hunk, though another may make the same change elsewhere."""
+    for edit in edits:
+        edit.unused, wanted = edit.unused.without(wanted), wanted.without(edit.unused)
 
 
 def _holds(lines: list[bytes], run: tuple[bytes, ...]) -> bool:
