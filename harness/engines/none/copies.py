@@ -15,15 +15,22 @@ from harness.store.claims import exclusive
 from harness.store.files import copy_tree, make_folder, remove_tree, walk, write_json
 
 STATE = Path("/var/lib/harness")  # the targets are the system's, so all caches share one lock and one journal
-_JOURNAL = STATE / "placed.json"
+_ON_ITS_WAY = ".harness-moving"
+_MADE, _LENT = "placed.json", "lent.json"  # the paths to remove; the source of each target that goes back first
 
 
 def _clear() -> None:
-    """Remove what the last job was given, also if it was killed."""
+    """Undo what was done for the last job, also if it was killed. A shell's folder holds the user's edits."""
+    if (lent := STATE / _LENT).exists():
+        for target, source in msgspec.json.decode(lent.read_bytes(), type=dict[str, str]).items():
+            if os.path.isdir(target) and os.path.isdir(source):  # a killed run's scratch folders may have been swept
+                _own(Path(target), os.getuid())
+                _move_content(Path(target), Path(source))
+        lent.unlink()
     with suppress(FileNotFoundError):
-        for path in msgspec.json.decode(_JOURNAL.read_bytes(), type=list[str]):
+        for path in msgspec.json.decode((STATE / _MADE).read_bytes(), type=list[str]):
             remove_tree(Path(path))
-        _JOURNAL.unlink()
+        (STATE / _MADE).unlink()
 
 
 def _new_paths(source: Path, target: Path) -> Iterator[Path]:
@@ -47,15 +54,27 @@ def _own(top: Path, uid: int) -> None:
 
 
 def _move_content(source: Path, target: Path) -> None:
+    """Whenever this is killed, what lies under its own name on either side is whole."""
+    arriving, leaving = target / _ON_ITS_WAY, source / _ON_ITS_WAY
+    remove_tree(arriving)
+    remove_tree(leaving)
     try:
-        for path in list(source.iterdir()):
-            path.rename(target / path.name)
+        _rename_missing(source, target)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        copy_tree(source, target, merge=True)
-        for path in list(source.iterdir()):
-            remove_tree(path)
+        copy_tree(source, arriving)
+        _rename_missing(arriving, target)
+        remove_tree(arriving)
+    for path in list(source.iterdir()):
+        path.rename(leaving)
+        remove_tree(leaving)
+
+
+def _rename_missing(source: Path, target: Path) -> None:
+    for path in list(source.iterdir()):
+        if not os.path.lexists(target / path.name):
+            path.rename(target / path.name)
 
 
 def _place(mount: Mount, uid: int) -> None:
@@ -95,15 +114,12 @@ def placed(mounts: Sequence[Mount], uid: int) -> Iterator[list[Path]]:
     mounts = sorted(mounts, key=lambda mount: mount.target)
     with exclusive_paths():
         made = sorted({path for mount in mounts for path in _new_paths(mount.source, Path(mount.target))})
-        write_json(_JOURNAL, list(map(str, made)))
-        done = []
+        write_json(STATE / _MADE, list(map(str, made)))
+        lent = (mount for mount in mounts if mount.writable and not os.path.lexists(mount.target))
+        write_json(STATE / _LENT, {mount.target: str(mount.source) for mount in lent})
         try:
             for mount in mounts:
                 _place(mount, uid)
-                done.append(mount)
             yield made
         finally:
-            for mount in (mount for mount in done if mount.writable):
-                _own(Path(mount.target), os.getuid())
-                _move_content(Path(mount.target), mount.source)
             _clear()
