@@ -25,9 +25,10 @@ NETWORK_ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError)
 class NotServed(PortError):
     """The address is wrong, or the server will not hand out what it names. Another attempt would not help."""
 
-    def __init__(self, message: str, status: int | None = None) -> None:
+    def __init__(self, message: str, status: int | None = None, answered_at: str | None = None) -> None:
         super().__init__(message)
         self.status = status
+        self.answered_at = answered_at  # the last address after redirects; it may hold a secret
 
 
 class _Retry(urllib3.Retry):
@@ -120,7 +121,7 @@ def check(response: requests.Response) -> None:
     if _RETRY.is_retry("GET", code, "Retry-After" in response.headers):
         raise HostError(f"{status}, after {ATTEMPTS} attempts")
     if code >= 300:
-        raise NotServed(status, code)
+        raise NotServed(status, code, response.url)
 
 
 def reason(error: BaseException) -> str:

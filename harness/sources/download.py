@@ -45,7 +45,7 @@ def download_within(reach: Reach, url: str, target: Path, progress: Progress, *,
     try:
         return download(url, target, progress, session_within(reach), verified=verified)
     except web.NotServed as error:
-        if error.status and get_netrc_auth(url) and not reach.allows(address := understood(url)):
+        if (last := error.answered_at) and get_netrc_auth(last) and not reach.allows(address := understood(last)):
             error.hint = f"if it needs your login from .netrc, set or extend {allowing(address.as_prefix(folder=True))}"
         raise
 

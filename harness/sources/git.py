@@ -1,14 +1,16 @@
 """A repository's tags, and a commit as a tar file. Nothing is checked out, so no hook or filter of it runs."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from subprocess import CompletedProcess
 
 from harness import web
 from harness.credentials import without_credentials
 from harness.errors import HarnessError, HostError, PortError
-from harness.sources.access.reach import Reach, allowing
-from harness.sources.access.remote import NO_REPOSITORY, Remote, remote_within
+from harness.sources.access.reach import Reach, allowing, understood
+from harness.sources.access.remote import NO_REPOSITORY, Remote, is_rewritten, remote_within
 from harness.sources.access.transport import session_within
 from harness.sources.download import about
 
@@ -16,14 +18,14 @@ _REFS = "/info/refs?service=git-upload-pack"
 
 
 def list_tags(reach: Reach, url: str) -> list[str]:
-    with about(url):
+    with about(url), _naming_own_mirror(reach, url):
         return re.findall(r"\trefs/tags/([^\s^]+)$", _contact(reach, url, "--tags")[1], re.MULTILINE)
 
 
 def archive_commit(reach: Reach, url: str, commit: str, target: Path) -> None:
     repository = target.with_name(target.name + ".git")
     settings = ("-c", "core.autocrlf=false", "-c", "core.eol=lf", "-c", "tar.umask=022", f"--git-dir={repository}")
-    with about(url):
+    with about(url), _naming_own_mirror(reach, url):
         remote, _ = _contact(reach, url, "--heads")
 
         def git(failure: type[HarnessError], *words: str) -> None:
@@ -39,6 +41,17 @@ def archive_commit(reach: Reach, url: str, commit: str, target: Path) -> None:
         except HostError:  # not every server hands out a single commit
             git(HostError, "fetch", "--quiet", "--", remote.url, "+refs/*:refs/all/*")
         git(PortError, "archive", "--format=tar", "--prefix=source/", f"--output={target}", commit)
+
+
+@contextmanager
+def _naming_own_mirror(reach: Reach, url: str) -> Iterator[None]:
+    """A machine whose git has a mirror for a site often cannot reach the site itself."""
+    try:
+        yield
+    except HostError as error:
+        if not reach.allows(address := understood(url)) and is_rewritten(url):
+            error.hint = f"to follow your git's `insteadOf` rule for it, set or extend {allowing(address.as_prefix())}"
+        raise
 
 
 def _contact(reach: Reach, url: str, which: str, *, may_move: bool = True) -> tuple[Remote, str]:

@@ -11,6 +11,8 @@ from pathlib import Path
 import pytest
 
 from harness.errors import HostError, InputError, PortError
+from harness.maintain.host.keys import make_keys
+from harness.store.cache import Cache
 from tests.support.servers import Web, free_port, running, wait_until
 from tests.support.sources import logins, redirect, repository, self_signed
 from tests.support.tree import STAGE_OUT, distinfo, tarball, write
@@ -55,6 +57,14 @@ def test_only_the_trees_own_files_are_inside_it(fetch, tmp_path, monkeypatch, na
     (fetch.tree / "to-env").symlink_to(".env")
     monkeypatch.setenv("HARNESS_CACHE", str(fetch.tree / "cache"))
     assert fetch(url=f"{fetch.tree.as_uri()}/a/logs/b").read_text() == "s"
+    refusal(fetch, url=f"{fetch.tree.as_uri()}/{name}")
+
+
+@pytest.mark.parametrize("name", ["keys/signing.key", "keys/dask.yaml", "nights/1/packages/a.deb", "kept/v1/entries/a"])
+def test_what_the_harness_keeps_in_the_tree_is_not_inside_it(fetch, name):
+    make_keys(fetch.tree / "keys")
+    Cache(fetch.tree / "kept")
+    write(fetch.tree, dict.fromkeys(("nights/1/run.json", "nights/1/packages/a.deb", "kept/v1/entries/a"), "s"))
     refusal(fetch, url=f"{fetch.tree.as_uri()}/{name}")
 
 
@@ -253,6 +263,30 @@ def test_gits_logins_are_offered_only_to_an_allowed_address(fetch, public, tmp_p
     assert logins(public) == set()
     monkeypatch.setenv(ALLOW, line_in(str(raised.value)))
     assert hello_in(fetch(git=f"{public.url}/repo", commit=commit))
+
+
+@pytest.mark.parametrize("upstream", ["http://upstream.localhost/", "git://upstream.localhost/", "git://127.0.0.2:1/"])
+@pytest.mark.usefixtures("public")
+def test_a_failure_names_the_line_that_brings_back_gits_own_mirror(fetch, tmp_path, monkeypatch, upstream):
+    commit = repository(tmp_path / "repo")
+    write(tmp_path, {"home/.gitconfig": f'[url "{tmp_path}/"]\ninsteadOf = {upstream}\n'})
+    with pytest.raises(HostError, match=ALLOW) as raised:
+        fetch(git=f"{upstream}repo", commit=commit)
+    monkeypatch.setenv(ALLOW, line_in(str(raised.value)))
+    assert hello_in(fetch(git=f"{upstream}repo", commit=commit))
+
+
+def test_a_login_that_a_redirects_target_needs_is_named_by_its_line(fetch, public, web, tmp_path, monkeypatch):
+    write(tmp_path, {"home/.netrc": "machine 127.0.0.2 login me password hunter2\n"})
+
+    def guarded(handler):
+        return handler.answer(b"a") if handler.headers["Authorization"] == LOGIN else handler.answer(b"", 401)
+
+    url = web.add("/a", redirect(public.add("/store/a", guarded)))
+    with pytest.raises(PortError, match=ALLOW) as raised:
+        fetch(url=url)
+    monkeypatch.setenv(ALLOW, f"{web.url} {line_in(str(raised.value))}")
+    assert fetch(url=url).read_bytes() == b"a"
 
 
 @pytest.mark.parametrize(("status", "kind"), [(404, PortError), (408, HostError), (503, HostError)])

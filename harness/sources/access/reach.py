@@ -12,6 +12,7 @@ from harness.credentials import without_credentials
 from harness.errors import InputError
 from harness.sources.access.addresses import Address, parse_address
 from harness.store.cache import default_folder
+from harness.store.keys import CLUSTER_FILE, SECRET_FILE
 
 VARIABLE = "HARNESS_ALLOW_SOURCES"
 _MIRROR_VARIABLES = ("HARNESS_GITHUB_URL", "HARNESS_DEBIAN_MIRROR", "HARNESS_DEBIAN_SNAPSHOT")
@@ -41,7 +42,7 @@ class Reach:
     def file(self, url: str) -> Path:
         address = understood(url)
         if not (self._is_inside_tree(address.file) or self.allows(address)):
-            raise Refused("a file outside the tree, or among its dot files and logs", address.as_prefix())
+            raise Refused("a file outside the tree, or among its dot files, logs and keys", address.as_prefix())
         return address.file
 
     def _is_inside_tree(self, path: Path) -> bool:
@@ -50,7 +51,12 @@ class Reach:
             return False
         steps, cache = path.relative_to(tree).parts, default_folder().resolve()
         in_cache = cache.is_relative_to(tree) and path.is_relative_to(cache)
-        return not (in_cache or steps[:1] == ("logs",) or any(step.startswith(".") for step in steps))
+        if in_cache or steps[:1] == ("logs",) or any(step.startswith(".") for step in steps):
+            return False
+        # The harness's keys, runs and caches may lie under any name, so they are known by their files.
+        folders = path.parents[: max(0, len(steps) - 1)]
+        kept = any(os.path.isfile(folder / mark) for folder in folders for mark in ("run.json", "v1/claims"))
+        return not (kept or path.name in (SECRET_FILE, CLUSTER_FILE))
 
     def _prefixes(self) -> Iterator[Address]:
         yield from [_listed(word) for word in os.environ.get(VARIABLE, "").split()]

@@ -53,6 +53,12 @@ def remote_within(reach: Reach, text: str) -> Remote:
         raise HostError(str(error), "check the network") from None
 
 
+def is_rewritten(url: str) -> bool:
+    """Whether one of the user's `insteadOf` rules has another address for it. Nothing is contacted."""
+    plain = without_credentials(url)
+    return _git(NO_REPOSITORY, "ls-remote", "--get-url", "--", plain).stdout.strip() not in ("", plain)
+
+
 def _anonymous_env(address: Address) -> dict[str, str]:
     """With no home, git finds no credential helper, .netrc, extra header or rule that rewrites addresses."""
     kept = {name: value for name, value in os.environ.items() if not _PERSONAL.fullmatch(name)}
