@@ -45,10 +45,6 @@ class LineReader:
             self._pending.clear()
 
 
-def read_lines(callback: Callable[[str], object]) -> LineReader:
-    return LineReader(callback)
-
-
 class Answers:
     """Reads a guest program's output. Each of `kinds` goes to `hear` as a typed event, and other lines to `text`."""
 

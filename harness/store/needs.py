@@ -26,8 +26,7 @@ class Needs(NamedTuple):
     """The hashes that one folder names."""
 
     folder: Path
-    of_tree: set[str]
-    of_runs: set[str]
+    hashes: set[str]
 
 
 def remember_folders(cache: Cache, *folders: Path) -> None:
@@ -44,7 +43,7 @@ def needs_of(cache: Cache, *, tidy: bool) -> list[Needs]:
         folder = Path(os.fsdecode(note.read_bytes()))
         if folder.is_dir():
             runs = (tree for pattern in _RUN_TREES for tree in folder.glob(pattern))
-            found.append(Needs(folder, _hashes(folder), {word for tree in runs for word in _hashes(tree)}))
+            found.append(Needs(folder, {word for tree in (folder, *runs) for word in _hashes(tree)}))
         elif tidy:
             note.unlink(missing_ok=True)
     return sorted(found)

@@ -2,6 +2,7 @@ import contextlib
 import json
 import os
 import random
+import shutil
 import signal
 import subprocess
 import tempfile
@@ -117,6 +118,7 @@ def test_gc_during_a_build_and_after(tree, new_cache):
     assert tree.run("gc", "--max-size=0", "--json").json["kept"]["roots"] > 0
     (next(tree.cache.glob("scratch/*/state/work/src")) / "go").touch()
     assert "dpkg" in tree.finish(process).installed("share/a/out")
+    shutil.rmtree(tree.path / "logs")  # a kept run needs the base system's packages
     assert tree.run("gc", "--max-size=50M", "--json").json["after"] <= 50 << 20
     tree.run("jail", "remove")
     assert tree.run("jail", "--json").json == {"jails": []}

@@ -79,13 +79,20 @@ def test_a_lock_that_cannot_be_read_stops_gc(plain_tree, cache):
     assert left(cache, "debs") == {"perhaps locked"}
 
 
+def test_makesum_makes_its_tree_known(plain_tree, cache, web):
+    plain_tree.add("demo/a", f"source: {{url: '{web.add('/a.tgz', b'a')}'}}")
+    plain_tree.run("makesum", "demo/a")
+    assert "distfiles" in plain_tree.run("gc", "--max-size=0", "--json", cwd="/").json["kept"]
+
+
+@pytest.mark.parametrize("place", ["", "logs/night/tree"], ids=["tree", "run"])
 @pytest.mark.parametrize("own_copy", [False, True])
-def test_the_base_system_stays_while_it_alone_has_a_locked_package(plain_tree, cache, own_copy):
+def test_the_base_system_stays_while_it_alone_has_a_locked_package(plain_tree, cache, own_copy, place):
     dpkg = package(stored(cache, "debs", "dpkg") if own_copy else digest("dpkg"), "dpkg")
     record = BaseRecord(
         name="base", image=None, key=stored(cache, "bases", "base"), updated="", packages=(dpkg,), lists=""
     )
     cache.save("jails", base_key(None), record)
-    lock(plain_tree.path, dpkg.sha256)
+    lock(plain_tree.path / place, dpkg.sha256)
     kept = plain_tree.run("gc", "--max-size=0", "--json").json["kept"]
     assert set(kept) == ({"debs"} if own_copy else {"bases", "jails"})

@@ -15,6 +15,7 @@ from harness.sources.fetch import Fetcher
 from harness.sources.stored import keep_distfile
 from harness.store.cache import Cache
 from harness.store.files import file_digest, write_atomic
+from harness.store.needs import remember_folders
 from harness.store.records import Record
 from harness.text import read_text
 
@@ -46,6 +47,7 @@ def make_sums(fetcher: Fetcher, cache: Cache, *, accept: bool = False) -> tuple[
     """
     target = fetcher.port.folder / "distinfo"
     text = read_text(target) if target.exists() else ""
+    remember_folders(cache, fetcher.port.home)
     files = _download(fetcher, cache)
     if not accept:
         _refuse_changed(fetcher.port, files, text)
