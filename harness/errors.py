@@ -2,16 +2,18 @@
 
 import errno
 
+from harness.credentials import without_credentials
+
 
 class HarnessError(Exception):
-    """Says what went wrong, and in `hint` what to do next."""
+    """Says what went wrong, and in `hint` what to do next. Both may quote an address, and neither keeps its secret."""
 
     exit_code = 1
 
     def __init__(self, message: str, hint: str | None = None) -> None:
-        super().__init__(message)
-        self.message = message
-        self.hint = hint
+        self.message = without_credentials(message)
+        self.hint = hint and without_credentials(hint)
+        super().__init__(self.message)
 
     def __str__(self) -> str:
         return f"{self.message}\n  hint: {self.hint}" if self.hint else self.message
@@ -45,5 +47,5 @@ _REMEDIES = {
 def as_harness_error(error: HarnessError | OSError) -> HarnessError:
     if isinstance(error, HarnessError):
         return error
-    message = f"{error.filename}: {error.strerror}" if error.filename and error.strerror else str(error)
-    return HostError(message, _REMEDIES.get(error.errno or 0))
+    message = f"{error.filename}: {error.strerror}" if error.filename and error.strerror else error.strerror
+    return HostError(message or str(error), _REMEDIES.get(error.errno or 0))

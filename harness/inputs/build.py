@@ -10,7 +10,7 @@ from harness.recipe.build_systems import BUILD_SYSTEMS
 from harness.recipe.canonical import recipe_digest
 from harness.recipe.plist import Plist
 from harness.recipe.port import Port
-from harness.recipe.public import public_source
+from harness.recipe.public import public_recipe
 from harness.recipe.schema import Coverage, Option, OptionEffect, Recipe
 from harness.sources.distfiles import distfile_of, downloaded
 from harness.store.files import digest
@@ -47,7 +47,7 @@ class BuildInputs(Struct, frozen=True):
 
 def build_recipe(port: Port) -> Recipe:
     """The recipe as evaluated, without what only tests and downloads read. Loading it gives the same build."""
-    recipe = port.recipe
+    recipe = public_recipe(port.recipe)
     options = {}
     for name, value in sorted(port.options.items()):
         option = recipe.options[name]
@@ -55,7 +55,7 @@ def build_recipe(port: Port) -> Recipe:
         options[name] = Option(default=True, on=effect) if value else Option(off=effect)
     return replace(
         recipe,
-        source=tuple(public_source(replace(source, url=source.url[:1], mirrors=())) for source in recipe.source),
+        source=tuple(replace(source, url=source.url[:1], mirrors=()) for source in recipe.source),
         options=options,
         depends=replace(recipe.depends, test=()),
         tests=(),

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
+from harness.recipe.tree import RECIPE
 from harness.sources.kinds.path import local_path
 from harness.store.files import file_digest, inside, walk
 from harness.store.inputs import Input
@@ -31,10 +32,11 @@ def build_entries(port: Port) -> Iterator[Entry]:
     tops = {os.path.normpath(str(s.path)): local_path(port, s) for s in port.recipe.source if s.path}
     if (port.folder / "files").is_dir():
         tops["files"] = port.folder.joinpath("files").resolve()
+    recipe = os.path.realpath(port.folder / RECIPE)  # it may be a link to a file that lies among the sources
     for top, path in sorted(tops.items()):
         yield Entry(top, path)
         for name, entry in walk(path) if path.is_dir() else ():
-            if top != "." or _is_source(port, name.partition("/")[0]):
+            if entry.path != recipe and (top != "." or _is_source(port, name.partition("/")[0])):
                 yield Entry(os.path.normpath(f"{top}/{name}"), Path(entry.path))
 
 

@@ -1,4 +1,4 @@
-"""A recipe as others may see it: without the secrets in its sources' addresses, and otherwise the same."""
+"""A recipe as others may see it: without the secrets in its addresses, and otherwise the same."""
 
 import json
 
@@ -7,7 +7,8 @@ from msgspec.structs import replace
 
 from harness.credentials import without_credentials
 from harness.recipe.port import Port
-from harness.recipe.schema import Source
+from harness.recipe.schema import Recipe, Source
+from harness.recipe.yaml_loader import Loader
 
 
 def public_source(source: Source) -> Source:
@@ -19,24 +20,32 @@ def public_source(source: Source) -> Source:
     )
 
 
+def public_recipe(recipe: Recipe) -> Recipe:
+    return replace(recipe, source=tuple(map(public_source, recipe.source)), www=without_credentials(recipe.www))
+
+
 def public_port(port: Port) -> Port:
-    recipe = replace(port.recipe, source=tuple(map(public_source, port.recipe.source)))
-    return replace(port, recipe=recipe, text=public_text(port))
+    return replace(port, recipe=public_recipe(port.recipe), text=public_text(port))
 
 
 def public_text(port: Port) -> str:
     """Addresses and comments lose their secrets. A script that only looks as if it held one must stay as it is."""
     text, recipe = port.text, port.recipe
     addresses = {address for source in recipe.source for address in (*source.url, *source.mirrors, source.git)}
-    if without_credentials(text) == text and all(public_source(source) == source for source in recipe.source):
+    if without_credentials(text) == text and public_recipe(recipe) == recipe:
         return text
+
+    def meaning(value: str) -> str:
+        return value.replace("${name}", recipe.name).replace("${version}", recipe.version)
+
     pieces, done = [], 0
-    for token in yaml.scan(text, yaml.SafeLoader):
+    for token in yaml.scan(text, Loader):
         if isinstance(token, yaml.ScalarToken):
             start, end = token.start_mark.index, token.end_mark.index
-            scalar, clean = text[start:end], without_credentials(token.value)
-            meaning = token.value.replace("${name}", recipe.name).replace("${version}", recipe.version)
-            if meaning in addresses and clean != token.value:
+            scalar, meant = text[start:end], meaning(token.value)
+            if meant in (*addresses, recipe.www) and (public := without_credentials(meant)) != meant:
+                clean = without_credentials(token.value)
+                clean = clean if meaning(clean) == public else public  # only the whole value may look like a secret
                 scalar = json.dumps(clean, ensure_ascii=False) + "\n" * (token.style in ("|", ">"))
             pieces += [without_credentials(text[done:start]), scalar]
             done = end

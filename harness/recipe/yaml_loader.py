@@ -21,7 +21,7 @@ MAX_TEXT = 16 << 20  # likewise
 _MOST_SUBSTITUTED = 101  # longer than a valid name or version, and too short to make a small file huge
 
 T = TypeVar("T")
-_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)  # the two read some texts differently, so all use this one
 BOOLEANS = {"true": True, "yes": True, "on": True, "1": True, "false": False, "no": False, "off": False, "0": False}
 _ODD_SPACE = re.compile("[\u00a0\u2007\u202f\u3000]")
 _SEQUENCES = (mi.VarTupleType, mi.ListType, mi.TupleType)
@@ -48,7 +48,7 @@ class Document:
         try:
             if sum(map(text.count, "[{-:?")) > 2000:  # fewer cannot nest deeply enough to harm the parser
                 self._check_nesting(text)
-            root = yaml.compose(text, _Loader)
+            root = yaml.compose(text, Loader)
         except yaml.MarkedYAMLError as error:
             mark = error.problem_mark or error.context_mark
             line, column = (mark.line, mark.column) if mark else (0, 0)
@@ -67,7 +67,7 @@ class Document:
 
     def _check_nesting(self, text: str) -> None:
         depth = 0
-        for event in yaml.parse(text, _Loader):
+        for event in yaml.parse(text, Loader):
             depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_DEPTH:
                 raise self._error(event, f"nested more than {MAX_DEPTH} deep")

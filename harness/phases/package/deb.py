@@ -14,6 +14,7 @@ from harness.phases.result import Built, PhaseResult
 from harness.phases.scripts import Scripts
 from harness.recipe.places import BASE_ENV
 from harness.recipe.port import PREFIX, is_port
+from harness.recipe.public import public_recipe
 from harness.spirv.compiler import MANIFEST
 from harness.store.files import copy_tree, file_digest, make_folder, remove_tree, set_plain_modes, walk, write_json
 from harness.store.products import payload_digest
@@ -84,7 +85,7 @@ def _pack(context: Context, payload: Path, output: Path, name: str) -> None:
 
 
 def _control(context: Context, version: str, size: int) -> str:
-    recipe = context.recipe
+    recipe = public_recipe(context.recipe)
     # A -dev package is there for the build; the library that it brought is among the computed ones.
     named = [*recipe.depends.run, *(name for name in recipe.depends.lib if is_port(name) or not name.endswith("-dev"))]
     depends = sorted(

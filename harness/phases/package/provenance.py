@@ -14,7 +14,7 @@ from harness.phases.context import Context
 from harness.recipe.canonical import canonical
 from harness.recipe.distinfo import format_distinfo
 from harness.recipe.port import Distinfo
-from harness.recipe.public import public_source
+from harness.recipe.public import public_recipe
 from harness.recipe.schema import Recipe
 from harness.sources.distfiles import distfile_of, downloaded
 from harness.store.files import walk
@@ -67,7 +67,7 @@ def write_provenance(context: Context, payload: str, folder: Path) -> None:
 
 def _substance(provenance: Provenance) -> tuple[Provenance, set[Input]]:
     """All that it says of the build. The recipe stands in it whole, and so needs no hashes."""
-    recipe = replace(provenance.recipe, source=tuple(map(public_source, provenance.recipe.source)))
+    recipe = public_recipe(provenance.recipe)
     real = {item for item in read_inputs(provenance.inputs) if item.kind not in ("harness", "recipe")}
     return replace(provenance, format=PROVENANCE_FORMAT, key="", inputs={}, recipe=recipe), real
 

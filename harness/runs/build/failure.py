@@ -43,12 +43,12 @@ def failure_in_log(phase: str, error: HarnessError, log: Path, work: Path) -> Fa
     failure = replace(failure, kind=failure.kind or cause.kind, line=cause.line, host_fault=failure.host_fault or full)
     if not isinstance(error, ScriptFailed | ShadersFailed):
         return failure
-    message, lines = _recordable(cause.text.strip()[:1000]), _deciding(cause.context)
+    message, lines = _recordable(without_credentials(cause.text).strip()[:1000]), _deciding(cause.context)
     return replace(failure, message=message, hint=failure.hint or cause.hint, lines=lines)
 
 
 def _recordable(text: str) -> str:
-    return without_credentials(text).encode(errors="backslashreplace").decode()
+    return text.encode(errors="backslashreplace").decode()
 
 
 def _deciding(context: tuple[str, ...]) -> tuple[str, ...]:
