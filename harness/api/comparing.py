@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.credentials import without_credentials
+from harness.api.arguments import checked
 from harness.errors import InputError
 from harness.logs.diff import diff_logs
 from harness.logs.findings import Diff, judge, parse_fail_on
@@ -22,6 +22,7 @@ class Comparison(NamedTuple):
 
     @classmethod
     def of(cls, tree: Path | None, ignore: Sequence[str], fail_on: Sequence[str]) -> "Comparison":
+        ignore, fail_on = checked("ignore", ignore, list[str]), checked("fail_on", fail_on, list[str])
         return cls(ignore_patterns(tree, ignore), parse_fail_on(fail_on or ["default"]))
 
     def runs(self, old: Run, new: Run) -> Diff:
@@ -45,9 +46,7 @@ class Comparison(NamedTuple):
             problem = (
                 f"is a log, and the other is a {other}" if "://" in word or os.path.exists(word) else "does not exist"
             )
-            raise InputError(
-                f"{without_credentials(word)}: {problem}", "give two logs, two runs or two folders of logs"
-            )
+            raise InputError(f"{word}: {problem}", "give two logs, two runs or two folders of logs")
         if old == new == "-":
             raise InputError("only one of the logs can come from standard input")
         return judge(diff_logs(old, new, ignore=self.ignore), self.fail_on)

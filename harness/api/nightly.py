@@ -44,7 +44,7 @@ def run_night(
     adopted, lack = adopt(source, logs) if source else (None, None)
     notes = [f"--previous gave no history: {lack}"] if lack else []
     nights = (run for run in kept_runs(logs, damaged=notes) if run.complete and run.record.command == "nightly")
-    previous = next(nights, None) or (Run.read(adopted) if adopted else None)
+    previous = next(nights, None) or adopted
     with ExitStack() as stack:
         if previous:
             stack.enter_context(held(previous.folder))

@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, TypedDict
+from typing import Annotated, TypedDict
 
 import msgspec
 from msgspec import Meta
 
+from harness.api.arguments import checked
 from harness.errors import InputError
 from harness.phases.plan import LogStyle, Settings
 from harness.phases.table import NAMES
@@ -45,12 +46,10 @@ class Options(TypedDict, total=False):
 
 
 def settings_of(options: Options, *, retest: bool) -> Settings:
-    for name in options.keys() - Options.__annotations__.keys():
-        raise InputError(f'unknown argument "{name}"', suggest(name, Options.__annotations__))
-    try:
-        given: dict[str, Any] = dict(msgspec.convert(msgspec.to_builtins(options, enc_hook=os.fspath), Options))
-    except (msgspec.ValidationError, TypeError) as error:
-        raise InputError(f"a wrong argument: {error}") from None
+    kinds = Options.__annotations__
+    for name in options.keys() - kinds.keys():
+        raise InputError(f'unknown argument "{name}"', suggest(name, kinds))
+    given = {name: checked(name, value, kinds[name]) for name, value in options.items()}
     if (until := given.get("until", "test")) not in NAMES:
         raise InputError(f'unknown phase "{until}"', suggest(until, NAMES))
     if (shard := given.get("shard")) and shard[0] > shard[1]:

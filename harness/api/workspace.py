@@ -5,6 +5,7 @@ Each method imports its workflow itself, so that reading a log needs no containe
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, ParamSpec, TypeVar, Unpack
 
@@ -16,7 +17,7 @@ from harness.recipe.tree import as_origin, find_tree, load_port, optional_tree, 
 from harness.runs.catalog import find_run, run_before
 from harness.runs.environment import Environment, with_variables
 from harness.runs.run import Run
-from harness.runs.wording import count, some
+from harness.runs.wording import count, some, visible
 from harness.store.records import RunRecord
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     from harness.runs.forecast import Forecast
     from harness.runs.request import Request
 
-Origins = str | Sequence[str] | None  # None stands for every port of the tree
+Origins = str | Path | Sequence[str | Path] | None  # None stands for every port of the tree
 RunName = RunRecord | str | Path  # a record of this workspace, a run's id, "latest", or any run's folder
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -68,6 +69,8 @@ class Workspace:
         notify: Callable[[str], None] = lambda remark: None,
     ) -> None:
         self._given_tree, self._given_logs = (Path(path).absolute() if path else None for path in (tree, logs))
+        with suppress(OSError):  # reading a log needs no current folder
+            self._given_tree = self._given_tree or optional_tree(None)
         self._observer, self._notify = observer or Unobserved(), notify
         self._environment = with_variables(
             Environment(
@@ -161,6 +164,8 @@ class Workspace:
         from harness.api.building import write_exports
         from harness.runs.merge.runs import merge_runs
 
+        if isinstance(shards, str | Path):
+            raise InputError("a wrong argument, shards: it takes a list", "put the folder into one")
         own = (optional_tree(self._given_tree) or Path.cwd()) / "logs"
         write_exports(merged := merge_runs(map(self._word, shards), own, self.logs))
         return merged.record
@@ -228,10 +233,14 @@ class Workspace:
         from harness.api.options import settings_of
         from harness.maintain.reproducing.reproduce import Reproducer
 
-        settings = settings_of({"jobs": jobs} if jobs else {}, retest=False)
+        given: Options = {"options": options or {}}
+        settings = settings_of({**given, "jobs": jobs} if jobs else given, retest=False)
         tree, words = optional_tree(self._given_tree), list(map(self._word, targets))
+        logs = self.logs if tree or self._given_logs else None
         shows_progress = not isinstance(self._observer, Unobserved)
-        reproducer = Reproducer(tree, self.open_jail(), self._environment, settings.jobs, self._notify, shows_progress)
+        reproducer = Reproducer(
+            tree, logs, self.open_jail(), self._environment, settings.jobs, self._notify, shows_progress
+        )
         return reproducer.reproduce(words, options or {}, locked=locked)
 
     # The maintainer's tools take a request and a jail.
@@ -245,8 +254,8 @@ class Workspace:
         from harness.suites.runners.suite_keys import check_suite_keys
 
         settings = settings_of(given, retest=command in ("test", "nightly"))
-        wanted = origins(self.tree) if ports is None else map(as_origin, [ports] if isinstance(ports, str) else ports)
-        names, notes = frozenset(wanted), []
+        words = origins(self.tree) if ports is None else [ports] if isinstance(ports, str | Path) else ports
+        names, notes = frozenset(as_origin(str(word)) for word in words), []
         if (selection := settings.selection).drivers or selection.driver_files or selection.validate:
             tested = names if settings.until == "test" else ()
             check_reach((load_port(self.tree, name, given.get("options")) for name in sorted(tested)), selection)
@@ -264,7 +273,7 @@ class Workspace:
         request = load_request(self.tree, names, settings, given.get("options"), given.get("locked", False))
         for name in sorted(names):
             check_suite_keys(request.ports[name])
-        return replace(request, command=command, logs=self._given_logs, notes=tuple(notes))
+        return replace(request, command=command, logs=self._given_logs, notes=tuple(map(visible, notes)))
 
     def open_jail(self, *, may_install: bool = True, writes: bool = True) -> "Jail":
         """Without `writes`, the shared cache is only read."""

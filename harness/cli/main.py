@@ -14,7 +14,7 @@ from typing import NoReturn
 
 from harness import __version__
 from harness.cli import output
-from harness.errors import HarnessError, InputError, as_harness_error
+from harness.errors import HarnessError, HostError, InputError, as_harness_error
 from harness.report.terminal.streams import silence
 
 # Each is a module in `commands/`, imported only when it is asked for. Its docstring is its help.
@@ -98,6 +98,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:
         silence(sys.stdout)
         code = code or 128 + signal.SIGPIPE
+    except OSError as error:  # standard output is on a full disk
+        silence(sys.stdout)
+        with suppress(KeyboardInterrupt):
+            output.progress(f"standard output: {error.strerror}")
+        code = HostError.exit_code
     return code
 
 

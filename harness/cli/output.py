@@ -21,7 +21,12 @@ def printable(text: str) -> str:
 def print_json(document: object) -> None:
     """Print anything that msgspec can encode: structs, dataclasses, dictionaries."""
     sys.stdout.flush()
-    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(document, enc_hook=str), indent=1) + b"\n")
+    sys.stdout.buffer.write(msgspec.json.format(msgspec.json.encode(document, enc_hook=_as_text), indent=1) + b"\n")
+
+
+def _as_text(value: object) -> str:
+    """A path need not be UTF-8, and JSON must be."""
+    return str(value).encode(errors="backslashreplace").decode()
 
 
 def say(text: str) -> None:

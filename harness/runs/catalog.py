@@ -75,7 +75,8 @@ def list_runs(logs: Path) -> list[Path]:
 
 def kept_runs(logs: Path, before: str | None = None, damaged: list[str] | None = None) -> Iterator[Run]:
     """Newest first. One that cannot be read must not stop reports on the others; why not goes into `damaged`."""
-    for folder in reversed(list_runs(logs)):
+    named = (path for path in logs.glob("[0-9]*") if RUN_ID.fullmatch(path.name))  # even if its record is gone
+    for folder in sorted({*list_runs(logs), *named}, reverse=True):
         if before is None or folder.name < before:
             try:
                 yield Run.read(folder)

@@ -26,7 +26,7 @@ from harness.runs.run import Run
 from harness.runs.schedule.threads import Lease, build_graph, not_built
 from harness.store.needs import remember_folders
 from harness.store.products import Products
-from harness.store.records import Host, PortRecord, RunRecord
+from harness.store.records import BaselineEdit, Host, PortRecord, RunRecord
 from harness.suites.baselines.edits import apply_edits
 
 PortBuilder = Callable[[Plan, Workplace, Lease], PortRecord]
@@ -51,6 +51,7 @@ def run_ports(
         run = opened or stack.enter_context(open_run(request.logs_folder, request.command))
         folder, asked, started = run.folder, _as_asked(run.record, request), time.monotonic()
         records: dict[str, PortRecord] = {}
+        applied: dict[str, tuple[BaselineEdit, ...]] = {}
         record = replace(asked, ports=_in_order(request, records), host=host)
         write_run(folder, record)  # what a killed run leaves
         try:
@@ -64,13 +65,17 @@ def run_ports(
             for port in ports.values():
                 keep_port(port, folder)
             build_graph(ports, build, slots or request.settings.jobs, observer, records)
-            _update_baselines(request, records)
+            for origin, built in records.items():  # the one thing that a run writes to the user's tree
+                applied[origin] = apply_edits(request.ports[origin].folder, built.baseline_edits)
             record = replace(record, outcome="pass" if all(port.green for port in records.values()) else "fail")
         except KeyboardInterrupt:
-            records = {origin: replace(port, baseline_edits=()) for origin, port in records.items()}
+            record = replace(record, outcome="interrupted")
         except (HarnessError, OSError) as error:
             record = replace(record, outcome="fail", failure=failure_of("setup", as_harness_error(error)))
         finally:
+            records = {
+                origin: replace(port, baseline_edits=applied.get(origin, ())) for origin, port in records.items()
+            }
             done, engine = _in_order(request, records), jail.base.opened
             used = engine.name if engine else next((port.engine for port in done if port.engine), "")
             host = replace(host, engine=used, guarantees_off=engine.guarantees_off if engine else ())
@@ -79,13 +84,6 @@ def run_ports(
             write_run(folder, record)
             mark_latest(folder)
     return Run(folder, record)
-
-
-def _update_baselines(request: Request, records: dict[str, PortRecord]) -> None:
-    """The one thing that a run writes to the user's tree, and only once it has come to its end."""
-    for origin, port in list(records.items()):
-        applied = apply_edits(request.ports[origin].folder, port.baseline_edits)
-        records[origin] = replace(port, baseline_edits=applied)
 
 
 def _in_order(request: Request, records: dict[str, PortRecord]) -> tuple[PortRecord, ...]:

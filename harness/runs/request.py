@@ -26,6 +26,7 @@ class Request(Record, frozen=True, kw_only=True):
     settings: Settings
     command: str = "build"
     locked: bool = False
+    needs_from_cache: bool = False  # the others may come from the cache, even where the wanted ports may not
     logs: Path | None = None  # by default the tree's
     notes: tuple[str, ...] = ()  # for the record
     provenance: dict[str, bytes] = field(default_factory=dict)  # by origin: of the packages that are to be reproduced
@@ -70,7 +71,8 @@ class Planner:
     def _settings(self, port: Port) -> Settings:
         settings = self._request.settings
         if port.origin not in self._request.wanted:
-            return replace(settings, until="package", force=False, cache=True, clock_days=0)
+            cache = settings.cache or self._request.needs_from_cache
+            return replace(settings, until="package", force=False, cache=cache, clock_days=0)
         if port.origin in self._needed and POSITION[settings.until] < POSITION["package"]:
             return replace(settings, until="package")
         return settings

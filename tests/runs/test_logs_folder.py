@@ -167,3 +167,33 @@ def test_changes_that_belong_to_no_port_are_named_as_untested(tree):
     tree.add("demo/a", TEST, "comment: changed")
     result = tree.build("--changed-since", "HEAD")
     assert result.json["notes"] == ["Left out, and so untested: 1 changed file outside any port: shaders/blur.comp"]
+
+
+def test_a_night_that_lost_its_record_is_named(plain_tree, workspace):
+    plain_tree.add("demo/a")
+    first, second = (workspace.nightly().run for _ in range(2))
+    (workspace.folder(second) / "run.json").unlink()
+    third = workspace.nightly()
+    assert (third.previous, f"{second.id} is passed over" in third.summary.read_text()) == (first.id, True)
+
+
+def test_a_night_goes_on_when_its_copy_of_another_machines_night_is_damaged(plain_tree, workspace, tmp_path):
+    plain_tree.add("demo/a")
+    first = workspace.nightly().run
+    shutil.copytree(workspace.folder(first), tmp_path / "other")
+    write(workspace.folder(first), {"run.json": "{"})
+    second = workspace.nightly(previous=tmp_path / "other")
+    assert (second.exit_code, f"{first.id} is passed over" in second.summary.read_text()) == (0, True)
+
+
+def test_a_night_goes_on_when_another_machines_night_cannot_be_read(plain_tree, workspace):
+    plain_tree.add("demo/a")
+    assert "File name too long" in workspace.nightly(previous="n" * 300).summary.read_text()
+
+
+@pytest.mark.parametrize("words", ["lint --schema", "completion bash", "diff log log --json"])
+def test_output_to_a_full_disk_is_a_fault_of_the_host(plain_tree, words):
+    write(plain_tree.path, {"log": "make: done\n"})
+    with open("/dev/full", "w") as full:
+        result = plain_tree.run(*words.split(), stdout=full, env={"PYTHONUNBUFFERED": ""}, code=3)
+    assert ("No space left" in result.stderr, "Errno" in result.stderr) == (True, False)

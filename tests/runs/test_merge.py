@@ -1,5 +1,7 @@
 """Shards are written as plain records, and joined by the command."""
 
+import shutil
+
 import msgspec
 import pytest
 
@@ -159,3 +161,11 @@ def test_a_shard_that_could_not_start_is_named(plain_tree):
     shard(plain_tree, 1, port_record(A))
     shard(plain_tree, 2, outcome="fail", failure=Failure(phase="start", message="no mirror answers"))
     assert "shard 2/2 could not start: no mirror answers" in plain_tree.run("merge", "shards", code=1).stderr
+
+
+def test_a_copy_in_the_place_of_the_link_latest_is_no_second_shard(plain_tree):
+    for index, test in enumerate((A, B), 1):
+        shard(plain_tree, index, port_record(test))
+        for name in ("2026-01-01_03h00m00.000s", "latest"):
+            shutil.copytree(plain_tree.path / f"shards/{index}", plain_tree.path / f"unzipped/{index}/{name}")
+    assert plain_tree.run("merge", "unzipped", "--json").statuses() == {"a": "Pass", "b": "Pass"}

@@ -1,6 +1,7 @@
 """What is built, from where, and why; on the in-process engine."""
 
 import os
+import subprocess
 
 import msgspec
 import pytest
@@ -8,6 +9,8 @@ import pytest
 from harness import InputError, Interrupted
 from harness.engines.protocol import Exit
 from harness.inputs.changes import changes
+from harness.maintain.updating.lock import lock_ports
+from harness.maintain.updating.makeplist import make_plist
 from harness.phases.progress import Unobserved
 from harness.runs.execute import run_ports
 from harness.store.inputs import Input, read_inputs, stored_form
@@ -184,3 +187,36 @@ def test_a_wrong_argument_is_refused_by_name_before_anything_starts(port, worksp
     with pytest.raises(InputError, match=message):
         workspace.build("demo/a", **given)
     assert not workspace.logs.exists()
+
+
+def test_no_cache_holds_for_the_ports_that_are_only_needed_too(plain_tree, workspace):
+    plain_tree.add("demo/low", "build: {script: date +%N > out}", STAGE_OUT)
+    plain_tree.add("demo/a", "depends: {build: demo/low}")
+    assert workspace.build("demo/a", cache=False).outcome == "pass"
+    assert list(plain_tree.cache.glob("entries/*/*")) == []
+    workspace.build("demo/a")
+    assert [port.status for port in workspace.build("demo/a", cache=False).ports] == ["built", "built"]
+
+
+def test_a_record_names_no_edit_of_a_baseline_that_could_not_be_made(port, workspace):
+    write(port, {"tests/t": "false"})
+    workspace.engine.before_job = lambda job: write(port, {"baselines": "in the folder's place"})
+    run = workspace.test("demo/a", update_baseline=True)
+    assert (run.outcome, run.ports[0].baseline_edits) == ("fail", ())
+
+
+def test_a_changed_file_whose_name_is_not_utf_8_is_named(port, workspace):
+    for words in (["init", "-q"], ["add", "."], ["commit", "-qm", "x"]):
+        git = ["git", "-c", "user.name=t", "-c", "user.email=t@example.org"]
+        subprocess.run([*git, *words], cwd=workspace.tree, check=True)
+    write(workspace.tree, {"caf\udce9.txt": ""})
+    assert "caf\\udce9.txt" in workspace.build(changed_since="HEAD").notes[-1]
+
+
+def test_a_maintainers_tool_keeps_wrong_input_apart_from_a_failed_port(plain_tree, workspace):
+    low = plain_tree.add("demo/low")
+    plain_tree.add("demo/a", "depends: {build: demo/low}")
+    lock_ports(workspace.request("demo/a", {}), workspace.open_jail(), Unobserved(), print)
+    write(low, {"recipe.yaml": "name: low\nversion: 1\ndepends: {build: cc}\n"})
+    with pytest.raises(InputError, match="does not pin"):
+        make_plist(workspace.request("demo/a", {"locked": True}), workspace.open_jail(), Unobserved())

@@ -20,7 +20,7 @@ from harness.runs.build.port import Workplace, build_port
 from harness.runs.execute import run_ports
 from harness.runs.request import Request
 from harness.runs.schedule.threads import Lease, not_built
-from harness.store.records import Failure, PortRecord
+from harness.store.records import BAD_INPUT, Failure, PortRecord
 
 
 class State(NamedTuple):
@@ -34,7 +34,7 @@ class State(NamedTuple):
 
 
 def _error_of(subject: str, failure: Failure) -> HarnessError:
-    kind = HostError if failure.host_fault else PortError
+    kind = HostError if failure.host_fault else InputError if failure.kind == BAD_INPUT else PortError
     return kind(f"{subject} failed in {failure.phase}: {failure.message}", failure.hint)
 
 

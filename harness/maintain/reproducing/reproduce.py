@@ -41,6 +41,7 @@ class Reproduction(Record, frozen=True, kw_only=True):
 @dataclass(frozen=True)
 class Reproducer:
     tree: Path | None  # the user's own, if there is one
+    logs: Path | None  # where runs are found by name, and where builds that differ are kept
     jail: Jail
     environment: Environment
     jobs: int
@@ -50,10 +51,7 @@ class Reproducer:
     def reproduce(self, targets: Sequence[str], options: Mapping[str, bool], *, locked: bool) -> Reproduction:
         if not targets:
             raise InputError("there is nothing to reproduce", "give a port's origin, a .deb or a run")
-        logs = self.tree / "logs" if self.tree and os.access(self.tree, os.W_OK) else None
-        if logs:
-            logs.mkdir(exist_ok=True)
-        keep, verdicts = Path(tempfile.mkdtemp(prefix="reproduce-", dir=logs)), list[Verdict]()
+        keep, verdicts = self._new_folder(), list[Verdict]()
         try:
             for target in targets:
                 with self.jail.cache.scratch() as scratch:
@@ -64,10 +62,17 @@ class Reproducer:
                 remove_tree(keep)
         return Reproduction(reproducible=same, ports=tuple(verdicts), folder=None if same else keep)
 
+    def _new_folder(self) -> Path:
+        if self.logs:
+            with suppress(OSError):  # the tree may be read-only
+                self.logs.mkdir(parents=True, exist_ok=True)
+                return Path(tempfile.mkdtemp(prefix="reproduce-", dir=self.logs))
+        return Path(tempfile.mkdtemp(prefix="reproduce-"))
+
     def _one(
         self, target: str, options: Mapping[str, bool], locked: bool, scratch: Path, keep: Path
     ) -> Iterator[Verdict]:
-        run = locate_run(target, self.tree and self.tree / "logs")
+        run = locate_run(target, self.logs)
         second = Machine(self.jail.engine.name, self.jobs, elsewhere=True)
         if options and (run or target.endswith(".deb")):
             raise InputError(f"{target}: is rebuilt with the options that it records", "leave out --option")

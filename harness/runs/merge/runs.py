@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from harness.errors import InputError, PortError
 from harness.recipe.tree import load_port
-from harness.runs.catalog import find_run, mark_latest, new_run, runs_below, write_run
+from harness.runs.catalog import find_run, locate_run, mark_latest, new_run, runs_below, write_run
 from harness.runs.folder import PACKAGES, TREE, write_index
 from harness.runs.merge.differences import ALIKE_HINT, check_set, differences
 from harness.runs.merge.ports import leading, merge_ports
@@ -23,14 +23,18 @@ _OF_ONE_SHARD = (RECORD, f"{PACKAGES}/Packages", "junit.xml", "results.csv", "su
 
 
 def merge_runs(given: Iterable[str | Path], logs: Path, into: Path) -> Run:
-    """Each of `given` is a shard's run, its name in `logs`, or a folder that holds some.
+    """Each of `given` is a shard's run, its name in `logs` or `into`, or a folder that holds some.
 
     The joined run is a new one in `into`. Nothing is written if the shards do not add up.
     """
-    folders = {folder for each in given for folder in runs_below(Path(each)) or [find_run(str(each), logs)]}
+    found = (runs_below(Path(each)) or [locate_run(each, logs) or find_run(each, into)] for each in given)
+    folders = {folder for some in found for folder in some}
     if not folders:
         raise InputError("there is nothing to merge", "give the run of each shard")
-    runs = sorted(map(Run.read, sorted(folders)), key=lambda run: run.record.shard or (0, 0))
+    runs: list[Run] = []
+    for run in sorted(map(Run.read, sorted(folders)), key=lambda run: run.record.shard or (0, 0)):
+        if all(run.record != other.record for other in runs):  # a zip file has a copy in the place of `latest`
+            runs.append(run)
     check_set(runs)
     joined = [_join(port.name, runs) for port in runs[0].record.ports]
     ports = tuple(port for port, _ in joined)

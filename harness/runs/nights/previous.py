@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote, urlsplit, urlunsplit
 
 from harness.credentials import without_credentials
-from harness.errors import HarnessError, InputError, PortError
+from harness.errors import HarnessError, InputError, PortError, as_harness_error
 from harness.runs.catalog import runs_below
 from harness.runs.nights import history
 from harness.runs.run import RECORD, Run
@@ -16,16 +16,18 @@ from harness.store.files import inside
 _ARCHIVES = (".zip", ".tar", ".tgz", ".tar.gz", ".tar.xz", ".tar.bz2", ".tar.zst")
 
 
-def adopt(source: str, logs: Path) -> tuple[Path | None, str | None]:
-    """Copy the complete runs at a path or a URL. Gives the folder of the newest, or else why there is none."""
-    logs.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=logs, prefix=".previous-") as scratch:
-        try:
+def adopt(source: str, logs: Path) -> tuple[Run | None, str | None]:
+    """Copy the complete runs at a path or a URL. Gives the newest, or else why there is none."""
+    try:
+        logs.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=logs, prefix=".previous-") as scratch:
             runs = [Run.read(folder) for folder in runs_below(_local(source, Path(scratch)))]
-        except HarnessError as error:
-            return None, error.message
-        adopted = [_copy(run, logs, Path(scratch)) for run in runs if run.complete]
-    return (max(adopted), None) if adopted else (None, f"{without_credentials(source)} holds no complete run")
+            adopted = [_copy(run, logs, Path(scratch)) for run in runs if run.complete]
+        if adopted:
+            return Run.read(max(adopted)), None
+    except (HarnessError, OSError) as error:
+        return None, as_harness_error(error).message
+    return None, f"{without_credentials(source)} holds no complete run"
 
 
 def _copy(run: Run, logs: Path, scratch: Path) -> Path:
