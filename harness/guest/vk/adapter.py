@@ -38,7 +38,7 @@ class Link:
 
 
 class Adapter:
-    def __init__(self, instance: Any, handle: Any) -> None:
+    def __init__(self, instance: Any, handle: Any, instance_version: str) -> None:
         self.instance, self.handle = instance, handle
         basic = vk.vkGetPhysicalDeviceProperties(handle)
         self.name: str = basic.deviceName
@@ -48,7 +48,8 @@ class Adapter:
         for name in _LIMITS:
             value = getattr(basic.limits, name)
             self.limits |= {name: value} if isinstance(value, int) else {f"{name}[{i}]": value[i] for i in range(3)}
-        api = next(version for version in reversed(VERSIONS) if _packed(version) <= basic.apiVersion)
+        newest = min(basic.apiVersion, _packed(instance_version))
+        api = next(version for version in reversed(VERSIONS) if _packed(version) <= newest)
         extensions = {each.extensionName for each in vk.vkEnumerateDeviceExtensionProperties(handle, None)}
 
         subgroup = self._properties(vk.VkPhysicalDeviceSubgroupProperties())
@@ -119,12 +120,14 @@ def _dotted(version: int) -> str:
 
 def adapters() -> list[Adapter]:
     """The devices of Vulkan 1.1 or newer, hardware first. Empty where the loader finds no driver."""
-    application = vk.VkApplicationInfo(pApplicationName="harness", apiVersion=_packed(VERSIONS[-1]))
-    try:
-        instance = vk.vkCreateInstance(vk.VkInstanceCreateInfo(pApplicationInfo=application), None)
-        handles = vk.vkEnumeratePhysicalDevices(instance)
-    except (vk.VkErrorIncompatibleDriver, vk.VkErrorInitializationFailed):
-        return []
-    oldest = _packed("1.1")
-    found = [Adapter(instance, each) for each in handles if vk.vkGetPhysicalDeviceProperties(each).apiVersion >= oldest]
-    return sorted(found, key=lambda adapter: list(_KINDS.values()).index(adapter.kind))
+    for version in reversed(VERSIONS[1:]):  # some drivers refuse a version that is newer than their own
+        application = vk.VkApplicationInfo(pApplicationName="harness", apiVersion=_packed(version))
+        try:
+            instance = vk.vkCreateInstance(vk.VkInstanceCreateInfo(pApplicationInfo=application), None)
+            handles = vk.vkEnumeratePhysicalDevices(instance)
+        except (vk.VkErrorIncompatibleDriver, vk.VkErrorInitializationFailed):
+            continue
+        usable = (each for each in handles if vk.vkGetPhysicalDeviceProperties(each).apiVersion >= _packed("1.1"))
+        found = [Adapter(instance, each, version) for each in usable]
+        return sorted(found, key=lambda adapter: list(_KINDS.values()).index(adapter.kind))
+    return []
