@@ -2,7 +2,7 @@
 
 examples:
   harness test misc/hello -k Convolution --driver lavapipe
-  harness test misc/hello --full --validate
+  harness test misc/hello --full
   harness test --all --shard 2/4
 """
 

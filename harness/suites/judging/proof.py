@@ -1,4 +1,4 @@
-"""Weighs a test's own result against what the witness and the validation layer saw."""
+"""Checks a test's own result against what the witness and the validation layer saw."""
 
 import posixpath
 

@@ -52,11 +52,11 @@ class SuiteAttempts:
         session: Session,
         suite: Suite,
         executor: Executor,
-        weigh: Callable[[Result], TestRecord],
+        check_proof: Callable[[Result], TestRecord],
         baseline: Baseline,
     ) -> None:
         self._session, self._suite, self._executor = session, suite, executor
-        self._weigh, self._baseline = weigh, baseline
+        self._check_proof, self._baseline = check_proof, baseline
         self._cases: set[str] = set()
         self._batches: list[Batch] = []
         self._tries: dict[str, list[_Try]] = {}
@@ -175,7 +175,7 @@ class SuiteAttempts:
             batch = batches[result.batch]
             if result.name in self._cases and result.name not in batch.names and result.status not in FAILED:
                 continue  # the runner added it, as ctest does a fixture
-            for new in self._weighed(result, batch):
+            for new in self._checked(result, batch):
                 old = found.setdefault(new.test.name, new)
                 if _SEVERITY.index(new.test.status) > _SEVERITY.index(old.test.status):
                     found[new.test.name] = new
@@ -183,12 +183,12 @@ class SuiteAttempts:
             found |= {n: self._absent(n, batch, "Missing", "no result") for n in batch.names if n not in found}
         return found
 
-    def _weighed(self, result: Result, batch: Batch) -> Iterable[_Try]:
-        test = self._weigh(result)
+    def _checked(self, result: Result, batch: Batch) -> Iterable[_Try]:
+        test = self._check_proof(result)
         yield _Try(test, batch, result)
         if result.status in FAILED and result.misuses and self._expected(test):
             # A baseline's line excuses one fault, and this test has two.
-            misuse = self._weigh(dataclasses.replace(result, name=f"{result.name} (validation)", status="Skip"))
+            misuse = self._check_proof(dataclasses.replace(result, name=f"{result.name} (validation)", status="Skip"))
             if not misuse.green:
                 yield _Try(misuse, batch, result)
 
@@ -223,4 +223,4 @@ class SuiteAttempts:
 
     def _absent(self, name: str, batch: Batch, status: Status, reason: str) -> _Try:
         result = Result(name=name, status=status, reason=reason)
-        return _Try(structs.replace(self._weigh(result), status=status, message=reason), batch, result)
+        return _Try(structs.replace(self._check_proof(result), status=status, message=reason), batch, result)

@@ -54,8 +54,8 @@ class SuiteRunner:
                     )
                 executor = Executor(session, runnable(suite), job, self._tree, scratch, label(suite.name, name))
                 shaders = ShaderNames(session.manifest, session.modules)
-                weigh = functools.partial(check_proof, suite=suite, driver=identity, names=shaders, validate=validate)
-                attempted = SuiteAttempts(session, suite, executor, weigh, baseline).run()
+                check = functools.partial(check_proof, suite=suite, driver=identity, names=shaders, validate=validate)
+                attempted = SuiteAttempts(session, suite, executor, check, baseline).run()
             except Refusal as failure:
                 error = str(failure).strip()
         record = SuiteRecord(
