@@ -32,10 +32,13 @@ _CACHE_LABEL, _SESSION_LABEL = "harness.cache", "harness.session"
 def _daemon(doing: str) -> Iterator[None]:
     try:
         yield
+    except BrokenPipeError:  # the reader of our own output has left; the SDK wraps those of the daemon's socket
+        raise
+    except APIError as error:  # the daemon runs, and has answered
+        raise HostError(f"Docker could not {doing}: {error.explanation}") from None
     except (DockerException, requests.RequestException, ConnectionError) as error:
-        reason = error.explanation if isinstance(error, APIError) else error
         hint = "start Docker, and check DOCKER_HOST and that you may use its socket"
-        raise HostError(f"Docker could not {doing}: {reason}", hint) from None
+        raise HostError(f"Docker could not {doing}: {error}", hint) from None
 
 
 class Docker:
@@ -85,6 +88,8 @@ class Docker:
                 with self._attached(container, job) as (stream, guard):
                     limit = relay(Attachment(stream, resize if terminal else None), guard)
                 code = 137 if limit else int(self._api.wait(container)["StatusCode"])
+                if not limit and self._api.inspect_container(container)["State"]["OOMKilled"]:
+                    limit = "memory"
                 return exit_status(Exit(code, limit or guard.passed()), job.limits)
             finally:
                 self._remove(container)

@@ -1,6 +1,7 @@
 """Each load here ends by itself and is small, so a limit that fails to hold harms nothing."""
 
 import os
+import subprocess
 import tempfile
 
 import docker
@@ -120,3 +121,9 @@ def test_the_default_limits_hold_where_docker_discards_them(without_control_grou
     monkeypatch.setattr(limits, "_default_allowance", lambda: limits.Allowance(64 * MIB, 30))
     assert without_control_groups("true", Limits()).ok
     assert without_control_groups(HOG, Limits()).limit == "memory"
+
+
+@pytest.mark.parametrize("place", ["bwrap", "docker"], indirect=True)
+def test_a_shell_names_the_memory_limit_that_it_met(place):
+    command = place.command(HOG, interact=True, memory=64 * MIB)
+    assert b"raise --memory" in subprocess.run(command, env=place.env, input=b"", capture_output=True).stderr

@@ -95,3 +95,10 @@ def test_a_command_need_not_read_its_input(place):
     command = place.command("exec <&-; sleep 0.2; echo done", interact=True)
     done = subprocess.run(command, env=place.env, input=b"x" * 2_000_000, capture_output=True, timeout=120)
     assert (done.returncode, done.stdout) == (0, b"done\n")
+
+
+@pytest.mark.parametrize("place", ["bwrap", "docker"], indirect=True)
+def test_a_reader_that_leaves_is_no_fault_of_the_engine(place):
+    command = place.command("yes", interact=True, first="os.dup2((ends := os.pipe())[1], 1); os.close(ends[0])")
+    said = subprocess.run(command, env=place.env, input=b"", capture_output=True, timeout=120).stderr
+    assert (b"BrokenPipeError" in said, b"HostError" in said) == (True, False)
