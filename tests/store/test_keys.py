@@ -1,5 +1,6 @@
 import os
 import stat
+import subprocess
 
 import dask.config
 import distributed
@@ -10,6 +11,7 @@ from harness.errors import InputError
 from harness.maintain.host.keys import make_keys
 from harness.runs.schedule.cluster import connect
 from harness.runs.schedule.tls import security_for
+from tests.support.tree import write
 
 
 @pytest.fixture
@@ -92,3 +94,12 @@ def test_a_scheduler_admits_its_own_keys_from_any_place_and_no_others(keys, tmp_
             assert reaches(cluster.scheduler_address)
         monkeypatch.setitem(os.environ, "HARNESS_CLUSTER_KEYS", text)
         assert reaches(cluster.scheduler_address)
+
+
+@pytest.mark.parametrize("ignored", [None, "build"])
+def test_git_sees_no_secret_that_is_made_in_a_folder_of_a_checkout(tmp_path, ignored):
+    subprocess.run(["git", "init", "-q", tmp_path], check=True)
+    write(tmp_path, {"ci/own": "", "ci/build": "", **({"ci/.gitignore": ignored} if ignored else {})})
+    make_keys(tmp_path / "ci")
+    seen = subprocess.run(["git", "ls-files", "-o", "--exclude-standard"], cwd=tmp_path / "ci", capture_output=True)
+    assert {*seen.stdout.decode().split()} == {".gitignore", "own", "signing.pub", "build"} - {ignored}

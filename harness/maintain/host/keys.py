@@ -33,6 +33,9 @@ def make_keys(folder: Path) -> MadeKeys:
     if not folder.exists():
         make_folder(folder, 0o700)
         _create(folder / ".gitignore", "*\n")  # the folder may lie in a checkout
+    elif secrets := [name for name in (SECRET_FILE, CLUSTER_FILE) if name not in kept]:
+        with (folder / ".gitignore").open("a", encoding="ascii") as ignored:  # what else is there is the user's
+            ignored.write("".join(f"\n/{name}" for name in secrets) + "\n")
     if SECRET_FILE not in kept:
         _create(folder / SECRET_FILE, secret_text(Ed25519PrivateKey.generate()) + "\n")
     public = public_text(read_secret(read_text(folder / SECRET_FILE), str(folder / SECRET_FILE)))
