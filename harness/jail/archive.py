@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from harness.errors import HostError
-from harness.jail.base import Base
 from harness.jail.jobs import Log
 from harness.store.files import file_digest
 from harness.store.records import DebianPackage
+
+if TYPE_CHECKING:
+    from harness.jail.base import Base
 
 GONE_HINT = (
     "if the archive has moved on, `harness jail update` takes the newer version; for an old one, set "
@@ -16,7 +19,7 @@ GONE_HINT = (
 
 
 class Archive:
-    def __init__(self, base: Base) -> None:
+    def __init__(self, base: "Base") -> None:
         self._base = base
 
     def packages(self, packages: Sequence[DebianPackage], log: Log) -> list[Path]:

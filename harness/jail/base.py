@@ -12,6 +12,7 @@ from msgspec.structs import replace
 
 from harness.engines.protocol import Engine, Root
 from harness.errors import HostError, InputError
+from harness.jail.archive import Archive
 from harness.jail.distributions.protocol import Distribution
 from harness.jail.distributions.table import DEFAULT
 from harness.jail.jobs import Log
@@ -129,6 +130,8 @@ class Base:
     def update(self) -> BaseRecord:
         with self._guard:
             self._record = self._make(again=True)
+            # Runs name these too, and the next update drops the base system just when Debian has dropped one of them.
+            Archive(self).packages([package for package in self._record.packages if package.path], self.notify)
             return self._record
 
     @property

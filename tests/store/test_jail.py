@@ -67,3 +67,9 @@ def test_last_words_with_no_line_feed_reach_the_error(new_cache):
     driver = Driver(name="broken", install=("dpkg",), fill="printf 'first\\nlast words'; false")
     with pytest.raises(HostError, match="first\nlast words"):
         provide(jail, plan_driver(jail, driver, jail.resolve([])), print)
+
+
+def test_an_update_keeps_the_base_systems_own_packages_for_the_runs_that_will_name_them(new_cache):
+    folder = new_cache(private=True)
+    packages = jail_in(folder).base.update().packages
+    assert len(jail_in(folder, offline=True).download(packages, print)) == len(packages) > 0
