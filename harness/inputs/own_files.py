@@ -32,7 +32,8 @@ def build_entries(port: Port) -> Iterator[Entry]:
     tops = {os.path.normpath(str(s.path)): local_path(port, s) for s in port.recipe.source if s.path}
     if (port.folder / "files").is_dir():
         tops["files"] = port.folder.joinpath("files").resolve()
-    recipe = os.path.realpath(port.folder / RECIPE)  # it may be a link to a file that lies among the sources
+    # It may be a link to a file that lies among the sources.
+    recipe = None if port.snapshot_of else os.path.realpath(port.folder / RECIPE)
     for top, path in sorted(tops.items()):
         yield Entry(top, path)
         for name, entry in walk(path) if path.is_dir() else ():

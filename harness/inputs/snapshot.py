@@ -22,7 +22,9 @@ def freeze(port: Port, tree: Path) -> Port:
     """The port in a tree of its own, where no later edit reaches it."""
     frozen = replace(port, tree=tree, snapshot_of=port.home)
     plist = [Entry("pkg-plist", path.resolve())] if (path := port.folder / "pkg-plist").is_file() else []
-    _lay_out(port, frozen, [*build_entries(port), *test_entries(port), *plist], _copy)
+    # Where the tests are a part of the source, the build must see their links as links.
+    entries = {entry.name: entry for entry in (*test_entries(port), *build_entries(port), *plist)}
+    _lay_out(port, frozen, entries.values(), _copy)
     # These two were parsed before, and what was parsed is what counts.
     (frozen.folder / RECIPE).write_text(port.text, encoding="utf-8")
     if distinfo := format_distinfo(port.distinfo):

@@ -49,14 +49,3 @@ def load_graph(tree: Path, wanted: Iterable[str], options: Mapping[str, bool] | 
         first = ring.index(min(ring))  # the same cycle reads the same from any of its ports
         cycle = " -> ".join([*ring[first:], *ring[: first + 1]])
         raise InputError(f"dependency cycle: {cycle}", "remove one of these dependencies") from None
-
-
-def closure(ports: Mapping[str, Port], names: Iterable[str]) -> list[str]:
-    """The ports among the names, with those that they need in order to run."""
-    found = list(dict.fromkeys(filter(is_port, names)))
-    seen = set(found)
-    for origin in found:
-        more = [name for name in dependencies(ports[origin], RUN_KINDS) if is_port(name) and name not in seen]
-        found += more
-        seen.update(more)
-    return sorted(found)

@@ -286,7 +286,3 @@ def shown(path: Path) -> str:
     """The path as the user would type it here."""
     here = Path.cwd()
     return str(path.relative_to(here) if path.is_relative_to(here) else path)
-
-
-def load_yaml(path: Path, type_: type[T], substitutions: Mapping[str, str] | None = None) -> T:
-    return Document(path).read(type_, substitutions)

@@ -160,3 +160,10 @@ def test_a_plain_lock_keeps_what_is_pinned_for_other_options(tree):
     tree.run("lock", "demo/a")
     for words in ([], ["--option=C=ON"]):
         tree.build("demo/a", "--locked", *words)
+
+
+def test_a_link_among_the_tests_stays_a_link_where_they_are_a_part_of_the_source(plain_tree, workspace):
+    build = "build: {script: readlink tests/t > out}"
+    folder = plain_tree.add("demo/a", "source: [{path: .}]", build, STAGE_OUT, files={"t": "", "tests/other": ""})
+    (folder / "tests/t").symlink_to("../t")
+    assert workspace.installed(workspace.build(), "share/a/out") == "../t\n"
