@@ -144,6 +144,12 @@ def test_a_rejected_addition_is_redone_by_adding_its_line(shell, upstream):
     assert opened.save("sed -i -E '/20|all/a free(name);' a") == ["written"]
 
 
+def test_a_hunk_that_is_redone_to_the_letter_counts_however_its_lines_are_paired(shell):
+    patch = "--- a.orig\n+++ a\n@@ -1,4 +1,5 @@\n gone\n-old\n-{\n+new\n+{\n+more\n end\n"
+    opened = shell({"a": "top\nold\n{\nend\n"}, {"patch-a": patch})
+    assert opened.save("sed -i -e s/old/new/ -e '3a more' a") == ["written"]
+
+
 def test_a_shell_whose_files_are_gone_has_no_edits(shell):
     opened = shell({"a": TEXT}, {"patch-a": FIX})
     remove_tree(opened.tree.source)

@@ -122,15 +122,15 @@ def _of_its_lines(change: Replacement, before: list[bytes], edits: list[_Edit]) 
     """The edits of the lines that the change replaces, or of their like where upstream has changed them."""
     if not (wanted := [line for line in change.removed if line]):
         return edits
-    if set(wanted) <= set(before):
-        return [edit for edit in edits if not set(wanted).isdisjoint(edit.change.removed)]
     written_out = set(change.added) - {b""}
-    return [
-        edit
-        for edit in edits
-        if written_out.intersection(edit.change.added)
-        or any(difflib.get_close_matches(line, edit.change.removed, n=1) for line in wanted)
-    ]
+    if set(wanted) <= set(before):
+        own = [edit for edit in edits if not set(wanted).isdisjoint(edit.change.removed)]
+        if not own:
+            return []
+    else:
+        own = [edit for edit in edits if any(difflib.get_close_matches(line, edit.change.removed) for line in wanted)]
+    # Lines can be paired in several ways, so one replacement may be several edits.
+    return [edit for edit in edits if edit in own or written_out.intersection(edit.change.added)]
 
 
 def _together(edits: list[_Edit]) -> _Evidence:
