@@ -20,7 +20,7 @@ from harness.runs.nights.previous import adopt
 from harness.runs.nights.prune import prune
 from harness.runs.run import Run
 from harness.store.files import write_atomic
-from harness.store.records import Record, RunRecord
+from harness.store.records import Failure, Outcome, Record, RunRecord
 
 
 class Night(Record, frozen=True, kw_only=True):
@@ -54,11 +54,10 @@ def run_night(
             tonight = build(opened)
         except (HarnessError, OSError) as error:
             failure = failure_of("setup", as_harness_error(error))
-            _leave_word(Run(opened.folder, replace(opened.record, outcome="fail", failure=failure)), notes)
+            _leave_word(opened.folder, "fail", failure, notes)
             raise
         except KeyboardInterrupt:
-            _leave_word(opened, notes)
-            raise Interrupted(opened.record) from None
+            raise Interrupted(_leave_word(opened.folder, "interrupted", None, notes)) from None
         diff = compare(previous, tonight) if previous else None
         past = history.carry_on(tonight, previous, notes)
         since_good = history.since_last_good(tonight, past, compare)
@@ -81,9 +80,11 @@ def run_night(
     )
 
 
-def _leave_word(run: Run, notes: list[str]) -> None:
-    """Of a night that got to no port."""
+def _leave_word(folder: Path, outcome: Outcome, failure: Failure | None, notes: list[str]) -> RunRecord:
+    """Of a night that was stopped before its ports or after them. What it had recorded stays."""
+    run = Run(folder, replace(Run.read(folder).record, outcome=outcome, failure=failure))
     write_run(run.folder, run.record)
     write_exports(run)
     write_atomic(run.folder / "summary.md", summary_markdown(run, None, None, History(), {}, notes).encode())
     write_site(run, run.folder / "report", None, None, History(), {})
+    return run.record

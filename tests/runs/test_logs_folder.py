@@ -197,3 +197,15 @@ def test_output_to_a_full_disk_is_a_fault_of_the_host(plain_tree, words):
     with open("/dev/full", "w") as full:
         result = plain_tree.run(*words.split(), stdout=full, env={"PYTHONUNBUFFERED": ""}, code=3)
     assert ("No space left" in result.stderr, "Errno" in result.stderr) == (True, False)
+
+
+def test_a_night_that_is_stopped_after_its_last_port_keeps_its_results(plain_tree, workspace, monkeypatch):
+    def interrupt(run):
+        raise KeyboardInterrupt
+
+    plain_tree.add("demo/a", TEST)
+    monkeypatch.setattr("harness.api.building.write_exports", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        workspace.nightly()
+    record = workspace.record()
+    assert (record.outcome, [test.status for port in record.ports for test in port.tests]) == ("interrupted", ["Pass"])
