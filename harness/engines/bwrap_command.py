@@ -13,7 +13,7 @@ from msgspec import Struct
 from harness.engines.census import Process
 from harness.engines.identity import HOSTNAME
 from harness.engines.limits import allowance, process_backstop
-from harness.engines.process import Launch
+from harness.engines.process import DEFAULT_SIGNALS, Launch
 from harness.engines.protocol import Job, Mount
 
 UID = 1000
@@ -63,7 +63,7 @@ def launch(
         argv += ["/usr/bin/prlimit", f"--nproc={process_backstop(job.limits)}", "--"]
     with ExitStack() as opened:
         written = [*disks, *(mount.source for mount in job.mounts if mount.writable)]
-        yield Launch([*argv, *job.argv], written, _OwnTemporary(opened))
+        yield Launch([*argv, *DEFAULT_SIGNALS, *job.argv], written, _OwnTemporary(opened))
 
 
 def _mounting(mounts: Sequence[Mount]) -> Iterator[str]:

@@ -19,6 +19,8 @@ from harness.engines.protocol import Exit, Job, Limit, Output
 from harness.engines.relay import exit_status, on_terminal, relay
 from harness.engines.watch import watch
 
+DEFAULT_SIGNALS = ("/usr/bin/env", "--default-signal")  # or a job would ignore those that its caller does
+
 
 class Launch(Struct, frozen=True):
     """The command must hold its output open until it ends, and take the job's processes along when it dies."""

@@ -76,6 +76,11 @@ def test_keys_signals_and_the_windows_size_reach_the_shell(place):
     assert terminal.close() == (130, True)
 
 
+def test_a_job_ignores_no_signal_though_its_caller_does(place):
+    as_under_nohup = "import signal; [signal.signal(number, signal.SIG_IGN) for number in (1, 2, 3)]"
+    assert int(place.run("grep SigIgn /proc/$$/status", first=as_under_nohup).output.split()[1], 16) & 0xFFFF == 0
+
+
 def test_with_its_output_piped_a_command_has_no_terminal_at_all(place):
     first = "os.dup2(os.open('/dev/null', os.O_WRONLY), 1)"
     look = "{ [ -t 0 ] && echo input; [ -t 2 ] && echo errors; (: > /dev/tty) 2>/dev/null && echo control; } > seen"

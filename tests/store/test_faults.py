@@ -69,11 +69,11 @@ def test_a_killed_run_never_spoils_the_next(tree, web, engine, request):
         wait_until(lambda: not [c for c in client.api.containers(all=True) if mark in c["Command"]], 20)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
 def test_an_interrupt_leaves_a_readable_record(tree, web, engine, number):
     mark = f"mark-{uuid.uuid4().hex}"
     add(tree, web, mark, "echo waiting; sleep 600")
-    process = tree.start("build", "demo/a", preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+    process = tree.start("build", "demo/a", preexec_fn=lambda: signal.signal(number, signal.SIG_DFL))
     wait_until(lambda: any("waiting" in log.read_text() for log in tree.path.glob("logs/*/*.log")))
     process.send_signal(number)
     assert tree.finish(process).code == 130

@@ -11,7 +11,7 @@ from harness.engines.none import landlock, visible
 from harness.engines.none.copies import exclusive_paths, placed
 from harness.engines.none.seccomp import network_filter
 from harness.engines.none.temporary import FOLDERS, SharedTemporary, forget_files
-from harness.engines.process import Launch
+from harness.engines.process import DEFAULT_SIGNALS, Launch
 from harness.engines.protocol import Job
 from harness.store.cache import Cache
 
@@ -56,7 +56,7 @@ class AsRoot:
             keeper += [str(UID), " ".join(map(str, _gpu_groups())), str(process_backstop(job.limits))]
             keeper += ["".join(map(str, rules)), "" if job.network else (self._filter or b"").hex(), job.cwd]
             variables = {"GIT_CONFIG_NOSYSTEM": "1"} | job.env  # git gives up on a file that it sees and may not read
-            command = ["/usr/bin/env", "-i", *(f"{name}={value}" for name, value in variables.items()), *job.argv]
+            command = [*DEFAULT_SIGNALS, "-i", *(f"{name}={value}" for name, value in variables.items()), *job.argv]
             yield Launch([*keeper, *command], [*written, FOLDERS[0]], temporary, tuple(rules))
 
     def _rights(self, mounted: Sequence[Path], writable: Sequence[Path]) -> dict[Path, int]:
