@@ -54,6 +54,16 @@ def test_a_failed_download_leaves_nothing_that_stops_the_next_run(tree, web, ans
     assert tree.build("demo/hello").port()["status"] == "built"
 
 
+def test_offline_tries_a_sources_local_places_and_no_other(tree, web):
+    local, remote = (tree.path / NAME).as_uri(), web.add("/" + NAME, DATA)
+    add(tree, f"{{url: ['{local}', '{remote}'], mirrors: ['{web.url}/']}}")
+    assert tree.build("demo/hello", "--offline", code=None).code != 0
+    write(tree.path, {NAME: DATA})
+    add(tree, f"{{url: '{remote}', mirrors: ['{local}']}}")
+    tree.build("demo/hello", "--offline")
+    assert web.requests == []
+
+
 def test_mirrors_are_tried_and_their_credentials_reach_nothing(tree, web):
     secret = web.url.replace("//", "//user:hunter2@")
     web.add("/wrong/" + NAME, tarball({"out": "other"}))

@@ -3,6 +3,7 @@
 import functools
 from collections.abc import Callable, Mapping
 from pathlib import Path
+from urllib.parse import quote
 
 from harness.errors import PortError
 from harness.jail.jail import Jail
@@ -10,6 +11,7 @@ from harness.phases.context import Context
 from harness.phases.progress import Observer, show_download
 from harness.phases.result import PhaseResult
 from harness.recipe.port import Port
+from harness.recipe.schema import Source
 from harness.sources.distfiles import distfile_of, downloaded
 from harness.sources.stored import find_distfile, keep_distfile
 from harness.store.files import file_digest
@@ -44,7 +46,9 @@ def _fetch(port: Port, jail: Jail, scratch: Path, log: Log, observer: Observer) 
         from harness.jail.providers.apt.settings import host_settings
         from harness.sources.fetch import Fetcher
 
-        if not (source.url and source.url[0].startswith("file:")):
+        if jail.base.offline and (local := _local_places(source, file.name)):
+            source = local
+        else:
             jail.base.need_network(file.name)
         folder = scratch / f"download{number}"
         folder.mkdir()
@@ -53,6 +57,12 @@ def _fetch(port: Port, jail: Jail, scratch: Path, log: Log, observer: Observer) 
         )
         distfiles[file.name] = fetcher.fetch(source, folder, file)
     return distfiles
+
+
+def _local_places(source: Source, name: str) -> Source | None:
+    places = [*source.url, *(url + quote(name) if url.endswith("/") else url for url in source.mirrors)]
+    local = tuple(url for url in places if url.startswith("file:"))
+    return Source(url=local, file=name) if local else None
 
 
 def _verify(port: Port, jail: Jail, fetched: Mapping[str, Path], log: Log) -> dict[str, Path]:
