@@ -7,13 +7,12 @@ import statistics
 import subprocess
 import sys
 import time
-from argparse import Namespace
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from harness.cli.context import open_jail
+from harness import Workspace
 from harness.engines.protocol import Job
 from harness.jail.jail import Jail
 
@@ -101,7 +100,7 @@ def need(program: str, source: str) -> None:
 
 @contextmanager
 def bubblewrap() -> Iterator[Jail]:
-    with open_jail(Namespace(engine="bwrap", base_image=None, offline=False, shared_cache=None)) as jail:
+    with closing(Workspace(engine="bwrap").open_jail()) as jail:
         yield jail
 
 

@@ -5,7 +5,7 @@ Each method imports its workflow itself, so that reading a log needs no containe
 
 import functools
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, ParamSpec, TypeVar, Unpack
 
@@ -126,7 +126,8 @@ class Workspace:
         request = self.request(ports, given, changed_since=changed_since)
         for note in request.notes:
             self._notify(note)
-        return list(forecast(request, self.open_jail(may_install=False, writes=request.settings.cache)))
+        with closing(self.open_jail(may_install=False, writes=request.settings.cache)) as jail:
+            return list(forecast(request, jail))
 
     @_typed_errors
     def nightly(
@@ -148,10 +149,11 @@ class Workspace:
             if given.get("locked"):
                 hint = "use `harness test --all --locked`"
                 raise InputError("nightly ignores locks: it is there to meet new packages", hint)
-            request, jail = self.request(None, given, command="nightly"), self.open_jail()
-            if update and not self._environment.offline:
-                jail.base.update()
-            return carry_out(request, jail, self._environment, self._observer, given.get("scheduler"), opened)
+            request = self.request(None, given, command="nightly")
+            with closing(self.open_jail()) as jail:
+                if update and not self._environment.offline:
+                    jail.base.update()
+                return carry_out(request, jail, self._environment, self._observer, given.get("scheduler"), opened)
 
         if keep < 1:
             raise InputError(f"cannot keep {keep} nights", "keep at least one")
@@ -238,10 +240,9 @@ class Workspace:
         tree, words = optional_tree(self._given_tree), list(map(self._word, targets))
         logs = self.logs if tree or self._given_logs else None
         shows_progress = not isinstance(self._observer, Unobserved)
-        reproducer = Reproducer(
-            tree, logs, self.open_jail(), self._environment, settings.jobs, self._notify, shows_progress
-        )
-        return reproducer.reproduce(words, options or {}, locked=locked)
+        with closing(self.open_jail()) as jail:
+            reproducer = Reproducer(tree, logs, jail, self._environment, settings.jobs, self._notify, shows_progress)
+            return reproducer.reproduce(words, options or {}, locked=locked)
 
     # The maintainer's tools take a request and a jail.
 
@@ -285,8 +286,8 @@ class Workspace:
     def _run(self, request: "Request", given: "Options") -> RunRecord:
         from harness.api.building import Interrupted, carry_out
 
-        jail = self.open_jail(writes=request.settings.cache)
-        record = carry_out(request, jail, self._environment, self._observer, given.get("scheduler")).record
+        with closing(self.open_jail(writes=request.settings.cache)) as jail:
+            record = carry_out(request, jail, self._environment, self._observer, given.get("scheduler")).record
         if record.outcome == "interrupted":
             raise Interrupted(record)
         return record

@@ -47,16 +47,24 @@ def _is_source(port: Port, name: str) -> bool:
 
 
 def test_entries(port: Port) -> Iterator[Entry]:
-    """`tests/` and `baselines/`. A link to a file elsewhere in the port's folder stands for that file."""
+    """`tests/` and `baselines/`. A link to a file or folder elsewhere in the port's folder stands for it."""
     for top in ("tests", "baselines"):
-        folder = inside(port.folder, top)
-        for name, entry in walk(folder) if folder and folder.is_dir() else ():
-            path = Path(entry.path)
-            if entry.is_symlink() and (target := inside(port.folder, f"{top}/{name}")) and target.is_file():
-                stays = folder and target.is_relative_to(folder) and not os.path.isabs(os.readlink(path))
-                path = path if stays and top == "tests" else target
-            if top == "tests" or not _LEFT_OVER.fullmatch(name):
-                yield Entry(f"{top}/{name}", path)
+        if (folder := inside(port.folder, top)) and folder.is_dir():
+            entries = _through_links(port, top, (folder,))
+            yield from (e for e in entries if top == "tests" or not _LEFT_OVER.fullmatch(e.name.partition("/")[2]))
+
+
+def _through_links(port: Port, top: str, entered: tuple[Path, ...]) -> Iterator[Entry]:
+    folder = entered[-1]
+    for name, entry in walk(folder):
+        path, name = Path(entry.path), f"{top}/{name}"
+        target = inside(port.folder, name) if entry.is_symlink() else None
+        if not target or (top == "tests" and target.is_relative_to(folder) and not os.path.isabs(os.readlink(path))):
+            yield Entry(name, path)
+        elif target.is_dir() and not any(above.is_relative_to(target) for above in entered):
+            yield from _through_links(port, name, (*entered, target))
+        else:
+            yield Entry(name, target if target.is_file() else path)
 
 
 def file_inputs(port: Port) -> list[Input]:

@@ -41,6 +41,10 @@ class Jail:
         self._resolved: dict[tuple[str, str], Resolved] = {}
         self._roots: dict[str, Root] = {}
 
+    def close(self) -> None:
+        """Leave what it has used of the cache to `gc` and to later runs."""
+        self.cache.claims.release_all()
+
     def for_port(self, pins: Pins) -> "Jail":
         """A view of the jail with its own `used`, in which a pinned request gets the pinned packages."""
         view = copy.copy(self)

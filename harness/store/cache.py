@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
-from harness.store.claims import claims_of, exclusive
+from harness.store.claims import OwnClaims, claims_of, exclusive
 from harness.store.files import make_folder, make_readable, remove_tree, set_plain_modes, tree_digest, walk, write_json
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Cache:
         make_folder(self.top, 0o700)
         if self.top.stat().st_mode & 0o077:
             self.top.chmod(0o700)
-        self.claims = claims_of(self.top / "claims")
+        self.claims = OwnClaims(claims_of(self.top / "claims"))
         self.session = f"{os.getpid()}-{os.urandom(4).hex()}"
         self.claims.claim(self.session)
         self._numbers = itertools.count()
@@ -65,7 +65,7 @@ class Cache:
         return cls(default_folder())
 
     def find(self, kind: str, key: str, *, pull: bool = True) -> Path | None:
-        """The entry's content, safe from `gc` until this process ends. A damaged entry counts as none."""
+        """The entry's content, safe from `gc` until its claims are released. A damaged entry counts as none."""
         found = self._find_here(kind, key)
         if self.shared and found:
             self.shared.offer(kind, key, found)

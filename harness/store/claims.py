@@ -52,6 +52,30 @@ class Claims:
                     fcntl.lockf(self._file, fcntl.LOCK_UN, 1, _offset(name))
 
 
+class OwnClaims:
+    """One holder's claims, which it can give up together while the process lives on."""
+
+    def __init__(self, claims: Claims) -> None:
+        self._claims, self._guard = claims, threading.Lock()
+        self._own: Counter[str] = Counter()
+        self.if_unclaimed = claims.if_unclaimed
+
+    def claim(self, name: str) -> None:
+        self._claims.claim(name)
+        with self._guard:
+            self._own[name] += 1
+
+    def release(self, name: str) -> None:
+        with self._guard:
+            if self._own[name]:
+                self._own[name] -= 1
+                self._claims.release(name)
+
+    def release_all(self) -> None:
+        for name in list(self._own.elements()):
+            self.release(name)
+
+
 def _offset(name: str) -> int:
     return int.from_bytes(hashlib.sha256(os.fsencode(name)).digest()[:7], "big")
 

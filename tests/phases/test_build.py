@@ -3,7 +3,6 @@ import os
 import pty
 import re
 import subprocess
-from argparse import Namespace
 
 import pytest
 from cyclonedx.schema import SchemaVersion
@@ -172,7 +171,7 @@ def test_stage_qa(tree, check):
 
 
 def test_a_run_is_a_repository_and_each_package_has_its_bill_of_materials(tree, monkeypatch):
-    from harness.cli.context import open_jail
+    from harness import Workspace
     from harness.engines.protocol import Job, Mount
     from harness.jail.jobs import ENV
 
@@ -193,10 +192,10 @@ def test_a_run_is_a_repository_and_each_package_has_its_bill_of_materials(tree, 
     monkeypatch.setenv("HARNESS_CACHE", tree.env["HARNESS_CACHE"])
     script = """echo 'deb [trusted=yes] copy:/mnt/packages ./' > /etc/apt/sources.list
     apt-get -o APT::Sandbox::User=root update; apt-get -y -o APT::Sandbox::User=root install port-ask; /usr/local/bin/ask"""
-    with open_jail(Namespace(engine="bwrap", base_image=None, offline=False, shared_cache=None)) as jail:
-        mounts, said = (Mount(result.folder / "packages", "/mnt/packages"),), bytearray()
-        job = Job(root=jail.base.root, argv=("sh", "-ec", script), env=ENV, mounts=mounts)
-        assert jail.engine.make_layer("apt-test", job, said.extend), said.decode()
+    jail = Workspace(engine="bwrap").open_jail()
+    mounts, said = (Mount(result.folder / "packages", "/mnt/packages"),), bytearray()
+    job = Job(root=jail.base.root, argv=("sh", "-ec", script), env=ENV, mounts=mounts)
+    assert jail.engine.make_layer("apt-test", job, said.extend), said.decode()
 
 
 def test_a_terminal_gets_a_live_display(tree):

@@ -1,10 +1,8 @@
 """These build the real ncnn, in the user's own cache."""
 
-from argparse import Namespace
-
 import pytest
 
-from harness.cli.context import open_jail
+from harness import Workspace
 from harness.engines.protocol import Job, Mount
 from harness.jail.distributions.table import DEFAULT
 from harness.jail.jobs import ENV
@@ -65,13 +63,13 @@ def test_the_package_installs_with_apt_and_runs_a_layer_on_lavapipe(tmp_path):
         Mount(tmp_path / record["id"] / "packages", "/mnt/packages"),
         Mount(tmp_path / "consumer", "/mnt/consumer"),
     )
-    with open_jail(Namespace(engine="bwrap", base_image=None, offline=False, shared_cache=None)) as jail:
-        argv = ("sh", "-ec", INSTALL.format(suite=DEFAULT.name), "sh", settings.mirror)
-        job = Job(
-            root=jail.base.root, argv=argv, env=ENV | settings.env, mounts=(*mounts, *settings.mounts()), network=True
-        )
-        installed = jail.engine.make_layer("apt-test", job, said.extend)
-        remove_tree(jail.cache.top / "entries/roots/apt-test")
+    jail = Workspace(engine="bwrap").open_jail()
+    argv = ("sh", "-ec", INSTALL.format(suite=DEFAULT.name), "sh", settings.mirror)
+    job = Job(
+        root=jail.base.root, argv=argv, env=ENV | settings.env, mounts=(*mounts, *settings.mounts()), network=True
+    )
+    installed = jail.engine.make_layer("apt-test", job, said.extend)
+    remove_tree(jail.cache.top / "entries/roots/apt-test")
     assert installed, said.decode()[-3000:]
     assert b"llvmpipe gives 0 2 0" in said
     assert b"binding at /usr/local/" in said

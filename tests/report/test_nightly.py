@@ -51,9 +51,10 @@ def test_a_failure_that_goes_on_is_shown_against_its_last_good_night(tree, web, 
 
 
 def test_a_fault_of_the_host_is_no_regression_and_flakes_show_their_rate(tree, web):
-    folder = tree.add("demo/a", TEST, files={"tests/t": "[ -e ran ] || { touch ran; false; }"})
+    mark = tree.cache.parent.name  # only the driver's cache lasts from one try to the next
+    suite = f"{{name: t, vulkan: required, cpu: '*', script: '! mkdir $MESA_SHADER_CACHE_DIR/{mark}'}}"
+    tree.add("demo/a", f"drivers: swiftshader\ntests: [{suite}]", files={"baselines/all-flakes.txt": "^t$"})
     first, _ = night(tree)
-    write(folder, {"tests/t": "true"})
     sums = f"SHA256 (b.tgz) = {'0' * 64}\nSIZE (b.tgz) = 1\n"
     other = tree.add("demo/b", f"source: [{{url: '{web.add('/b.tgz', 503)}'}}]", files={"distinfo": sums})
     broken, summary = night(tree, code=3)
@@ -61,7 +62,7 @@ def test_a_fault_of_the_host_is_no_regression_and_flakes_show_their_rate(tree, w
     shutil.rmtree(other)
     third, summary = night(tree)
     assert third.json["previous"] == first.json["id"]
-    assert "`demo/a t/t`: 1 of 2 nights (50%)" in summary
+    assert "`demo/a t/t [swiftshader]`: 1 of 2 nights (50%)" in summary
     assert "1 of 2 nights" in (third.folder / "report/index.html").read_text()
 
 

@@ -13,6 +13,7 @@ from harness.maintain.updating.lock import lock_ports
 from harness.maintain.updating.makeplist import make_plist
 from harness.phases.progress import Unobserved
 from harness.runs.execute import run_ports
+from harness.store.cache import Cache
 from harness.store.inputs import Input, read_inputs, stored_form
 from tests.support.inprocess import InProcessWorkspace
 from tests.support.tree import STAGE_OUT, write
@@ -220,3 +221,21 @@ def test_a_maintainers_tool_keeps_wrong_input_apart_from_a_failed_port(plain_tre
     write(low, {"recipe.yaml": "name: low\nversion: 1\ndepends: {build: cc}\n"})
     with pytest.raises(InputError, match="does not pin"):
         make_plist(workspace.request("demo/a", {"locked": True}), workspace.open_jail(), Unobserved())
+
+
+def test_a_program_that_lives_on_keeps_nothing_from_gc(port, workspace):
+    workspace.build("demo/a")
+    assert len(entries := list(workspace.cache.glob("v1/entries/*/*/*/"))) > 3
+    cache = Cache(workspace.cache)
+    assert [entry for entry in entries if not cache.discard(entry, entry.name)] == []
+
+
+def test_the_snapshot_holds_the_folders_that_tests_link_to(plain_tree, workspace):
+    folder = plain_tree.add("demo/a", "tests: [{name: t, script: 'sh $TESTSDIR/more/t'}]", files={"data/t": "true"})
+    write(folder, {"tests/own": "", ".env": "secret"})
+    for name, target in {"tests/more": "../data", "data/loop": "../data", "tests/up": ".."}.items():
+        (folder / name).symlink_to(target)
+    run = workspace.build("demo/a")
+    assert (run.outcome, list(workspace.folder(run).rglob(".env"))) == ("pass", [])
+    write(folder, {"data/t": "false"})
+    assert workspace.build("demo/a").outcome == "fail"

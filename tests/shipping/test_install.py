@@ -133,5 +133,5 @@ def test_the_ci_examples():
     ]
     assert len(lines) > 20
     for line in lines:
-        words = shlex.split(re.sub(r"--shard \S+", "--shard 1/2", line))
+        words = shlex.split(re.sub(r"--shard \S+", "--shard 1/2", line.partition(" && ")[0]))
         build_parser(words[:1]).parse_args(words)

@@ -1,8 +1,7 @@
-"""The distributions, by name."""
+"""The distributions. The first is the default."""
 
 from harness.jail.distributions.debian import TRIXIE
 from harness.jail.distributions.protocol import Distribution
 
-_ROWS: tuple[Distribution, ...] = (TRIXIE,)
-DISTRIBUTIONS = {distribution.name: distribution for distribution in _ROWS}
-DEFAULT = _ROWS[0]
+DISTRIBUTIONS: tuple[Distribution, ...] = (TRIXIE,)
+DEFAULT = DISTRIBUTIONS[0]

@@ -7,7 +7,7 @@ coordinator downloads the distfiles, so that no worker needs a source's credenti
 import io
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +44,7 @@ def _packed(folder: Path) -> bytes:
 def work(plan: Plan, files: bytes, environment: Environment) -> tuple[PortRecord, bytes]:
     """The task. It may run twice, if its first worker dies."""
     jail = open_jail(environment, print)
-    with jail.cache.scratch() as snapshot, jail.cache.scratch() as folder, jail.cache.scratch() as aside:
+    with closing(jail), jail.cache.scratch() as snapshot, jail.cache.scratch() as folder, jail.cache.scratch() as aside:
         if not (jail.cache.shared and jail.cache.shared.writable):
             raise HostError(
                 "a worker cannot write to the shared cache", "give each worker the signing key of `harness keys`"
