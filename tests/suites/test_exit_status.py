@@ -52,3 +52,33 @@ def test_an_expected_failure_does_not_hide_that_it_ended_the_script(tree):
     red = red_tests(tree, suites)
     assert set(red) == {"stops"}
     assert "never got to: later" in red["stops"]
+
+
+def test_nothing_that_speaks_of_cases_hides_a_fault_of_their_process(tree):
+    short = """echo '<testsuite tests="5"><testcase name="a"/></testsuite>' > r.xml"""
+    set_up = """echo '<testsuite name="group"><testcase name="a"/><error/></testsuite>' > r.xml"""
+    suites = [
+        suite("known", f"{LINES}; exit 2", PARSE),
+        suite("slow-ones", "echo ok a; exit 2", PARSE),
+        suite("short", short, "junit: r.xml"),
+        suite("set-up", set_up, "junit: r.xml"),
+    ]
+    files = {"baselines/all-fails.txt": "known,Fail\n", "baselines/all-skips.txt": "slow\nxml\n"}
+    tree.add("demo/a", "tests:\n" + "".join(suites), files=files)
+    for flags in ([], ["-k", "a"]):
+        statuses = tree.build("demo/a", *flags, code=1).statuses()
+        red = {name for name, status in statuses.items() if status == "Fail"}
+        assert red == {"known (process)", "slow-ones", "r.xml", "group"}
+
+
+def test_a_second_failure_under_one_name_is_not_excused_with_the_first(tree):
+    script = "echo off by one; echo FAIL twice; echo garbage; echo FAIL twice; exit 1"
+    files = {"baselines/all-fails.txt": "twice,Fail,<<off by one>>\n"}
+    tree.add("demo/a", "tests:\n" + suite("s", script, PARSE), files=files)
+    assert tree.build("demo/a", code=1).test("twice")["message"].endswith("off by one\ngarbage")
+
+
+def test_an_update_sees_what_the_failures_that_it_excuses_would_hide(tree):
+    tree.add("demo/a", "tests:\n" + suite("s", f"({LINES}; exit 1); echo ok later", PARSE))
+    assert "never got to: later" in tree.run("test", "demo/a", "--update-baseline").text
+    assert tree.build("demo/a").statuses() == {"a": "Pass", "known": "ExpectedFail", "s": "ExpectedFail"}

@@ -1,4 +1,6 @@
 import csv
+import subprocess
+import sys
 from xml.etree import ElementTree
 
 import pytest
@@ -156,6 +158,12 @@ def test_a_case_that_googletest_marks_by_its_result_alone_is_skipped(tmp_path):
         ('<testsuite tests="2">{}</testsuite>', "declares 2 tests"),
         ('<testsuites errors="1"><testsuite tests="1">{}</testsuite></testsuites>', "1 failures"),
         ('<testsuite hostname="tbd" tests="9" failures="1">{}</testsuite>', "1 failures"),
+        ('<testsuite name="pytest" tests="5">{}</testsuite>', "declares 5 tests"),
+        ('<testsuites tests="12"><testsuite hostname="tbd" tests="9">{}</testsuite></testsuites>', "12 tests"),
+        (
+            '<testsuite hostname="tbd" failures="2">{}<testcase name="b"><failure/></testcase></testsuite>',
+            "2 failures",
+        ),
     ],
 )
 def test_a_report_that_holds_less_than_it_declares_fails(tmp_path, xml, said):
@@ -167,6 +175,27 @@ def test_a_report_that_holds_less_than_it_declares_fails(tmp_path, xml, said):
 def test_a_report_may_count_assertions_as_catch2_does(tmp_path):
     xml = '<testsuites><testsuite hostname="tbd" tests="9" failures="0"><testcase name="a"/></testsuite></testsuites>'
     assert list(junit(tmp_path, xml)) == ["a"]
+
+
+def test_a_report_of_pytest_may_count_subtests_whatever_its_name(tmp_path):
+    tests = "def test_a(subtests):\n  for n in range(3):\n    with subtests.test(n=n): pass\n"
+    write(tmp_path, {"test_it.py": tests, "pytest.ini": "[pytest]\njunit_suite_name = mine\nverbosity_subtests = 1\n"})
+    subprocess.run([sys.executable, "-m", "pytest", "--junitxml=r.xml"], cwd=tmp_path, check=True, capture_output=True)
+    assert int(ElementTree.parse(tmp_path / "r.xml").find("testsuite").get("tests")) > 1
+    assert [result.status for result in read_junit(tmp_path / "r.xml", set())] == ["Pass"]
+
+
+def test_each_failure_of_a_case_is_in_its_message(tmp_path):
+    notes = '<failure message="first">sum</failure><failure message="second"/><error>in teardown</error>'
+    found = junit(tmp_path, f'<testsuite><testcase name="a">{notes}</testcase></testsuite>')
+    assert (found["a"].reason, found["a"].output) == ("first", "sum\nsecond\nin teardown")
+
+
+def test_a_test_that_ctest_could_not_start_is_no_skip(tmp_path):
+    words = ("SKIP_RETURN_CODE=77", "Unable to find executable", "Fixture dependency failed", "Required Files Missing")
+    cases = "".join(f'<testcase name="{w}" status="notrun"><skipped message="{w}"/></testcase>' for w in words)
+    found = junit(tmp_path, f'<testsuite tests="4" failures="0" skipped="4">{cases}</testsuite>')
+    assert [result.status for result in found.values()] == ["Skip", "Fail", "Fail", "Fail"]
 
 
 def test_pytest_provably_imports_the_installed_copy(tree):

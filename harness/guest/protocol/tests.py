@@ -59,6 +59,7 @@ class Result:
     seconds: float = 0.0
     reason: str = ""  # the runner's own words
     output: str = ""
+    of_process: bool = False  # it is no test's, but a fault of the process or of its report
     marked: bool = True  # else `uses` and `misuses` are those of the whole process
     uses: tuple[Use, ...] = ()
     misuses: tuple[Misuse, ...] = ()

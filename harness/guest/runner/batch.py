@@ -62,7 +62,7 @@ class BatchRun:
             fault = replace(fault, reason=f"{fault.reason}, in a process that was given {some_of(names)}")
             if len(report.left) < len(names):
                 return [*report.results, fault, *self._run(report.left)]
-            return [*report.results, *(replace(fault, name=name) for name in names)]
+            return [*report.results, *(replace(fault, name=name, of_process=False) for name in names)]
         before, half = len(self._symptoms), len(names) // 2
         results = self._run(names[:half]) + self._run(names[half:])
         if not report.symptoms <= frozenset().union(*self._symptoms[before:]):  # it takes tests of both halves

@@ -75,7 +75,7 @@ def conclude(tracker: Tracker, code: int | None, names: Sequence[str], rules: Ru
     if unexplained:
         advise = rules.codes_are_the_recipes and not explained and not interrupted
         output = joined(tracker.trailing(), _advice(tracker, code) if advise else "")
-        unexplained = replace(unexplained, output=output, exit_code=code)
+        unexplained = replace(unexplained, output=output, exit_code=code, of_process=True)
     results = [_with_evidence(result, tracker, code, rules) for result in results]
     return Report(results=results, left=left, unexplained=unexplained, symptoms=frozenset(symptoms))
 
@@ -106,7 +106,7 @@ def blame(report: Report, name: str) -> list[Result]:
     own = next((result for result in report.results if result.name == name), None)
     others = [result for result in report.results if result is not own]
     if own is None:
-        return [*others, replace(fault, name=name)]
+        return [*others, replace(fault, name=name, of_process=False)]
     if own.status in FAILED:
         return [*report.results, replace(fault, reason=f"{fault.reason}, after the result of {name}")]
     output = joined(own.reason, own.output, fault.output)

@@ -2,26 +2,28 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 from xml.etree import ElementTree
 
 from ..protocol.tests import Result, Status
-from .excerpt import excerpt
+from .excerpt import excerpt, joined
 
-_STATUSES: dict[str, Status] = {"failure": "Fail", "error": "Fail", "skipped": "Skip"}
+_FAILURES = ("failure", "error")
 _ATTRIBUTES: dict[str, Status] = {
     **dict.fromkeys(("notrun", "disabled", "skip", "skipped", "suppressed"), "Skip"),
     **dict.fromkeys(("fail", "failed", "failure", "error"), "Fail"),
 }
-# The attributes by which writers are known whose totals count assertions or subtests: Catch2, doctest and pytest.
-_COUNTS_PARTS = (("hostname", "tbd"), ("doctest_version", ""), ("name", "pytest"))
+# ctest writes these as skips, though it counts them as failures.
+_NOT_STARTED = ("Unable to find executable", "Required Files Missing", "Fixture dependency failed")
+_PYTEST_ATTRIBUTES = ("name", "errors", "failures", "skipped", "tests", "time", "timestamp", "hostname")  # in its order
 
 
 def read_junit(path: Path, listed: set[str]) -> list[Result]:
     try:
         root = ElementTree.fromstring(path.read_bytes().lstrip())
     except (ElementTree.ParseError, LookupError, ValueError) as error:
-        return [Result(name=path.name, status="Fail", reason=f"not JUnit XML: {error}")]
+        return [Result(name=path.name, status="Fail", reason=f"not JUnit XML: {error}", of_process=True)]
     for element in root.iter():
         element.tag = element.tag.rpartition("}")[2]  # without its namespace
     groups = {case: parent.get("name") for parent in root.iter() for case in parent.findall("testcase")}
@@ -33,29 +35,29 @@ def read_junit(path: Path, listed: set[str]) -> list[Result]:
         results.append(_result(case, f"{group}.{name}" if group and counts[name] > 1 and name not in listed else name))
     for suite in (*root.iter("testsuites"), *root.iter("testsuite")):
         if suite.find("failure") is not None or suite.find("error") is not None:  # of its set-up or teardown
-            results.append(_result(suite, suite.get("name") or path.name))
+            results.append(replace(_result(suite, suite.get("name") or path.name), of_process=True))
     if mismatch := next(filter(None, map(_mismatch, (*root.iter("testsuite"), *root.iter("testsuites")))), None):
-        results.append(Result(name=path.name, status="Fail", reason=mismatch))
+        results.append(Result(name=path.name, status="Fail", reason=mismatch, of_process=True))
     return results
 
 
 def _mismatch(suite: ElementTree.Element) -> str | None:
     """A report that holds less than its own totals say has lost results."""
     cases = list(suite.iter("testcase"))
-    noted = sum(element.tag in ("failure", "error") for element in suite.iter())
+    noted = sum(element.tag in _FAILURES for element in suite.iter())
     failing = max(noted, sum(_result(case, "").status == "Fail" for case in cases))
     tests, failures = _total(suite, "tests"), _total(suite, "failures") + _total(suite, "errors")
-    if any(
-        key in part.attrib and value in ("", part.get(key))
-        for part in suite.iter("testsuite")
-        for key, value in _COUNTS_PARTS
-    ):
-        whole = bool(failing or not failures)
-    else:
-        whole = tests <= len(cases) and failures <= failing
-    if whole:
+    if tests <= len(cases) + sum(map(_counted_parts, suite.iter("testsuite"))) and failures <= failing:
         return None
     return f"the report declares {tests} tests and {failures} failures, but holds {len(cases)} and {failing}"
+
+
+def _counted_parts(suite: ElementTree.Element) -> int:
+    """How far the total exceeds the cases because Catch2 and doctest count assertions in it, and pytest subtests."""
+    catch2, doctest = suite.get("hostname") == "tbd", "doctest_version" in suite.attrib
+    if catch2 or doctest or tuple(suite.attrib) == _PYTEST_ATTRIBUTES:
+        return max(0, _total(suite, "tests") - len(suite.findall("testcase")))
+    return 0
 
 
 def _total(suite: ElementTree.Element, key: str) -> int:
@@ -71,13 +73,14 @@ def _name(case: ElementTree.Element, listed: set[str]) -> str:
 def _result(case: ElementTree.Element, name: str) -> Result:
     name = " ".join(name.splitlines()).strip()
     said = {_ATTRIBUTES.get(case.get(key, "").lower()) for key in ("status", "result")}  # GoogleTest uses both
-    status: Status = "Fail" if "Fail" in said else "Skip" if "Skip" in said else "Pass"
-    reason = output = ""
-    for tag, meaning in _STATUSES.items():
-        if (child := case.find(tag)) is not None:
-            status = status if status == "Fail" else meaning
-            reason, output = child.get("message", "")[:1000], excerpt(child.text or "")
-            break
+    failures = [child for child in case if child.tag in _FAILURES]
+    notes = failures or case.findall("skipped")
+    reason = notes[0].get("message", "")[:1000] if notes else ""
+    failed = failures or "Fail" in said or (case.get("status") == "notrun" and reason in _NOT_STARTED)
+    status: Status = "Fail" if failed else "Skip" if notes or "Skip" in said else "Pass"
+    # All of them, or a baseline's line for the first would excuse the others.
+    later = ((note.text or "").strip() or note.get("message", "") for note in notes[1:])
+    output = excerpt(joined(notes[0].text or "", *later)) if notes else ""
     return Result(name=name, status=status, seconds=seconds_of(case), reason=reason, output=output)
 
 

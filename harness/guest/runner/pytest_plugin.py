@@ -95,7 +95,9 @@ class Plugin:
         # Again after each test, since a test can change the path and import another copy.
         if wrong := wrong_import([name for name in self._imports if name in sys.modules], self._prefix):
             outcomes.append(("Fail", wrong))
-        _end(nodeid, *max(outcomes, key=lambda pair: _ORDER.index(pair[0])))
+        worst = max((status for status, _ in outcomes), key=_ORDER.index)
+        # Each failure, or a baseline's line for the test's own would excuse that of a fixture's teardown.
+        _end(nodeid, worst, "\n".join(text.strip() for status, text in outcomes if status == worst))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self) -> tuple[str, str, str]:

@@ -24,6 +24,7 @@ from harness.suites.session import Session, Tries
 # Of two results under one name, the later in this order stands.
 _SEVERITY = ("Skip", "Pass", "Warn", "ExpectedFail", "NoDispatch", "Missing", "Fail", "Timeout", "Crash")
 _SEVERAL_COMMANDS = re.compile(r"[\n;&|]")
+_OF_VALIDATION, _OF_PROCESS = " (validation)", " (process)"  # what follows the name of a result that is no test
 
 
 def wanted(session: Session, suite: Suite, names: list[str]) -> list[str]:
@@ -46,6 +47,15 @@ class _Try(NamedTuple):
     result: Result
 
 
+def _worse(old: _Try, new: _Try) -> _Try:
+    """Of two results under one name. Where one process has two failures, a baseline's line must describe both."""
+    worse = max(old, new, key=lambda each: _SEVERITY.index(each.test.status))
+    both_failed = old.test.status in FAILED and new.test.status in FAILED
+    if not both_failed or old.result.artifacts != new.result.artifacts or new.test.message in old.test.message:
+        return worse
+    return worse._replace(test=structs.replace(worse.test, message=joined(old.test.message, new.test.message)))
+
+
 class SuiteAttempts:
     def __init__(
         self,
@@ -60,6 +70,8 @@ class SuiteAttempts:
         self._cases: set[str] = set()
         self._batches: list[Batch] = []
         self._tries: dict[str, list[_Try]] = {}
+        self._seen: set[str] = set()  # the names of all results so far, chosen or not
+        self._stopped = False  # whether the latest try ended with a status that its failed cases explain
 
     def run(self) -> Attempted:
         if is_listed(self._suite):
@@ -69,6 +81,8 @@ class SuiteAttempts:
         first = [name for name, tries in self._tries.items() if tries]
         while again := [name for name in first if self._baseline.wants_another_try(self._tests(name))]:
             self._retry(again)
+        if not is_listed(self._suite):
+            self._look_past_failures()
         self._compare_with_alone()
         return Attempted({name: self._with_artifacts(name) for name in self._tries}, tuple(sorted(self._cases)))
 
@@ -83,33 +97,30 @@ class SuiteAttempts:
         self._add_new(self._try(self._batches))
 
     def _run_unlisted(self) -> None:
-        own = self._suite.name
-        if is_single(self._suite) and self._skipped(own):
-            self._tries[own] = []
+        if is_single(self._suite) and self._skipped(self._suite.name):
+            self._tries[self._suite.name] = []
             return
         self._batches = [Batch()]
         found = self._try(self._batches)
         if not found:
             raise Refusal("it found no test")
         self._add_new(found)
-        if own not in found and (unreached := self._unreached(found)):
+
+    def _look_past_failures(self) -> None:
+        """An expected failure explains the exit status, but `sh -e` may have left the rest of the script out."""
+        if not self._stopped or not _SEVERAL_COMMANDS.search((self._suite.script or "").strip()):
+            return
+        if not all(self._excused(self._tests(name)) for name, tries in self._tries.items() if tries):
+            return
+        further = self._executor.run(self._batches, past_failures=True)
+        new = [result for result in further if result.of_process or result.name not in self._seen]
+        if unreached := [f"a command with {each.reason}" if each.of_process else each.name for each in new]:
             reason = (
                 f"a failing command ended the script, so that it never got to: {some_of(unreached)}\n"
                 "to go on after a command whose failure is expected, write `COMMAND || [ $? = 1 ]`"
             )
+            own = self._suite.name + (_OF_PROCESS if self._suite.name in self._seen else "")
             self._tries[own] = [self._absent(own, Batch(), "Missing", reason)]
-            self._batches = []  # another try would end in the same place
-
-    def _unreached(self, found: dict[str, _Try]) -> list[str]:
-        """An expected failure explains the exit status, but `sh -e` may have left the rest of the script out."""
-        stopped = any(each.result.exit_code for each in found.values())
-        if not stopped or not _SEVERAL_COMMANDS.search((self._suite.script or "").strip()):
-            return []
-        if not all(self._expected(tries[0].test) for tries in self._tries.values() if tries):
-            return []
-        further = self._executor.run(self._batches, past_failures=True)
-        new = [result for result in further if result.name not in found]
-        return [f"a command with {each.reason}" if each.name == self._suite.name else each.name for each in new]
 
     def _retry(self, names: list[str]) -> None:
         """In the same batches, since a test may fail only after those before it."""
@@ -118,7 +129,7 @@ class SuiteAttempts:
         for name in names:
             if name not in found:
                 first = self._tries[name][0]
-                ended_well = name == self._suite.name and self._batches  # that name stands for the process
+                ended_well = first.result.of_process
                 found[name] = self._absent(name, first.batch, "Pass", "") if ended_well else first
         found |= self._after_earlier_batches([name for name in names if self._looks_flaky(name, found[name])])
         for name, new in found.items():
@@ -171,14 +182,18 @@ class SuiteAttempts:
 
     def _try(self, batches: Sequence[Batch]) -> dict[str, _Try]:
         found: dict[str, _Try] = {}
-        for result in self._executor.run(batches) if batches else ():
+        results = self._executor.run(batches) if batches else []
+        self._seen.update(result.name for result in results)
+        self._stopped = any(each.exit_code for each in results) and not any(each.of_process for each in results)
+        failed = {result.name for result in results if result.status in FAILED and not result.of_process}
+        for result in results:
             batch = batches[result.batch]
-            if result.name in self._cases and result.name not in batch.names and result.status not in FAILED:
+            if result.of_process and result.name in failed:  # or that test's line in a baseline would excuse both
+                result = dataclasses.replace(result, name=result.name + _OF_PROCESS)
+            elif result.name in self._cases and result.name not in batch.names and result.status not in FAILED:
                 continue  # the runner added it, as ctest does a fixture
             for new in self._checked(result, batch):
-                old = found.setdefault(new.test.name, new)
-                if _SEVERITY.index(new.test.status) > _SEVERITY.index(old.test.status):
-                    found[new.test.name] = new
+                found[new.test.name] = _worse(found.get(new.test.name, new), new)
         for batch in batches:
             found |= {n: self._absent(n, batch, "Missing", "no result") for n in batch.names if n not in found}
         return found
@@ -186,21 +201,22 @@ class SuiteAttempts:
     def _checked(self, result: Result, batch: Batch) -> Iterable[_Try]:
         test = self._check_proof(result)
         yield _Try(test, batch, result)
-        if result.status in FAILED and result.misuses and self._expected(test):
+        if result.status in FAILED and result.misuses and self._excused((test,)):
             # A baseline's line excuses one fault, and this test has two.
-            misuse = self._check_proof(dataclasses.replace(result, name=f"{result.name} (validation)", status="Skip"))
+            misuse = self._check_proof(dataclasses.replace(result, name=result.name + _OF_VALIDATION, status="Skip"))
             if not misuse.green:
                 yield _Try(misuse, batch, result)
 
     def _add_new(self, found: dict[str, _Try]) -> None:
         """The first result of each test that counts. A process may report tests that no listing named."""
         names = list(found)
+        # A fault of the process concerns whichever tests were asked for, so nothing that chooses tests leaves it out.
+        faults = {name for name in names if found[name].result.of_process}
         if not is_listed(self._suite) and not is_single(self._suite):
-            # The suite's own name stands for the process, whose failure concerns whichever tests were asked for.
-            chosen = {self._suite.name, *wanted(self._session, self._suite, names)}
-            names = [name for name in names if name in chosen]
+            chosen = {*faults, *wanted(self._session, self._suite, names)}
+            names = [name for name in names if name in chosen or name.removesuffix(_OF_VALIDATION) in chosen]
         for name in sorted(names) if is_listed(self._suite) else names:
-            if not self._tries.setdefault(name, []) and not self._skipped(name):
+            if not self._tries.setdefault(name, []) and (name in faults or not self._skipped(name)):
                 self._tries[name].append(found[name])
 
     def _with_artifacts(self, name: str) -> Tries:
@@ -217,6 +233,10 @@ class SuiteAttempts:
 
     def _expected(self, test: TestRecord) -> bool:
         return self._baseline.judge((test,)).green
+
+    def _excused(self, tries: Tries) -> bool:
+        """Whether the baseline allows this, or is about to."""
+        return self._session.selection.update_baseline or self._baseline.judge(tries).green
 
     def _skipped(self, name: str) -> str | None:
         return self._baseline.skipped(self._suite.name, name)
