@@ -12,7 +12,7 @@ LISTS = """cmake_minimum_required(VERSION 3.20)
 project(a NONE)
 enable_testing()
 install(FILES CMakeLists.txt DESTINATION share/a)
-add_test(NAME known COMMAND false)
+add_test(NAME known COMMAND sh -c "echo '    Start 1: inner'; false")
 add_test(NAME pattern COMMAND echo nothing)
 set_tests_properties(pattern PROPERTIES PASS_REGULAR_EXPRESSION "all ... Passed")
 add_test(NAME release COMMAND false CONFIGURATIONS Release)
@@ -45,7 +45,7 @@ def test_last(): pass
 
 
 def test_ctest(tree):
-    suites = "uses: cmake\ntests: [{name: c, runner: ctest, args: [--repeat, 'until-fail:2']}]"
+    suites = "uses: cmake\ntests: [{name: c, runner: ctest, args: [--repeat, 'until-fail:2', --output-on-failure]}]"
     tree.add("demo/a", TOOLS, suites, files={"src/CMakeLists.txt": LISTS, "baselines/all-fails.txt": "known,Fail\n"})
     result = tree.build("demo/a", "-j1", code=1)
     assert result.statuses() == {
@@ -125,3 +125,14 @@ def test_fails(subtests):
     with subtests.test(): assert 0
 """
     assert run_pytest(tests, ["test_skips", "test_fails"]) == [("test_skips", "Pass"), ("test_fails", "Fail")]
+
+
+def test_a_teardown_that_fails_after_a_failed_test_is_a_result_of_its_own(run_pytest):
+    tests = """import pytest
+@pytest.fixture(scope="session")
+def leak():
+    yield
+    assert 0
+def test_known(leak): assert 0
+"""
+    assert run_pytest(tests, ["test_known"]) == [("test_known", "Fail"), ("test_known (teardown)", "Fail")]

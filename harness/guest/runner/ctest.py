@@ -18,6 +18,9 @@ _LINKS = {"RUN_SERIAL", "RESOURCE_LOCK", "DEPENDS", "FIXTURES_SETUP", "FIXTURES_
 # How the report's word for a failure starts, if a signal ended the test.
 _SIGNALS = ("SEGFAULT", "ILLEGAL", "INTERRUPT", "NUMERICAL", "OTHER_FAULT", "Bus error", "Subprocess", "SIG")
 _LONGEST_PATTERN = 8000  # CMake compiles a regular expression into 32 KiB
+# These mix the tests' output with ctest's own lines, or take those away. The report holds that output anyway.
+_CONSOLE_FLAGS = ("--output-on-failure", "--progress")
+_CONSOLE_VARIABLES = ("CTEST_OUTPUT_ON_FAILURE", "CTEST_PROGRESS_OUTPUT")
 _GRACE_SECONDS = 10.0  # ctest keeps the time limit itself, so that it lives to write its report
 
 
@@ -48,6 +51,9 @@ class CTest(Runner):
         limit = ["--timeout", f"{self.plan.timeout:f}"]
         return [*self._command, *choice, *limit, "-j1", "--output-junit", str(scratch / "junit.xml")]
 
+    def variables(self, scratch: Path) -> dict[str, str]:
+        return {name: value for name, value in super().variables(scratch).items() if name not in _CONSOLE_VARIABLES}
+
     def limit(self, names: list[str]) -> float:
         return self.plan.timeout + _GRACE_SECONDS
 
@@ -60,13 +66,13 @@ class CTest(Runner):
     @functools.cached_property
     def _command(self) -> list[str]:
         """Without a configuration, ctest leaves out the tests that name theirs. One among `args` overrides this."""
-        here = Path(self.plan.cwd)
+        here, args = Path(self.plan.cwd), [word for word in self.plan.args if word not in _CONSOLE_FLAGS]
         for folder in (here, *here.parents, Path(self.plan.env["BUILDDIR"])):
             if (cache := folder / "CMakeCache.txt").is_file():
                 if found := re.search(r"^CMAKE_BUILD_TYPE:\w+=(.+)", cache.read_text("utf-8", "replace"), re.MULTILINE):
-                    return ["ctest", "-C", found[1], *self.plan.args]
+                    return ["ctest", "-C", found[1], *args]
                 break
-        return ["ctest", *self.plan.args]
+        return ["ctest", *args]
 
 
 def _result(case: ElementTree.Element) -> Result:

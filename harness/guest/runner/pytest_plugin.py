@@ -89,15 +89,19 @@ class Plugin:
     def pytest_runtest_logfinish(self, nodeid: str) -> None:
         if any(str(report.outcome) == "rerun" for report in self._reports):
             return  # a plugin of the project starts the test again
-        outcomes = [outcome(report) for report in self._reports]
+        # A baseline's line for the test's own failure must not excuse that of a fixture which other tests share.
+        failed = [report for report in self._reports if report.failed]
+        teardown = failed[-1] if len(failed) > 1 and failed[-1].when == "teardown" else None
+        outcomes = [outcome(report) for report in self._reports if report is not teardown]
         if all(report.passed and report.when != "call" for report in self._reports):
             outcomes.append(("Missing", "pytest did not run the test's body"))
         # Again after each test, since a test can change the path and import another copy.
         if wrong := wrong_import([name for name in self._imports if name in sys.modules], self._prefix):
             outcomes.append(("Fail", wrong))
         worst = max((status for status, _ in outcomes), key=_ORDER.index)
-        # Each failure, or a baseline's line for the test's own would excuse that of a fixture's teardown.
         _end(nodeid, worst, "\n".join(text.strip() for status, text in outcomes if status == worst))
+        if teardown:
+            _end(f"{nodeid} (teardown)", *outcome(teardown))
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_report_teststatus(self) -> tuple[str, str, str]:

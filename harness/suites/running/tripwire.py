@@ -18,12 +18,13 @@ SOUGHT = (
 
 # The loader reads the manifest, which is of no driver and no layer. Where the loader is not installed, the dynamic
 # linker reads the start of a library of that name, finds it to be of another architecture, and searches on.
+# A copy where the linker does not search, such as a browser's own, is no installed loader.
 _SCRIPT = f"""
 bait=$(command -p mktemp -d /dev/shm/vulkan.XXXXXX) || exit
 echo {{}} > "$bait/manifest.json"
 echo > "$bait/control"
 for name in libvulkan.so libvulkan.so.1; do
-    for file in /usr/lib/$name /usr/lib/*/$name; do [ ! -e "$file" ] || continue 2; done
+    for file in /usr/lib/$name /usr/lib/*-linux-*/$name; do [ ! -e "$file" ] || continue 2; done
     printf '\\177ELF\\001%064d' 0 > "$bait/$name"
 done
 command -p touch -a -d @0 "$bait"/*
