@@ -83,6 +83,8 @@ def _command_word(words: Sequence[str]) -> list[str]:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None and sys.getfilesystemencoding() != "utf-8":  # or a script's bytes would follow the user's locale
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     words = list(sys.argv[1:] if argv is None else argv)
     gc.set_threshold(100_000)  # records are many small objects with no cycles
     _prepare_streams()

@@ -167,3 +167,11 @@ def test_a_link_among_the_tests_stays_a_link_where_they_are_a_part_of_the_source
     folder = plain_tree.add("demo/a", "source: [{path: .}]", build, STAGE_OUT, files={"t": "", "tests/other": ""})
     (folder / "tests/t").symlink_to("../t")
     assert workspace.installed(workspace.build(), "share/a/out") == "../t\n"
+
+
+def test_a_locale_without_utf_8_changes_nothing(tree):
+    tree.add("demo/a", "build: {script: 'cat é > out; echo ü >> out'}", STAGE_OUT, files={"src/é": "ë"})
+    ascii_only = {"LC_ALL": "C", "PYTHONCOERCECLOCALE": "0", "PYTHONUTF8": "0"}
+    assert tree.build("demo/a", env=ascii_only).installed("share/a/out") == "ëü\n"
+    assert tree.build("demo/a").port()["status"] == "cached"
+    assert tree.run("reproduce", "latest", "--json", env=ascii_only).json["reproducible"]

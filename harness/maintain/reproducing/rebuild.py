@@ -43,7 +43,7 @@ def rebuild(request: Request, machine: Machine, environment: Environment, *, sho
     settings = replace(request.settings, cache=False, jobs=machine.jobs, clock_days=CLOCK_DAYS * machine.elsewhere)
     environment = replace(environment, engine=machine.engine, shared_cache_read_only=True)
     task = pickle.dumps((replace(request, settings=settings, needs_from_cache=True), environment, shows_progress))
-    argv = [sys.executable, "-Pc", _START, str(Path(harness.__file__).parents[1])]
+    argv = [sys.executable, "-Xutf8", "-Pc", _START, str(Path(harness.__file__).parents[1])]
     env, umask = (os.environ | _ELSEWHERE, 0o077) if machine.elsewhere else (None, -1)
     with subprocess.Popen(argv, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=env, umask=umask) as process:
         try:
