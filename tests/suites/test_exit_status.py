@@ -82,3 +82,9 @@ def test_an_update_sees_what_the_failures_that_it_excuses_would_hide(tree):
     tree.add("demo/a", "tests:\n" + suite("s", f"({LINES}; exit 1); echo ok later", PARSE))
     assert "never got to: later" in tree.run("test", "demo/a", "--update-baseline").text
     assert tree.build("demo/a").statuses() == {"a": "Pass", "known": "ExpectedFail", "s": "ExpectedFail"}
+
+
+def test_a_script_that_is_one_test_is_not_run_past_its_expected_failure(tree):
+    files = {"baselines/all-fails.txt": "s,Fail\n"}
+    tree.add("demo/a", "tests:\n" + suite("s", "false; echo harness: Pass later", ""), files=files)
+    assert tree.build("demo/a").statuses() == {"s": "ExpectedFail"}

@@ -110,6 +110,8 @@ class SuiteAttempts:
         """An expected failure explains the exit status, but `sh -e` may have left the rest of the script out."""
         if not self._stopped or not _SEVERAL_COMMANDS.search((self._suite.script or "").strip()):
             return
+        if is_single(self._suite) and self._suite.name in self._tries:  # the whole script is the test that failed
+            return
         if not all(self._excused(self._tests(name)) for name, tries in self._tries.items() if tries):
             return
         further = self._executor.run(self._batches, past_failures=True)
