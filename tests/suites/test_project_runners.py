@@ -136,3 +136,9 @@ def leak():
 def test_known(leak): assert 0
 """
     assert run_pytest(tests, ["test_known"]) == [("test_known", "Fail"), ("test_known (teardown)", "Fail")]
+
+
+def test_an_expected_failure_that_was_not_run_is_a_skip(run_pytest):
+    tests = "".join(f"@pytest.mark.xfail(run={run})\ndef test_{run}(): assert 0\n" for run in (True, False))
+    found = run_pytest(f"import pytest\n{tests}", ["test_True", "test_False"])
+    assert found == [("test_True", "ExpectedFail"), ("test_False", "Skip")]

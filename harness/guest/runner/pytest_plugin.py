@@ -34,7 +34,7 @@ def outcome(report: pytest.TestReport | pytest.CollectReport) -> tuple[Status, s
     if report.failed:
         return "Fail", "\n".join([report.longreprtext, report.capstdout, report.capstderr])
     if report.skipped and hasattr(report, "wasxfail"):
-        return "ExpectedFail", f"xfail: {report.wasxfail}"
+        return "ExpectedFail" if report.when == "call" else "Skip", f"xfail: {report.wasxfail}"
     if report.skipped:
         reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
         return "Skip", reason.removeprefix("Skipped: ")
