@@ -10,15 +10,12 @@ example:
 
 import argparse
 import posixpath
-from collections.abc import Mapping
-from pathlib import Path
 
+from harness.api.maintaining import save_patches
 from harness.cli import output
 from harness.cli.build_flags import add_build_flags, options_of
 from harness.cli.context import workspace_of
-from harness.maintain.debugging.makepatch import make_patches
-from harness.maintain.debugging.states import reach
-from harness.recipe.tree import as_origin, load_port
+from harness.recipe.tree import as_origin
 from harness.report.terminal.live import Plain
 from harness.runs.wording import some
 
@@ -32,20 +29,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    workspace = workspace_of(args)
-    port = load_port(workspace.tree, args.origin)
-    jail = workspace.open_jail()
-
-    def pristine(options: Mapping[str, bool]) -> Path:
-        request = workspace.request(port.origin, {**options_of(args), "options": options}, command="makepatch")
-        return reach(request, jail, Plain(), "extract").work / "src"
-
-    saved = make_patches(port, jail, pristine, args.files)
+    saved = save_patches(workspace_of(args), args.origin, args.files, options_of(args), Plain())
     for change in saved.changes:
-        what = f"patches/{port.origin}/{change.patch}" if change.patch else change.file
+        what = f"patches/{saved.origin}/{change.patch}" if change.patch else change.file
         output.tell(args, f"{change.action}: {what}: {change.reason}".removesuffix(": "))
     if saved.by_products:
         output.tell(args, f"not saved, since a compiler or an editor made them: {some(saved.by_products, 8)}")
     if not saved.changes:
-        output.tell(args, f"{port.origin}: no file has been edited since the last makepatch")
+        output.tell(args, f"{saved.origin}: no file has been edited since the last makepatch")
     return output.conclude(args, saved)

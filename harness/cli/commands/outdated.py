@@ -12,14 +12,12 @@ examples:
 import argparse
 from collections.abc import Iterator
 
+from harness.api.maintaining import check_upstream
 from harness.cli import output
 from harness.cli.build_flags import add_build_flags, options_of
 from harness.cli.context import workspace_of
-from harness.errors import InputError
-from harness.maintain.updating.outdated import Standing, Update, compare_with_upstream
-from harness.maintain.updating.stale import find_stale
-from harness.recipe.rules import check_version
-from harness.recipe.tree import as_origin, load_port, origins
+from harness.maintain.updating.outdated import Standing
+from harness.recipe.tree import as_origin
 from harness.report.terminal.live import open_display
 
 
@@ -46,26 +44,10 @@ def _lines(port: Standing) -> Iterator[str]:
 
 
 def run(args: argparse.Namespace) -> int:
-    workspace, code = workspace_of(args), 0
-    tree = workspace.tree
-    if args.to and not (args.update and len(args.origins) == 1):
-        raise InputError("--to needs --update and one port", "see `harness outdated --help`")
-    if args.to:
-        check_version(args.to, "--to")
-    ports = [load_port(tree, origin) for origin in (origins(tree) if args.all or not args.origins else args.origins)]
-    results = []
-    jail = workspace.open_jail()
-    jail.base.need_network("upstream's versions")
-    update = Update(
-        lambda origin, observer: find_stale(
-            workspace.request(origin, options_of(args), command="outdated"), jail, observer
-        ),
-        args.to,
-        args.accept,
-    )
-    for port in ports:
-        with open_display() as display:
-            standing, status = compare_with_upstream(port, jail, display, update if args.update else None)
+    names, results, code = [] if args.all else args.origins, [], 0
+    for standing, status in check_upstream(
+        workspace_of(args), names, options_of(args), open_display, update=args.update, to=args.to, accept=args.accept
+    ):
         output.tell(args, *_lines(standing))
         results.append(standing)
         code = max(code, status)
