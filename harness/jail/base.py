@@ -78,7 +78,7 @@ class Base:
     @property
     def record(self) -> BaseRecord:
         with self._guard:
-            self._record = self._record or self._usable() or self._make(again=False)
+            self._record = self._record or self._usable() or self._with_packages(again=False)
             return self._record
 
     @property
@@ -129,10 +129,13 @@ class Base:
 
     def update(self) -> BaseRecord:
         with self._guard:
-            self._record = self._make(again=True)
-            # Runs name these too, and the next update drops the base system just when Debian has dropped one of them.
-            Archive(self).packages([package for package in self._record.packages if package.path], self.notify)
-            return self._record
+            return self._with_packages(again=True)
+
+    def _with_packages(self, *, again: bool) -> BaseRecord:
+        """Runs name the base system's packages too, and an update drops the system just when Debian has dropped one."""
+        self._record = self._make(again=again)
+        Archive(self).packages([package for package in self._record.packages if package.path], self.notify)
+        return self._record
 
     @property
     def _key(self) -> str:

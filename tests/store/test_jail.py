@@ -39,6 +39,9 @@ def test_a_base_that_was_removed_is_made_again_before_any_key_is_taken_from_it(n
     assert "0-old" not in [package.version for package in resolved.everything]
     with pytest.raises(HostError, match="base system changed"):
         jail.root(msgspec.structs.replace(resolved.parent, key=old.key), print)
+    # A run names the new system's packages, so they must outlive it.
+    own = jail.base.record.packages
+    assert len(jail_in(folder, offline=True).download(own, print)) == len(own) > 0
 
 
 def test_lists_that_are_fetched_again_are_not_filed_under_the_old_ones_hash(new_cache):

@@ -27,7 +27,7 @@ def shrink_cache(
 
 def _entries(cache: Cache, needs: Needs, present: set[Name]) -> set[Name]:
     names = {(kind, sha256) for kind in _BY_HASH for sha256 in needs.hashes}
-    # A base system's own packages were never downloaded one by one, so it may be the only copy of a locked one.
+    # A cache may lack a base system's own packages, and the system is then the only copy of a locked one.
     for key, base in base_records(cache).items():
         if any(own.sha256 in needs.hashes and ("debs", own.sha256) not in present for own in base.packages):
             names |= {("jails", key), ("bases", base.key)}
