@@ -1,6 +1,7 @@
 """The entry point: picks the command, and turns errors into messages and exit codes."""
 
 import argparse
+import atexit
 import gc
 import importlib
 import io
@@ -87,6 +88,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     words = list(sys.argv[1:] if argv is None else argv)
     gc.set_threshold(100_000)  # records are many small objects with no cycles
+    atexit.register(gc.freeze)  # or Python searches all objects for cycles, several times, just before it ends
     _prepare_streams()
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:  # nohup ignores it
