@@ -14,7 +14,8 @@ from tests.support.inprocess import InProcessWorkspace
 from tests.support.tree import write
 
 SEEDS = range(int(os.environ.get("HARNESS_TEST_SEEDS", 4)))
-STEPS = 25
+STEPS, MOST_STEPS = 25, 100
+KINDS = ("cached", "resumed", "reused results", "pass", "fail")  # a history goes on until it has held each
 PHASES = ("extract", "patch", "configure", "build", "stage")
 # The first value of each works. Every script appends, so a phase that runs twice on one tree shows in the package.
 CHOICES = {
@@ -93,7 +94,9 @@ def test_a_resumed_or_cached_run_equals_a_forced_one_from_an_empty_cache(plain_t
     rng, state, seen = random.Random(seed), {name: values[0] for name, values in CHOICES.items()}, Counter()
     versions = {"libgone": None}
     used = InProcessWorkspace(plain_tree.path, tmp_path / "used", versions)
-    for step in range(STEPS):
+    for step in range(MOST_STEPS):
+        if step >= STEPS and all(seen[kind] for kind in KINDS):
+            break
         for name in rng.sample(sorted(CHOICES), rng.choice([0, 1, 1, 2])):
             state[name] = rng.choice(CHOICES[name])
         lay_out(plain_tree, state)
@@ -117,4 +120,4 @@ def test_a_resumed_or_cached_run_equals_a_forced_one_from_an_empty_cache(plain_t
             state |= {
                 name: values[0] for name, values in CHOICES.items() if state[name] == values[-1] and name != "option"
             }
-    assert all(seen[kind] for kind in ("cached", "resumed", "reused results", "pass", "fail")), seen
+    assert all(seen[kind] for kind in KINDS), seen
