@@ -22,7 +22,18 @@ settings.load_profile("seeded")
 
 HOME = Path(os.environ.get("HARNESS_TEST_CACHE") or default_folder().with_name("harness-tests"))
 # Each test has a cache of its own, in which these kinds are links to one that is kept between runs.
-SYSTEM = ("jails", "bases", "roots", "lists", "resolutions", "debs", "drivers", "witness", "python-vulkan", "clocks")
+SYSTEM = (
+    "jails",
+    "bases",
+    "roots",
+    "lists",
+    "resolutions",
+    "debs",
+    "drivers",
+    "vk-layers",
+    "python-vulkan",
+    "clocks",
+)
 
 
 def pytest_configure(config):

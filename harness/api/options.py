@@ -11,6 +11,7 @@ from harness.api.arguments import checked
 from harness.errors import InputError
 from harness.phases.plan import LogStyle, Settings
 from harness.phases.table import NAMES
+from harness.recipe.schema import CheckName
 from harness.suites.session import Selection
 from harness.text import suggest
 
@@ -43,6 +44,10 @@ class Options(TypedDict, total=False):
     shard: tuple[Count, Count]
     validate: bool
     update_baseline: bool
+    checks: Sequence[CheckName]
+    profile: str
+    line_coverage: bool
+    costs: bool
 
 
 def settings_of(options: Options, *, retest: bool) -> Settings:

@@ -26,6 +26,7 @@ FileName = Annotated[str, Meta(pattern=r"^(?!\.\.?$)[^/\x00\n]+$", description="
 Commit = Annotated[str, Meta(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$", description="a whole commit hash")]
 Repository = Annotated[str, Meta(pattern=r"^[\w.-]+/[\w.-]+$", description="account/project")]
 ExitStatus = Annotated[int, Meta(ge=1, le=125, description="an exit status from 1 to 125")]
+CheckName = Literal["races", "uninitialized", "bounds", "undefined", "sync", "subgroups", "precision", "limits", "all"]
 Seconds = Annotated[float, Meta(gt=0, description="a number of seconds above 0")]
 
 
@@ -123,6 +124,7 @@ class Spirv(Section, frozen=True, kw_only=True):
     collect: tuple[str, ...] = ()  # globs below the build folder, for modules that the project's build makes
     collect_exclude: dict[str, str] = field(default_factory=dict)  # a glob of file names, and the reason
     collect_target: str = "vulkan1.3"
+    debug_option: Variable | None = None  # the option that makes the project's own compiler add debug information
     install: Relative | None = None  # a folder below the prefix that gets the modules
     timeout: Seconds | None = None
     silence: Seconds | None = None
@@ -160,6 +162,7 @@ class Suite(Section, frozen=True, kw_only=True):
     cpu: tuple[str, ...] = ()  # patterns of tests that are meant to stay on the CPU
     helpers: dict[str, tuple[str, ...]] = field(default_factory=dict)  # shader glob -> the tests it is proof for
     full: tuple[str, ...] = ()  # patterns of tests that run only under --full
+    checks: tuple[CheckName, ...] | None = None  # left out: those that need no second run under kernels, else none
 
     @property
     def needs_vulkan(self) -> bool:
@@ -171,6 +174,7 @@ class Coverage(Section, frozen=True, kw_only=True):
 
     floor: Annotated[float, Meta(ge=0, le=100)] = 0
     full_floor: Annotated[float, Meta(ge=0, le=100)] = 0
+    line_floor: Annotated[float, Meta(ge=0, le=100)] = 0  # the same for the shaders' lines
 
 
 class Recipe(Section, frozen=True, kw_only=True):

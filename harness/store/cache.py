@@ -24,7 +24,17 @@ if TYPE_CHECKING:
 
 ENTRY = "entry.json"
 # Downloads and tools, which jobs read. In the other kinds, such as roots and builds, modes are a part of the content.
-_PLAIN_MODES = {"clocks", "debs", "distfiles", "drivers", "identities", "lists", "probe", "python-vulkan", "witness"}
+_PLAIN_MODES = {
+    "clocks",
+    "debs",
+    "distfiles",
+    "drivers",
+    "identities",
+    "lists",
+    "probe",
+    "python-vulkan",
+    "vk-layers",
+}
 T = TypeVar("T")
 
 

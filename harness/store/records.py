@@ -46,6 +46,31 @@ class PhaseRecord(Record, frozen=True, kw_only=True):
     seconds: float = 0.0
 
 
+class Finding(Record, frozen=True, kw_only=True):
+    """A fault that a check saw. `file` and `line` are None where the module has no debug information."""
+
+    check: str
+    message: str
+    file: str | None = None  # relative to the unpacked source, where it lies in it
+    line: int | None = None
+    variable: str | None = None
+    shader: str | None = None  # the source of the module, which may include `file`
+    function: str | None = None
+    instruction: str | None = None
+    excerpt: tuple[str, ...] = ()  # the source around `line`
+    excerpt_start: int = 0  # the number of its first line
+    excused_by: str | None = None  # a baseline's line
+
+
+class Unchecked(Record, frozen=True, kw_only=True):
+    """A check that could not run on a module."""
+
+    check: str
+    module: str
+    reason: str
+    excused_by: str | None = None
+
+
 class TestRecord(Record, frozen=True, kw_only=True, gc=False):
     """One test on one driver; suite, name and driver identify it."""
 
@@ -63,6 +88,8 @@ class TestRecord(Record, frozen=True, kw_only=True, gc=False):
     artifacts: tuple[str, ...] = ()  # what its failed tries saved
     tries: tuple[TestStatus, ...] = ()  # what each try gave, before any baseline; empty where `status` says it all
     excused_by: str | None = None  # the baseline's line that allows this result, as in baselines/all-fails.txt:3
+    findings: tuple[Finding, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
 
     @property
     def green(self) -> bool:
@@ -94,6 +121,8 @@ class SuiteRecord(Record, frozen=True, kw_only=True):
     listing: str = ""  # the hash of the names from which its tests were chosen; all shards must have the same
     listed: tuple[str, ...] = ()  # those names, in a shard alone, so that a difference can be spelled out
     cpu_only: bool = False  # all of its tests are meant to stay on the CPU
+    checks: tuple[str, ...] = ()  # those that were on
+    profile: str | None = None  # the device that its programs saw
 
 
 class DriverRecord(Record, frozen=True, kw_only=True):
@@ -113,6 +142,33 @@ class ShaderCoverage(Record, frozen=True, kw_only=True):
     valid: bool
     driver_compiled: tuple[str, ...] = ()
     dispatched: tuple[str, ...] = ()
+
+
+class BranchCoverage(Record, frozen=True, kw_only=True):
+    line: int
+    place: int  # among the branches of its line
+    taken: tuple[bool, ...]  # for each way out
+
+
+class LineCoverage(Record, frozen=True, kw_only=True):
+    """What passing tests executed of one source file."""
+
+    file: str
+    hit: tuple[int, ...] = ()
+    missed: tuple[int, ...] = ()
+    branches: tuple[BranchCoverage, ...] = ()
+
+
+class ModuleCost(Record, frozen=True, kw_only=True):
+    """What a module needs on a real GPU, by that GPU's compiler."""
+
+    module: str
+    compiler: str  # the GPU and the version of Mesa; figures compare only within one
+    vector_registers: int
+    scalar_registers: int
+    spills: int  # registers of both kinds
+    shared_bytes: int
+    instructions: int
 
 
 class Module(Record, frozen=True, kw_only=True):
@@ -210,6 +266,8 @@ class PortRecord(Record, frozen=True, kw_only=True):
     baseline_edits: tuple[BaselineEdit, ...] = ()
     blocked_by: str | None = None  # the port whose failure kept it from being built
     stale_rules: tuple[str, ...] = ()  # shader rules that apply to no module
+    lines: tuple[LineCoverage, ...] = ()
+    costs: tuple[ModuleCost, ...] = ()
 
     @property
     def name(self) -> str:
@@ -254,6 +312,9 @@ class RunRecord(Record, frozen=True, kw_only=True):
     drivers: tuple[str, ...] = ()  # those chosen with --driver; empty for the recipes' own lists
     shard: tuple[int, int] | None = None
     validate: bool = False
+    checks: tuple[str, ...] = ()  # those given with --check; each suite says which it ran under
+    profile: str | None = None
+    line_coverage: bool = False
     wanted: tuple[str, ...] = ()  # the ports that were asked for; the others were built to serve them
     until: str = "test"
     failure: Failure | None = None  # why the run could not start

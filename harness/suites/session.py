@@ -24,6 +24,10 @@ class Selection(Record, frozen=True, kw_only=True):
     shard: tuple[int, int] | None = None  # I of N, counted from 1
     validate: bool = False
     update_baseline: bool = False
+    checks: tuple[str, ...] = ()
+    profile: str | None = None
+    line_coverage: bool = False
+    costs: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -98,7 +98,7 @@ def test_only_steady_green_results_may_be_reused(statuses, repeatable):
     assert Outcome(run="", suite=suite_record(), tests=tests).repeatable == repeatable
 
 
-@pytest.mark.parametrize("name", ["jail/drivers.py", "guest/witness/witness.json", "guest/module/tables.toml"])
+@pytest.mark.parametrize("name", ["jail/drivers.py", "guest/layers/common/layer.h", "guest/module/tables.toml"])
 def test_every_file_of_the_harness_counts_for_a_result(tmp_path, name):
     write(tmp_path, {name: "old"})
     before = code_digest(tmp_path)

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass, field
 from typing import Literal
 
+from .checks import Seen
 from .wire import line_of
 from .witness import Misuse, Use
 
@@ -63,6 +64,8 @@ class Result:
     marked: bool = True  # else `uses` and `misuses` are those of the whole process
     uses: tuple[Use, ...] = ()
     misuses: tuple[Misuse, ...] = ()
+    seen: Seen = field(default_factory=Seen)
+    layers: tuple[str, ...] = ()  # those of the checks that were active in the process
     loaded: bool = False  # the process made a Vulkan instance
     validated: bool = False  # and each had the validation layer
     exit_code: int | None = 0  # of the process; None if it ran out of time

@@ -1,6 +1,6 @@
 """What is seen of a test's use of Vulkan. These events reach the runner on the test's channel.
 
-`guest/witness/report.c` writes all but the last.
+`guest/layers/witness/` writes all but the last.
 """
 
 from dataclasses import dataclass

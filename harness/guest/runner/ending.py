@@ -91,9 +91,10 @@ def _with_evidence(result: Result, tracker: Tracker, code: int | None, rules: Ru
     if rules.whole_process or not result.marked:
         result = tracker.whole.as_evidence(result, marked=only and not rules.whole_process)
     elif only:
-        result = replace(result, misuses=tuple(tracker.whole.misuses))
+        result = replace(result, misuses=tuple(tracker.whole.misuses), seen=tracker.whole.seen)
     validated = tracker.instances == {InstanceMade(validated=True)}
-    return replace(result, loaded=bool(tracker.instances), validated=validated, exit_code=code)
+    layers = tuple(sorted(tracker.layers))
+    return replace(result, loaded=bool(tracker.instances), validated=validated, layers=layers, exit_code=code)
 
 
 def blame(report: Report, name: str) -> list[Result]:

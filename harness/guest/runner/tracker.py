@@ -6,12 +6,13 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
+from ..protocol.checks import Covered, Found, LayerActive, NotChecked, Noted, Seen
 from ..protocol.tests import Ended, Result, Started, Status
 from ..protocol.witness import InstanceMade, Misuse, Use, VulkanSought
 from .dialects import Dialect
 from .excerpt import Excerpt, joined
 
-EVENTS = (Started, Ended, InstanceMade, Use, Misuse, VulkanSought)
+EVENTS = (Started, Ended, InstanceMade, Use, Misuse, VulkanSought, LayerActive, Found, NotChecked, Noted, Covered)
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _MOST_MISUSES = 3
 
@@ -24,6 +25,19 @@ class Span:
         self.output = Excerpt()
         self.misuses: list[Misuse] = []
         self._counts: Counter[Use] = Counter()
+        self._seen: dict[Found | NotChecked | Noted | Covered, None] = {}
+
+    def see(self, event: Found | NotChecked | Noted | Covered) -> None:
+        self._seen[event] = None
+
+    @property
+    def seen(self) -> Seen:
+        return Seen(
+            found=tuple(each for each in self._seen if isinstance(each, Found)),
+            not_checked=tuple(each for each in self._seen if isinstance(each, NotChecked)),
+            noted=tuple(each for each in self._seen if isinstance(each, Noted)),
+            covered=tuple(each for each in self._seen if isinstance(each, Covered)),
+        )
 
     def add(self, event: Use | Misuse) -> None:
         if isinstance(event, Use):
@@ -33,7 +47,7 @@ class Span:
 
     def as_evidence(self, result: Result, *, marked: bool) -> Result:
         uses = tuple(replace(use, count=count) for use, count in self._counts.items())
-        return replace(result, uses=uses, misuses=tuple(self.misuses), marked=marked)
+        return replace(result, uses=uses, misuses=tuple(self.misuses), seen=self.seen, marked=marked)
 
 
 class Tracker:
@@ -46,6 +60,7 @@ class Tracker:
         self.outside = Span()  # the misuses that lay in no test
         self.awaited: dict[str, Span] = {}  # tests that have run, and whose results will be in files
         self.instances: set[InstanceMade] = set()
+        self.layers: set[str] = set()
         self.sought = False
 
     def hear(self, event: object) -> None:
@@ -58,6 +73,11 @@ class Tracker:
                 self.instances.add(event)
             case VulkanSought():
                 self.sought = True
+            case LayerActive(layer):
+                self.layers.add(layer)
+            case Found() | NotChecked() | Noted() | Covered():
+                self.span.see(event)
+                self.whole.see(event)
             case Use() | Misuse():
                 self.span.add(event)
                 self.whole.add(event)

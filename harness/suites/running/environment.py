@@ -17,11 +17,20 @@ from harness.recipe.port import PREFIX, is_port
 from harness.recipe.schema import Suite
 from harness.store.files import inside
 from harness.store.records import DriverRecord
+from harness.suites.checks.setup import setup_for
+from harness.suites.checks.table import checks_of
 from harness.suites.runners import vulkan_tools
 from harness.suites.runners.table import RUNNERS, is_plain
 from harness.suites.running.identity import identify
+from harness.suites.running.layers import (
+    VALIDATION,
+    VALIDATION_PACKAGE,
+    WITNESS,
+    keeping_layers,
+    layer_mount,
+    layers_env,
+)
 from harness.suites.running.tripwire import NO_DRIVER
-from harness.suites.running.witness import VALIDATION_PACKAGE, keeping_layers, witness_env, witness_mount
 from harness.suites.session import Session
 
 
@@ -85,14 +94,18 @@ class SuiteEnvironment:
         if driver:
             provided = self._provide(driver)
             root = provided.root
-            mounts += [*provided.mounts, self._witness]
-            env |= vulkan_tools.VULKAN_ENV | provided.env | witness_env(validate=self.validates(suite))
+            lines = session.selection.line_coverage and not RUNNERS[suite.runner].compiles
+            setup = setup_for(session, checks_of(suite, session.selection), lines=lines)
+            layers = {WITNESS, *setup.layers, *([VALIDATION] if self.validates(suite) else [])}
+            own = [layer_mount(session.jail, layer, session.log) for layer in sorted(layers - {VALIDATION})]
+            mounts += [*provided.mounts, *setup.mounts, *own]
+            env |= vulkan_tools.VULKAN_ENV | provided.env | layers_env(layers) | setup.env
         else:
             root = session.jail.root(self.shared, session.log)
             env["VK_DRIVER_FILES"] = NO_DRIVER  # a test dependency may have brought drivers along
         env |= {name: expand(value, env) for name, value in suite.env.items()}
         if driver:
-            env = keeping_layers(env, validate=self.validates(suite))
+            env = keeping_layers(env, layers)
         workdir = expand(suite.workdir or RUNNERS[suite.runner].workdir, env)
         return Job(root=root, argv=(), cwd=posixpath.join(env["WRKSRC"], workdir), env=env, mounts=tuple(mounts))
 
@@ -121,10 +134,6 @@ class SuiteEnvironment:
                 words += ["--option", f"{name}={'ON' if value else 'OFF'}"]
         words += [flag for flag, given in (("--full", selection.full), ("--validate", selection.validate)) if given]
         return shlex.join([*words, "-k"])
-
-    @functools.cached_property
-    def _witness(self) -> Mount:
-        return witness_mount(self.session.jail, self.session.log)
 
     @functools.cached_property
     def _prefix(self) -> Mount:

@@ -1,9 +1,7 @@
 /* Names a module. SHA-256 is written out here, since the layer may not add a library to the program under test. */
-#include "witness.h"
+#include "layer.h"
 
 #include <math.h>
-#include <stdio.h>
-#include <string.h>
 
 enum { HEADER_WORDS = 5, OP_STRING = 7, OP_FUNCTION = 54 };
 
@@ -53,8 +51,9 @@ static void absorb(uint32_t state[8], const uint8_t *block)
         state[i] += v[i];
 }
 
-static void sha256(const uint8_t *data, size_t size, char hex[65])
+void sha256(const void *bytes, size_t size, char hex[65])
 {
+    const uint8_t *data = bytes;
     uint32_t state[8];
     uint8_t tail[128] = {0};
     size_t rest = size % 64, padded = rest < 56 ? 64 : 128;
@@ -74,14 +73,14 @@ static void sha256(const uint8_t *data, size_t size, char hex[65])
 Shader *shader_new(const uint32_t *code, size_t size)
 {
     Shader *shader = allocate(NULL, sizeof *shader);
-    sha256((const uint8_t *)code, size, shader->sha256);
+    sha256(code, size, shader->sha256);
     for (size_t at = HEADER_WORDS, words; at < size / 4; at += words) {
         uint32_t opcode = code[at] & 0xffff;
         words = code[at] >> 16;
         if (!words || at + words > size / 4 || opcode == OP_FUNCTION)
             break;
         if (!*shader->body && !is_preamble(opcode))
-            sha256((const uint8_t *)(code + at), size - 4 * at, shader->body);
+            sha256(code + at, size - 4 * at, shader->body);
         if (opcode == OP_STRING && words > 2) {
             snprintf(shader->name, sizeof shader->name, "%.*s", (int)(words - 2) * 4, (const char *)(code + at + 2));
             break;

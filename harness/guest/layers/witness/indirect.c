@@ -2,8 +2,6 @@
  * and the slots are read whenever the program has waited for the device. */
 #include "witness.h"
 
-#include <stdlib.h>
-
 enum { SLOTS = 4096 };
 
 struct Slots {
@@ -19,8 +17,8 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void slots_free(Device *device, Slots *slots)
 {
-    device->DestroyBuffer(device->handle, slots->buffer, NULL);
-    device->FreeMemory(device->handle, slots->memory, NULL);
+    device->next.DestroyBuffer(device->handle, slots->buffer, NULL);
+    device->next.FreeMemory(device->handle, slots->memory, NULL);
     free(slots);
 }
 
@@ -31,16 +29,16 @@ static Slots *slots_new(Device *device)
     VkBufferCreateInfo buffer = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, .size = SLOTS * sizeof *slots->groups,
                                  .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     VkMemoryRequirements needs;
-    if (device->CreateBuffer(device->handle, &buffer, NULL, &slots->buffer) == VK_SUCCESS) {
-        device->GetBufferMemoryRequirements(device->handle, slots->buffer, &needs);
+    if (device->next.CreateBuffer(device->handle, &buffer, NULL, &slots->buffer) == VK_SUCCESS) {
+        device->next.GetBufferMemoryRequirements(device->handle, slots->buffer, &needs);
         VkMemoryAllocateInfo memory = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, .allocationSize = needs.size};
         /* Vulkan promises every such buffer a coherent, mappable type. */
         while (!(needs.memoryTypeBits >> memory.memoryTypeIndex & 1) ||
-               (device->memory.memoryTypes[memory.memoryTypeIndex].propertyFlags & mapped) != mapped)
+               (device->own->memory.memoryTypes[memory.memoryTypeIndex].propertyFlags & mapped) != mapped)
             memory.memoryTypeIndex++;
-        if (device->AllocateMemory(device->handle, &memory, NULL, &slots->memory) == VK_SUCCESS &&
-            device->BindBufferMemory(device->handle, slots->buffer, slots->memory, 0) == VK_SUCCESS &&
-            device->MapMemory(device->handle, slots->memory, 0, VK_WHOLE_SIZE, 0, (void **)&slots->groups) == VK_SUCCESS)
+        if (device->next.AllocateMemory(device->handle, &memory, NULL, &slots->memory) == VK_SUCCESS &&
+            device->next.BindBufferMemory(device->handle, slots->buffer, slots->memory, 0) == VK_SUCCESS &&
+            device->next.MapMemory(device->handle, slots->memory, 0, VK_WHOLE_SIZE, 0, (void **)&slots->groups) == VK_SUCCESS)
             return slots;
     }
     slots_free(device, slots);
@@ -49,7 +47,7 @@ static Slots *slots_new(Device *device)
 
 static Slots *take(Device *device, Shader *shader, int *index)
 {
-    for (Slots **slots = &device->slots; *slots || (*slots = slots_new(device)); slots = &(*slots)->next)
+    for (Slots **slots = &device->own->slots; *slots || (*slots = slots_new(device)); slots = &(*slots)->next)
         for (*index = 0; *index < SLOTS; ++*index)
             if (!(*slots)->taken[*index]) {
                 (*slots)->taken[*index] = 1;
@@ -74,9 +72,9 @@ uint32_t *indirect_record(Device *device, VkCommandBuffer commands, VkBuffer buf
     VkMemoryBarrier after = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT,
                              VK_ACCESS_HOST_READ_BIT};
     VkBufferCopy copy = {offset, index * sizeof *slots->groups, sizeof *slots->groups};
-    device->CmdPipelineBarrier(commands, all, transfer, 0, 1, &before, 0, NULL, 0, NULL);
-    device->CmdCopyBuffer(commands, buffer, slots->buffer, 1, &copy);
-    device->CmdPipelineBarrier(commands, transfer, all | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &after, 0, NULL, 0, NULL);
+    device->next.CmdPipelineBarrier(commands, all, transfer, 0, 1, &before, 0, NULL, 0, NULL);
+    device->next.CmdCopyBuffer(commands, buffer, slots->buffer, 1, &copy);
+    device->next.CmdPipelineBarrier(commands, transfer, all | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &after, 0, NULL, 0, NULL);
     return slots->groups[index];
 }
 
@@ -92,7 +90,7 @@ static void collect(Device *device, Slots *slots, int index)
 void indirect_collect(Device *device)
 {
     pthread_mutex_lock(&lock);
-    for (Slots *slots = device->slots; slots; slots = slots->next)
+    for (Slots *slots = device->own->slots; slots; slots = slots->next)
         for (int index = 0; index < SLOTS; index++)
             collect(device, slots, index);
     pthread_mutex_unlock(&lock);
@@ -101,7 +99,7 @@ void indirect_collect(Device *device)
 void indirect_release(Device *device, uint32_t *slot)
 {
     pthread_mutex_lock(&lock);
-    for (Slots *slots = device->slots; slots; slots = slots->next) {
+    for (Slots *slots = device->own->slots; slots; slots = slots->next) {
         uintptr_t index = ((uintptr_t)slot - (uintptr_t)slots->groups) / sizeof *slots->groups;
         if (index < SLOTS) {
             collect(device, slots, index);
@@ -114,9 +112,9 @@ void indirect_release(Device *device, uint32_t *slot)
 void indirect_destroy(Device *device)
 {
     indirect_collect(device);
-    while (device->slots) {
-        Slots *slots = device->slots;
-        device->slots = slots->next;
+    while (device->own->slots) {
+        Slots *slots = device->own->slots;
+        device->own->slots = slots->next;
         slots_free(device, slots);
     }
 }

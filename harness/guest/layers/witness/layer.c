@@ -1,9 +1,6 @@
 /* Follows each shader from its module through pipeline and command buffer to the queue. */
 #include "witness.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct {
     Shader *shader;
     uint64_t count;
@@ -17,15 +14,11 @@ typedef struct {
     size_t length;
 } Commands;
 
-#define ID(handle) ((uint64_t)(handle))
-
-static Device *device_of(void *object) { return table_get(DEVICE, FAMILY(object), 0); }
-
 static Commands *commands_of(VkCommandBuffer handle)
 {
-    Commands *commands = table_get(COMMANDS, handle, 0);
+    Commands *commands = table_get(VK_OBJECT_TYPE_COMMAND_BUFFER, handle, 0);
     if (!commands)
-        table_set(COMMANDS, handle, 0, commands = allocate(NULL, sizeof *commands));
+        table_set(VK_OBJECT_TYPE_COMMAND_BUFFER, handle, 0, commands = allocate(NULL, sizeof *commands));
     return commands;
 }
 
@@ -58,27 +51,12 @@ static void report_submitted(Device *device, VkCommandBuffer handle)
 static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                              const VkAllocationCallbacks *memory, VkDevice *out)
 {
-    Instance *instance = table_get(INSTANCE, FAMILY(physical), 0);
-    VkLayerDeviceCreateInfo *link = (void *)info;
-    do
-        link = (void *)find_next(link->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    while (link->function != VK_LAYER_LINK_INFO);
-    PFN_vkGetDeviceProcAddr next = link->u.pLayerInfo->pfnNextGetDeviceProcAddr;
-    PFN_vkCreateDevice create = (void *)link->u.pLayerInfo->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-    VkResult result = create(physical, info, memory, out);
-    if (result != VK_SUCCESS)
-        return result;
-    VkPhysicalDeviceProperties properties;
-    Device *device = allocate(NULL, sizeof *device);
-    instance->GetPhysicalDeviceProperties(physical, &properties);
-    instance->GetPhysicalDeviceMemoryProperties(physical, &device->memory);
-    strcpy(device->name, properties.deviceName);
-    device->handle = *out;
-    device->GetDeviceProcAddr = next;
-#define LOAD(call) device->call = (PFN_vk##call)next(*out, "vk" #call);
-    DEVICE_CALLS(LOAD) DEVICE_TOOLS(LOAD)
-    table_set(DEVICE, FAMILY(*out), 0, device);
+    VkResult result = chain_device(physical, info, memory, out);
+    if (result == VK_SUCCESS) {
+        Device *device = device_of(*out);
+        device->own = allocate(NULL, sizeof *device->own);
+        device->instance->next.GetPhysicalDeviceMemoryProperties(physical, &device->own->memory);
+    }
     return result;
 }
 
@@ -86,16 +64,16 @@ static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *memory)
 {
     Device *device = device_of(handle);
     indirect_destroy(device);
-    device->DestroyDevice(handle, memory);
+    device->next.DestroyDevice(handle, memory);
 }
 
 static VkResult CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
                                    const VkAllocationCallbacks *memory, VkShaderModule *out)
 {
     Device *device = device_of(handle);
-    VkResult result = device->CreateShaderModule(handle, info, memory, out);
+    VkResult result = device->next.CreateShaderModule(handle, info, memory, out);
     if (result == VK_SUCCESS)
-        table_set(MODULE, device, ID(*out), shader_new(info->pCode, info->codeSize));
+        table_set(VK_OBJECT_TYPE_SHADER_MODULE, device, ID(*out), shader_new(info->pCode, info->codeSize));
     return result;
 }
 
@@ -104,13 +82,13 @@ static VkResult CreateComputePipelines(VkDevice handle, VkPipelineCache cache, u
                                        VkPipeline *out)
 {
     Device *device = device_of(handle);
-    VkResult result = device->CreateComputePipelines(handle, cache, count, infos, memory, out);
+    VkResult result = device->next.CreateComputePipelines(handle, cache, count, infos, memory, out);
     for (uint32_t i = 0; i < count; i++) {
         const VkShaderModuleCreateInfo *code = find_next(infos[i].stage.pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
         if (out[i])
-            table_set(PIPELINE, device, ID(out[i]),
+            table_set(VK_OBJECT_TYPE_PIPELINE, device, ID(out[i]),
                       code && !infos[i].stage.module ? shader_new(code->pCode, code->codeSize)
-                                                     : table_get(MODULE, device, ID(infos[i].stage.module)));
+                                                     : table_get(VK_OBJECT_TYPE_SHADER_MODULE, device, ID(infos[i].stage.module)));
     }
     return result;
 }
@@ -119,11 +97,11 @@ static VkResult CreateShadersEXT(VkDevice handle, uint32_t count, const VkShader
                                  const VkAllocationCallbacks *memory, VkShaderEXT *out)
 {
     Device *device = device_of(handle);
-    VkResult result = device->CreateShadersEXT(handle, count, infos, memory, out);
+    VkResult result = device->next.CreateShadersEXT(handle, count, infos, memory, out);
     for (uint32_t i = 0; i < count; i++) {
         int spirv = infos[i].codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT;
         if (out[i])
-            table_set(SHADER_OBJECT, device, ID(out[i]), spirv ? shader_new(infos[i].pCode, infos[i].codeSize) : NULL);
+            table_set(VK_OBJECT_TYPE_SHADER_EXT, device, ID(out[i]), spirv ? shader_new(infos[i].pCode, infos[i].codeSize) : NULL);
     }
     return result;
 }
@@ -144,7 +122,7 @@ static VkResult CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info, co
         flags.usage |= VK_BUFFER_USAGE_TRANSFER_SRC_BIT;
         readable.pNext = &flags;
     }
-    return device_of(handle)->CreateBuffer(handle, &readable, memory, out);
+    return device_of(handle)->next.CreateBuffer(handle, &readable, memory, out);
 }
 
 /* Every way to reset a command buffer leads here before it can be submitted again. */
@@ -157,15 +135,15 @@ static VkResult BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBuffer
             indirect_release(device, commands->uses[i].slot);
     commands->length = 0;
     commands->bound = NULL;
-    return device->BeginCommandBuffer(handle, info);
+    return device->next.BeginCommandBuffer(handle, info);
 }
 
 static void CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
 {
     Device *device = device_of(handle);
     if (point == VK_PIPELINE_BIND_POINT_COMPUTE)
-        commands_of(handle)->bound = table_get(PIPELINE, device, ID(pipeline));
-    device->CmdBindPipeline(handle, point, pipeline);
+        commands_of(handle)->bound = table_get(VK_OBJECT_TYPE_PIPELINE, device, ID(pipeline));
+    device->next.CmdBindPipeline(handle, point, pipeline);
 }
 
 static void CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const VkShaderStageFlagBits *stages,
@@ -174,21 +152,21 @@ static void CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const VkSh
     Device *device = device_of(handle);
     for (uint32_t i = 0; i < count; i++)
         if (stages[i] == VK_SHADER_STAGE_COMPUTE_BIT)
-            commands_of(handle)->bound = shaders ? table_get(SHADER_OBJECT, device, ID(shaders[i])) : NULL;
-    device->CmdBindShadersEXT(handle, count, stages, shaders);
+            commands_of(handle)->bound = shaders ? table_get(VK_OBJECT_TYPE_SHADER_EXT, device, ID(shaders[i])) : NULL;
+    device->next.CmdBindShadersEXT(handle, count, stages, shaders);
 }
 
 static void CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
 {
     add_dispatch(handle, x, y, z);
-    device_of(handle)->CmdDispatch(handle, x, y, z);
+    device_of(handle)->next.CmdDispatch(handle, x, y, z);
 }
 
 #define DISPATCH_BASE(call) \
     static void call(VkCommandBuffer handle, uint32_t x0, uint32_t y0, uint32_t z0, uint32_t x, uint32_t y, uint32_t z) \
     { \
         add_dispatch(handle, x, y, z); \
-        device_of(handle)->call(handle, x0, y0, z0, x, y, z); \
+        device_of(handle)->next.call(handle, x0, y0, z0, x, y, z); \
     }
 DISPATCH_BASE(CmdDispatchBase)
 DISPATCH_BASE(CmdDispatchBaseKHR)
@@ -198,7 +176,7 @@ static void CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDevic
     Device *device = device_of(handle);
     Commands *commands = commands_of(handle);
     add_use(commands, (Use){commands->bound, 0, indirect_record(device, handle, buffer, offset, commands->bound)});
-    device->CmdDispatchIndirect(handle, buffer, offset);
+    device->next.CmdDispatchIndirect(handle, buffer, offset);
 }
 
 static void CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
@@ -209,7 +187,7 @@ static void CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkC
             if (secondary->uses[j].count)
                 add_use(commands_of(handle), (Use){secondary->uses[j].shader, secondary->uses[j].count, NULL});
     }
-    device_of(handle)->CmdExecuteCommands(handle, count, secondaries);
+    device_of(handle)->next.CmdExecuteCommands(handle, count, secondaries);
 }
 
 /* Reported before the driver sees them, so that a crash in a shader names it. A refused submission is an error
@@ -220,7 +198,7 @@ static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *s
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t j = 0; j < submits[i].commandBufferCount; j++)
             report_submitted(device, submits[i].pCommandBuffers[j]);
-    return device->QueueSubmit(queue, count, submits, fence);
+    return device->next.QueueSubmit(queue, count, submits, fence);
 }
 
 #define SUBMIT2(call) \
@@ -230,7 +208,7 @@ static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *s
         for (uint32_t i = 0; i < count; i++) \
             for (uint32_t j = 0; j < submits[i].commandBufferInfoCount; j++) \
                 report_submitted(device, submits[i].pCommandBufferInfos[j].commandBuffer); \
-        return device->call(queue, count, submits, fence); \
+        return device->next.call(queue, count, submits, fence); \
     }
 SUBMIT2(QueueSubmit2)
 SUBMIT2(QueueSubmit2KHR)
@@ -239,7 +217,7 @@ SUBMIT2(QueueSubmit2KHR)
     static VkResult call parameters \
     { \
         Device *device = device_of(handle); \
-        VkResult result = device->call arguments; \
+        VkResult result = device->next.call arguments; \
         if (result == VK_SUCCESS) \
             indirect_collect(device); \
         return result; \
@@ -252,31 +230,26 @@ WAIT(DeviceWaitIdle, (VkDevice handle), (handle))
 WAIT(WaitSemaphores, (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout), (handle, info, timeout))
 WAIT(WaitSemaphoresKHR, (VkDevice handle, const VkSemaphoreWaitInfo *info, uint64_t timeout), (handle, info, timeout))
 
-#define HOOK(call) \
-    if (!strcmp(name, "vk" #call)) \
-        return (PFN_vkVoidFunction)call;
-
-static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice handle, const char *name)
-{
-    PFN_vkVoidFunction next = device_of(handle)->GetDeviceProcAddr(handle, name);
-    if (next) {
-        HOOK(GetDeviceProcAddr) DEVICE_CALLS(HOOK)
-    }
-    return next;
-}
-
-static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance handle, const char *name)
-{
-    HOOK(GetInstanceProcAddr) HOOK(CreateInstance) HOOK(DestroyInstance) HOOK(CreateDevice) HOOK(GetDeviceProcAddr)
-    Instance *instance = handle ? table_get(INSTANCE, FAMILY(handle), 0) : NULL;
-    return instance ? instance->GetInstanceProcAddr(handle, name) : NULL;
-}
-
-__attribute__((visibility("default"))) VkResult vkNegotiateLoaderLayerInterfaceVersion(VkNegotiateLayerInterface *offer)
-{
-    offer->loaderLayerInterfaceVersion = 2;
-    offer->pfnGetInstanceProcAddr = GetInstanceProcAddr;
-    offer->pfnGetDeviceProcAddr = GetDeviceProcAddr;
-    offer->pfnGetPhysicalDeviceProcAddr = NULL;
-    return VK_SUCCESS;
-}
+HOOK(CreateDevice)
+HOOK(DestroyDevice)
+HOOK(CreateShaderModule)
+HOOK(CreateComputePipelines)
+HOOK(CreateShadersEXT)
+HOOK(BeginCommandBuffer)
+HOOK(CmdBindPipeline)
+HOOK(CmdBindShadersEXT)
+HOOK(CmdDispatch)
+HOOK(CmdDispatchBase)
+HOOK(CmdDispatchBaseKHR)
+HOOK(CmdDispatchIndirect)
+HOOK(CmdExecuteCommands)
+HOOK(QueueSubmit)
+HOOK(QueueSubmit2)
+HOOK(QueueSubmit2KHR)
+HOOK(CreateBuffer)
+HOOK(WaitForFences)
+HOOK(GetFenceStatus)
+HOOK(QueueWaitIdle)
+HOOK(DeviceWaitIdle)
+HOOK(WaitSemaphores)
+HOOK(WaitSemaphoresKHR)

@@ -1,16 +1,13 @@
 /* Instances. The validation layer lies below the witness, which hears its errors through a debug messenger. */
-#define _GNU_SOURCE
 #include "witness.h"
 
 #include <dlfcn.h>
-#include <stdlib.h>
-#include <string.h>
 
 static VkBool32 hear(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
                      const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
 {
     (void)severity, (void)types, (void)user;
-    report_misuse(data->pMessageIdName, data->pMessage);
+    send_event("Misuse", NULL, "\"rule\":\"%s\",\"message\":\"%s\"", JSON(data->pMessageIdName), JSON(data->pMessage));
     return VK_FALSE;
 }
 
@@ -31,8 +28,7 @@ static int validation_is_loaded(void)
 }
 
 /* A messenger in the chain hears what is wrong with the making and the destruction of the instance itself. */
-static VkResult create_heard(PFN_vkCreateInstance create, VkInstanceCreateInfo info, const VkAllocationCallbacks *memory,
-                             VkInstance *out)
+static VkResult create_heard(VkInstanceCreateInfo info, const VkAllocationCallbacks *memory, VkInstance *out)
 {
     const char **names = allocate(NULL, (info.enabledExtensionCount + 1) * sizeof *names);
     uint32_t count = 0;
@@ -45,41 +41,32 @@ static VkResult create_heard(PFN_vkCreateInstance create, VkInstanceCreateInfo i
     info.pNext = &messenger;
     info.enabledExtensionCount = count;
     info.ppEnabledExtensionNames = names;
-    VkResult result = create(&info, memory, out);
+    VkResult result = chain_instance(&info, memory, out);
     free(names);
     return result;
 }
 
-VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *memory, VkInstance *out)
+static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *memory, VkInstance *out)
 {
-    VkLayerInstanceCreateInfo *link = (void *)info;
-    do
-        link = (void *)find_next(link->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-    while (link->function != VK_LAYER_LINK_INFO);
-    PFN_vkGetInstanceProcAddr next = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
-    link->u.pLayerInfo = link->u.pLayerInfo->pNext;
-    PFN_vkCreateInstance create = (PFN_vkCreateInstance)next(NULL, "vkCreateInstance");
     int validating = validation_is_loaded();
-    VkResult result = validating ? create_heard(create, *info, memory, out) : create(info, memory, out);
+    VkResult result = validating ? create_heard(*info, memory, out) : chain_instance(info, memory, out);
     if (result != VK_SUCCESS)
         return result;
-    Instance *instance = allocate(NULL, sizeof *instance);
-    instance->handle = *out;
-    instance->GetInstanceProcAddr = next;
-#define LOAD(call) instance->call = (PFN_vk##call)next(*out, "vk" #call);
-    INSTANCE_CALLS(LOAD)
-    table_set(INSTANCE, FAMILY(*out), 0, instance);
-    if (validating && instance->CreateDebugUtilsMessengerEXT &&
-        instance->CreateDebugUtilsMessengerEXT(*out, &MESSENGER, NULL, &instance->messenger) != VK_SUCCESS)
-        instance->messenger = VK_NULL_HANDLE;
-    report_instance(instance->messenger != VK_NULL_HANDLE);
+    Instance *instance = instance_of(*out);
+    VkDebugUtilsMessengerEXT messenger;
+    if (validating && instance->next.CreateDebugUtilsMessengerEXT &&
+        instance->next.CreateDebugUtilsMessengerEXT(*out, &MESSENGER, NULL, &messenger) == VK_SUCCESS)
+        instance->own = messenger;
+    send_event("InstanceMade", NULL, "\"validated\":%s", instance->own ? "true" : "false");
     return result;
 }
+HOOK(CreateInstance)
 
-void DestroyInstance(VkInstance handle, const VkAllocationCallbacks *memory)
+static void DestroyInstance(VkInstance handle, const VkAllocationCallbacks *memory)
 {
-    Instance *instance = table_get(INSTANCE, FAMILY(handle), 0);
-    if (instance->messenger)
-        instance->DestroyDebugUtilsMessengerEXT(handle, instance->messenger, NULL);
-    instance->DestroyInstance(handle, memory);
+    Instance *instance = instance_of(handle);
+    if (instance->own)
+        instance->next.DestroyDebugUtilsMessengerEXT(handle, instance->own, NULL);
+    instance->next.DestroyInstance(handle, memory);
 }
+HOOK(DestroyInstance)

@@ -1,0 +1,1 @@
+"""Follows values that a shader must not use, from where they arise to where they are used."""

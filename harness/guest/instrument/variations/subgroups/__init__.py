@@ -1,0 +1,9 @@
+"""The check `subgroups`."""
+
+from ...work import Part, Work
+
+Survey = Part
+
+
+def vary(work: Work, setting: str) -> Part:
+    raise NotImplementedError(setting)

@@ -1,0 +1,153 @@
+/* The checker: a Vulkan layer that runs instrumented shaders, and judges what they did.
+ *
+ * It lies right above the driver, and works only on lavapipe and SwiftShader. Those have one queue, run its commands in
+ * order, and take a pointer of the process as a device address. A submission is judged before vkQueueSubmit returns,
+ * unless it waits for something that the program has yet to signal. */
+#pragma once
+
+#include "program.h"
+
+/* What new memory holds under `uninitialized`; see guest/instrument/poison.py. */
+#define POISON 0x7fe57fe5u
+
+typedef struct Trace Trace;
+typedef struct Queue Queue;
+typedef struct Races Races;
+
+/* A part of a memory object. Its size is 0 where nothing is bound, or the layer does not know what. */
+typedef struct {
+    VkDeviceMemory memory;
+    uint64_t start, size;
+} Span;
+
+typedef struct {
+    Span span;
+    VkDeviceAddress address; /* 0 until the program asks for it */
+} Buffer;
+
+struct Own {
+    pthread_mutex_t lock; /* held while submissions are judged, and for the lists here */
+    bool races, uninitialized, bounds, sync, robust;
+    Trace *trace; /* NULL on a device that cannot be checked; every hook then passes its call on */
+    Queue *queue;
+    Races *races_state;
+    LIST(Buffer *) addressed;
+    LIST(Program *) submitted; /* those of the present submission */
+    uint64_t turn;             /* counts the dispatches and the draws' passes that have been judged */
+    uint32_t tags;
+};
+
+/* device.c */
+bool is_on(const char *check);
+void say_unchecked(const Shader *shader, const char *checks, const char *reason); /* `checks` NULL: all that are on */
+
+/* program.c */
+Program *program_for(Device *device, const Shader *shader, const uint32_t *code, size_t size,
+                     VkShaderStageFlagBits stage, const char *entry, bool robust);
+Program *program_by_key(Device *device, uint32_t key);
+
+/* pipelines.c */
+typedef struct {
+    LIST(Program *) programs; /* a compute pipeline has one */
+    const char *unchecked;    /* why a stage has none */
+} Pipeline;
+
+const Pipeline *pipeline_of(Device *device, VkObjectType kind, uint64_t handle);
+
+/* buffers.c */
+Span buffer_span(Device *device, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size);
+const Buffer *buffer_at(Device *device, VkDeviceAddress address); /* with the lock held */
+
+/* descriptors.c */
+enum { MOST_SETS = 16 };
+
+typedef struct {
+    struct Set *set;
+    const uint32_t *dynamic;
+} BoundSet;
+
+Span descriptor_span(const BoundSet sets[MOST_SETS], const Variable *variable, uint32_t element);
+
+/* commands.c: a command buffer is a list of steps, which are played in order as each submission of it runs. */
+typedef void Play(Device *device, const void *data);
+
+typedef struct {
+    Play *play;
+    const void *data;
+} Step;
+
+typedef struct {
+    LIST(Step) steps;
+    LIST(void *) owned;
+    const Pipeline *bound;
+    BoundSet sets[MOST_SETS];
+    bool descriptor_buffers;
+    bool waits_for_events;
+} Commands;
+
+Commands *commands_of(VkCommandBuffer handle);
+void *commands_keep(Commands *commands, const void *data, size_t size); /* a copy that lives until the next recording */
+void commands_add(VkCommandBuffer handle, Play *play, const void *data, size_t size);
+void commands_play(Device *device, VkCommandBuffer handle);
+
+/* dispatch.c */
+typedef struct {
+    const char *command;
+    const Pipeline *pipeline;
+    BoundSet sets[MOST_SETS];
+    bool descriptor_buffers;
+    uint16_t tag;
+} Dispatch;
+
+typedef struct {
+    uint64_t start, end;
+} Range;
+
+typedef struct {
+    const Site *site;
+    Range range; /* from the first byte that it touched to the last */
+} Reach;
+
+/* The bytes that a dispatch really read, or wrote, through one descriptor. Offsets start at the memory object. */
+typedef struct {
+    VkDeviceMemory memory;
+    Space space;
+    bool write;
+    LIST(Range) ranges; /* sorted, and apart */
+    LIST(Reach) reaches;
+} Touch;
+
+void dispatch_play(Device *device, const void *dispatch);
+
+/* order.c */
+void order_dispatch(Device *device, const Dispatch *dispatch, const Program *program, const Touch *touches, size_t count);
+
+/* races.c */
+void races_access(Device *device, Program *program, const Record *record, uint64_t memory, uint64_t offset);
+void races_order(Device *device, Program *program, const Record *record);
+void races_end(Device *device);
+void races_free(Races *races);
+
+/* findings.c */
+__attribute__((format(printf, 6, 7))) void report(Device *device, Program *program, const Site *site, const char *check,
+                                                  bool tentative, const char *message, ...);
+void report_record(Device *device, Program *program, const Record *record, bool tentative);
+void note_submitted(Device *device, Program *program);
+void report_submitted(Device *device);
+
+/* Names an invocation of a dispatch. It lives to the end of the block. */
+#define WHO(invocation) who(invocation, (char[64]){0})
+const char *who(uint32_t invocation, char text[64]);
+
+/* trace.c */
+Trace *trace_new(Device *device);
+void trace_free(Device *device, Trace *trace);
+uint64_t trace_address(const Trace *trace);
+uint16_t trace_tag(Device *device, VkCommandBuffer commands);
+void trace_follow(Device *device, VkFence done); /* the submission that is now played ends with this fence */
+bool trace_next(Device *device, uint16_t tag, Record *record);
+void trace_end(Device *device, bool idle);
+
+/* queue.c */
+void queue_settle(Device *device); /* judges the submissions that can run */
+void queue_free(Device *device);

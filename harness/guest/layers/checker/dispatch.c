@@ -1,0 +1,240 @@
+/* Reads the records of one dispatch, finds the memory that each access means, and hands it to the checks. */
+#include "bits.h"
+
+#include <search.h>
+
+enum { WILD = 1u << 31, ALIGNMENT = 16 };
+
+/* What one descriptor, or one buffer that is used by its address, has been through. */
+typedef struct {
+    uint64_t variable, element; /* for an address, `element` is that of the buffer */
+    Span span;
+    bool contested; /* the dispatch may write to this memory */
+    Bits bytes[2];  /* read and written */
+    Bits unwritten; /* read, though nothing had written them */
+    Range *reaches; /* for each site */
+} Target;
+
+typedef struct {
+    Device *device;
+    const Dispatch *dispatch;
+    Program *program;
+    void *tree;
+    LIST(Target *) targets;
+    Target **latest;       /* for each variable */
+    LIST(Record) doubtful; /* uses of unwritten device memory, which may turn out to be padding */
+} Reader;
+
+static bool overlap(Span a, Span b) { return a.memory == b.memory && a.start < b.start + b.size && b.start < a.start + a.size; }
+
+static bool is_contested(const Reader *reader, Span span)
+{
+    for (uint32_t i = 0; i < reader->program->variable_count; i++) {
+        const Variable *other = &reader->program->variables[i];
+        if (!other->written || other->space == SHARED)
+            continue;
+        bool is_array = other->space != ADDRESS && descriptor_span(reader->dispatch->sets, other, 1).size;
+        Span first = other->space == ADDRESS ? (Span){0} : descriptor_span(reader->dispatch->sets, other, 0);
+        if (is_array || !first.size || overlap(span, first))
+            return true;
+    }
+    return false;
+}
+
+static int compare(const void *a, const void *b) { return memcmp(a, b, offsetof(Target, span)); }
+
+static Target *target_for(Reader *reader, uint32_t variable, uint64_t element, Span span)
+{
+    Target **found = tfind(&(Target){.variable = variable, .element = element}, &reader->tree, compare);
+    if (found)
+        return reader->latest[variable] = *found;
+    Target *target = allocate(NULL, sizeof *target);
+    *target = (Target){variable, element, span, .contested = is_contested(reader, span)};
+    if (!tsearch(target, &reader->tree, compare))
+        abort();
+    PUSH(reader->targets, target);
+    return reader->latest[variable] = target;
+}
+
+/* NULL for an address that lies in no buffer. `offset` starts at the target's span. */
+static Target *locate(Reader *reader, const Site *site, const Record *record, uint64_t *offset)
+{
+    const Variable *variable = &reader->program->variables[site->variable];
+    Target *latest = reader->latest[site->variable];
+    uint32_t element = record->y & 0xffff;
+    if (variable->space != ADDRESS) {
+        *offset = record->y & WILD ? UINT32_MAX : record->x;
+        if (latest && latest->element == element)
+            return latest;
+        return target_for(reader, site->variable, element, descriptor_span(reader->dispatch->sets, variable, element));
+    }
+    uint64_t address = (uint64_t)element << 32 | record->x;
+    if (!latest || address < latest->element || address - latest->element + site->size > latest->span.size) {
+        const Buffer *buffer = buffer_at(reader->device, address);
+        latest = buffer ? target_for(reader, site->variable, buffer->address, buffer->span) : NULL;
+    }
+    *offset = latest ? address - latest->element : 0;
+    return latest;
+}
+
+static void report_outside(Reader *reader, const Site *site, const Record *record, const Target *target, uint64_t offset)
+{
+    Device *device = reader->device;
+    Program *program = reader->program;
+    const char *verb = is_write(site) ? "writes" : "reads", *name = TEXT(program, site->name);
+    if (!device->own->bounds || (program->robust && program->variables[site->variable].space != ADDRESS))
+        return;
+    if (!target)
+        report(device, program, site, "bounds", false, "%s %s %s at an address that lies in no buffer",
+               WHO(record->invocation), verb, name);
+    else if (site->stride)
+        report(device, program, site, "bounds", false, "%s %s element %" PRId64 " of %s, which has %" PRIu64,
+               WHO(record->invocation), verb, record->y & WILD ? (int32_t)record->x : (int64_t)(offset - site->base) / site->stride,
+               name, target->span.size > site->base ? (target->span.size - site->base) / site->stride : 0);
+    else
+        report(device, program, site, "bounds", false, "%s %s %s at byte %" PRIu64 " of a buffer that has %" PRIu64,
+               WHO(record->invocation), verb, name, offset, target->span.size);
+}
+
+static void add_reach(Reader *reader, Target *target, const Record *record, uint64_t start, uint64_t end)
+{
+    if (!target->reaches)
+        target->reaches = allocate(NULL, reader->program->site_count * sizeof *target->reaches);
+    Range *reach = &target->reaches[record->site];
+    *reach = (Range){reach->end ? MIN(reach->start, start) : start, MAX(reach->end, end)};
+}
+
+static void judge_access(Reader *reader, const Site *site, const Record *record)
+{
+    Device *device = reader->device;
+    const Variable *variable = &reader->program->variables[site->variable];
+    if (variable->space == SHARED) {
+        races_access(device, reader->program, record, variable->binding, record->x);
+        return;
+    }
+    uint64_t start;
+    Target *target = locate(reader, site, record, &start);
+    if (target && !target->span.size) /* a null descriptor, or one that is no buffer, such as an inline block */
+        return;
+    if (!target || start + site->size > target->span.size) {
+        report_outside(reader, site, record, target, start);
+        return;
+    }
+    uint64_t size = target->span.size, end = start + site->size;
+    for (uint32_t lanes = site->unit ? (record->y & ~WILD) >> 16 : 0; lanes; lanes &= lanes - 1) {
+        uint64_t lane = start + __builtin_ctz(lanes) * site->unit;
+        bits_add(&target->unwritten, size, lane, lane + site->unit);
+    }
+    if (device->own->sync) {
+        bits_add(&target->bytes[is_write(site)], size, start, end);
+        if (site->kind == ATOMIC)
+            bits_add(&target->bytes[0], size, start, end);
+        add_reach(reader, target, record, start, end);
+    }
+    if (device->own->races && target->contested)
+        races_access(device, reader->program, record, ID(target->span.memory), target->span.start + start);
+}
+
+/* Shaders that work on whole vectors also work on the gap between the end of the data and the next aligned address. */
+static bool read_only_padding(const Reader *reader)
+{
+    bool some = false;
+    EACH(target, reader->targets)
+        for (Range run = {0}; bits_next(&(*target)->unwritten, &run); some = true)
+            if (run.start % ALIGNMENT == 0 || run.end > run.start - run.start % ALIGNMENT + ALIGNMENT)
+                return false;
+    return some;
+}
+
+static void doubt(Reader *reader, const Record *record)
+{
+    EACH(each, reader->doubtful)
+        if (each->x == record->x)
+            return;
+    PUSH(reader->doubtful, *record);
+}
+
+static Touch touch_of(const Reader *reader, const Target *target, bool write)
+{
+    const Program *program = reader->program;
+    uint64_t base = target->span.start;
+    Touch touch = {target->span.memory, program->variables[target->variable].space, write, {0}, {0}};
+    for (Range run = {0}; bits_next(&target->bytes[write], &run);)
+        PUSH(touch.ranges, (Range){base + run.start, base + run.end});
+    for (uint32_t i = 0; i < program->site_count; i++) {
+        const Site *site = &program->sites[i];
+        if (target->reaches[i].end && (site->kind == ATOMIC || is_write(site) == write))
+            PUSH(touch.reaches, (Reach){site, {base + target->reaches[i].start, base + target->reaches[i].end}});
+    }
+    return touch;
+}
+
+static void hand_on_touches(Reader *reader)
+{
+    LIST(Touch) touches = {0};
+    for (int write = 0; write < 2; write++)
+        EACH(target, reader->targets)
+            if ((*target)->bytes[write].words)
+                PUSH(touches, touch_of(reader, *target, write));
+    order_dispatch(reader->device, reader->dispatch, reader->program, touches.items, touches.length);
+    EACH(touch, touches) {
+        free(touch->ranges.items);
+        free(touch->reaches.items);
+    }
+    free(touches.items);
+}
+
+static void target_free(void *data)
+{
+    Target *target = data;
+    free(target->bytes[0].words);
+    free(target->bytes[1].words);
+    free(target->unwritten.words);
+    free(target->reaches);
+    free(target);
+}
+
+static void read_records(Reader *reader)
+{
+    Device *device = reader->device;
+    Program *program = reader->program;
+    for (Record record; trace_next(device, reader->dispatch->tag, &record);) {
+        const Site *site = &program->sites[record.site % program->site_count];
+        if (is_access(site))
+            judge_access(reader, site, &record);
+        else if (site->kind >= BARRIER && site->kind <= END)
+            races_order(device, program, &record);
+        else if (site->kind == SINK && program->sites[(record.x & 0xffff) % program->site_count].kind == MEMORY_ORIGIN)
+            doubt(reader, &record);
+        else
+            report_record(device, program, &record, false);
+    }
+}
+
+void dispatch_play(Device *device, const void *data)
+{
+    const Dispatch *dispatch = data;
+    if (dispatch->pipeline->unchecked) {
+        say_unchecked(NULL, NULL, dispatch->pipeline->unchecked);
+        return;
+    }
+    Program *program = dispatch->pipeline->programs.items[0];
+    note_submitted(device, program);
+    if (dispatch->descriptor_buffers)
+        say_unchecked(program->shader, "races,bounds,sync", "its buffers are bound through descriptor buffers");
+    if (!program->words)
+        return;
+    Reader reader = {device, dispatch, program, .latest = allocate(NULL, program->variable_count * sizeof(Target *))};
+    device->own->turn++;
+    read_records(&reader);
+    bool padding = reader.doubtful.length && read_only_padding(&reader);
+    EACH(record, reader.doubtful)
+        report_record(device, program, record, padding);
+    races_end(device);
+    if (device->own->sync)
+        hand_on_touches(&reader);
+    tdestroy(reader.tree, target_free);
+    free(reader.targets.items);
+    free(reader.latest);
+    free(reader.doubtful.items);
+}

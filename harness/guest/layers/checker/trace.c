@@ -1,0 +1,153 @@
+/* The trace: a ring of records that shaders write while this thread reads them. guest/instrument/runtime.py has the
+ * other side. Only the part between reader and writers takes up memory. */
+#include "checker.h"
+
+#include <sys/mman.h>
+
+enum {
+    RECORDS = 1 << 26,
+    HEAD_BYTES = 1 << 16,
+    KEPT = 1 << 18, /* so many records are handed back to the system at a time */
+    LAG = 1 << 10,  /* the reader stays this far behind, off the writers' cache lines */
+    NAP_NANOSECONDS = 200000,
+};
+
+typedef struct {
+    uint32_t count, padding[15], tag;
+} Head;
+
+#define BYTES (HEAD_BYTES + (size_t)RECORDS * sizeof(Record))
+/* The address is a constant of each module. While it is the same in each run, the driver's cache of shaders works. */
+#define FIRST_CHOICE ((uintptr_t)0x2a0000000000)
+
+struct Trace {
+    Head *head;
+    Record *records;
+    VkBuffer buffer; /* the head, so that a command can set the tag */
+    VkDeviceMemory memory;
+    VkFence done;
+    bool finished, lost;
+    uint32_t read, readable;
+};
+
+/* Each device takes the first of a few places that is free, or else any. */
+static void *reserve(void)
+{
+    const int access = PROT_READ | PROT_WRITE, flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    for (uint64_t place = 0; place < 16; place++) {
+        void *start = mmap((void *)(FIRST_CHOICE + (place << 32)), BYTES, access, flags | MAP_FIXED_NOREPLACE, -1, 0);
+        if (start != MAP_FAILED)
+            return start;
+    }
+    return mmap(NULL, BYTES, access, flags, -1, 0);
+}
+
+Trace *trace_new(Device *device)
+{
+    char *start = reserve();
+    if (start == MAP_FAILED)
+        return NULL;
+    Trace *trace = allocate(NULL, sizeof *trace);
+    trace->head = (Head *)start;
+    trace->records = (Record *)(start + HEAD_BYTES);
+    VkImportMemoryHostPointerInfoEXT import = {VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, NULL,
+                                               VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT, start};
+    VkMemoryAllocateInfo memory = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &import, HEAD_BYTES, 0};
+    VkExternalMemoryBufferCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL, import.handleType};
+    VkBufferCreateInfo buffer = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, &external, .size = sizeof(Head),
+                                 .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT};
+    if (device->next.AllocateMemory(device->handle, &memory, NULL, &trace->memory) == VK_SUCCESS &&
+        device->next.CreateBuffer(device->handle, &buffer, NULL, &trace->buffer) == VK_SUCCESS &&
+        device->next.BindBufferMemory(device->handle, trace->buffer, trace->memory, 0) == VK_SUCCESS)
+        return trace;
+    trace_free(device, trace);
+    return NULL;
+}
+
+void trace_free(Device *device, Trace *trace)
+{
+    device->next.DestroyBuffer(device->handle, trace->buffer, NULL);
+    device->next.FreeMemory(device->handle, trace->memory, NULL);
+    munmap(trace->head, BYTES);
+    free(trace);
+}
+
+uint64_t trace_address(const Trace *trace) { return (uintptr_t)trace->head; }
+
+/* Records a command that gives the next dispatch a tag of its own. */
+uint16_t trace_tag(Device *device, VkCommandBuffer commands)
+{
+    uint16_t tag = __atomic_fetch_add(&device->own->tags, 1, __ATOMIC_RELAXED) % (TAG_OF_DRAWS - 1) + 1;
+    const VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
+    VkMemoryBarrier visible = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT, VK_ACCESS_SHADER_READ_BIT};
+    device->next.CmdPipelineBarrier(commands, compute, transfer, 0, 0, NULL, 0, NULL, 0, NULL);
+    device->next.CmdFillBuffer(commands, device->own->trace->buffer, offsetof(Head, tag), sizeof(uint32_t), (uint32_t)tag << 16);
+    device->next.CmdPipelineBarrier(commands, transfer, compute, 0, 1, &visible, 0, NULL, 0, NULL);
+    return tag;
+}
+
+void trace_follow(Device *device, VkFence done)
+{
+    device->own->trace->done = done;
+    device->own->trace->finished = false;
+}
+
+static void give_back(Trace *trace, uint32_t first, uint32_t count)
+{
+    madvise(trace->records + first % RECORDS, count * sizeof(Record), MADV_DONTNEED);
+}
+
+/* The oldest record, or NULL once the submission has run and none is left. */
+static Record *oldest(Device *device, Trace *trace)
+{
+    for (;;) {
+        Record *record = &trace->records[trace->read % RECORDS];
+        if (trace->read != trace->readable && __atomic_load_n(&record->site, __ATOMIC_ACQUIRE))
+            return record;
+        uint32_t behind = __atomic_load_n(&trace->head->count, __ATOMIC_ACQUIRE) - trace->read;
+        trace->lost |= behind > RECORDS - 2 * KEPT;
+        uint32_t safe = trace->lost ? 0 : trace->finished ? behind : behind > LAG ? behind - LAG : 0;
+        trace->readable = trace->read + MIN(safe, KEPT);
+        if (safe && __atomic_load_n(&record->site, __ATOMIC_ACQUIRE))
+            continue;
+        if (trace->finished)
+            return NULL;
+        trace->finished = device->next.WaitForFences(device->handle, 1, &trace->done, VK_TRUE, NAP_NANOSECONDS) != VK_TIMEOUT;
+    }
+}
+
+/* The next record of the dispatch with this tag. Those of draws are judged on the way. */
+bool trace_next(Device *device, uint16_t tag, Record *out)
+{
+    Trace *trace = device->own->trace;
+    for (Record *record; (record = oldest(device, trace)) && (record->tag == tag || record->tag == TAG_OF_DRAWS);) {
+        *out = *record;
+        record->site = 0;
+        if (++trace->read % KEPT == 0)
+            give_back(trace, trace->read - KEPT, KEPT);
+        if (out->tag != TAG_OF_DRAWS)
+            return true;
+        Program *program = program_by_key(device, out->invocation);
+        if (program && out->site < program->site_count)
+            report_record(device, program, out, false);
+    }
+    return false;
+}
+
+/* Waits for the end of the submission. `idle` says that no later one may be writing. */
+void trace_end(Device *device, bool idle)
+{
+    Trace *trace = device->own->trace;
+    trace_next(device, TAG_OF_DRAWS, &(Record){0});
+    device->next.WaitForFences(device->handle, 1, &trace->done, VK_TRUE, UINT64_MAX);
+    if (trace->lost)
+        say_unchecked(NULL, NULL, "the shaders ran over a gigabyte of records ahead of the check; set LP_NUM_THREADS=1");
+    else if (idle && trace->read != trace->head->count)
+        say_unchecked(NULL, NULL, "a shader ran through a command that the checks do not follow");
+    if (!idle)
+        return;
+    if (trace->read != trace->head->count)
+        give_back(trace, 0, RECORDS);
+    trace->read = trace->readable = trace->head->count = 0;
+    trace->lost = false;
+}

@@ -1,0 +1,6 @@
+"""The check `limits`."""
+
+from harness.suites.checks.protocol import Check
+from harness.suites.running.layers import PROFILE
+
+CHECK = Check(layer=PROFILE)

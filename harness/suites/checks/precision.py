@@ -1,0 +1,6 @@
+"""The check `precision`."""
+
+from harness.suites.checks.protocol import Check
+from harness.suites.running.layers import CHECKER
+
+CHECK = Check(layer=CHECKER)

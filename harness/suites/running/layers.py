@@ -1,0 +1,86 @@
+"""Compiles the harness's Vulkan layers in the jail, and switches them on."""
+
+import json
+from collections.abc import Collection
+from pathlib import Path
+
+from harness.engines.protocol import Job, Limits, Mount
+from harness.errors import HostError
+from harness.jail.guest import GUEST_MOUNT
+from harness.jail.jail import Jail
+from harness.jail.jobs import Log
+from harness.recipe.places import BASE_ENV
+from harness.store.files import digest, tree_digest
+
+COMPILER = ("gcc", "libc6-dev", "libvulkan-dev", "vulkan-utility-libraries-dev")
+VALIDATION_PACKAGE = "vulkan-validationlayers"
+WITNESS, VALIDATION, PROFILE, CHECKER = "witness", "validation", "profile", "checker"
+
+# From the program down to the driver. The validation layer judges the program against the device that the profile
+# shows, and sees nothing of what the checker adds.
+_ORDER = (WITNESS, VALIDATION, PROFILE, CHECKER)
+_SYSTEM_FOLDER = "/usr/share/vulkan/explicit_layer.d"
+# nodelete: the loader closes a layer with each instance, and a layer's tables span them.
+COMPILE = "gcc -O2 -g1 -D_GNU_SOURCE -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -Wl,-z,nodelete"
+
+
+def _folder(layer: str) -> str:
+    return _SYSTEM_FOLDER if layer == VALIDATION else f"/opt/layers/{layer}"
+
+
+def _name(layer: str) -> str:
+    return "VK_LAYER_KHRONOS_validation" if layer == VALIDATION else f"VK_LAYER_HARNESS_{layer}"
+
+
+def layer_mount(jail: Jail, layer: str, log: Log) -> Mount:
+    """`layer` is a folder of guest/layers/."""
+    resolved = jail.resolve(COMPILER)
+    script = f"{COMPILE} -o {_folder(layer)}/lib{layer}.so common/*.c {layer}/*.c -lm"
+    description = {
+        "name": _name(layer),
+        "type": "GLOBAL",
+        "library_path": f"./lib{layer}.so",
+        "api_version": "1.4.309",
+        "implementation_version": "1",
+        "description": f"The {layer} of the test harness",
+    }
+    manifest = json.dumps({"file_format_version": "1.1.2", "layer": description})
+
+    def make(folder: Path) -> None:
+        job = Job(
+            root=jail.root(resolved, log),
+            argv=("sh", "-ec", script),
+            cwd=f"{GUEST_MOUNT.target}/layers",
+            env=BASE_ENV,
+            mounts=(GUEST_MOUNT, Mount(folder, _folder(layer), writable=True)),
+            limits=Limits(seconds=600),
+        )
+        said = bytearray()
+        if not jail.engine.run(job, said.extend).ok:
+            lines = said.decode(errors="replace").splitlines()
+            raise HostError("\n".join((f"the {layer} layer does not compile:", *lines[-20:])))
+        (folder / f"{layer}.json").write_text(manifest, encoding="utf-8")
+
+    sources = [tree_digest(GUEST_MOUNT.source / "layers" / name) for name in ("common", layer)]
+    return Mount(
+        jail.cache.obtain("vk-layers", digest([resolved.key, script, manifest, sources]), make), _folder(layer)
+    )
+
+
+def layers_env(layers: Collection[str]) -> dict[str, str]:
+    ordered = [layer for layer in _ORDER if layer in layers]
+    env = {"VK_ADD_LAYER_PATH": ":".join(map(_folder, ordered)), "VK_INSTANCE_LAYERS": ":".join(map(_name, ordered))}
+    if VALIDATION in layers:
+        # By default the layer falls silent after ten errors of a kind, and the later tests of a batch would pass.
+        env["VK_KHRONOS_VALIDATION_ENABLE_MESSAGE_LIMIT"] = "false"
+        env["VK_KHRONOS_VALIDATION_DEBUG_ACTION"] = "VK_DBG_LAYER_ACTION_LOG_MSG"
+    return env
+
+
+def keeping_layers(env: dict[str, str], layers: Collection[str]) -> dict[str, str]:
+    """The variables, with the harness's layers added again to those that a recipe has set for its own."""
+    ours = layers_env(layers)
+    lists = {name: ours[name] for name in ("VK_ADD_LAYER_PATH", "VK_INSTANCE_LAYERS")}
+    if "VK_LAYER_PATH" in env:  # the loader then reads neither VK_ADD_LAYER_PATH nor the system's folder
+        lists["VK_LAYER_PATH"] = f"{ours['VK_ADD_LAYER_PATH']}:{_SYSTEM_FOLDER}"
+    return env | {name: ":".join(dict.fromkeys(f"{env[name]}:{more}".split(":"))) for name, more in lists.items()}
