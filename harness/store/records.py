@@ -157,6 +157,7 @@ class LineCoverage(Record, frozen=True, kw_only=True):
     hit: tuple[int, ...] = ()
     missed: tuple[int, ...] = ()
     branches: tuple[BranchCoverage, ...] = ()
+    path: str = ""  # its name in coverage.info and coverage.xml, and that of its copy in the run's sources/
 
 
 class ModuleCost(Record, frozen=True, kw_only=True):

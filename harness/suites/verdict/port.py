@@ -3,15 +3,20 @@
 from collections.abc import Sequence
 
 from harness.recipe.schema import Recipe
-from harness.store.records import Manifest, SuiteRecord, TestRecord
+from harness.store.records import LineCoverage, Manifest, SuiteRecord, TestRecord
 from harness.suites.lines import label
 from harness.suites.session import Results, Selection
-from harness.suites.verdict.coverage import floor_fault, shader_coverage
+from harness.suites.verdict.coverage import floor_faults, shader_coverage
 from harness.suites.verdict.evidence import demand_evidence, untested
 
 
 def conclude(
-    recipe: Recipe, selection: Selection, manifest: Manifest, suites: Sequence[SuiteRecord], tests: Sequence[TestRecord]
+    recipe: Recipe,
+    selection: Selection,
+    manifest: Manifest,
+    suites: Sequence[SuiteRecord],
+    tests: Sequence[TestRecord],
+    lines: Sequence[LineCoverage] = (),
 ) -> Results:
     """A shard answers only for its own tests. What needs them all is judged when the shards are merged."""
     whole = selection.shard is None
@@ -20,5 +25,5 @@ def conclude(
     errors = [f"suite {label(each.name, each.driver)}: {each.error.splitlines()[0]}" for each in suites if each.error]
     if whole and recipe.tests:
         errors += untested(recipe, selection, suites, tests)
-        errors += filter(None, [floor_fault(coverage, recipe, selection)])
+        errors += floor_faults(coverage, lines, recipe, selection)
     return Results(tests=tuple(tests), suites=suites, coverage=coverage, errors=tuple(errors))
