@@ -9,6 +9,11 @@ uses: cmake
 depends:
   build: [g++, glslc, spirv-headers]
   lib: [libvulkan-dev]
+options:
+  SHADER_DEBUG_INFO:
+    description: Compile the shaders with their files and lines
+    on:
+      args: [-DGGML_VULKAN_SHADER_DEBUG_INFO=ON]
 configure:
   args:
     - -DCMAKE_C_FLAGS_RELEASE=-O1 -DNDEBUG # for build time
@@ -28,6 +33,7 @@ stage:
     echo "file(RPATH_REMOVE FILE $program)" > /tmp/rpath.cmake
     cmake -P /tmp/rpath.cmake
 spirv:
+  debug_option: SHADER_DEBUG_INFO
   collect: ["**/vulkan-shaders.spv/*.spv"]
   collect_exclude:
     "*_dot2*.spv": they use a capability (6912) that is newer than the validator

@@ -90,6 +90,7 @@ tests:
       OPENBLAS_NUM_THREADS: 1
       # Nearly all of the time is lavapipe compiling, and most of that is LLVM optimising code that runs once.
       GALLIVM_PERF: nopt
+      NCNN_SHADER_DEBUG_INFO: $HARNESS_DEBUG_INFO # read by a patch
     setup: |
       cmake -S "$TESTSDIR/program" -B "$WRKDIR/run-layer" -G Ninja
       cmake --build "$WRKDIR/run-layer"
