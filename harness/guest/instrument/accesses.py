@@ -16,6 +16,7 @@ from .work import Part, Work
 _OF_BUFFERS = ("races", "uninitialized", "bounds", "sync")
 _WILD = 1 << 31
 _RELEASING = 0x4 | 0x8 | 0x10  # the memory semantics Release, AcquireRelease and SequentiallyConsistent
+_BUFFERS = 0x40  # and UniformMemory
 
 
 class Accesses(Part):
@@ -40,8 +41,10 @@ class Accesses(Part):
         elif instruction.op in (Op.ControlBarrier, Op.MemoryBarrier):
             if self.shapes.literal(instruction.operands[0]) == Scope.Subgroup:
                 self._order(Kind.SUBGROUP_BARRIER)
+            elif instruction.op == Op.MemoryBarrier:
+                self._order(Kind.FENCE)
             else:
-                self._order(Kind.BARRIER if instruction.op == Op.ControlBarrier else Kind.FENCE)
+                self._order(Kind.BARRIER, releases=bool((self.shapes.literal(instruction.operands[2]) or 0) & _BUFFERS))
 
     def finish(self) -> None:
         if self._keeps_state:
@@ -52,15 +55,15 @@ class Accesses(Part):
         editor, (x, y, z) = self.editor, self.work.local_size()
         return editor.compute(Op.IMul, editor.uint, editor.compute(Op.IMul, editor.uint, x, y), z)
 
-    def _order(self, kind: Kind) -> None:
+    def _order(self, kind: Kind, *, releases: bool = True) -> None:
         if not (self._races and self.work.compute):
             return
-        x = zero = self.editor.number(0)
+        x = self.editor.number(0)
         if kind == Kind.SUBGROUP_BARRIER:
             self.editor.require(Capability.GroupNonUniform, version=(1, 3))
             x = self.editor.builtin(BuiltIn.SubgroupId)
         self._keeps_state = True
-        self.work.runtime.record(self.work.site(kind), x, zero)
+        self.work.runtime.record(self.work.site(kind), x, self.editor.number(releases))
 
     def _access(self, instruction: Instruction, access: Access) -> None:
         work, pointer = self.work, self.work.pointers[access.pointer]

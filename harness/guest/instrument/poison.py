@@ -5,6 +5,19 @@ from .work import Work
 
 # A quiet NaN as a float of 32 bits, and in each half as one of 16. `guest/layers/checker/checker.h` has the same.
 POISON = 0x7FE57FE5
+_WIDENED = 0x7F800000 | (POISON & 0x3FF) << 13  # one half, as a float of 32 bits
+TEXEL_READS = frozenset(
+    op for op in Op if op.name.startswith(("ImageRead", "ImageFetch", "ImageSample", "ImageGather"))
+)
+
+
+def poisoned_texel(work: Work, value: int) -> list[int]:
+    """Only formats with components of 32 bits, or with halves, keep the pattern."""
+    editor, type, found = work.editor, work.editor.definitions[value].type, poisoned(work, value)
+    if work.shapes.float_bits(type) != 32 or not found:
+        return found
+    halves = _equal(work, value, len(found), _WIDENED)
+    return [editor.compute(Op.LogicalOr, editor.boolean, *either) for either in zip(found, halves, strict=True)]
 
 
 def poisoned(work: Work, value: int) -> list[int]:
@@ -21,7 +34,7 @@ def poisoned(work: Work, value: int) -> list[int]:
     if bits == 16 and shapes.float_bits(type):
         # A module that may only store halves cannot cast them, but widening keeps the payload of a NaN.
         wide = editor.compute(Op.FConvert, editor.vector(editor.declare(Op.TypeFloat, 32), lanes), value)
-        return _equal(work, wide, lanes, 0x7F800000 | (POISON & 0x3FF) << 13)
+        return _equal(work, wide, lanes, _WIDENED)
     if bits == 32:
         return _equal(work, value, lanes, POISON)
     if bits == 64:

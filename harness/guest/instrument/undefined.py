@@ -56,4 +56,6 @@ class Undefined(Part):
 def variable_behind(work: Work, value: int) -> str | None:
     """The name of the variable that the value was read from, if it was."""
     made = work.editor.definitions[value]
+    if made.op in (Op.SampledImage, Op.Image):
+        return variable_behind(work, made.operands[0])
     return work.pointers.name(work.pointers[made.operands[0]]) if made.op == Op.Load else work.names.get(value) or None

@@ -10,7 +10,7 @@ from ...module.binary import Instruction
 from ...module.flow import Block, Function
 from ...module.tables.grammar import Op, StorageClass
 from ..pointers import ATOMICS, LOCALS, Pointer
-from ..poison import poisoned
+from ..poison import TEXEL_READS, poisoned, poisoned_texel
 from ..sites import Kind
 from ..undefined import variable_behind
 from ..work import Part, Work
@@ -101,6 +101,8 @@ class Taint(Part):
             self._phi(instruction)
         elif op == Op.Load:
             self._taints[result] = self._load(self.work.pointers[operands[0]], result)
+        elif op in TEXEL_READS:
+            self._taints[result] = self._with_origins(instruction, self._texel(instruction))
         else:
             self._taints[result] = self._values.settled(
                 self._with_origins(instruction, self._rules.result(instruction))
@@ -159,6 +161,13 @@ class Taint(Part):
             origin = frozenset([self.editor.number(self._unwritten(name, Kind.MEMORY_ORIGIN))])
             return self._from_memory(value, origin) if self._values.count(pointer.type) <= MOST_SCALARS else CLEAN
         return CLEAN
+
+    def _texel(self, read: Instruction) -> Tree:
+        if "uninitialized" not in self.work.checks or not (unwritten := poisoned_texel(self.work, read.result)):
+            return CLEAN
+        name = variable_behind(self.work, read.operands[0])
+        origin = frozenset([self.editor.number(self._unwritten(name, Kind.ORIGIN))])
+        return self._values.gather((self._values.choose(each, origin, CLEAN) for each in unwritten), read.type)
 
     def _from_memory(self, value: int, origin: Leaf) -> Tree:
         editor, type = self.editor, self.editor.definitions[value].type

@@ -6,6 +6,7 @@ from ...module.binary import Instruction
 from ...module.flow import Function
 from ...module.tables.grammar import Decoration, Op, StorageClass
 from ..pointers import ATOMICS, BUFFERS, LOCALS, Pointer
+from ..poison import TEXEL_READS
 from ..work import Work
 from .origins import Origins
 from .rules import inputs
@@ -137,7 +138,7 @@ class Survey:
             for each in function.instructions:
                 for value in inputs(work, each):
                     reaches[value].append(each.result)
-                if origins.of(each):
+                if origins.of(each) or (reads_memory and each.op in TEXEL_READS):
                     sources.add(each.result)
                 if each.op == Op.Load or each.op in ATOMICS:
                     pointer = pointers[each.operands[0]]

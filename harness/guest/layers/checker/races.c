@@ -185,11 +185,11 @@ void races_order(Device *device, Program *program, const Record *record)
     Group *group = group_of(races, record->invocation);
     Invocation *invocation = &group->invocations[LOCAL(record->invocation)];
     SiteKind kind = program->sites[record->site].kind;
-    if (kind == BARRIER)
-        pass_barrier(device, program, group, record);
-    else if (kind == FENCE)
-        invocation->fenced = true;
-    else if (kind == SUBGROUP_BARRIER) {
+    if (kind == BARRIER || kind == FENCE) {
+        invocation->fenced |= record->y;
+        if (kind == BARRIER)
+            pass_barrier(device, program, group, record);
+    } else if (kind == SUBGROUP_BARRIER) {
         invocation->subgroup = record->x;
         invocation->subgroup_time = ++races->time;
     } else if (++group->ended == record->x) {

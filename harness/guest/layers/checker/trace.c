@@ -47,6 +47,8 @@ Trace *trace_new(Device *device)
     char *start = reserve();
     if (start == MAP_FAILED)
         return NULL;
+    static uint64_t devices; /* programs outlive a device, so its turns must differ from those of the one before */
+    device->own->turn = __atomic_fetch_add(&devices, 1, __ATOMIC_RELAXED) << 40;
     Trace *trace = allocate(NULL, sizeof *trace);
     trace->head = (Head *)start;
     trace->records = (Record *)(start + HEAD_BYTES);
