@@ -1,0 +1,29 @@
+"""What a profile says of a device. The program sees only what both the profile and the driver offer."""
+
+from msgspec import Struct, field
+
+PROFILE_FORMAT = 1
+Number = int | float
+
+
+class Memory(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """Sizes are in bytes, and None leaves the driver's."""
+
+    separate: bool = False  # the device's own memory cannot be mapped, and the host's lies in another heap
+    device_heap: int | None = None
+    host_heap: int | None = None
+    window: int = 0  # the size of a third heap, which is the device's and can be mapped
+
+
+class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """None leaves all that the driver has."""
+
+    profile_format: int = PROFILE_FORMAT
+    name: str
+    api_version: tuple[int, int]
+    limits: dict[str, Number | tuple[Number, ...]] = field(default_factory=dict)
+    features: tuple[str, ...] | None = None
+    extensions: tuple[str, ...] | None = None
+    # For each VkFormat that it has: the features with linear tiling, with optimal tiling, and in a buffer.
+    formats: dict[int, tuple[int, int, int]] | None = None
+    memory: Memory = Memory()
