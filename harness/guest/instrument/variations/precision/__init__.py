@@ -1,9 +1,6 @@
-"""The check `precision`."""
+"""The check `precision`: other results that Vulkan allows, in all of a module or on some of its lines."""
 
-from ...work import Part, Work
+from .parts import Survey
+from .parts import Vary as vary
 
-Survey = Part
-
-
-def vary(work: Work, setting: str) -> Part:
-    raise NotImplementedError(setting)
+__all__ = ["Survey", "vary"]
