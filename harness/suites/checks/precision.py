@@ -108,7 +108,11 @@ def _notes(result: Result) -> list[tuple[Note, Noted]]:
 
 def examine(trial: Trial, results: Mapping[str, Result]) -> dict[str, Seen]:
     def run(names: list[str], setting: Setting) -> dict[str, Result]:
-        return trial.run(names, {VARIATION: f"{NAME}:{setting}"})
+        env = {VARIATION: f"{NAME}:{setting}"}
+        ran = trial.run(names, env)
+        for name in [name for name in names if ran[name].status == "Missing" and len(names) > 1]:
+            ran |= trial.run([name], env)  # another test took its process down
+        return ran
 
     tests = {name: _Test(each) for name, each in results.items() if each.status in _PASSED and not each.of_process}
     return run_together({name: test.examine() for name, test in tests.items()}, run)
