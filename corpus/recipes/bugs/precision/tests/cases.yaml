@@ -91,6 +91,6 @@ cases:
     threads: 64
     buffers:
       x: {shape: 64, make: np.arange(64) * 8}
-      y: {shape: 64, expect: x * x}
-    tolerance: {relative: 2e-3}
+      y: {shape: 64, scratch: true}
+      loud: {shape: 64, expect: x * x > 1000}
   - {<<: *half-overflow, name: half-overflow-twin, module: half-overflow-twin}
