@@ -2,10 +2,6 @@
 
 import json
 
-import pytest
-
-from tests.support.tree import Tree
-
 SHADER = """#version 450
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : enable
 #extension GL_EXT_spirv_intrinsics : enable
@@ -127,9 +123,7 @@ SOUND = {
 WRONG = case("y[i] = x[i] / 3.0;", "np.arange(64)", "x")
 
 
-@pytest.fixture(scope="module")
-def tests(tmp_path_factory, cache):
-    tree = Tree(tmp_path_factory.mktemp("precision"), cache)
+def test_each_change_is_exact_is_named_with_its_line_and_spares_what_is_fixed(tree):
     cases = {name: each for name, (_, each) in (EXACT | FAULTY).items()} | SOUND | {"wrong": WRONG}
     files = {f"src/{name}.comp": shader for name, (shader, _) in cases.items()}
     files["tests/cases.py"] = REFERENCES
@@ -142,22 +136,12 @@ def tests(tmp_path_factory, cache):
     """
     tree.add("demo/precision", recipe, files=files)
     result = tree.build("demo/precision", "--driver", "lavapipe", code=1)
-    return {test["name"]: test for test in result.port()["tests"]}
-
-
-@pytest.mark.parametrize("name", [*EXACT, *FAULTY])
-def test_a_finding_names_the_change_and_the_line(tests, name):
-    (finding,) = tests[name]["findings"]
-    assert (finding["check"], finding["line"]) == ("precision", BODY)
-    assert finding["file"].endswith(f"{name}.comp")
-    assert finding["message"].startswith("the test passes only when" if name in EXACT else "the test fails when")
-    assert (EXACT | FAULTY)[name][0] in finding["message"]
-
-
-@pytest.mark.parametrize("name", SOUND)
-def test_what_vulkan_or_the_module_fixes_is_not_changed(tests, name):
-    assert tests[name]["status"] == "Pass", tests[name]["message"]
-
-
-def test_a_test_that_is_simply_wrong_has_no_finding(tests):
+    tests = {test["name"]: test for test in result.port()["tests"]}
+    for name, (words, _) in (EXACT | FAULTY).items():
+        found = [(each["check"], each["file"], each["line"]) for each in tests[name]["findings"]]
+        assert found == [("precision", f"{name}.comp", BODY)], tests[name]["message"]
+        message = tests[name]["findings"][0]["message"]
+        assert message.startswith("the test passes only when" if name in EXACT else "the test fails when"), name
+        assert words in message, name
+    assert {name: tests[name]["message"] for name in SOUND if tests[name]["status"] != "Pass"} == {}
     assert (tests["wrong"]["status"], tests["wrong"]["findings"], tests["wrong"]["unchecked"]) == ("Fail", [], [])

@@ -34,6 +34,7 @@ class Vary(Part):
                 last.append(describe(work, change, chosen[-1], code))
             for each in (each for spot in chosen for each in spot):
                 self._rules.setdefault(each.place.offset, []).append(rule)
+        self.idle = not self._rules
         if last:
             work.announce(Noted(check=CHECK, note=str(Note(module=module, last=tuple(last)))))
 
