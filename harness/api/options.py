@@ -62,4 +62,9 @@ def settings_of(options: Options, *, retest: bool) -> Settings:
     given = {"jobs": len(os.sched_getaffinity(0)), "retest": retest, **given}
     if given.get("clock_days"):
         given["cache"] = False
-    return msgspec.structs.replace(msgspec.convert(given, Settings), selection=msgspec.convert(given, Selection))
+    selection = msgspec.convert(given, Selection)
+    if selection.profile is not None:
+        from harness.suites.checks.profiles.load import load_profile
+
+        selection = msgspec.structs.replace(selection, device=load_profile(selection.profile))
+    return msgspec.structs.replace(msgspec.convert(given, Settings), selection=selection)

@@ -251,13 +251,14 @@ class Workspace:
     ) -> "Request":
         from harness.api.options import settings_of
         from harness.runs.request import load_request
-        from harness.suites.reach import check_reach
+        from harness.suites.reach import check_reach, checking_flag
         from harness.suites.runners.suite_keys import check_suite_keys
 
         settings = settings_of(given, retest=command in ("test", "nightly"))
         words = origins(self.tree) if ports is None else [ports] if isinstance(ports, str | Path) else ports
         names, notes = frozenset(as_origin(str(word)) for word in words), []
-        if (selection := settings.selection).drivers or selection.driver_files or selection.validate:
+        selection = settings.selection
+        if selection.drivers or selection.driver_files or selection.validate or checking_flag(selection):
             tested = names if settings.until == "test" else ()
             check_reach((load_port(self.tree, name, given.get("options")) for name in sorted(tested)), selection)
         if changed_since:

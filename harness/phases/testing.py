@@ -1,9 +1,11 @@
 """test: hand the finished build to the suites."""
 
+import functools
 from pathlib import Path
 
 from harness.engines.protocol import Limits
 from harness.errors import PortError
+from harness.phases.compile.debug_modules import debug_modules
 from harness.phases.context import Context
 from harness.phases.result import PhaseResult
 from harness.recipe.graph import BUILD_KINDS, dependencies
@@ -39,8 +41,11 @@ def session_of(context: Context) -> Session:
         prefix=lambda: products.installed(payloads, PREFIX),
         prefix_key=digest(payloads),
         copy_tree=copy_work,
+        tree=lambda: products.need("trees", built.id),
+        debug_modules=functools.cache(lambda: debug_modules(context, built)),
         modules=lambda: products.need("modules", built.id),
         manifest=read_manifest(built.folder),
+        scratch=context.scratch,
         run_folder=context.run_folder,
         run_id=plan.run_id,
         jobs=context.jobs,

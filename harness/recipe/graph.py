@@ -24,9 +24,13 @@ def needed_ports(port: Port) -> list[str]:
     return sorted(filter(is_port, names))
 
 
-def load_graph(tree: Path, wanted: Iterable[str], options: Mapping[str, bool] | None = None) -> dict[str, Port]:
+def load_graph(
+    tree: Path, wanted: Iterable[str], options: Mapping[str, bool] | None = None, *, debug_info: bool = False
+) -> dict[str, Port]:
     """The wanted ports and all that they need, each after what it needs. `options` reach the wanted ones only."""
-    ports = {port.origin: port for port in (load_port(tree, origin, options) for origin in wanted)}
+    ports = {
+        port.origin: port for port in (load_port(tree, origin, options, debug_info=debug_info) for origin in wanted)
+    }
     known = {name for port in ports.values() for name in port.options}
     for name in (options or {}).keys() - known:
         raise InputError(f'unknown option "{name}"', suggest(name, known))

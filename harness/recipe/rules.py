@@ -54,6 +54,9 @@ def problems(recipe: Recipe) -> Iterator[Problem]:
         if (option.on.expect or option.off.expect) and recipe.uses != "cmake":
             yield ("options", name), "`expect` reads CMake's cache", "add `uses: cmake`"
     if recipe.spirv:
+        if (option_name := recipe.spirv.debug_option) and option_name not in recipe.options:
+            hint = suggest(option_name, recipe.options) if recipe.options else "declare it under `options:`"
+            yield ("spirv", "debug_option"), f'the recipe has no option "{option_name}"', hint
         targets: list[tuple[Place, str | None]] = [(("spirv", "collect_target"), recipe.spirv.collect_target)]
         for index, shaders in enumerate(recipe.spirv.shaders):
             place = ("spirv", "shaders", index)

@@ -56,9 +56,14 @@ def as_origin(word: str) -> str:
 
 
 def load_port(
-    tree: Path, origin: str, options: Mapping[str, bool] | None = None, *, with_distinfo: bool = True
+    tree: Path,
+    origin: str,
+    options: Mapping[str, bool] | None = None,
+    *,
+    with_distinfo: bool = True,
+    debug_info: bool = False,
 ) -> Port:
-    """Of `options`, those that the port has are applied."""
+    """Of `options`, those that the port has are applied. `debug_info` makes its `debug_option` default to ON."""
     origin = origin if ORIGIN.fullmatch(origin) else as_origin(origin)
     folder = tree / "recipes" / origin
     if not (folder / RECIPE).is_file():
@@ -71,7 +76,10 @@ def load_port(
     recipe = document.read(Recipe, {key: text for key in ("name", "version") if (text := document.text_at(key))})
     for place, message, hint in problems(recipe):
         raise document.error_at(place, message, hint)
-    chosen = {name: (options or {}).get(name, option.default) for name, option in recipe.options.items()}
+    debugging = recipe.spirv.debug_option if recipe.spirv and debug_info else None
+    chosen = {
+        name: (options or {}).get(name, name == debugging or each.default) for name, each in recipe.options.items()
+    }
     effects = [recipe.options[name].on if value else recipe.options[name].off for name, value in chosen.items()]
     return Port(
         origin=origin,

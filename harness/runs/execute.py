@@ -22,8 +22,9 @@ from harness.runs.build.port import Workplace, build_port
 from harness.runs.catalog import mark_latest, open_run, write_run
 from harness.runs.folder import keep_port, write_index
 from harness.runs.request import Planner, Request
-from harness.runs.run import Run
+from harness.runs.run import PROFILE, Run
 from harness.runs.schedule.threads import Lease, build_graph, not_built
+from harness.store.files import write_json
 from harness.store.needs import remember_folders
 from harness.store.products import Products
 from harness.store.records import BaselineEdit, Host, PortRecord, RunRecord
@@ -55,6 +56,8 @@ def run_ports(
         record = replace(asked, ports=_in_order(request, records), host=host)
         write_run(folder, record)  # what a killed run leaves
         try:
+            if device := request.settings.selection.device:
+                write_json(folder / PROFILE, device)
             scratch = stack.enter_context(jail.cache.scratch())
             ports = {origin: freeze(port, scratch / "snapshot") for origin, port in request.ports.items()}
             place = Workplace(jail, Products(jail.cache, scratch / "products"), folder, observer)
@@ -104,7 +107,7 @@ def _as_asked(record: RunRecord, request: Request) -> RunRecord:
         shard=selection.shard,
         validate=selection.validate,
         checks=selection.checks,
-        profile=selection.profile,
+        profile=selection.device.name if selection.device else None,
         line_coverage=selection.line_coverage,
         wanted=tuple(sorted(request.wanted)),
         until=request.settings.until,

@@ -48,7 +48,9 @@ def load_request(
     names = frozenset(wanted)
     ports = {
         origin: replace(port, snapshot_of=snapshot_of)
-        for origin, port in load_graph(tree, sorted(names), options).items()
+        for origin, port in load_graph(
+            tree, sorted(names), options, debug_info=settings.selection.wants_debug_info
+        ).items()
     }
     return Request(tree=tree, ports=ports, wanted=names, settings=settings, locked=locked)
 

@@ -16,6 +16,7 @@ from harness.store.records import RUN_FORMAT, Manifest, PortRecord, RunRecord, T
 Verdict = Literal["pass", "fail", "unknown"]
 
 RECORD = "run.json"
+PROFILE = "profile.json"  # what --profile named, as it was read
 
 
 class _Versioned(msgspec.Struct):

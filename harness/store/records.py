@@ -61,6 +61,15 @@ class Finding(Record, frozen=True, kw_only=True):
     excerpt_start: int = 0  # the number of its first line
     excused_by: str | None = None  # a baseline's line
 
+    @property
+    def sentence(self) -> str:
+        """All of it on one line."""
+        within = self.instruction and self.function and f"{self.instruction} in {self.function}"
+        place = (
+            f"{self.file}:{self.line}" if self.file and self.line else ", ".join(filter(None, (self.shader, within)))
+        )
+        return " ".join(": ".join(filter(None, (self.check, place, self.message))).split())
+
 
 class Unchecked(Record, frozen=True, kw_only=True):
     """A check that could not run on a module."""
@@ -69,6 +78,10 @@ class Unchecked(Record, frozen=True, kw_only=True):
     module: str
     reason: str
     excused_by: str | None = None
+
+    @property
+    def sentence(self) -> str:
+        return " ".join(f"{self.check}: {self.module or 'the test'} was not checked: {self.reason}".split())
 
 
 class TestRecord(Record, frozen=True, kw_only=True, gc=False):
@@ -94,6 +107,12 @@ class TestRecord(Record, frozen=True, kw_only=True, gc=False):
     @property
     def green(self) -> bool:
         return self.status in GREEN_STATUSES
+
+    @property
+    def own_message(self) -> str:
+        """The message without the lines that state its findings and unchecked entries."""
+        stated = {each.sentence for each in self.findings} | {each.sentence for each in self.unchecked}
+        return "\n".join(line for line in self.message.split("\n") if line not in stated)
 
     @property
     def passed(self) -> bool:
@@ -122,6 +141,7 @@ class SuiteRecord(Record, frozen=True, kw_only=True):
     listed: tuple[str, ...] = ()  # those names, in a shard alone, so that a difference can be spelled out
     cpu_only: bool = False  # all of its tests are meant to stay on the CPU
     checks: tuple[str, ...] = ()  # those that were on
+    checks_left_out: tuple[str, ...] = ()  # those that are on by default, but need a software driver
     profile: str | None = None  # the device that its programs saw
 
 

@@ -16,7 +16,9 @@ from harness.store.inputs import Input
 from harness.store.records import BaselineEdit, SuiteRecord, TestRecord
 from harness.suites.baselines.read import Baseline, load_baseline
 from harness.suites.baselines.update import Observed, plan_update
+from harness.suites.checks.setup import instrumented_folder
 from harness.suites.choose import by_shard, keywords_for, matches
+from harness.suites.line_coverage import Lines, executed, of_port, wants_lines
 from harness.suites.lines import label, outcome_lines
 from harness.suites.reuse.keys import driver_input, port_inputs, recipe_inputs, suite_key
 from harness.suites.reuse.outcomes import Outcome, keep, reusable
@@ -25,7 +27,7 @@ from harness.suites.running.attempts import wanted
 from harness.suites.running.environment import SuiteEnvironment
 from harness.suites.running.suite import SuiteRunner
 from harness.suites.session import Results, Selection, Session
-from harness.suites.verdict.coverage import describe
+from harness.suites.verdict.coverage import describe, describe_lines
 from harness.suites.verdict.evidence import demand_evidence
 from harness.suites.verdict.port import conclude
 
@@ -61,15 +63,21 @@ def run_suites(session: Session) -> Results:
     parts = [part for suite in _chosen(session) for part in _run_suite(environment, suite, inputs)]
     outcomes, edits = _updated(session, parts) if selection.update_baseline else ([part.outcome for part in parts], ())
     tests = [test for outcome in outcomes for test in outcome.tests]
-    results = conclude(recipe, selection, session.manifest, [outcome.suite for outcome in outcomes], tests)
+    lines: Lines = ()
+    if measured := wants_lines(recipe, selection):
+        lines = of_port(session, (each.lines for each in outcomes), session.debug_modules(), environment.sources.read)
+    results = conclude(recipe, selection, session.manifest, [outcome.suite for outcome in outcomes], tests, lines)
     if results.coverage:
         session.log(f"===>  Shader coverage: {describe(results.coverage)}")
+    if measured:
+        session.log(f"===>  Line coverage: {describe_lines(lines)}")
     drivers = {outcome.driver.name: outcome.driver for outcome in outcomes if outcome.driver}
     used = [driver_input(environment, driver) for driver in environment.drivers if driver.name in drivers]
     return replace(
         results,
         drivers=tuple(drivers.values()),
         inputs=(*inputs, *used, *recipe_inputs(recipe)),
+        lines=lines,
         baseline_edits=edits,
     )
 
@@ -103,7 +111,7 @@ def _run_suite(environment: SuiteEnvironment, suite: Suite, inputs: tuple[Input,
                 continue
             session.log(f"===>  Running suite {label(suite.name, name)}")
             if _may_run(session, suite):
-                part = _obtain(session, runner, suite, driver, suite_key(environment, inputs, suite, driver))
+                part = _obtain(environment, runner, suite, driver, suite_key(environment, inputs, suite, driver))
             else:
                 part = _Part(Outcome(run=session.run_id, suite=blank))
             if not session.selection.update_baseline:
@@ -111,7 +119,8 @@ def _run_suite(environment: SuiteEnvironment, suite: Suite, inputs: tuple[Input,
             yield part
 
 
-def _obtain(session: Session, runner: SuiteRunner, suite: Suite, driver: Driver | None, key: str) -> _Part:
+def _obtain(environment: SuiteEnvironment, runner: SuiteRunner, suite: Suite, driver: Driver | None, key: str) -> _Part:
+    session = environment.session
     port, selection, cache = session.port, session.selection, session.jail.cache
     if session.reuse and not selection.update_baseline and (outcome := reusable(cache, key)):
         session.log(f"=>> These results are those of run {outcome.run}")
@@ -128,6 +137,10 @@ def _obtain(session: Session, runner: SuiteRunner, suite: Suite, driver: Driver 
         cpu_only=bool(names) and all(matches(test, suite.cpu) for test in names),
     )
     outcome = Outcome(run=session.run_id, suite=record, driver=ran.driver, tests=_judged(observed, baseline))
+    covered, others = ran.attempted.covered, ran.attempted.covered_by_others
+    if covered or others:
+        lines = executed(covered, instrumented_folder(session), environment.sources.locate, others)
+        outcome = replace(outcome, lines=lines)
     if session.store:
         keep(cache, key, _with_evidence(session, outcome))
     return _Part(outcome, None if record.error else observed)
@@ -145,7 +158,7 @@ def _judged(observed: Observed, baseline: Baseline) -> tuple[TestRecord, ...]:
             excused_by=place,
         )
 
-    return tuple(baseline.judge(tries) if tries else left_out(name) for name, tries in observed.tries.items())
+    return tuple(baseline.verdict(tries) if tries else left_out(name) for name, tries in observed.tries.items())
 
 
 def _with_evidence(session: Session, outcome: Outcome) -> Outcome:

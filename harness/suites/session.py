@@ -8,7 +8,18 @@ from harness.engines.protocol import Limits
 from harness.jail.jail import Jail
 from harness.recipe.port import Port
 from harness.store.inputs import Input
-from harness.store.records import BaselineEdit, DriverRecord, Manifest, Record, ShaderCoverage, SuiteRecord, TestRecord
+from harness.store.records import (
+    BaselineEdit,
+    DriverRecord,
+    LineCoverage,
+    Manifest,
+    ModuleCost,
+    Record,
+    ShaderCoverage,
+    SuiteRecord,
+    TestRecord,
+)
+from harness.suites.checks.profiles.model import Profile
 
 # What one test gave each time that it ran, before any baseline is applied.
 Tries = tuple[TestRecord, ...]
@@ -25,9 +36,15 @@ class Selection(Record, frozen=True, kw_only=True):
     validate: bool = False
     update_baseline: bool = False
     checks: tuple[str, ...] = ()
-    profile: str | None = None
+    profile: str | None = None  # as it was given
+    device: Profile | None = None  # and as it was read
     line_coverage: bool = False
     costs: bool = False
+
+    @property
+    def wants_debug_info(self) -> bool:
+        """Whether a recipe's `debug_option` is on."""
+        return bool(self.checks) or self.line_coverage
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,8 +60,11 @@ class Session:
     prefix: Callable[[], Path]  # the installed files of the port and of the ports it needs; mount it read-only
     prefix_key: str  # the hash of those files
     copy_tree: Callable[[Path], None]  # fills a new folder with a disposable copy of the build tree
+    tree: Callable[[], Path]  # the build tree itself, to be read only
+    debug_modules: Callable[[], Path | None]  # the recipe's modules with debug information, if it compiles any
     modules: Callable[[], Path]  # the SPIR-V modules, with manifest.json
     manifest: Manifest
+    scratch: Path  # it lasts until the port is done
     run_folder: Path
     run_id: str
     jobs: int
@@ -61,6 +81,8 @@ class Results(Record, frozen=True, kw_only=True):
     suites: tuple[SuiteRecord, ...] = ()
     drivers: tuple[DriverRecord, ...] = ()
     coverage: tuple[ShaderCoverage, ...] = ()
+    lines: tuple[LineCoverage, ...] = ()
+    costs: tuple[ModuleCost, ...] = ()
     inputs: tuple[Input, ...] = ()
     baseline_edits: tuple[BaselineEdit, ...] = ()
     errors: tuple[str, ...] = ()  # what fails the phase besides tests: a broken suite, coverage under the floor

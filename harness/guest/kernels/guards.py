@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..module.interface import Binding
+from ..protocol.checks import POISON
 from ..vk.device import Buffer, Device
 from ..vk.errors import Unsupported
 from ..vk.pipeline import Range
@@ -33,8 +34,13 @@ class Guarded:
         self._image[self._data] = bits(data).ravel()
         self._buffer = Buffer(device, owner, self._image.nbytes, "device")
 
-    def fill(self) -> None:
-        self._buffer.write(self._image.tobytes())
+    def fill(self, *, unwritten: bool) -> None:
+        """Under `unwritten`, a buffer with no content of its own looks to the checks like new device memory."""
+        image = self._image
+        if unwritten and self.content.spec.poisoned:
+            image, size = image.copy(), self.content.initial.nbytes
+            image.view(np.uint8)[FRONT : FRONT + size] = np.full(-(-size // 4), POISON, np.uint32).view(np.uint8)[:size]
+        self._buffer.write(image.tobytes())
 
     def range(self, binding: Binding, *, exact: bool) -> Range:
         """Software drivers drop a write outside the bound range, so the zone behind the data is bound with it."""

@@ -5,7 +5,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..protocol.checks import CHECKS
 from ..protocol.kernels import Case
+from ..protocol.tests import CHANNEL
 from ..vk.cases import Failure
 from ..vk.device import Command, Device, Devices
 from ..vk.errors import Unsupported
@@ -53,15 +55,14 @@ def run_case(devices: Devices, name: str, case: Case, *, timed: bool) -> Outcome
         raise Failure(f"{case.where}: {describe(error)}") from None
 
     with ExitStack() as owner:
-        run = _Run(device, owner, contents)
-        commands = [run.command(launch, fence=False) for launch in launches]
-        actual, problems = run.judge(commands, [run.command(launch, fence=True) for launch in launches])
+        run = _Run(device, owner, contents, launches)
+        actual, problems = run.judge()
         if problems:
             context = [f"case {case.where}", *(f"dispatched {launch}" for launch in launches)]
             raise Failure("\n".join([*problems, *context, *_keep(name, contents, actual)]))
         if trivial := list(trivial_checks(steps, contents)):
             raise Failure("\n".join([f"{case.where}: the case passes, but that proves too little", *trivial]))
-        seconds = min(device.run(*commands) for _ in range(TIMED_RUNS)) if timed else None
+        seconds = run.seconds() if timed else None
     checked = [(actual[each], content.expected) for each, content in contents.items() if content.expected is not None]
     return Outcome(max(float(errors(*pair).max()) for pair in checked), seconds)
 
@@ -69,22 +70,28 @@ def run_case(devices: Devices, name: str, case: Case, *, timed: bool) -> Outcome
 @contextmanager
 def unwitnessed() -> Iterator[None]:
     """For dispatches that are no proof of the test. The witness looks for its channel anew for each record."""
-    channel = os.environ.pop("HARNESS_CHANNEL", None)
+    channel = os.environ.pop(CHANNEL, None)
     try:
         yield
     finally:
         if channel:
-            os.environ["HARNESS_CHANNEL"] = channel
+            os.environ[CHANNEL] = channel
 
 
 class _Run:
-    def __init__(self, device: Device, owner: ExitStack, contents: Mapping[str, Content]) -> None:
-        self._device, self._owner = device, owner
-        self._buffers = {name: Guarded(device, owner, contents[name], number) for number, name in enumerate(contents)}
+    """The checks leave alone a pipeline that is made unwitnessed."""
 
-    def command(self, launch: Launch, *, fence: bool) -> Command:
+    def __init__(
+        self, device: Device, owner: ExitStack, contents: Mapping[str, Content], launches: list[Launch]
+    ) -> None:
+        self._device, self._owner, self._launches = device, owner, launches
+        self._buffers = {name: Guarded(device, owner, contents[name], number) for number, name in enumerate(contents)}
+        self._checks = set(filter(None, os.environ.get(CHECKS, "").split(","))) if CHANNEL in os.environ else set()
+        self._witnessed = [self._command(launch, exact="bounds" in self._checks) for launch in launches]
+
+    def _command(self, launch: Launch, *, fence: bool = False, exact: bool = False) -> Command:
         step = launch.step
-        code, exact = step.code, asks_lengths(step.module)
+        code, exact = step.code, exact or asks_lengths(step.module)
         fences = {
             block.variable: found
             for slot, name in step.buffers.items()
@@ -98,25 +105,42 @@ class _Run:
         }
         return Pipeline(self._device, self._owner, code, launch.constants).dispatch(ranges, launch.push, launch.groups)
 
-    def judge(self, true: list[Command], with_fences: list[Command]) -> tuple[dict[str, NDArray[Any]], list[str]]:
-        """What the buffers hold, and what is wrong. A module that writes out of bounds is not let loose."""
+    def _plain(self) -> list[Command]:
+        """The true modules as they run with no check."""
+        return [self._command(launch) for launch in self._launches] if self._checks else self._witnessed
+
+    def judge(self) -> tuple[dict[str, NDArray[Any]], list[str]]:
+        """What the buffers hold, and what is wrong. The checks add findings, and leave these words as they are."""
         with unwitnessed():
-            guarded, trespasses = self._execute(with_fences)
-        if trespasses:
-            return guarded, trespasses + self._faults(guarded)
-        actual, trespasses = self._execute(true)
+            guarded, trespasses = self._execute([self._command(launch, fence=True) for launch in self._launches])
+        guarded_faults = self._faults(guarded)
+        if trespasses:  # a module that writes out of bounds is let loose only where `bounds` holds it in
+            if "bounds" in self._checks and self._device.adapter.kind == "cpu":
+                self._execute(self._witnessed, unwritten="uninitialized" in self._checks)
+            return guarded, trespasses + guarded_faults
+        actual, trespasses = self._execute(self._witnessed, unwritten="uninitialized" in self._checks)
+        if self._checks and guarded_faults:
+            with unwitnessed():
+                actual, trespasses = self._execute(self._plain())
         if problems := trespasses + self._faults(actual):
             return actual, problems
-        if problems := self._faults(guarded):
-            return guarded, [_READS_OUTSIDE, *problems]
+        if guarded_faults:
+            return guarded, [_READS_OUTSIDE, *guarded_faults]
         return actual, []
+
+    def seconds(self) -> float:
+        with unwitnessed() if self._checks else nullcontext():
+            commands = self._plain()
+            return min(self._device.run(*commands) for _ in range(TIMED_RUNS))
 
     def _faults(self, actual: Mapping[str, NDArray[Any]]) -> list[str]:
         return [line for name, buffer in self._buffers.items() for line in faults(buffer.content, actual[name])]
 
-    def _execute(self, commands: list[Command]) -> tuple[dict[str, NDArray[Any]], list[str]]:
+    def _execute(
+        self, commands: list[Command], *, unwritten: bool = False
+    ) -> tuple[dict[str, NDArray[Any]], list[str]]:
         for buffer in self._buffers.values():
-            buffer.fill()
+            buffer.fill(unwritten=unwritten)
         self._device.run(*commands)
         found = {name: buffer.read() for name, buffer in self._buffers.items()}
         return {name: data for name, (data, _) in found.items()}, [

@@ -8,7 +8,11 @@ VARIATION = "HARNESS_VARIATION"  # `CHECK:SETTING`: that check changes each modu
 INSTRUMENTED = "HARNESS_INSTRUMENTED"  # the folder in which instrumented modules are kept
 INSTRUMENTER = "HARNESS_INSTRUMENTER"  # the command that runs `guest.instrument`
 DEBUG_MODULES = "HARNESS_DEBUG_MODULES"  # a folder of modules with debug information, each as SHA256-OF-THE-PLAIN.spv
+DEBUG_INFO = "HARNESS_DEBUG_INFO"  # 1 asks a program that compiles its own shaders to add debug information
 LINES = "lines"
+
+# What unwritten device memory holds: a quiet NaN as a float of 32 bits, and in each half as one of 16.
+POISON = 0x7FE57FE5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -91,3 +95,6 @@ class Seen:
     not_checked: tuple[NotChecked, ...] = ()
     noted: tuple[Noted, ...] = ()
     covered: tuple[Covered, ...] = ()
+
+    def __or__(self, other: "Seen") -> "Seen":
+        return Seen(**{name: tuple(dict.fromkeys((*own, *getattr(other, name)))) for name, own in vars(self).items()})

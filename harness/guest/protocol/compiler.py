@@ -16,6 +16,7 @@ class Task:
     include: tuple[str, ...] = ()
     preamble: str | None = None
     optimize: str = "none"
+    debug: bool = False  # with the source's names and lines
     error: str | None = None  # it must fail to compile, with this text
     collected: str | None = None  # where the container finds a module that the project's build made
 

@@ -65,6 +65,7 @@ class Result:
     uses: tuple[Use, ...] = ()
     misuses: tuple[Misuse, ...] = ()
     seen: Seen = field(default_factory=Seen)
+    seen_outside: Seen = field(default_factory=Seen)  # what the checks found in its process, during no test
     layers: tuple[str, ...] = ()  # those of the checks that were active in the process
     loaded: bool = False  # the process made a Vulkan instance
     validated: bool = False  # and each had the validation layer

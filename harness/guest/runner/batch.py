@@ -5,6 +5,7 @@ import tempfile
 from dataclasses import replace
 from pathlib import Path
 
+from ..protocol.checks import Seen
 from ..protocol.tests import FAILED, Batch, Progress, Result
 from ..protocol.wire import emit
 from ..protocol.witness import VulkanSought
@@ -49,6 +50,11 @@ class BatchRun:
         found = {misuse.rule for result in alone for misuse in result.misuses}
         if again and (lost := tuple(misuse for misuse in again[-1].misuses if misuse.rule not in found)):
             alone[-1] = replace(alone[-1], misuses=(*alone[-1].misuses, *lost))
+        # Nor may a finding.
+        sites = {(each.check, each.body, each.instruction) for result in alone for each in result.seen.found}
+        for each in again[-1].seen.found if again else ():
+            if (each.check, each.body, each.instruction) not in sites:
+                alone[-1] = replace(alone[-1], seen_outside=alone[-1].seen_outside | Seen(found=(each,)))
         return [*(result for result in results if result not in again), *alone]
 
     def _find_cause(self, names: list[str], report: Report) -> list[Result]:

@@ -14,7 +14,8 @@ from .excerpt import Excerpt, joined
 
 EVENTS = (Started, Ended, InstanceMade, Use, Misuse, VulkanSought, LayerActive, Found, NotChecked, Noted, Covered)
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
-_MOST_MISUSES = 3
+_MOST_MISUSES = 50  # kinds; a check may look for one among many
+SHOWN_MISUSES = 3
 
 
 class Span:
@@ -57,7 +58,7 @@ class Tracker:
         self.open: str | None = None  # the running test; empty after a start that gives no name
         self.span = Span()  # since the last start or result
         self.whole = Span()
-        self.outside = Span()  # the misuses that lay in no test
+        self.outside = Span()  # the misuses and findings that lay in no test
         self.awaited: dict[str, Span] = {}  # tests that have run, and whose results will be in files
         self.instances: set[InstanceMade] = set()
         self.layers: set[str] = set()
@@ -125,10 +126,14 @@ class Tracker:
         """The span since the last mark is no test's."""
         for misuse in self.span.misuses:
             self.outside.add(misuse)
+        for found in self.span.seen.found:
+            self.outside.see(found)
+        for not_checked in self.span.seen.not_checked:
+            self.outside.see(not_checked)
 
     def trailing(self) -> str:
         """What was printed after the last test, and the misuses of Vulkan that belong to none."""
-        return joined(*(describe(misuse) for misuse in self.outside.misuses), str(self.span.output))
+        return joined(*map(describe, self.outside.misuses[:SHOWN_MISUSES]), str(self.span.output))
 
     def _start(self, name: str) -> None:
         if name and name == self.open:  # its runner repeats it

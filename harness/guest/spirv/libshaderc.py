@@ -42,6 +42,7 @@ release_options = _function("shaderc_compile_options_release", None, c_void_p)
 add_macro = _function("shaderc_compile_options_add_macro_definition", None, c_void_p, *(c_char_p, c_size_t) * 2)
 set_target = _function("shaderc_compile_options_set_target_env", None, c_void_p, c_int, c_uint32)
 set_optimization = _function("shaderc_compile_options_set_optimization_level", None, c_void_p, c_int)
+add_debug_info = _function("shaderc_compile_options_set_generate_debug_info", None, c_void_p)
 set_includes = _function("shaderc_compile_options_set_include_callbacks", None, c_void_p, Resolver, Releaser, c_void_p)
 compile_source = _function(
     "shaderc_compile_into_spv", c_void_p, c_void_p, c_char_p, c_size_t, c_int, c_char_p, c_char_p, c_void_p

@@ -32,6 +32,7 @@ from harness.runs.build.stored import last_build
 from harness.runs.catalog import find_run, list_runs
 from harness.runs.folder import TREE
 from harness.runs.request import load_request
+from harness.runs.restore.checking import checking_of
 from harness.runs.restore.run import copy_run_tree
 from harness.runs.run import Run
 from harness.store.products import Products
@@ -76,13 +77,15 @@ def open_shell(asked: ShellRequest, jail: Jail, observer: Observer, notify: Call
     if testing and asked.phase not in (None, "test"):
         raise InputError(f"the phase {asked.phase} has no driver or suite", "--driver and --suite open the test phase")
     with jail.cache.scratch() as scratch, (scratch / "log").open("wb") as file:
-        tree, home, record, options, failed = _where(asked, jail, scratch)
+        tree, home, run, options, failed = _where(asked, jail, scratch)
+        record = run.port(asked.origin) if run else None
+        settings = replace(asked.settings, selection=checking_of(run)) if run else asked.settings
         port = load_port(tree, asked.origin)
         chosen = _chosen(asked, port, _first_failure(record))
         options = {name: value for name, value in options.items() if name in port.options} | asked.options
         # A port that never got as far as its packages has no lock.
         locked = bool(record and record.key) if asked.run else asked.locked
-        request = load_request(tree, [asked.origin], asked.settings, options, locked, home if asked.run else None)
+        request = load_request(tree, [asked.origin], settings, options, locked, home if asked.run else None)
         failed = failed if failed and POSITION[failed] >= POSITION["extract"] else None
         phase = asked.phase or ("test" if testing else failed or "patch")
         state = reach(request, jail, observer, phase, or_earlier=not (asked.phase or testing))
@@ -104,8 +107,8 @@ def open_shell(asked: ShellRequest, jail: Jail, observer: Observer, notify: Call
 
 def _where(
     asked: ShellRequest, jail: Jail, scratch: Path
-) -> tuple[Path, Path, PortRecord | None, dict[str, bool], str | None]:
-    """The tree to build from and the one that `makepatch` writes to; the port's record, options and failed phase."""
+) -> tuple[Path, Path, Run | None, dict[str, bool], str | None]:
+    """The tree to build from and the one that `makepatch` writes to; the port's run, options and failed phase."""
     if asked.run is None:
         tree, last = find_tree(asked.tree), last_build(jail.cache, slug(asked.origin))
         options, failed = (last.options, last.failed) if last and last.failed else ({}, None)
@@ -116,15 +119,15 @@ def _where(
         raise InputError(f'the run has no port "{asked.origin}"', hint)
     home = asked.tree if asked.tree and (asked.tree / "recipes" / asked.origin).is_dir() else run.folder / TREE
     failed = record.failure.phase if record.failure else None
-    return copy_run_tree(run, scratch / TREE), home, record, record.options, failed
+    return copy_run_tree(run, scratch / TREE), home, run, record.options, failed
 
 
-def _latest(asked: ShellRequest) -> PortRecord | None:
-    """The port in the last run that has it."""
+def _latest(asked: ShellRequest) -> Run | None:
+    """The last run that has the port."""
     for folder in reversed(list_runs(asked.logs)[-_RUNS_SEARCHED:]):
         with suppress(InputError):
-            if record := Run.read(folder).port(asked.origin):
-                return record
+            if (run := Run.read(folder)).port(asked.origin):
+                return run
     return None
 
 

@@ -21,13 +21,13 @@ from harness.recipe.tree import RECIPE, as_origin, find_tree
 from harness.runs.catalog import locate_run
 from harness.runs.environment import Environment
 from harness.runs.request import Request, load_request
+from harness.runs.restore.checking import checking_of
 from harness.runs.restore.package import restore_tree, stored_provenance
 from harness.runs.restore.run import copy_run_tree
 from harness.runs.run import RECORD, Run
 from harness.runs.wording import trouble
 from harness.store.files import remove_tree
 from harness.store.records import PortRecord, Record, RunRecord
-from harness.suites.session import Selection
 
 _NO_TESTS = Settings(until="package")
 
@@ -111,7 +111,7 @@ class Reproducer:
             raise InputError(f"{first.folder}: the run made no package, and nothing failed", hint)
         _wait_for_a_later_time(first.folder / RECORD)
         for (wanted, pinned), ports in groups.items():
-            settings, options = (_settings(first.record, ports), _options(ports)) if wanted else (_NO_TESTS, {})
+            settings, options = (_settings(first, ports), _options(ports)) if wanted else (_NO_TESTS, {})
             request = load_request(copy, [port.origin for port in ports], settings, options, pinned, self.tree or copy)
             files = {port.origin: first.file(port.package.path) for port in ports if stored and port.package}
             provenance = {origin: stored_provenance(file) for origin, file in files.items() if file}
@@ -158,11 +158,13 @@ def _options(ports: list[PortRecord]) -> dict[str, bool]:
     return {name: value for name, value in options.items() if all(p.options.get(name, value) == value for p in ports)}
 
 
-def _settings(record: RunRecord, ports: list[PortRecord]) -> Settings:
+def _settings(run: Run, ports: list[PortRecord]) -> Settings:
     """Tests run only if some failed."""
     if not any(port.failure and port.failure.phase in ("test-depends", "test") for port in ports):
         return _NO_TESTS
-    selection = Selection(
+    record = run.record
+    selection = replace(
+        checking_of(run),
         drivers=tuple(name for name in record.drivers if name in DRIVERS),
         keywords=record.keywords,
         full=record.full,

@@ -232,6 +232,8 @@ class _PortBuild:
             suites=results.suites,
             drivers=results.drivers,
             coverage=results.coverage,
+            lines=results.lines,
+            costs=results.costs,
             failure=failure_in_log(self._phase.name, error, self._log.path, context.scratch) if error else None,
             from_run=reused.facts.run if reused else None,
             key=self._inputs.key() if self._inputs else "",

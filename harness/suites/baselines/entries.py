@@ -35,7 +35,7 @@ class Rule(Struct, frozen=True):
     place: str
 
 
-def _entries(text: str) -> Iterator[tuple[int, str]]:
+def entries(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if line and not line.startswith("#"):
             yield number, line
@@ -43,7 +43,7 @@ def _entries(text: str) -> Iterator[tuple[int, str]]:
 
 def read_expectations(path: Path, text: str) -> dict[str, Expectation]:
     found: dict[str, Expectation] = {}
-    for number, line in _entries(text):
+    for number, line in entries(text):
         new = _expectation(line, path, number)
         old = found.setdefault(new.name, new)
         if (old.status, old.message) != (new.status, new.message):
@@ -90,7 +90,7 @@ def _unquoted(text: str) -> str:
 
 
 def read_rules(path: Path, text: str) -> list[Rule]:
-    return [_rule(line, path, number) for number, line in _entries(text)]
+    return [_rule(line, path, number) for number, line in entries(text)]
 
 
 def _rule(line: str, path: Path, number: int) -> Rule:

@@ -13,11 +13,13 @@ from harness.text import read_text, suggest
 
 FOLDER = "baselines"
 EVERY_DRIVER = "all"
-KINDS = ("fails", "skips", "flakes", "expected-skips")
+OF_RULES = ("skips", "flakes", "expected-skips")  # these hold regular expressions
+KINDS = ("fails", *OF_RULES, "findings")
 
 _FILE = re.compile(rf"[^@]+(?:@.+)?-(?:{'|'.join(KINDS)})\.txt")
 # What was surely meant as a baseline. Editors' and patch's copies end otherwise.
 _NEAR_FILE = re.compile(r"(?!\.).*(?:fail|skip|flak)[^.]*(?:\.(?:txt|csv))*", re.IGNORECASE)
+_NEAR_FINDINGS = re.compile(r".*-findings?(?:\.(?:txt|csv))*", re.IGNORECASE)
 
 
 def owners(driver: str | None, configuration: str) -> list[str]:
@@ -49,7 +51,8 @@ def _check_name(path: Path) -> None:
     owner = re.split("[-@]", path.name)[0]
     known = (EVERY_DRIVER, *DRIVERS)
     wrong_case = owner not in known and owner.lower() in known
-    if wrong_case or (_NEAR_FILE.fullmatch(path.name) and not _FILE.fullmatch(path.name)):
+    near = _NEAR_FILE.fullmatch(path.name) or (owner in known and _NEAR_FINDINGS.fullmatch(path.name))
+    if wrong_case or (near and not _FILE.fullmatch(path.name)):
         names = (file_name(owner, kind) for owner in known for kind in KINDS)
         raise InputError(f"{path}: no baseline has such a name", suggest(path.name, names))
 

@@ -6,9 +6,10 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.store.records import TestRecord, TestStatus
+from harness.store.records import Finding, TestRecord, TestStatus, Unchecked
 from harness.suites.baselines.entries import Expectation, Rule, read_expectations, read_rules
-from harness.suites.baselines.files import FOLDER, KINDS, file_name, owners, read_files
+from harness.suites.baselines.excuses import Excuse, read_excuses, unexcused, with_findings
+from harness.suites.baselines.files import FOLDER, KINDS, OF_RULES, file_name, owners, read_files
 from harness.suites.baselines.gist import describes
 from harness.suites.session import Tries
 
@@ -23,6 +24,7 @@ class Baseline(Struct, frozen=True):
     skips: tuple[Rule, ...]
     flakes: tuple[Rule, ...]
     expected_skips: tuple[Rule, ...] | None  # None without such a file: then any test may skip
+    excuses: tuple[Excuse, ...] = ()
 
     @property
     def fails(self) -> dict[str, Expectation]:
@@ -51,8 +53,15 @@ class Baseline(Struct, frozen=True):
             return False
         return len(tries) < (KNOWN_FLAKE_TRIES if self._flake_line(tries) else TRIES)
 
+    def verdict(self, tries: Tries) -> TestRecord:
+        return with_findings(self.judge(tries), tries, self.excuses)
+
+    def unexcused(self, tries: Tries) -> list[Finding | Unchecked]:
+        """What no findings file has a line for."""
+        return unexcused(tries, self.excuses)
+
     def judge(self, tries: Tries) -> TestRecord:
-        """A test is as expected only if every try is. Where tries differ in that, it is a flake."""
+        """By its own results, a test is as expected only if every try is. Where tries differ in that, it is a flake."""
         first = self._compare(tries[0])
         # A later process that died before it came to this test says nothing of it.
         counted = (tries[0], *(test for test in tries[1:] if test.status != "Missing" or not first.green))
@@ -126,10 +135,11 @@ def baseline_of(folder: Path, texts: Mapping[str, str], driver: str | None, conf
     """The baseline that files with these names and texts make. `folder` only gives errors their place."""
     names = {kind: [file_name(owner, kind) for owner in owners(driver, configuration)] for kind in KINDS}
     files = {kind: [(folder / FOLDER / name, texts[name]) for name in names[kind] if name in texts] for kind in KINDS}
-    rules = {kind: tuple(rule for file in files[kind] for rule in read_rules(*file)) for kind in KINDS[1:]}
+    rules = {kind: tuple(rule for file in files[kind] for rule in read_rules(*file)) for kind in OF_RULES}
     return Baseline(
         tuple(read_expectations(*file) for file in reversed(files["fails"])),
         rules["skips"],
         rules["flakes"],
         rules["expected-skips"] if files["expected-skips"] else None,
+        tuple(excuse for file in files["findings"] for excuse in read_excuses(*file)),
     )

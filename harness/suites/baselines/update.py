@@ -12,7 +12,8 @@ from harness.recipe.schema import Suite
 from harness.store.records import BaselineEdit, TestRecord
 from harness.suites.baselines.edits import edited_texts
 from harness.suites.baselines.entries import Expectation, expectation_line, rule_line
-from harness.suites.baselines.files import file_name, owners, read_files
+from harness.suites.baselines.excuses import line_for
+from harness.suites.baselines.files import EVERY_DRIVER, FOLDER, file_name, owners, read_files
 from harness.suites.baselines.gist import gist
 from harness.suites.baselines.read import Baseline, baseline_of
 from harness.suites.runners.table import is_single
@@ -96,8 +97,16 @@ class _Planner:
         wanted: list[tuple[TestRecord, str | None]] = []  # with its new line; None if it no longer fails
         for tries in tests:
             first, judged = tries[0], baseline.judge(tries)
+            found = baseline.unexcused(tries)
+            if found and not baseline.verdict(tries).green:
+                self._left.append(
+                    f"{_full_name(first)} stays red, since only you can give a reason for this, "
+                    f"in {FOLDER}/{file_name(EVERY_DRIVER, 'findings')}: {line_for(found[0])}"
+                )
             if judged.green or any(test.status == "NoDispatch" for test in tries):
                 continue
+            if found and not all(test.green for test in tries):
+                continue  # a line that expects the failure would excuse the finding with it
             if judged.status == "Flake":
                 self._added[self._file(driver, "flakes")].append(rule_line(_full_name(first)))
             elif all(test.green for test in tries):

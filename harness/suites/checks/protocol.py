@@ -26,7 +26,7 @@ class Trial(Protocol):
     driver: DriverRecord
 
     def run(self, names: Sequence[str], env: Mapping[str, str]) -> dict[str, Result]:
-        """Each name gets a result. In a suite that cannot list its tests, all of them run."""
+        """Each name gets a result: Missing, if the test was not reached. A suite that cannot list runs whole."""
 
 
 class Check(Struct, frozen=True, kw_only=True):
@@ -34,6 +34,6 @@ class Check(Struct, frozen=True, kw_only=True):
     default: bool = False  # it needs no second run, and shows the program the device as it is
     setup: Callable[[Session], Setup] | None = None
     # Rewrites a result before it is judged, to turn the validation layer's errors into findings.
-    interpret: Callable[[Result], Result] | None = None
+    interpret: Callable[[Session, Result], Result] | None = None
     # Given the results of the first run, by name, it runs some again, and says what that showed of each.
     examine: Callable[[Trial, Mapping[str, Result]], Mapping[str, Seen]] | None = None

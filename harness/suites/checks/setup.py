@@ -1,30 +1,41 @@
 """The layers, variables and mounts that a suite's checks need."""
 
+import functools
 import shlex
 from collections.abc import Sequence
+from pathlib import Path
 
 from harness.engines.protocol import Mount
 from harness.guest.protocol import checks as variables
 from harness.jail.guest import GUEST_MOUNT, guest_argv
-from harness.store.files import digest, file_digest
+from harness.store.files import digest, file_digest, make_folder
 from harness.suites.checks.protocol import Setup
-from harness.suites.checks.table import CHECKS
+from harness.suites.checks.table import CHECKS, layer_of
 from harness.suites.running.layers import CHECKER
 from harness.suites.session import Session
 
 _INSTRUMENTED = "/mnt/instrumented"
+_DEBUG_MODULES = "/mnt/debug-modules"
 _INSTRUMENTER_CODE = ("instrument/**/*.py", "module/**/*.py", "protocol/checks.py")
 
 
-def setup_for(session: Session, names: Sequence[str], *, lines: bool) -> Setup:
-    parts = [check.setup(session) for name in names if (check := CHECKS[name]).setup]
-    parts.append(Setup(layers=tuple(CHECKS[name].layer for name in names)))
-    if lines or any(CHECKS[name].layer == CHECKER for name in names):
-        env = {variables.CHECKS: ",".join([*names, *[variables.LINES] * lines]), variables.INSTRUMENTED: _INSTRUMENTED}
+def setup_for(session: Session, names: Sequence[str]) -> Setup:
+    """`names` are those of checks, and "lines"."""
+    parts = [setup(session) for name in names if name in CHECKS and (setup := CHECKS[name].setup)]
+    parts.append(Setup(layers=tuple(map(layer_of, names))))
+    if CHECKER in map(layer_of, names):
         python, *arguments = guest_argv("instrument")
         options = ("-I", "-S", "-X", f"pycache_prefix={_INSTRUMENTED}/python")
-        env[variables.INSTRUMENTER] = shlex.join((python, *options, *arguments))
-        parts.append(Setup(env=env, mounts=(instrumented_mount(session),), layers=(CHECKER,)))
+        env = {
+            variables.CHECKS: ",".join(names),
+            variables.INSTRUMENTED: _INSTRUMENTED,
+            variables.INSTRUMENTER: shlex.join((python, *options, *arguments)),
+        }
+        parts.append(Setup(env=env, mounts=(Mount(instrumented_folder(session), _INSTRUMENTED, writable=True),)))
+    if names:
+        parts.append(Setup(env={variables.DEBUG_INFO: "1"}))
+    if names and (twins := session.debug_modules()):
+        parts.append(Setup(env={variables.DEBUG_MODULES: _DEBUG_MODULES}, mounts=(Mount(twins, _DEBUG_MODULES),)))
     return Setup(
         env={name: value for part in parts for name, value in part.env.items()},
         mounts=tuple(mount for part in parts for mount in part.mounts),
@@ -32,8 +43,15 @@ def setup_for(session: Session, names: Sequence[str], *, lines: bool) -> Setup:
     )
 
 
-def instrumented_mount(session: Session) -> Mount:
+def instrumented_folder(session: Session) -> Path:
     """Tests can write to it, so ports share none."""
+    if not session.store:
+        make_folder(folder := session.scratch / "instrumented")
+        return folder
+    return session.jail.cache.mutable("instrumented", f"{session.port.slug}-{_instrumenter_digest()[:16]}")
+
+
+@functools.cache
+def _instrumenter_digest() -> str:
     code = sorted(path for pattern in _INSTRUMENTER_CODE for path in GUEST_MOUNT.source.glob(pattern))
-    name = f"{session.port.slug}-{digest([file_digest(path) for path in code])[:16]}"
-    return Mount(session.jail.cache.mutable("instrumented", name), _INSTRUMENTED, writable=True)
+    return digest([file_digest(path) for path in code])

@@ -3,9 +3,9 @@
 import posixpath
 
 from harness.guest.protocol.tests import FAILED, Result
-from harness.guest.runner.tracker import describe
+from harness.guest.runner.tracker import SHOWN_MISUSES, describe
 from harness.recipe.schema import Suite
-from harness.store.records import DriverRecord, Finding, TestRecord, TestStatus, Unchecked
+from harness.store.records import DriverRecord, TestRecord, TestStatus
 from harness.suites.choose import matches
 from harness.suites.judging.shader_names import ShaderNames
 from harness.suites.runners.table import RUNNERS
@@ -38,14 +38,6 @@ def check_proof(
         lines = [result.reason or result.output]
     elif driver and status in PASSED and (lack := _lack_of_proof(result, suite, driver, shaders)):
         status, lines = "NoDispatch", [lack, result.output]
-    findings = tuple(
-        Finding(check=each.check, message=each.message, file=each.file, line=each.line, variable=each.variable)
-        for each in result.seen.found
-        if status in FAILED or not each.tentative
-    )
-    unchecked = tuple(Unchecked(check=e.check, module=e.name, reason=e.reason) for e in result.seen.not_checked)
-    if (findings or unchecked) and status not in FAILED:
-        status = "Fail"
     if status in FAILED and shaders:
         more = f" and {len(shaders) - _MOST_NAMED} more" if len(shaders) > _MOST_NAMED else ""
         lines.append(f"{'It' if result.marked else 'Its process'} dispatched {', '.join(shaders[:_MOST_NAMED])}{more}")
@@ -59,15 +51,13 @@ def check_proof(
         message="\n".join(filter(None, lines)),
         device=result.uses[0].device if result.uses else None,
         shaders=tuple(shaders),
-        findings=findings,
-        unchecked=unchecked,
     )
 
 
 def validation_errors(result: Result) -> list[str]:
     if result.loaded and not result.validated:
         return ["the validation layer did not load"]
-    return [describe(misuse) for misuse in result.misuses]
+    return [describe(misuse) for misuse in result.misuses[:SHOWN_MISUSES]]
 
 
 def _lack_of_proof(result: Result, suite: Suite, driver: DriverRecord, shaders: list[str]) -> str | None:

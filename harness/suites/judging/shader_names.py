@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+from harness.guest.protocol.checks import OfModule
 from harness.guest.protocol.witness import Use
 from harness.store.records import Manifest
 
@@ -20,7 +21,7 @@ class ShaderNames:
             self._known[source].add(source)
             self._known[posixpath.basename(source)].add(source)
 
-    def sources(self, use: Use) -> list[str]:
+    def sources(self, use: Use | OfModule) -> list[str]:
         """Several, where sources compile to the same module."""
         if use.sha256 in self._known:
             return sorted(self._known[use.sha256])

@@ -17,6 +17,7 @@ from harness.recipe.schema import Recipe, Suite
 from harness.store.files import digest, file_digest, inside, tree_digest, walk
 from harness.store.inputs import Input
 from harness.suites.choose import keywords_for
+from harness.suites.line_coverage import wants_lines
 from harness.suites.running.environment import SuiteEnvironment
 
 _ONCE = threading.Lock()  # ports that run side by side would each hash the code
@@ -98,7 +99,7 @@ def suite_key(environment: SuiteEnvironment, inputs: tuple[Input, ...], suite: S
     port = session.port
     # All flags count, also those to come, but for the ones that only say which keys are needed.
     keywords = tuple(keywords_for(suite, port.recipe.tests, selection.keywords))
-    flags = replace(selection, drivers=(), driver_files=(), update_baseline=False, keywords=keywords)
+    flags = replace(selection, drivers=(), driver_files=(), update_baseline=False, keywords=keywords, costs=False)
     return digest(
         [
             (port.origin, port.configuration, session.build_id),
@@ -106,7 +107,7 @@ def suite_key(environment: SuiteEnvironment, inputs: tuple[Input, ...], suite: S
             recipe_digest(suite),
             (environment.shared.content, session.jail.identity),
             driver and (driver.name, environment.plan(driver).key),
-            flags,
+            (flags, wants_lines(port.recipe, selection)),
             session.limits,
         ]
     )

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from harness.store.cache import Cache
-from harness.store.records import FLAKY_STATUSES, DriverRecord, Record, SuiteRecord, TestRecord
+from harness.store.records import FLAKY_STATUSES, DriverRecord, LineCoverage, Record, SuiteRecord, TestRecord
 
 _KIND = "test-results"
 
@@ -14,6 +14,7 @@ class Outcome(Record, frozen=True, kw_only=True):
     suite: SuiteRecord
     driver: DriverRecord | None = None
     tests: tuple[TestRecord, ...] = ()
+    lines: tuple[LineCoverage, ...] = ()
 
     @property
     def repeatable(self) -> bool:

@@ -31,8 +31,10 @@ def _idle_keys(suite: Suite) -> Iterator[tuple[str, str, str]]:
             yield key, f"under the runner {suite.runner}", f"remove it; it is for {' and '.join(readers)}"
         elif key == "vulkan" and runner.program and not suite.needs_vulkan:
             yield key, f"under the runner {suite.runner}, which needs a driver", "remove it"
-        elif key in _OF_VULKAN and not suite.needs_vulkan:
+        elif (key in _OF_VULKAN or (key == "checks" and suite.checks)) and not suite.needs_vulkan:
             yield key, "in a suite that gets no driver", "remove it, or add `vulkan: required`"
+        elif key == "checks" and suite.checks and runner.compiles:
+            yield key, f"under the runner {suite.runner}, which runs no shader", "remove it"
         elif key in _OF_PROOF and runner.compiles:
             yield key, f"under the runner {suite.runner}, which needs no dispatch", "remove it"
         elif key == "batch" and not is_listed(suite):

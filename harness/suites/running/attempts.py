@@ -3,11 +3,12 @@
 import dataclasses
 import re
 import shlex
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec import structs
 
+from harness.guest.protocol.checks import Covered, Seen
 from harness.guest.protocol.tests import FAILED, Batch, Result, Status
 from harness.guest.protocol.wire import Refusal
 from harness.guest.runner.excerpt import joined, some_of
@@ -15,10 +16,12 @@ from harness.recipe.schema import Suite
 from harness.store.records import TestRecord
 from harness.suites.baselines.read import Baseline
 from harness.suites.choose import by_keywords, keywords_for, matches
+from harness.suites.judging.judge import Judge
 from harness.suites.runners.table import RUNNERS, is_listed, is_single
 from harness.suites.running.artifacts import keep_artifacts
 from harness.suites.running.batches import in_batches, of_shard
 from harness.suites.running.execute import Executor
+from harness.suites.running.trial import SecondRuns
 from harness.suites.session import Session, Tries
 
 # Of two results under one name, the later in this order stands.
@@ -39,6 +42,8 @@ class Attempted(NamedTuple):
 
     tries: dict[str, Tries]  # by name, in order; none for a test that a baseline keeps from running
     listed: tuple[str, ...]  # all that the suite listed, chosen or not; empty where it cannot list
+    covered: tuple[Covered, ...] = ()  # by the tests that passed
+    covered_by_others: tuple[Covered, ...] = ()
 
 
 class _Try(NamedTuple):
@@ -50,6 +55,9 @@ class _Try(NamedTuple):
 def _worse(old: _Try, new: _Try) -> _Try:
     """Of two results under one name. Where one process has two failures, a baseline's line must describe both."""
     worse = max(old, new, key=lambda each: _SEVERITY.index(each.test.status))
+    if old is not new and any(each.test.findings or each.test.unchecked for each in (old, new)):
+        findings, unchecked = old.test.findings + new.test.findings, old.test.unchecked + new.test.unchecked
+        worse = worse._replace(test=structs.replace(worse.test, findings=findings, unchecked=unchecked))
     both_failed = old.test.status in FAILED and new.test.status in FAILED
     if not both_failed or old.result.artifacts != new.result.artifacts or new.test.message in old.test.message:
         return worse
@@ -62,11 +70,11 @@ class SuiteAttempts:
         session: Session,
         suite: Suite,
         executor: Executor,
-        check_proof: Callable[[Result], TestRecord],
+        judge: Judge,
         baseline: Baseline,
     ) -> None:
         self._session, self._suite, self._executor = session, suite, executor
-        self._check_proof, self._baseline = check_proof, baseline
+        self._judge, self._baseline = judge, baseline
         self._cases: set[str] = set()
         self._batches: list[Batch] = []
         self._tries: dict[str, list[_Try]] = {}
@@ -83,8 +91,50 @@ class SuiteAttempts:
             self._retry(again)
         if not is_listed(self._suite):
             self._look_past_failures()
+        self._add_seen_outside()
         self._compare_with_alone()
-        return Attempted({name: self._with_artifacts(name) for name in self._tries}, tuple(sorted(self._cases)))
+        self._examine()
+        tries = {name: self._with_artifacts(name) for name in self._tries}
+        return Attempted(tries, tuple(sorted(self._cases)), *self._covered())
+
+    def _add_seen_outside(self) -> None:
+        """What a process did outside its tests goes to the last of them, and to one that passed if there is one."""
+        bearers: dict[str, tuple[str, int]] = {}
+        seen: dict[str, Seen] = {}
+        for name, tries in self._tries.items():
+            for number, (test, _, result) in enumerate(tries):
+                if (outside := result.seen_outside).found or outside.not_checked:
+                    seen[result.artifacts] = seen.get(result.artifacts, Seen()) | outside
+                    if test.passed or result.artifacts not in bearers:
+                        bearers[result.artifacts] = name, number
+        for process, (name, number) in bearers.items():
+            each = self._tries[name][number]
+            self._tries[name][number] = each._replace(test=self._judge.add_outside(each.test, seen[process]))
+
+    def _examine(self) -> None:
+        """Once, after all tries. A second run tells nothing of a test whose result varies by itself."""
+        steady = {
+            name: tries[0].result
+            for name, tries in self._tries.items()
+            if len({each.test.status for each in tries}) == 1 and not tries[0].result.of_process
+            if tries[0].result.name == name
+        }
+        if driver := self._judge.driver:
+            for name, seen in self._judge.examine(SecondRuns(driver, self._executor, self._batches), steady).items():
+                first = self._tries[name][0]
+                self._tries[name][0] = first._replace(test=self._judge.add(first.test, seen))
+
+    def _covered(self) -> tuple[tuple[Covered, ...], tuple[Covered, ...]]:
+        """Where the evidence is a whole process's, a line may have been executed by the failing test alone."""
+        tries = [each for own in self._tries.values() for each in own if each.result.seen.covered]
+        failed = [each for each in tries if not each.test.passed or self._baseline.unexcused((each.test,))]
+        doubtful = {each.result.artifacts for each in failed if each.test.status != "Skip"}
+        names = {(each.test.name, each.result.artifacts) for each in failed}
+        passed, others = dict[Covered, None](), dict[Covered, None]()
+        for test, _, result in tries:
+            counts = (test.name, result.artifacts) not in names and (result.marked or result.artifacts not in doubtful)
+            (passed if counts else others).update(dict.fromkeys(result.seen.covered))
+        return tuple(passed), tuple(others)
 
     def _run_listed(self) -> None:
         suite, listed = self._suite, self._executor.cases()
@@ -184,7 +234,7 @@ class SuiteAttempts:
 
     def _try(self, batches: Sequence[Batch]) -> dict[str, _Try]:
         found: dict[str, _Try] = {}
-        results = self._executor.run(batches) if batches else []
+        results = list(map(self._judge.interpret, self._executor.run(batches))) if batches else []
         self._seen.update(result.name for result in results)
         self._stopped = any(each.exit_code for each in results) and not any(each.of_process for each in results)
         failed = {result.name for result in results if result.status in FAILED and not result.of_process}
@@ -201,13 +251,13 @@ class SuiteAttempts:
         return found
 
     def _checked(self, result: Result, batch: Batch) -> Iterable[_Try]:
-        test = self._check_proof(result)
+        test = self._judge.record(result)
         yield _Try(test, batch, result)
         if result.status in FAILED and result.misuses and self._excused((test,)):
             # A baseline's line excuses one fault, and this test has two.
-            misuse = self._check_proof(dataclasses.replace(result, name=result.name + _OF_VALIDATION, status="Skip"))
+            misuse = self._judge.record(dataclasses.replace(result, name=result.name + _OF_VALIDATION, status="Skip"))
             if not misuse.green:
-                yield _Try(misuse, batch, result)
+                yield _Try(structs.replace(misuse, findings=(), unchecked=()), batch, result)
 
     def _add_new(self, found: dict[str, _Try]) -> None:
         """The first result of each test that counts. A process may report tests that no listing named."""
@@ -224,7 +274,7 @@ class SuiteAttempts:
     def _with_artifacts(self, name: str) -> Tries:
         tests = []
         for number, (test, _, result) in enumerate(self._tries[name], 1):
-            if not test.green:
+            if not test.green or self._baseline.unexcused((test,)):
                 kept = keep_artifacts(self._session, test, self._executor.scratch, result.artifacts, number)
                 test = structs.replace(test, artifacts=kept)
             tests.append(test)
@@ -245,4 +295,4 @@ class SuiteAttempts:
 
     def _absent(self, name: str, batch: Batch, status: Status, reason: str) -> _Try:
         result = Result(name=name, status=status, reason=reason)
-        return _Try(structs.replace(self._check_proof(result), status=status, message=reason), batch, result)
+        return _Try(structs.replace(self._judge.record(result), status=status, message=reason), batch, result)

@@ -18,7 +18,8 @@ from harness.recipe.schema import Suite
 from harness.store.files import inside
 from harness.store.records import DriverRecord
 from harness.suites.checks.setup import setup_for
-from harness.suites.checks.table import checks_of
+from harness.suites.checks.table import asked_of, checks_of, is_software
+from harness.suites.judging.source_files import SourceFiles
 from harness.suites.runners import vulkan_tools
 from harness.suites.runners.table import RUNNERS, is_plain
 from harness.suites.running.identity import identify
@@ -61,14 +62,26 @@ class SuiteEnvironment:
             names.update(vulkan_tools.PACKAGES if suite.needs_vulkan else () if is_plain(suite) else ("python3",))
         return self.session.jail.resolve(sorted(name for name in names if not is_port(name)))
 
+    @functools.cached_property
+    def sources(self) -> SourceFiles:
+        return SourceFiles(self.session)
+
     def validates(self, suite: Suite) -> bool:
         return suite.no_validation is None or self.session.selection.validate
+
+    def checks(self, suite: Suite, driver: Driver | None) -> tuple[str, ...]:
+        """With "lines". One that nobody asked for is left out where it cannot work."""
+        selection = self.session.selection
+        names, asked = checks_of(self.session.port.recipe, suite, selection), asked_of(suite, selection)
+        return names if names == asked or not driver or is_software(self.record(driver)) else asked
 
     def plan(self, driver: Driver) -> DriverPlan:
         if driver.name not in self._plans:
             jail = self.session.jail
             plan = plan_driver(jail, driver, jail.resolve(vulkan_tools.PACKAGES, on=self.shared))
-            if any(self.validates(suite) for suite in self.session.port.recipe.tests if suite.needs_vulkan):
+            suites = [suite for suite in self.session.port.recipe.tests if suite.needs_vulkan]
+            # The validation layer is also the judge of limits.
+            if any(self.validates(suite) or "limits" in asked_of(suite, self.session.selection) for suite in suites):
                 plan = structs.replace(plan, resolved=jail.resolve([VALIDATION_PACKAGE], on=plan.resolved))
             self._plans[driver.name] = plan
         return self._plans[driver.name]
@@ -94,8 +107,7 @@ class SuiteEnvironment:
         if driver:
             provided = self._provide(driver)
             root = provided.root
-            lines = session.selection.line_coverage and not RUNNERS[suite.runner].compiles
-            setup = setup_for(session, checks_of(suite, session.selection), lines=lines)
+            setup = setup_for(session, self.checks(suite, driver))
             layers = {WITNESS, *setup.layers, *([VALIDATION] if self.validates(suite) else [])}
             own = [layer_mount(session.jail, layer, session.log) for layer in sorted(layers - {VALIDATION})]
             mounts += [*provided.mounts, *setup.mounts, *own]
@@ -129,10 +141,15 @@ class SuiteEnvironment:
         words = ["harness", "test", self.session.port.origin]
         if driver:
             words += ["--driver-file", driver.file] if driver.file else ["--driver", driver.name]
+        recipe = self.session.port.recipe
+        debugging = recipe.spirv.debug_option if recipe.spirv and selection.wants_debug_info else None
         for name, value in self.session.port.options.items():
-            if value != self.session.port.recipe.options[name].default:
+            if value != (name == debugging or recipe.options[name].default):
                 words += ["--option", f"{name}={'ON' if value else 'OFF'}"]
-        words += [flag for flag, given in (("--full", selection.full), ("--validate", selection.validate)) if given]
+        flags = {"--full": selection.full, "--validate": selection.validate, "--line-coverage": selection.line_coverage}
+        words += [flag for flag, given in flags.items() if given]
+        words += [word for name in selection.checks for word in ("--check", name)]
+        words += ["--profile", selection.profile] if selection.profile else []
         return shlex.join([*words, "-k"])
 
     @functools.cached_property

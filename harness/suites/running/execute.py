@@ -2,7 +2,7 @@
 
 import dataclasses
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Literal
 
@@ -50,13 +50,17 @@ class Executor:
         self._listing_writes = before != self._start
         return next(event for event in events if isinstance(event, Listed))
 
-    def run(self, batches: Sequence[Batch], *, past_failures: bool = False) -> list[Result]:
+    def run(
+        self, batches: Sequence[Batch], *, past_failures: bool = False, env: Mapping[str, str] | None = None
+    ) -> list[Result]:
+        """`env` adds to the suite's variables."""
         self._restore_tree()
         self._session.progress(self._label)
         folder = self.scratch / f"artifacts{next(self._runs)}"
         make_folder(folder)
         job = structs.replace(self._job, mounts=(*self._job.mounts, Mount(folder, _ARTIFACTS, writable=True)))
         plan = dataclasses.replace(self._plan("run"), batches=tuple(batches), past_failures=past_failures)
+        plan = dataclasses.replace(plan, env={**plan.env, **(env or {})})
         events, passed = self._plain(plan, job) if is_plain(self._suite) else self._guest(plan, job)
         results = with_limit([event for event in events if isinstance(event, Result)], passed)
         return [dataclasses.replace(result, artifacts=f"{folder.name}/{result.artifacts}") for result in results]

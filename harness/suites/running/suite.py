@@ -1,19 +1,19 @@
 """Runs one suite, on one driver after another. What it gives is not yet judged against a baseline."""
 
-import functools
 import time
 from contextlib import ExitStack
 from typing import Literal, NamedTuple
 
 from msgspec import structs
 
+from harness.guest.protocol.checks import LINES
 from harness.guest.protocol.wire import Refusal
 from harness.jail.drivers import Driver
 from harness.recipe.schema import Suite
 from harness.store.records import DriverRecord, SuiteRecord
 from harness.suites.baselines.read import Baseline
-from harness.suites.judging.proof import check_proof
-from harness.suites.judging.shader_names import ShaderNames
+from harness.suites.checks.profiles.builtin import DEFAULT
+from harness.suites.judging.judge import Judge
 from harness.suites.lines import label
 from harness.suites.runners import vulkan_tools
 from harness.suites.runners.table import RUNNERS
@@ -42,7 +42,7 @@ class SuiteRunner:
         session, started = environment.session, time.monotonic()
         identity = environment.record(driver) if driver else None
         name = driver.name if driver else None
-        validate = environment.validates(suite)
+        validate, checks = environment.validates(suite), environment.checks(suite, driver)
         attempted, error = Attempted({}, ()), None
         with session.jail.cache.scratch() as scratch:
             try:
@@ -53,11 +53,18 @@ class SuiteRunner:
                         job, mounts=(*job.mounts, *cases, *vulkan_tools.vulkan_mounts(session.jail, job.root))
                     )
                 executor = Executor(session, runnable(suite), job, self._tree, scratch, label(suite.name, name))
-                shaders = ShaderNames(session.manifest, session.modules)
-                check = functools.partial(check_proof, suite=suite, driver=identity, names=shaders, validate=validate)
-                attempted = SuiteAttempts(session, suite, executor, check, baseline).run()
+                judge = Judge(
+                    session=session,
+                    suite=suite,
+                    driver=identity,
+                    checks=checks,
+                    sources=environment.sources,
+                    validate=validate,
+                )
+                attempted = SuiteAttempts(session, suite, executor, judge, baseline).run()
             except Refusal as failure:
                 error = str(failure).strip()
+        device = session.selection.device
         record = SuiteRecord(
             name=suite.name,
             runner=suite.runner,
@@ -66,6 +73,9 @@ class SuiteRunner:
             seconds=round(time.monotonic() - started, 3),
             error=error,
             not_validated=suite.no_validation if driver and not validate else None,
+            checks=tuple(name for name in checks if name != LINES),
+            checks_left_out=tuple(name for name in environment.checks(suite, None) if name not in checks),
+            profile=(device.name if device else DEFAULT) if "limits" in checks else None,
         )
         return SuiteRun(record, identity, attempted)
 

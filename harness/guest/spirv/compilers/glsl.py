@@ -54,6 +54,8 @@ def compile_task(task: Task, read: Read) -> Output:
     callbacks = library.Resolver(resolve), library.Releaser(lambda *_: None)
     library.set_includes(options, *callbacks, None)
     library.set_target(options, 0, 1 << 22 | int(task.target[-1]) << 12)
+    if task.debug:
+        library.add_debug_info(options)
     library.set_optimization(options, _LEVELS[task.optimize])
     for macro, value in task.defines.items():
         library.add_macro(options, macro.encode(), len(macro.encode()), value.encode(), len(value.encode()))

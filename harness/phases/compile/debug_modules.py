@@ -1,0 +1,91 @@
+"""Compiles a build's shaders again with debug information, for the checks. The package has none of these modules."""
+
+import dataclasses
+from collections.abc import Sequence
+from contextlib import nullcontext
+from pathlib import Path
+
+from harness.engines.limits import overrun
+from harness.engines.protocol import Job, Limits, Mount
+from harness.errors import HostError, PortError
+from harness.guest.protocol.compiler import Task
+from harness.phases.context import Context
+from harness.phases.result import Built
+from harness.recipe import places
+from harness.recipe.schema import Spirv
+from harness.spirv.compiler import PACKAGES, ShadersFailed, compile_shaders, compiler_digest, read_manifest
+from harness.spirv.tasks import expand
+from harness.store.files import digest, file_digest, inside
+
+_KIND = "debug-modules"
+
+
+def debug_modules(context: Context, built: Built) -> Path | None:
+    """A folder in which each bears the hash of the plain module. None if the recipe compiles no shader."""
+    section, products = context.recipe.spirv, context.products
+    if not section or not section.shaders:
+        return None
+    key = digest([built.id, compiler_digest()])
+    if found := products.find(_KIND, key):
+        return found
+    with context.jail.cache.scratch() as scratch, context.jail.cache.scratch() as folder:
+        tree = products.need("trees", built.id)
+        tasks = _tasks(context, section, built, tree)
+        # The build may have changed a source since. Only one that still gives the plain module has the right lines.
+        twins = [dataclasses.replace(task, name=sha256, debug=True) for sha256, task in tasks.items()]
+        _compile(context, section, [*tasks.values(), *twins], tree, scratch)
+        for sha256, task in tasks.items():
+            plain, twin = scratch / f"{task.name}.spv", scratch / f"{sha256}.spv"
+            if plain.is_file() and twin.is_file() and file_digest(plain) == sha256:
+                twin.rename(folder / twin.name)
+            else:
+                context.log.line(f"=>> {task.name} gets no debug information: {task.source} no longer gives it")
+        return products.put(_KIND, key, folder, keep=context.settings.cache)
+
+
+def _tasks(context: Context, section: Spirv, built: Built, tree: Path) -> dict[str, Task]:
+    """By the hash of the module. Where several sources give the same one, the first by name stands for all."""
+    source = inside(tree, "src")
+    try:
+        tasks = {(task.source, task.variant): task for task in expand(section, source).tasks} if source else {}
+    except (PortError, OSError) as error:
+        context.log.line(f"=>> The modules get no debug information, since the build removed their sources: {error}")
+        return {}
+    modules = sorted(read_manifest(built.folder).modules, key=lambda each: (each.source, each.name), reverse=True)
+    return {each.sha256: task for each in modules if (task := tasks.get((each.source, each.variant)))}
+
+
+def _compile(context: Context, section: Spirv, tasks: Sequence[Task], tree: Path, folder: Path) -> None:
+    jail, port, settings = context.jail, context.port, context.settings
+    if not tasks:
+        return
+    context.log.line(f"=>> Compiling {len(tasks) // 2} modules with debug information")
+    limits = Limits(seconds=section.timeout or settings.timeout, memory=settings.memory, processes=settings.processes)
+    view = Job(
+        root=jail.root(jail.resolve(PACKAGES), context.log.line),
+        argv=(),
+        cwd=places.source_dir(port),
+        env=dict(places.BASE_ENV),
+        mounts=(Mount(tree, places.work_dir(port)),),
+        limits=limits,
+    )
+    with nullcontext(jail.cache.mutable("spirv", port.slug)) if settings.cache else jail.cache.scratch() as kept:
+        try:
+            ended = compile_shaders(
+                jail,
+                tasks,
+                view=view,
+                modules=folder,
+                cache=kept,
+                excluded=(),
+                jobs=context.jobs,
+                log=lambda _: None,
+                progress=lambda done, total: context.progress("debug information", done / total),
+            )
+        except ShadersFailed:  # the others are there
+            return
+    if stopped := overrun(ended, limits):
+        kind = HostError if stopped.blames_host else PortError
+        raise kind(f"compiling with debug information was stopped: {stopped.reason}", stopped.remedy)
+    if not ended.ok:
+        raise PortError(f"compiling with debug information ended with exit status {ended.code}")

@@ -1,0 +1,47 @@
+"""Second runs of tests, for the checks that vary what a shader computes."""
+
+import dataclasses
+from collections.abc import Mapping, Sequence
+
+from harness.guest.protocol.checks import CHECKS
+from harness.guest.protocol.tests import FAILED, Batch, Result
+from harness.store.records import DriverRecord
+from harness.suites.running.execute import Executor
+
+_SEVERITY = ("Missing", "Skip", "Pass", "Warn", "ExpectedFail", "Fail", "Timeout", "Crash")
+
+
+@dataclasses.dataclass
+class SecondRuns:
+    """A `Trial`. `batches` are those of the first run."""
+
+    driver: DriverRecord
+    executor: Executor
+    batches: Sequence[Batch]
+
+    def run(self, names: Sequence[str], env: Mapping[str, str]) -> dict[str, Result]:
+        batches = self._batches_of(set(names))
+        results = self.executor.run(batches, env={CHECKS: "", **env}) if batches else []
+        found: dict[str, Result] = {}
+        for result in (result for result in results if not result.of_process):
+            known = found.get(result.name, result)
+            worse = max(known, result, key=lambda each: _SEVERITY.index(each.status))
+            found[result.name] = dataclasses.replace(worse, seen=known.seen | result.seen | result.seen_outside)
+        for fault in (result for result in results if result.of_process):
+            theirs = [result for result in found.values() if result.batch == fault.batch]
+            asked = [result for result in theirs if result.name in names]
+            if asked and not any(result.status in FAILED for result in theirs):  # or nothing would show the fault
+                reason = f"{fault.reason}, outside the test"
+                found[asked[-1].name] = dataclasses.replace(asked[-1], status=fault.status, reason=reason)
+        return {name: found.get(name) or Result(name=name, status="Missing", reason="no result") for name in names}
+
+    def _batches_of(self, names: set[str]) -> list[Batch]:
+        """Only these tests, but for those that cannot be parted from them."""
+        listed = {name for batch in self.batches for name in batch.names}
+        if not names <= listed:  # a process reported them, and no listing did
+            return list(self.batches)
+        return [
+            batch if batch.linked else Batch(tuple(name for name in batch.names if name in names))
+            for batch in self.batches
+            if names.intersection(batch.names)
+        ]
