@@ -16,7 +16,7 @@ from harness.suites.session import Session
 
 _INSTRUMENTED = "/mnt/instrumented"
 _DEBUG_MODULES = "/mnt/debug-modules"
-_INSTRUMENTER_CODE = ("instrument/**/*.py", "module/**/*.py", "protocol/checks.py")
+_INSTRUMENTER_CODE = ("instrument/**/*.py", "module/**/*.py", "protocol/*.py")
 
 
 def setup_for(session: Session, names: Sequence[str]) -> Setup:
