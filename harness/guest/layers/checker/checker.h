@@ -76,19 +76,27 @@ typedef struct {
     const void *data;
 } Step;
 
+/* What a command does to an event. */
+typedef struct {
+    VkEvent event;
+    enum { SET_EVENT, RESET_EVENT, WAIT_FOR_EVENT } action;
+} Gate;
+
 typedef struct {
     LIST(Step) steps;
+    LIST(Gate) gates;
     LIST(void *) owned;
     const Pipeline *bound;
     BoundSet sets[MOST_SETS];
     bool descriptor_buffers;
-    bool waits_for_events;
+    uint16_t first_tag, last_tag; /* of its dispatches, or 0 */
 } Commands;
 
 Commands *commands_of(VkCommandBuffer handle);
 void *commands_keep(Commands *commands, const void *data, size_t size); /* a copy that lives until the next recording */
 void commands_add(VkCommandBuffer handle, Play *play, const void *data, size_t size);
 void commands_play(Device *device, VkCommandBuffer handle);
+void say_repeated(Device *device, const void *nothing);
 
 /* dispatch.c */
 typedef struct {
@@ -149,5 +157,5 @@ bool trace_next(Device *device, uint16_t tag, Record *record);
 void trace_end(Device *device, bool idle);
 
 /* queue.c */
-void queue_settle(Device *device); /* judges the submissions that can run */
+Queue *queue_new(void);
 void queue_free(Device *device);

@@ -37,18 +37,40 @@ static VkResult BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBuffer
         free(*data);
     free(commands->owned.items);
     free(commands->steps.items);
+    free(commands->gates.items);
     *commands = (Commands){0};
     return device_of(handle)->next.BeginCommandBuffer(handle, info);
 }
 HOOK(BeginCommandBuffer)
 
-static void play_secondary(Device *device, const void *handle) { commands_play(device, *(const VkCommandBuffer *)handle); }
+static void play_secondary(Device *device, const void *handle)
+{
+    commands_play(device, *(const VkCommandBuffer *)handle);
+}
+
+void say_repeated(Device *device, const void *nothing)
+{
+    (void)device, (void)nothing;
+    say_unchecked(NULL, "races,sync", "one recorded dispatch ran twice in a row, and its runs cannot be told apart");
+}
+
+static void add_tags(Commands *commands, uint16_t first, uint16_t last)
+{
+    commands->first_tag = commands->first_tag ?: first;
+    commands->last_tag = last ?: commands->last_tag;
+}
 
 static void CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkCommandBuffer *secondaries)
 {
+    Commands *commands = commands_of(handle);
     for (uint32_t i = 0; i < count; i++) {
+        const Commands *secondary = commands_of(secondaries[i]);
+        if (secondary->first_tag && secondary->first_tag == commands->last_tag)
+            commands_add(handle, say_repeated, NULL, 0);
         commands_add(handle, play_secondary, &secondaries[i], sizeof *secondaries);
-        commands_of(handle)->waits_for_events |= commands_of(secondaries[i])->waits_for_events;
+        add_tags(commands, secondary->first_tag, secondary->last_tag);
+        EACH(gate, secondary->gates)
+            PUSH(commands->gates, *gate);
     }
     device_of(handle)->next.CmdExecuteCommands(handle, count, secondaries);
 }
@@ -104,7 +126,9 @@ static void add_dispatch(VkCommandBuffer handle, const char *command)
     Commands *commands = commands_of(handle);
     if (!commands->bound)
         return;
-    Dispatch dispatch = {command, commands->bound, {{0}}, commands->descriptor_buffers, trace_tag(device_of(handle), handle)};
+    uint16_t tag = trace_tag(device_of(handle), handle);
+    Dispatch dispatch = {command, commands->bound, {{0}}, commands->descriptor_buffers, tag};
+    add_tags(commands, tag, tag);
     memcpy(dispatch.sets, commands->sets, sizeof dispatch.sets);
     commands_add(handle, dispatch_play, &dispatch, sizeof dispatch);
 }

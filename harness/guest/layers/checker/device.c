@@ -62,6 +62,7 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
     struct Own *own = device->own = allocate(NULL, sizeof *own);
     pthread_mutex_init(&own->lock, NULL);
     if (checkable && (own->trace = trace_new(device))) {
+        own->queue = queue_new();
         own->races = is_on("races");
         own->uninitialized = is_on("uninitialized");
         own->bounds = is_on("bounds");

@@ -1,0 +1,149 @@
+/* Pipeline barriers in their two forms, and the dependencies of render passes, which act like them. */
+#include "queue.h"
+
+static Barriers *barriers_new(VkCommandBuffer handle, size_t room)
+{
+    Commands *commands = commands_of(handle);
+    Barriers *barriers = allocate(NULL, sizeof *barriers + room * sizeof(Barrier));
+    PUSH(commands->owned, barriers);
+    return barriers;
+}
+
+const Barriers *barriers_of(VkCommandBuffer handle, VkPipelineStageFlags from, VkPipelineStageFlags to,
+                            uint32_t global_count, const VkMemoryBarrier *globals, uint32_t buffer_count,
+                            const VkBufferMemoryBarrier *buffers)
+{
+    Barriers *all = barriers_new(handle, 1 + global_count + buffer_count);
+    all->items[all->count++] = (Barrier){.from = from, .to = to};
+    for (const VkMemoryBarrier *each = globals; global_count--; each++)
+        all->items[all->count++] = (Barrier){from, to, each->srcAccessMask, each->dstAccessMask, .global = true};
+    for (const VkBufferMemoryBarrier *each = buffers; buffer_count--; each++)
+        all->items[all->count++] = (Barrier){from, to, each->srcAccessMask, each->dstAccessMask,
+                                             .span = buffer_span(device_of(handle), each->buffer, each->offset, each->size)};
+    return all;
+}
+
+#define MASKS(each) (each)->srcStageMask, (each)->dstStageMask, (each)->srcAccessMask, (each)->dstAccessMask
+
+const Barriers *barriers_of2(VkCommandBuffer handle, const VkDependencyInfo *info)
+{
+    Device *device = device_of(handle);
+    Barriers *all =
+        barriers_new(handle, info->memoryBarrierCount + info->bufferMemoryBarrierCount + info->imageMemoryBarrierCount);
+    for (uint32_t i = 0; i < info->memoryBarrierCount; i++)
+        all->items[all->count++] = (Barrier){MASKS(&info->pMemoryBarriers[i]), .global = true};
+    for (uint32_t i = 0; i < info->bufferMemoryBarrierCount; i++) {
+        const VkBufferMemoryBarrier2 *each = &info->pBufferMemoryBarriers[i];
+        Span span = buffer_span(device, each->buffer, each->offset, each->size);
+        all->items[all->count++] = (Barrier){MASKS(each), .span = span};
+    }
+    for (uint32_t i = 0; i < info->imageMemoryBarrierCount; i++)
+        all->items[all->count++] = (Barrier){MASKS(&info->pImageMemoryBarriers[i]), .global = false};
+    return all;
+}
+
+/* The barriers of one command form no chain with each other. */
+static void play_barriers(Device *device, const void *data)
+{
+    const Barriers *barriers = *(const Barriers *const *)data;
+    Scope *scopes = allocate(NULL, barriers->count * sizeof *scopes);
+    for (size_t i = 0; i < barriers->count; i++)
+        scopes[i] = scope_now(device, barriers->items[i].from);
+    for (size_t i = 0; i < barriers->count; i++)
+        scope_depend(device, &scopes[i], &barriers->items[i]);
+    free(scopes);
+}
+
+static void add(VkCommandBuffer handle, const Barriers *barriers)
+{
+    commands_add(handle, play_barriers, &barriers, sizeof barriers);
+}
+
+static void CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from, VkPipelineStageFlags to,
+                               VkDependencyFlags flags, uint32_t global_count, const VkMemoryBarrier *globals,
+                               uint32_t buffer_count, const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                               const VkImageMemoryBarrier *images)
+{
+    Device *device = device_of(handle);
+    if (device->own->sync)
+        add(handle, barriers_of(handle, from, to, global_count, globals, buffer_count, buffers));
+    device->next.CmdPipelineBarrier(handle, from, to, flags, global_count, globals, buffer_count, buffers, image_count,
+                                    images);
+}
+HOOK(CmdPipelineBarrier)
+
+static void CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *info)
+{
+    Device *device = device_of(handle);
+    if (device->own->sync)
+        add(handle, barriers_of2(handle, info));
+    EITHER(device, CmdPipelineBarrier2, KHR)(handle, info);
+}
+HOOK(CmdPipelineBarrier2)
+HOOK_AS(CmdPipelineBarrier2KHR, CmdPipelineBarrier2)
+
+/* All the dependencies of a render pass count as one barrier at its start, which orders no less than they do. */
+static void widen(Barrier *sum, Barrier more)
+{
+    *sum = (Barrier){sum->from | more.from, sum->to | more.to, sum->flushed | more.flushed, sum->shown | more.shown,
+                     .global = true};
+}
+
+static VkResult keep_pass(Device *device, VkResult result, const VkRenderPass *pass, const Barrier *sum)
+{
+    if (result == VK_SUCCESS)
+        free(table_set(VK_OBJECT_TYPE_RENDER_PASS, device, ID(*pass), duplicate(sum, sizeof *sum)));
+    return result;
+}
+
+static VkResult CreateRenderPass(VkDevice handle, const VkRenderPassCreateInfo *info,
+                                 const VkAllocationCallbacks *memory, VkRenderPass *out)
+{
+    Device *device = device_of(handle);
+    Barrier sum = {0};
+    for (uint32_t i = 0; i < info->dependencyCount; i++)
+        widen(&sum, (Barrier){MASKS(&info->pDependencies[i]), .global = true});
+    return keep_pass(device, device->next.CreateRenderPass(handle, info, memory, out), out, &sum);
+}
+HOOK(CreateRenderPass)
+
+static VkResult CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2 *info,
+                                  const VkAllocationCallbacks *memory, VkRenderPass *out)
+{
+    Device *device = device_of(handle);
+    Barrier sum = {0};
+    for (uint32_t i = 0; i < info->dependencyCount; i++) {
+        const VkSubpassDependency2 *each = &info->pDependencies[i];
+        const VkMemoryBarrier2 *newer = find_next(each->pNext, VK_STRUCTURE_TYPE_MEMORY_BARRIER_2);
+        widen(&sum, newer ? (Barrier){MASKS(newer), .global = true} : (Barrier){MASKS(each), .global = true});
+    }
+    return keep_pass(device, EITHER(device, CreateRenderPass2, KHR)(handle, info, memory, out), out, &sum);
+}
+HOOK(CreateRenderPass2)
+HOOK_AS(CreateRenderPass2KHR, CreateRenderPass2)
+
+static void add_pass(VkCommandBuffer handle, VkRenderPass pass)
+{
+    const Barrier *sum = table_get(VK_OBJECT_TYPE_RENDER_PASS, device_of(handle), ID(pass));
+    if (!sum || !device_of(handle)->own->sync)
+        return;
+    Barriers *barriers = barriers_new(handle, 1);
+    barriers->items[barriers->count++] = *sum;
+    add(handle, barriers);
+}
+
+static void CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info, VkSubpassContents contents)
+{
+    add_pass(handle, info->renderPass);
+    device_of(handle)->next.CmdBeginRenderPass(handle, info, contents);
+}
+HOOK(CmdBeginRenderPass)
+
+static void CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
+                                const VkSubpassBeginInfo *subpass)
+{
+    add_pass(handle, info->renderPass);
+    EITHER(device_of(handle), CmdBeginRenderPass2, KHR)(handle, info, subpass);
+}
+HOOK(CmdBeginRenderPass2)
+HOOK_AS(CmdBeginRenderPass2KHR, CmdBeginRenderPass2)
