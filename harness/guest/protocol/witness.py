@@ -16,7 +16,7 @@ class InstanceMade:
 class Use:
     """Work that was submitted with one module."""
 
-    kind: Literal["dispatch"]
+    kind: Literal["dispatch", "generated"]  # device-generated commands have no stages and no shader
     stages: tuple[str, ...]
     count: int
     device: str

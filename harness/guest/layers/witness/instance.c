@@ -49,24 +49,31 @@ static VkResult create_heard(VkInstanceCreateInfo info, const VkAllocationCallba
 static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *memory, VkInstance *out)
 {
     int validating = validation_is_loaded();
+    PFN_vkGetInstanceProcAddr driver = driver_of_instance(info);
     VkResult result = validating ? create_heard(*info, memory, out) : chain_instance(info, memory, out);
     if (result != VK_SUCCESS)
         return result;
     Instance *instance = instance_of(*out);
+    InstanceOwn *own = instance->own = allocate(NULL, sizeof *own);
+    own->driver_memory = (PFN_vkGetPhysicalDeviceMemoryProperties)driver(*out, "vkGetPhysicalDeviceMemoryProperties");
     VkDebugUtilsMessengerEXT messenger;
     if (validating && instance->next.CreateDebugUtilsMessengerEXT &&
         instance->next.CreateDebugUtilsMessengerEXT(*out, &MESSENGER, NULL, &messenger) == VK_SUCCESS)
-        instance->own = messenger;
-    send_event("InstanceMade", NULL, "\"validated\":%s", instance->own ? "true" : "false");
+        own->messenger = messenger;
+    send_event("InstanceMade", NULL, "\"validated\":%s", own->messenger ? "true" : "false");
     return result;
 }
 HOOK(CreateInstance)
 
 static void DestroyInstance(VkInstance handle, const VkAllocationCallbacks *memory)
 {
+    if (!handle)
+        return;
     Instance *instance = instance_of(handle);
-    if (instance->own)
-        instance->next.DestroyDebugUtilsMessengerEXT(handle, instance->own, NULL);
+    InstanceOwn *own = instance->own;
+    if (own->messenger)
+        instance->next.DestroyDebugUtilsMessengerEXT(handle, own->messenger, NULL);
+    free(own);
     instance->next.DestroyInstance(handle, memory);
 }
 HOOK(DestroyInstance)
