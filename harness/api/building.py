@@ -7,6 +7,7 @@ from harness.jail.jail import Jail
 from harness.phases.progress import Observer
 from harness.report.junit import write_junit
 from harness.report.results_csv import write_results
+from harness.report.sarif import write_sarif
 from harness.runs.environment import Environment
 from harness.runs.execute import run_ports
 from harness.runs.request import Request
@@ -37,13 +38,18 @@ def carry_out(
 
         with connect(scheduler, _for_workers(request, jail, environment)) as cluster:
             run = run_ports(request, jail, observer, builder=cluster.build, slots=2 * cluster.workers, opened=opened)
-    write_exports(run)
+    write_exports(run, request.tree)
     return run
 
 
-def write_exports(run: Run) -> None:
+def write_exports(run: Run, tree: Path | None = None) -> None:
     write_junit(run.record, run.folder / "junit.xml")
     write_results(run.record, run.folder / "results.csv")
+    write_sarif(run, tree, run.folder / "findings.sarif")
+    if run.record.line_coverage or any(port.lines for port in run.record.ports):
+        from harness.report.line_coverage import write_line_coverage
+
+        write_line_coverage(run)
 
 
 def _for_workers(request: Request, jail: Jail, environment: Environment) -> Environment:

@@ -168,8 +168,8 @@ class Workspace:
 
         if isinstance(shards, str | Path):
             raise InputError("a wrong argument, shards: it takes a list", "put the folder into one")
-        own = (optional_tree(self._given_tree) or Path.cwd()) / "logs"
-        write_exports(merged := merge_runs(map(self._word, shards), own, self.logs))
+        tree = optional_tree(self._given_tree)
+        write_exports(merged := merge_runs(map(self._word, shards), (tree or Path.cwd()) / "logs", self.logs), tree)
         return merged.record
 
     @_typed_errors

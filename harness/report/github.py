@@ -3,19 +3,19 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from harness.errors import HarnessError
 from harness.recipe.patches import patch_name
 from harness.recipe.port import Port
-from harness.recipe.tree import RECIPE
-from harness.recipe.yaml_loader import Document
+from harness.report.findings import apart
+from harness.report.places import patch_place, recipe_place, source_place, suite_place
 from harness.runs.run import Run, label
 from harness.runs.wording import first_line, visible
-from harness.store.files import inside
 from harness.store.records import Failure, PortRecord
+from harness.suites.own_sources import own_source
 
+_MOST = 8  # annotations of a port; GitHub shows ten for a step
 _ENDS = 150  # lines of a long phase that are shown at each end
 _PLACE = re.compile(r"([^\s:]+):(\d{1,9}):")
 
@@ -68,20 +68,19 @@ def folded_logs(run: Run) -> Iterator[str]:
 
 
 def failure_annotations(record: PortRecord, port: Port) -> Iterator[str]:
-    red = record.unexpected
-    names = [suite.name for suite in port.recipe.tests]
-    for test in red[:8]:  # GitHub shows ten for a step
-        line = _recipe_line(port, "tests", names.index(test.suite)) if test.suite in names else 1
-        yield annotation(test.message or test.status, f"{test.status}: {label(test)}", port.folder / RECIPE, line)
+    red, (standing, _) = record.unexpected, apart(record)
+    for group in standing[:_MOST]:
+        found = group.finding
+        place = found and (source_place(port, found) or patch_place(port, found))
+        title = f"{', '.join(group.checks)}{'' if found else ' could not run'}: {record.name}"
+        text = "\n".join([group.headline, *group.details])
+        yield annotation(text, title, *(place or suite_place(port, group.tests[0].suite)))
+    told = {label(test) for group in standing for test in group.tests}
+    for test in [test for test in red if label(test) not in told][: max(0, _MOST - len(standing))]:
+        yield annotation(test.message or test.status, f"{test.status}: {label(test)}", *suite_place(port, test.suite))
     if record.failure and not red:
         title = f"{port.origin} failed in {record.failure.phase}"
         yield annotation(record.failure.message, title, *_place(port, record.failure))
-
-
-def _recipe_line(port: Port, *place: str | int) -> int:
-    with suppress(HarnessError):
-        return Document(port.folder / RECIPE).line_at(place)
-    return 1
 
 
 def _place(port: Port, failure: Failure) -> tuple[Path, int]:
@@ -89,23 +88,15 @@ def _place(port: Port, failure: Failure) -> tuple[Path, int]:
     message = first_line(failure.message)
     if found := _PLACE.match(message):
         name = os.path.normpath(re.sub(r"^(?:/construction/[^/]+/[^/]+|\.\.)/src/", "", found[1]))
-        for source in (source for source in port.recipe.source if source.path):
-            below = name.removeprefix(f"{source.into}/")
-            for relative in (
-                f"{source.path}/{below}",
-                *([str(source.path)] if Path(str(source.path)).name == below else []),
-            ):
-                if (path := inside(port.folder, relative)) and path.is_file():
-                    return path, int(found[2])
+        if path := own_source(port, name):
+            return path, int(found[2])
         if os.path.isfile(patch := port.patch_folder / patch_name(name)):
             return patch, 1
     if failure.patches:
         return port.patch_folder / failure.patches[0], 1
     own = {"checksum": "distinfo", "check-plist": "pkg-plist"}.get(failure.phase)
     key = "source" if failure.phase == "fetch" else "depends" if failure.phase.endswith("depends") else failure.phase
-    return (
-        (port.folder / own, 1) if own else (port.folder / RECIPE, _recipe_line(port, "tests" if key == "test" else key))
-    )
+    return (port.folder / own, 1) if own else recipe_place(port, "tests" if key == "test" else key)
 
 
 def append_summary(markdown: str) -> None:

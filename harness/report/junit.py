@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from harness.store.files import write_atomic
 from harness.store.records import PortRecord, RunRecord
+from harness.suites.lines import account, checks_on
 
 _TAGS = {
     "Skip": "skipped",
@@ -60,12 +61,14 @@ def _spelled(match: re.Match[str]) -> str:
 
 def _cases(port: PortRecord) -> Iterator[_Case]:
     groups = {key: _group(port, *key) for key in {(test.suite, test.driver) for test in port.tests}}
+    checks = {(suite.name, suite.driver): checks_on(suite) for suite in port.suites}
     for test in port.tests:
         group, tag = groups[test.suite, test.driver], _TAGS.get(test.status)
         if test.status == "Flake" and port.accepts(test):
             tag = None
-        properties = _properties(test.status, test.dispatches if test.driver else None, test.device)
-        yield _case(group, test.name, test.seconds, tag, test.status, test.message, properties)
+        dispatches = test.dispatches if test.driver else None
+        properties = _properties(test.status, dispatches, test.device, checks.get((test.suite, test.driver)))
+        yield _case(group, test.name, test.seconds, tag, test.status, account(test), properties)
     for suite in port.suites:
         if suite.error or suite.skipped:
             group, tag = _group(port, suite.name, suite.driver), "error" if suite.error else "skipped"
@@ -84,12 +87,14 @@ def _group(port: PortRecord, *parts: str | None) -> str:
 
 
 @functools.cache
-def _properties(status: str, dispatches: int | None, device: str | None) -> str:
+def _properties(status: str, dispatches: int | None, device: str | None, checks: str | None) -> str:
     facts = f'<property name="status" value="{status}"/>'
     if dispatches is not None:
         facts += f'<property name="dispatches" value="{dispatches}"/>'
     if device:
         facts += f'<property name="device" value="{_escape(device)}"/>'
+    if checks:
+        facts += f'<property name="checks" value="{_escape(checks)}"/>'
     return f"<properties>{facts}</properties>"
 
 

@@ -1,7 +1,9 @@
-"""Tests on which drivers disagree. The test and the program are the same on each, so that points at a driver."""
+"""Tests on which drivers disagree. Most often the shader relies on something that Vulkan leaves to the driver."""
 
 from collections import defaultdict
+from typing import get_args
 
+from harness.recipe.schema import CheckName
 from harness.store.records import PortRecord
 
 _WORKED = ("Pass", "Warn", "UnexpectedImprovement")
@@ -19,3 +21,11 @@ def disagreements(port: PortRecord) -> list[str]:
         for name, found in drivers.items()
         if "Pass" in found and len(found) > 1
     ]
+
+
+def advice(port: PortRecord) -> str:
+    suites = {line.partition("/")[0] for line in disagreements(port)}
+    every = set(get_args(CheckName)) - {"all"}
+    ran = [suite for suite in port.suites if suite.name in suites and suite.skipped is None]
+    tried = bool(ran) and all(every <= set(suite.checks) for suite in ran)
+    return "the shader may rely on what Vulkan leaves open" + ("" if tried else ", which --check all looks for")

@@ -98,6 +98,14 @@ def _of_file(parts: set[LineCoverage]) -> LineCoverage:
     )
 
 
+def ways_by_line(source: LineCoverage) -> dict[int, list[bool]]:
+    """For each line with branches, whether each way out of them was taken."""
+    ways: dict[int, list[bool]] = {}
+    for branch in source.branches:
+        ways.setdefault(branch.line, []).extend(branch.taken)
+    return ways
+
+
 def of_port(
     session: Session, parts: Iterable[Lines], twins: Path | None, read_source: Callable[[str], bytes | None]
 ) -> Lines:

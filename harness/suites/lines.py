@@ -1,9 +1,11 @@
-"""What the suites write into the port's log."""
+"""What the suites write into the port's log. Reports spell a finding as the log does."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from harness.store.records import DriverRecord, SuiteRecord, TestRecord
+from msgspec.structs import replace
+
+from harness.store.records import DriverRecord, Finding, SuiteRecord, TestRecord, Unchecked
 
 
 def label(suite: str, driver: str | None) -> str:
@@ -13,6 +15,8 @@ def label(suite: str, driver: str | None) -> str:
 def outcome_lines(suite: SuiteRecord, driver: DriverRecord | None, tests: Sequence[TestRecord]) -> Iterator[str]:
     if driver:
         yield f"=> Driver {driver.name}: {driver.version}"
+    if suite.checks:
+        yield f"=> Checks: {checks_on(suite)}"
     yield from _result_lines(tests)
     verdict, *details = (suite.error or tally(tests)).split("\n")
     yield from (f"    {line}" for line in details)
@@ -21,14 +25,78 @@ def outcome_lines(suite: SuiteRecord, driver: DriverRecord | None, tests: Sequen
 
 def _result_lines(tests: Sequence[TestRecord]) -> Iterator[str]:
     """A test's own text is indented, so that it cannot pass for a line of the harness."""
+    quoted: set[tuple[str | None, int | None]] = set()
     for test in tests:
         facts = f"{test.seconds:.2f} s"
         if test.driver and test.dispatches is not None:
             facts += f", {test.dispatches} dispatches"
         yield f"{test.status}: {label(f'{test.suite}/{test.name}', test.driver)} ({facts})"
-        yield from (f"    {line}" for line in test.message.splitlines())
+        yield from (f"    {line}" for line in account(test, quoted).splitlines())
 
 
 def tally(tests: Sequence[TestRecord]) -> str:
     counts = Counter(test.status for test in tests)
     return ", ".join(f"{count} {status}" for status, count in sorted(counts.items())) or "no test selected"
+
+
+def checks_on(suite: SuiteRecord) -> str:
+    return ", ".join(
+        f"{name} ({suite.profile})" if name == "limits" and suite.profile else name for name in suite.checks
+    )
+
+
+def account(test: TestRecord, quoted: set[tuple[str | None, int | None]] | None = None) -> str:
+    """The test's message with all that its checks saw. The source around a place in `quoted` is not shown again."""
+    if not test.findings and not test.unchecked:
+        return test.message
+    quoted = set() if quoted is None else quoted
+    entries: list[tuple[str | None, str, list[str]]] = []
+    for finding in test.findings:
+        shown = replace(finding, excerpt=()) if (finding.file, finding.line) in quoted else finding
+        quoted.add((finding.file, finding.line))
+        details = finding_details(shown, finding_facts(finding, finding.shader))
+        entries.append((finding.excused_by, finding_headline(finding), details))
+    for (module, reason, excuse), checks in by_cause(test.unchecked).items():
+        entries.append((excuse, unchecked_headline(checks, module, reason), []))
+    texts = [(excuse, "\n    ".join([headline, *details])) for excuse, headline, details in entries]
+    standing = [text for excuse, text in texts if not excuse]
+    excused = [f"excused by {excuse}: {text}" for excuse, text in texts if excuse]
+    return "\n".join(filter(None, (*standing, test.message, *excused)))
+
+
+def finding_place(finding: Finding) -> str:
+    return f"{finding.file}:{finding.line}" if finding.file and finding.line else finding.file or finding.shader or ""
+
+
+def finding_headline(finding: Finding) -> str:
+    """As a compiler's message, which terminals and editors make a link of."""
+    return ": ".join(filter(None, (finding_place(finding), finding.check, finding.message.partition("\n")[0])))
+
+
+def finding_facts(finding: Finding, shaders: str | None) -> str:
+    """What a baseline needs to excuse it, and what stands in for a line where the module has none."""
+    facts = {"shader": shaders, "variable": finding.variable, "function": finding.function}
+    facts["instruction"] = None if finding.line else finding.instruction
+    return "; ".join(f"{name} {value}" for name, value in facts.items() if value)
+
+
+def finding_details(finding: Finding, facts: str) -> list[str]:
+    width = len(str(finding.excerpt_start + len(finding.excerpt) - 1))
+    source = [
+        f"{'>' if number == finding.line else ' '} {number:{width}} | {text.expandtabs(4)}".rstrip()
+        for number, text in enumerate(finding.excerpt, finding.excerpt_start)
+    ]
+    return [*finding.message.splitlines()[1:], *source, *filter(None, [facts])]
+
+
+def by_cause(unchecked: Sequence[Unchecked]) -> dict[tuple[str, str, str | None], tuple[str, ...]]:
+    """The checks that could not run, for each module, reason and excuse."""
+    found: dict[tuple[str, str, str | None], tuple[str, ...]] = {}
+    for each in unchecked:
+        cause = each.module, each.reason, each.excused_by
+        found[cause] = tuple(sorted({*found.get(cause, ()), each.check}))
+    return found
+
+
+def unchecked_headline(checks: Sequence[str], modules: str, reason: str) -> str:
+    return ": ".join(filter(None, (modules, f"{', '.join(checks)} could not run", reason)))

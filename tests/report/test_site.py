@@ -1,7 +1,4 @@
-import shutil
-
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from harness.runs.catalog import write_run
 from harness.store.records import DriverRecord, Failure, PhaseRecord, PortRecord, RunRecord, ShaderCoverage, TestRecord
@@ -38,18 +35,6 @@ def make_run(logs, name, red):
         logs / name,
         {"demo___a.log": f"-- Phase: build\n{lines}SUCCEEDED 00:00:09\n-- Phase: test\n{EVIL}\nSUCCEEDED 00:00:03\n"},
     )
-
-
-@pytest.fixture
-def page():
-    with sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=shutil.which("chromium"))
-        page, trouble = browser.new_page(), []
-        page.on("pageerror", trouble.append)
-        page.on("request", lambda request: request.url.startswith("file:") or trouble.append(request.url))
-        yield page
-        assert trouble == []
-        browser.close()
 
 
 def test_the_site_in_a_browser(plain_tree, page):

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from harness.runs.wording import visible
 from harness.store.records import GREEN_STATUSES, PortRecord, RunRecord, ShaderCoverage
+from harness.suites.lines import account
 
 Cell = tuple[str, str, str]  # what it says, its tone, and the text behind it
 _ORDER = ("bad", "mild", "good", "soft")
@@ -24,9 +25,11 @@ def _table(cells: Mapping[str, Mapping[str, Cell]]) -> dict[str, object]:
 def tests_by_driver(record: RunRecord) -> dict[str, object]:
     cells: dict[str, dict[str, Cell]] = defaultdict(dict)
     for port in record.ports:
+        # The list of findings has the source around each, so the table leaves it out.
+        quoted = {(finding.file, finding.line) for test in port.tests for finding in test.findings}
         for test in port.tests:
             proof = f"{test.dispatches} dispatches: {', '.join(test.shaders)}" if test.dispatches and test.green else ""
-            text = visible("\n".join(filter(None, (test.message, proof, *test.artifacts))))
+            text = visible("\n".join(filter(None, (account(test, quoted), proof, *test.artifacts))))
             cells[f"{port.name} {test.suite}/{test.name}"][test.driver or "no driver"] = (
                 test.status,
                 tone(test.status, port),

@@ -14,15 +14,18 @@ from markupsafe import Markup
 from harness.errors import InputError
 from harness.logs.findings import KINDS, Diff
 from harness.recipe.port import slug
-from harness.report.html import matrices
+from harness.report.findings import apart, checks_sentence
+from harness.report.html import matrices, sources
 from harness.report.log_parts import read_parts
 from harness.runs import wording
 from harness.runs.catalog import kept_runs
-from harness.runs.disagreement import disagreements
+from harness.runs.disagreement import advice, disagreements
 from harness.runs.nights.history import History
 from harness.runs.run import Run
 from harness.store.files import write_atomic
 from harness.store.records import PortRecord, RunRecord
+from harness.suites.lines import finding_place
+from harness.suites.verdict.coverage import branch_share, describe_lines, line_share
 
 TREND_RUNS = 30
 # These lines of templates/base.html tell a report's page, of any release, from a file of the user's.
@@ -50,9 +53,13 @@ def _templates() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, finalize=_shown)
     templates.globals |= {
-        name: getattr(wording, name) for name in ("count", "duration", "headline", "some", "subject", "trouble")
+        name: getattr(wording, name)
+        for name in ("count", "duration", "headline", "some", "subject", "trouble", "line_figure")
     }
     templates.globals |= {"kinds": KINDS, "tone": matrices.tone, "disagreements": disagreements}
+    helpers = (advice, checks_sentence, finding_place, describe_lines, line_share, branch_share)
+    templates.globals |= {helper.__name__: helper for helper in helpers} | {"source_page": sources.page_name}
+    templates.globals["most_missed"] = lambda port: sorted(port.lines, key=lambda source: -len(source.missed))
     templates.globals["tally"] = lambda port: Counter(test.status for test in port.tests).most_common()
     return templates
 
@@ -99,8 +106,14 @@ def write_site(
     """Gives the first page. `since_good` has, for a port that goes on failing, its last good run and the diff."""
     record = run.record
     pages = {port.name: _page_name(port) for port in record.ports if run.file(port.log)}
-    for name in ("index.html", *pages.values()):
+    marked = {sources.page_name(port, source): (port, source) for port in record.ports for source in port.lines}
+    for name in ("index.html", *pages.values(), *marked):
         _refuse_to_replace(folder / name)
+    for name, (port, source) in marked.items():
+        text, template = sources.kept_text(run, source), _templates().get_template("source.html")
+        page = template.render(run=run, port=port, source=source, kept=text, rows=sources.rows(source, text))
+        write_atomic(folder / name, page.encode())
+    found = [(port, *apart(port)) for port in record.ports]
     for port in record.ports:
         if log := run.file(port.log):
             lines, parts = read_parts(log)
@@ -114,6 +127,9 @@ def write_site(
             record=record,
             ports=sorted(record.ports, key=lambda port: (port.green, port.name)),
             pages=pages,
+            standing=[(port, groups) for port, groups, _ in found if groups],
+            excused=[(port, groups) for port, _, groups in found if groups],
+            measured=[port for port in record.ports if wording.measured(record, port)],
             previous=previous,
             diff=diff,
             history=history,

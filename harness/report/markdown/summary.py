@@ -3,18 +3,37 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from harness.logs.findings import Diff
+from harness.report.findings import Group, apart, checks_sentence
 from harness.report.markdown.diff import block, code, document, finding_parts
 from harness.report.terminal.summary import suite_lines
 from harness.runs.nights.history import History
 from harness.runs.run import Run, label, verdicts
-from harness.runs.wording import count, duration, first_line, headline, trouble
+from harness.runs.wording import count, duration, first_line, headline, line_figure, measured, trouble
 from harness.store.records import PortRecord
+from harness.suites.lines import account
+
+_MOST_FINDINGS = 20
 
 
 def _failure(port: PortRecord, note: str = "") -> str:
-    red = [f"{test.status}: {label(test)}: {first_line(test.message)}" for test in port.unexpected]
+    red = [f"{test.status}: {label(test)}: {first_line(account(test))}" for test in port.unexpected]
     lines = red or (port.failure.lines if port.failure else ())
     return "\n".join([f"- {code(port.name)}: {code(trouble(port))}{note}", *block(lines)])
+
+
+def _checks(sentence: str) -> list[str]:
+    title, _, rest = sentence.partition(": ")
+    return [f"\n{title}: " + "; ".join(map(code, rest.split("; ")))]
+
+
+def _findings(groups: Sequence[tuple[PortRecord, Group]]) -> list[str]:
+    """A few, so that they leave room for the other sections."""
+    items = []
+    for port, group in groups[:_MOST_FINDINGS]:
+        excuse = f", excused by {code(group.excused_by)}" if group.excused_by else ""
+        items.append("\n".join([f"- {code(port.name)}: {code(group.headline)}{excuse}", *block(group.details)]))
+    more = len(groups) - _MOST_FINDINGS
+    return items + [f"- {more:,} more are in the report."] * (more > 0)
 
 
 def _section(title: str, items: Sequence[str]) -> list[str]:
@@ -40,6 +59,7 @@ def summary_markdown(
     parts = [
         f"# {record.command.capitalize()} {code(run.id)}: {verdict}\n",
         f"{count(len(record.ports), 'port')}, {count(tests, 'test')}, {duration(record.seconds)}.",
+        *(_checks(checks_sentence(record)) if record.ports else ()),
         *(f"\n{code(note)}" for note in (*record.notes, *notes)),
         *(f"\nNot isolated: {code(guarantee)}" for guarantee in record.host.guarantees_off),
         *(
@@ -53,6 +73,8 @@ def summary_markdown(
         details = block([*rest, *([f"hint: {failure.hint}"] if failure.hint else [])])
         parts += _section("The run could not go on", ["\n".join([f"- {code(cause)}", *details])])
     parts += _section("New failures" if previous else "Failures", [_failure(p) for p in failing if p not in old])
+    found = [(port, *apart(port)) for port in record.ports]
+    parts += _section("Findings", _findings([(port, group) for port, standing, _ in found for group in standing]))
     unknown = [_failure(port) for port in record.ports if judged[port.name] == "unknown"]
     parts += _section("No verdict: a fault of the host or an interrupt, not a regression", unknown)
     # What does not fit is cut from the end, so mild changes wait until the old failures have been told.
@@ -69,6 +91,10 @@ def summary_markdown(
         for name, number in history.flake_rates()
     ]
     parts += _section("Flaky tests", flaky)
+    excused = _findings([(port, group) for port, _, groups in found for group in groups])
+    parts += _section("Findings that baselines excuse", excused)
+    lines = [f"- {code(port.name)}: {code(line_figure(port))}" for port in record.ports if measured(record, port)]
+    parts += _section("Line coverage", lines)
     drift = ["\n".join([f"- {code(port.name)}", *block(port.drift)]) for port in record.ports if port.drift]
     parts += _section("Drift from the locks", drift)
     ports = [

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.runs.disagreement import disagreements
+from harness.report.findings import apart, checks_sentence, tally
+from harness.runs.disagreement import advice, disagreements
 from harness.runs.run import label
-from harness.runs.wording import count, duration, shorten
+from harness.runs.wording import count, duration, line_figure, measured, shorten
 from harness.store.records import Failure, PortRecord, RunRecord, TestRecord
 
 _MOST_TESTS, _MOST_LINES = 10, 12
@@ -21,12 +22,14 @@ def status_line(port: PortRecord) -> str:
 def summary_lines(record: RunRecord, folder: Path) -> Iterator[str]:
     for port in record.ports:
         yield status_line(port)
-        yield from (f"  {line}" for line in _details(port, folder))
+        yield from (f"  {line}" for line in _details(record, port, folder))
     for guarantee in record.host.guarantees_off:
         yield f"Not isolated: {guarantee}"
     yield from record.notes
     if record.failure:
         yield from _failure_lines(record.failure)
+    if record.ports:
+        yield checks_sentence(record)
     statuses = Counter(port.status for port in record.ports)
     ports = ", ".join(f"{number} {status}" for status, number in sorted(statuses.items())) or "no port"
     tests = [test for port in record.ports for test in port.tests]
@@ -36,7 +39,7 @@ def summary_lines(record: RunRecord, folder: Path) -> Iterator[str]:
     yield f"{verdict}: {ports}{red}; {duration(record.seconds)}; record in {folder}"
 
 
-def _details(port: PortRecord, folder: Path) -> Iterator[str]:
+def _details(record: RunRecord, port: PortRecord, folder: Path) -> Iterator[str]:
     if port.spirv.modules:
         yield f"SPIR-V: {count(port.spirv.modules, 'valid module')}"
     if port.package:
@@ -45,6 +48,9 @@ def _details(port: PortRecord, folder: Path) -> Iterator[str]:
         yield f"drift from the lock: {shorten(', '.join(port.drift), 400)}"
     yield from suite_lines(port)
     yield from coverage_lines(port)
+    if measured(record, port):
+        yield f"line coverage: {line_figure(port)}"
+    yield from _finding_lines(port)
     red = port.unexpected
     for test in red[:_MOST_TESTS]:
         yield f"{test.status}: {label(test)}"
@@ -53,7 +59,7 @@ def _details(port: PortRecord, folder: Path) -> Iterator[str]:
     if len(red) > _MOST_TESTS:
         yield f"... and {len(red) - _MOST_TESTS:,} more; results.csv lists them all"
     if differing := disagreements(port):
-        yield f"the drivers disagree on {count(len(differing), 'test')}, which points at a driver:"
+        yield f"the drivers disagree on {count(len(differing), 'test')}; {advice(port)}:"
         yield from (f"    {line}" for line in differing[:_MOST_TESTS])
     for suite in port.suites:
         yield from (f"    {line}" for line in _ends((suite.error or "").splitlines()[1:]))
@@ -64,6 +70,21 @@ def _details(port: PortRecord, folder: Path) -> Iterator[str]:
     if failure := port.failure:
         yield from _failure_lines(failure)
         yield f"log: {folder / port.log}" + (f":{failure.line}" if failure.line else "")
+
+
+def _finding_lines(port: PortRecord) -> Iterator[str]:
+    standing, excused = apart(port)
+    for group in standing[:_MOST_TESTS]:
+        yield group.headline
+        yield from (f"    {shorten(line, 300)}" for line in group.details)
+    if len(standing) > _MOST_TESTS:
+        yield f"... and {tally(standing[_MOST_TESTS:])} besides; `harness report` shows them all"
+    if excused:
+        yield f"baselines excuse {tally(excused)}:"
+    for group in excused[:_MOST_TESTS]:
+        yield f"    {group.excused_by}: {shorten(group.headline, 160)} ({count(len(group.names), 'test')})"
+    if len(excused) > _MOST_TESTS:
+        yield f"    ... and {len(excused) - _MOST_TESTS:,} more; `harness report` shows them all"
 
 
 def _failure_lines(failure: Failure) -> Iterator[str]:
@@ -85,8 +106,8 @@ def suite_lines(port: PortRecord) -> Iterator[str]:
     for test in port.tests:
         tests[test.suite, test.driver].append(test)
     for suite in port.suites:
-        tally = Counter(test.status for test in tests[suite.name, suite.driver])
-        result = ", ".join(f"{number:,} {status}" for status, number in tally.most_common()) or "no test"
+        statuses = Counter(test.status for test in tests[suite.name, suite.driver])
+        result = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common()) or "no test"
         result = f"left out: {suite.skipped}" if suite.skipped else (suite.error or result).partition("\n")[0]
         notes = ["reused" if suite.from_run else duration(suite.seconds)]
         notes += ["dispatches proven per process"] if suite.proof == "process" else []

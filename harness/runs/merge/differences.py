@@ -9,7 +9,8 @@ from harness.runs.run import Run
 from harness.runs.wording import first_line, some
 from harness.store.inputs import read_inputs
 from harness.store.records import PortRecord, RunRecord, SuiteRecord
-from harness.suites.lines import label
+from harness.suites.checks.table import CHECKS
+from harness.suites.lines import checks_on, label
 
 ALIKE_HINT = (
     "give all shards one commit and the same flags, start them together, "
@@ -43,6 +44,9 @@ def _asked(record: RunRecord) -> dict[str, str]:
         "--shard": f"one of {record.shard and record.shard[1]}",
         "--full": "given" if record.full else "",
         "--validate": "given" if record.validate else "",
+        "--check": " ".join(sorted(CHECKS if "all" in record.checks else set(record.checks))),
+        "--profile": record.profile or "",
+        "--line-coverage": "given" if record.line_coverage else "",
         "-k": " ".join(sorted(record.keywords)),
         "--driver": " ".join(sorted(record.drivers)),
         "--until": record.until,
@@ -75,7 +79,7 @@ def has_results(shard: PortRecord) -> bool:
 def differences(shards: Sequence[PortRecord]) -> list[str]:
     """Why the tests of one port's shards, given in their order, do not add up."""
     tested = {number: shard for number, shard in enumerate(shards, 1) if has_results(shard)}
-    return [*_in_inputs(tested), *_in_listings(tested)]
+    return [*_in_inputs(tested), *_in_listings(tested), *_in_checks(tested)]
 
 
 def _in_inputs(shards: dict[int, PortRecord]) -> Iterator[str]:
@@ -105,3 +109,16 @@ def _in_listings(shards: dict[int, PortRecord]) -> Iterator[str]:
                 extra = {side: sorted(set(one.listed) - set(other.listed)) for side, one, other in sides}
                 details = "".join(f"; only shard {side} lists {some(names)}" for side, names in extra.items() if names)
                 yield f"shards {first} and {number} chose from different tests of the suite {label(*key)}{details}"
+
+
+def _in_checks(shards: dict[int, PortRecord]) -> Iterator[str]:
+    """The joined suite says that all of its tests ran under its checks."""
+    first: dict[tuple[str, str | None], tuple[int, str]] = {}
+    for number, shard in shards.items():
+        ran = {(test.suite, test.driver) for test in shard.tests}
+        for suite in (suite for suite in shard.suites if (suite.name, suite.driver) in ran):
+            own = checks_on(suite) or "none"
+            earlier, theirs = first.setdefault((suite.name, suite.driver), (number, own))
+            if own != theirs:
+                sides = f"{theirs} in shard {earlier}, and {own} in shard {number}"
+                yield f"the suite {label(suite.name, suite.driver)} ran under other checks: {sides}"

@@ -11,6 +11,7 @@ from harness.recipe.schema import Recipe
 from harness.runs.merge.differences import ALIKE_HINT, differences, has_results
 from harness.runs.run import Run
 from harness.store.records import Failure, Manifest, PhaseRecord, PortRecord, RunRecord, SuiteRecord, TestRecord
+from harness.suites.line_coverage import unite
 from harness.suites.session import Selection
 from harness.suites.verdict.coverage import shader_coverage
 from harness.suites.verdict.port import conclude
@@ -30,12 +31,13 @@ def merge_ports(shards: Sequence[PortRecord], recipe: Recipe, selection: Selecti
     """`selection` is that of the whole, and `folder` holds the files that the leading shard's record names."""
     lead = shards[leading(shards)]
     tests, suites, failure = _tests(shards), _suites(shards), lead.failure
+    lines = unite(shard.lines for shard in shards)
     if not all(map(has_results, shards)):
         coverage = shader_coverage(_manifest(lead, folder), suites, tests) if suites else ()
     elif unlike := differences(shards):
         coverage, failure = (), Failure(phase="test", message="\n".join(unlike), hint=ALIKE_HINT)
     else:
-        results = conclude(recipe, selection, _manifest(lead, folder) if suites else Manifest(), suites, tests)
+        results = conclude(recipe, selection, _manifest(lead, folder) if suites else Manifest(), suites, tests, lines)
         suites, coverage = results.suites, results.coverage
         if results.faults:
             failure = replace(failure or Failure(phase="test", message=""), message="\n".join(results.faults))
@@ -53,6 +55,8 @@ def merge_ports(shards: Sequence[PortRecord], recipe: Recipe, selection: Selecti
         suites=suites,
         drivers=tuple({driver.name: driver for shard in shards for driver in shard.drivers}.values()),
         coverage=coverage,
+        lines=lines,
+        costs=tuple({(cost.module, cost.compiler): cost for shard in shards for cost in shard.costs}.values()),
         failure=failure,
         test_inputs={name: value for shard in shards for name, value in shard.test_inputs.items()},
         baseline_edits=tuple(edit for shard in shards for edit in shard.baseline_edits),
@@ -72,8 +76,13 @@ def _tests(shards: Sequence[PortRecord]) -> tuple[TestRecord, ...]:
     found: dict[tuple[str, str, str | None], TestRecord] = {}
     for test in (test for shard in shards for test in shard.tests):
         key = (test.suite, test.name, test.driver)
-        if key not in found or (found[key].green and not test.green):
-            found[key] = test
+        other = found.setdefault(key, test)
+        if other is not test:
+            found[key] = replace(
+                test if other.green and not test.green else other,
+                findings=tuple(dict.fromkeys((*other.findings, *test.findings))),
+                unchecked=tuple(dict.fromkeys((*other.unchecked, *test.unchecked))),
+            )
     return tuple(found.values())
 
 
@@ -88,6 +97,8 @@ def _suites(shards: Sequence[PortRecord]) -> tuple[SuiteRecord, ...]:
             error=next((suite.error for suite in group if suite.error), None),
             from_run=group[0].from_run if all(suite.from_run for suite in group) else None,
             listed=(),
+            checks=next((suite.checks for suite in group if suite.checks), ()),
+            profile=next((suite.profile for suite in group if suite.profile), None),
             cpu_only=all(suite.cpu_only for suite in group),
         )
         for group in groups.values()

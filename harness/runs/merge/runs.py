@@ -19,7 +19,8 @@ from harness.store.records import PortRecord
 from harness.suites.session import Selection
 
 # These speak of one shard's verdict, which is not that of the whole.
-_OF_ONE_SHARD = (RECORD, f"{PACKAGES}/Packages", "junit.xml", "results.csv", "summary.md", "report")
+_EXPORTS = ("junit.xml", "results.csv", "findings.sarif", "coverage.info", "coverage.xml")
+_OF_ONE_SHARD = (RECORD, f"{PACKAGES}/Packages", *_EXPORTS, "summary.md", "report")
 
 
 def merge_runs(given: Iterable[str | Path], logs: Path, into: Path) -> Run:
@@ -74,7 +75,15 @@ def _join(name: str, runs: Sequence[Run]) -> tuple[PortRecord, Run]:
     if not shards[at].log:  # it never started, so its run has no copy of its recipe
         return shards[at], lead
     recipe = load_port(lead.folder / TREE, shards[at].origin).recipe
-    selection = Selection(drivers=flags.drivers, keywords=flags.keywords, full=flags.full, validate=flags.validate)
+    selection = Selection(
+        drivers=flags.drivers,
+        keywords=flags.keywords,
+        full=flags.full,
+        validate=flags.validate,
+        checks=flags.checks,
+        profile=flags.profile,
+        line_coverage=flags.line_coverage,
+    )
     return merge_ports(shards, recipe, selection, lead.folder), lead
 
 
