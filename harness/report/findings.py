@@ -91,6 +91,13 @@ def tally(groups: Sequence[Group]) -> str:
 
 
 def checks_sentence(record: RunRecord) -> str:
+    suites = [suite for port in record.ports for suite in port.suites if suite.checks_left_out]
+    names = ", ".join(dict.fromkeys(name for suite in suites for name in suite.checks_left_out))
+    drivers = " and ".join(dict.fromkeys(suite.driver or "" for suite in suites))
+    return _checks(record) + (names and f"; left out on {drivers}, which is no software driver: {names}")
+
+
+def _checks(record: RunRecord) -> str:
     """Only suites in which a shader could run count: one that compiles, or that stays on the CPU, has no check."""
     passed = record.outcome == "pass"
     places: dict[str, list[str]] = defaultdict(list)
@@ -98,7 +105,7 @@ def checks_sentence(record: RunRecord) -> str:
         for checks, suites in _suites_by_checks(port, passed=passed).items():
             places[checks].append(" ".join(filter(None, (port.name if len(record.ports) > 1 else "", suites))))
     if not any(places):
-        return "Checks: none" + " (--check all turns them on)" * (bool(places) and not record.checks)
+        return "Checks: none"
     parts = [
         (checks or "none") + (f" in {', '.join(names)}" if len(places) > 1 else "")
         for checks, names in sorted(places.items(), key=lambda item: -len(item[0]))

@@ -75,9 +75,11 @@ def failure_annotations(record: PortRecord, port: Port) -> Iterator[str]:
         title = f"{', '.join(group.checks)}{'' if found else ' could not run'}: {record.name}"
         text = "\n".join([group.headline, *group.details])
         yield annotation(text, title, *(place or suite_place(port, group.tests[0].suite)))
-    told = {label(test) for group in standing for test in group.tests}
-    for test in [test for test in red if label(test) not in told][: max(0, _MOST - len(standing))]:
-        yield annotation(test.message or test.status, f"{test.status}: {label(test)}", *suite_place(port, test.suite))
+    others = [test for test in red if test.own_message or not (test.findings or test.unchecked)]
+    for test in others[: max(0, _MOST - len(standing))]:
+        yield annotation(
+            test.own_message or test.status, f"{test.status}: {label(test)}", *suite_place(port, test.suite)
+        )
     if record.failure and not red:
         title = f"{port.origin} failed in {record.failure.phase}"
         yield annotation(record.failure.message, title, *_place(port, record.failure))

@@ -61,7 +61,7 @@ def account(test: TestRecord, quoted: set[tuple[str | None, int | None]] | None 
     texts = [(excuse, "\n    ".join([headline, *details])) for excuse, headline, details in entries]
     standing = [text for excuse, text in texts if not excuse]
     excused = [f"excused by {excuse}: {text}" for excuse, text in texts if excuse]
-    return "\n".join(filter(None, (*standing, test.message, *excused)))
+    return "\n".join(filter(None, (*standing, test.own_message, *excused)))
 
 
 def finding_place(finding: Finding) -> str:

@@ -71,6 +71,9 @@ def test_a_driver_that_only_one_shard_needed_is_no_difference(plain_tree):
     [
         ({"validate": True}, "--validate"),
         ({"full": True}, "--full"),
+        ({"checks": ("races",)}, "--check"),
+        ({"profile": "minimum"}, "--profile"),
+        ({"line_coverage": True}, "--line-coverage"),
         ({"keywords": ("b",)}, "-k"),
         ({"drivers": ("lavapipe",)}, "--driver"),
         ({"until": "package"}, "--until"),
@@ -81,6 +84,17 @@ def test_shards_with_other_flags_are_refused(plain_tree, flags, name):
     shard(plain_tree, 1, port_record(A))
     shard(plain_tree, 2, port_record(B), **flags)
     assert f"differ in {name}" in plain_tree.run("merge", "shards", code=1).stderr
+
+
+def test_shards_whose_suites_had_other_checks_are_refused(plain_tree):
+    first = port_record(A, suites=(suite_record(checks=("races",)),))
+    assert "races in shard 1, and none in shard 2" in merged(plain_tree, first, port_record(B), 1).stderr
+
+
+def test_shards_with_two_profiles_of_one_name_are_refused(plain_tree):
+    for index, test in enumerate((A, B), 1):
+        shard(plain_tree, index, port_record(test), profile="mine", files={"profile.json": str(index)})
+    assert "differ in --profile" in plain_tree.run("merge", "shards", code=1).stderr
 
 
 def test_one_shard_may_skip_all_its_tests_but_not_both(plain_tree):

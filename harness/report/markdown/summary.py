@@ -10,20 +10,19 @@ from harness.runs.nights.history import History
 from harness.runs.run import Run, label, verdicts
 from harness.runs.wording import count, duration, first_line, headline, line_figure, measured, trouble
 from harness.store.records import PortRecord
-from harness.suites.lines import account
 
 _MOST_FINDINGS = 20
 
 
 def _failure(port: PortRecord, note: str = "") -> str:
-    red = [f"{test.status}: {label(test)}: {first_line(account(test))}" for test in port.unexpected]
+    red = [f"{test.status}: {label(test)}: {first_line(test.message)}" for test in port.unexpected]
     lines = red or (port.failure.lines if port.failure else ())
     return "\n".join([f"- {code(port.name)}: {code(trouble(port))}{note}", *block(lines)])
 
 
 def _checks(sentence: str) -> list[str]:
     title, _, rest = sentence.partition(": ")
-    return [f"\n{title}: " + "; ".join(map(code, rest.split("; ")))]
+    return [f"\n{title}: {'; '.join(map(code, rest.split('; ')))}"]
 
 
 def _findings(groups: Sequence[tuple[PortRecord, Group]]) -> list[str]:

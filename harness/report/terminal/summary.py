@@ -54,7 +54,7 @@ def _details(record: RunRecord, port: PortRecord, folder: Path) -> Iterator[str]
     red = port.unexpected
     for test in red[:_MOST_TESTS]:
         yield f"{test.status}: {label(test)}"
-        yield from (f"    {line}" for line in _ends(test.message.splitlines()))
+        yield from (f"    {line}" for line in _ends(test.own_message.splitlines()))
         yield from (f"    saved {folder / path}" for path in test.artifacts[:4])
     if len(red) > _MOST_TESTS:
         yield f"... and {len(red) - _MOST_TESTS:,} more; results.csv lists them all"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from harness.errors import InputError, PortError
 from harness.inputs.changes import changes
-from harness.runs.run import Run
+from harness.runs.run import PROFILE, Run
 from harness.runs.wording import first_line, some
 from harness.store.inputs import read_inputs
 from harness.store.records import PortRecord, RunRecord, SuiteRecord
@@ -60,6 +60,8 @@ def _check_alike(first: Run, second: Run) -> None:
         if value != theirs[flag]:
             sides = f"{value or 'not given'} in the first, {theirs[flag] or 'not given'} in the second"
             raise PortError(f"{both} differ in {flag}: {sides}", ALIKE_HINT)
+    if len({(path := run.file(PROFILE)) and path.read_bytes() for run in (first, second)} - {None}) > 1:
+        raise PortError(f"{both} differ in --profile: it has one name in both, but other content", ALIKE_HINT)
     ports, others = ({port.name: port for port in run.record.ports} for run in (first, second))
     if odd := sorted((ports.keys() ^ others.keys()) | (set(first.record.wanted) ^ set(second.record.wanted))):
         raise PortError(f"{both} differ in their ports: only one of them tested {some(odd)}", ALIKE_HINT)
