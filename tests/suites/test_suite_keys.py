@@ -21,6 +21,8 @@ from tests.support.tree import TOP
         ("script: a", "cpu: a"),
         ("script: a", "proof: process"),
         ("script: a", "no_validation: why"),
+        ("script: a", "checks: races"),
+        ("runner: shaders", "checks: all"),
     ],
 )
 def test_a_key_that_would_do_nothing_is_refused_at_its_line_though_the_recipe_loads(plain_tree, suite, key):

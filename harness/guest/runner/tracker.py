@@ -16,6 +16,7 @@ EVENTS = (Started, Ended, InstanceMade, Use, Misuse, VulkanSought, LayerActive, 
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _MOST_MISUSES = 50  # kinds; a check may look for one among many
 SHOWN_MISUSES = 3
+MISUSE_LABEL = "Validation Error:"
 
 
 class Span:
@@ -155,4 +156,4 @@ class Tracker:
 
 
 def describe(misuse: Misuse) -> str:
-    return f"Validation Error: [ {misuse.rule} ]\n{misuse.message}"
+    return f"{MISUSE_LABEL} [ {misuse.rule} ]\n{misuse.message}"

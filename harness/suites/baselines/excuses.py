@@ -19,6 +19,7 @@ from harness.suites.baselines.entries import entries
 from harness.suites.baselines.files import FOLDER
 from harness.suites.choose import matches
 from harness.suites.judging.findings import grouped
+from harness.suites.judging.proof import failed_by_itself
 from harness.text import suggest
 
 UNCHECKED = "(unchecked)"  # in the variable's place, so that no line excuses both a finding and the lack of a check
@@ -72,9 +73,9 @@ def with_findings(judged: TestRecord, tries: Sequence[TestRecord], excuses: Sequ
         return judged
     findings: list[Finding] = []
     unchecked: dict[Unchecked, Unchecked] = {}
-    for test in sorted(tries, key=lambda test: test.status in FAILED):
+    for test in sorted(tries, key=failed_by_itself):
         # A test that is known to fail claims nothing of its shaders, and a finding is often just why it fails.
-        known = judged.excused_by if judged.green and test.status in FAILED else None
+        known = judged.excused_by if judged.green and failed_by_itself(test) else None
         findings += (replace(each, excused_by=_place(each, excuses) or known) for each in test.findings)
         for each in test.unchecked:
             unchecked.setdefault(each, replace(each, excused_by=_place(each, excuses) or known))

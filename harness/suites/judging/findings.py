@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from msgspec.structs import replace
 
 from harness.guest.protocol.checks import Found, OfModule, Seen
-from harness.guest.protocol.tests import FAILED
 from harness.store.records import Finding, TestRecord, Unchecked
+from harness.suites.judging.proof import failed_by_itself
 from harness.suites.judging.source_files import SourceFiles
 from harness.text import decode
 
@@ -20,7 +20,7 @@ def with_seen(test: TestRecord, seen: Seen, sources: SourceFiles) -> TestRecord:
     """The status stays the test's own: a finding is no reason for another try, and the baselines judge it last."""
     if not seen.found and not seen.not_checked:
         return test
-    found = [each for each in seen.found if test.status in FAILED or not each.tentative]
+    found = [each for each in seen.found if failed_by_itself(test) or not each.tentative]
     findings = grouped([*test.findings, *(_finding(each, sources) for each in found)])
     unchecked = [
         Unchecked(check=each.check, module=next(iter(_shaders(each, sources)), ""), reason=each.reason)

@@ -3,7 +3,7 @@
 import posixpath
 
 from harness.guest.protocol.tests import FAILED, Result
-from harness.guest.runner.tracker import SHOWN_MISUSES, describe
+from harness.guest.runner.tracker import MISUSE_LABEL, SHOWN_MISUSES, describe
 from harness.recipe.schema import Suite
 from harness.store.records import DriverRecord, TestRecord, TestStatus
 from harness.suites.choose import matches
@@ -52,6 +52,11 @@ def check_proof(
         device=result.uses[0].device if result.uses else None,
         shaders=tuple(shaders),
     )
+
+
+def failed_by_itself(test: TestRecord) -> bool:
+    """And not only by the validation layer's word."""
+    return test.status in FAILED and not test.message.startswith(MISUSE_LABEL)
 
 
 def validation_errors(result: Result) -> list[str]:
