@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..limits.excess import tell_excesses
 from ..protocol.checks import CHECKS
 from ..protocol.kernels import Case
 from ..protocol.tests import CHANNEL
@@ -87,6 +88,8 @@ class _Run:
         self._device, self._owner, self._launches = device, owner, launches
         self._buffers = {name: Guarded(device, owner, contents[name], number) for number, name in enumerate(contents)}
         self._checks = set(filter(None, os.environ.get(CHECKS, "").split(","))) if CHANNEL in os.environ else set()
+        for launch in launches:
+            tell_excesses(launch.step.code, launch.constants)
         self._witnessed = [self._command(launch, exact="bounds" in self._checks) for launch in launches]
 
     def _command(self, launch: Launch, *, fence: bool = False, exact: bool = False) -> Command:

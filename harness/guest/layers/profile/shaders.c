@@ -1,0 +1,124 @@
+/* The validation layer names no line. So each compute shader is also shown to guest/limits, which says where it goes
+ * over a limit. That is one helper process for all of the program's pipelines, and it ends with the program. */
+#include "profile.h"
+
+#include <errno.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+typedef struct {
+    size_t size;
+    uint32_t code[];
+} Module;
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pid_t owner; /* the process whose helper it is */
+static FILE *helper;
+
+/* The shell leaves the helper behind, so that the program has no child of which it does not know. */
+static FILE *start_helper(void)
+{
+    const char *command = getenv("HARNESS_PROFILE_HELPER");
+    int ends[2];
+    char *script;
+    if (!command || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+        return NULL;
+    if (asprintf(&script, "exec 3<&0 >/dev/null 2>&1; %s \"$@\" <&3 >&3 &", command) < 0)
+        abort();
+    char *argv[] = {"sh", "-c", script, "sh", getenv("HARNESS_PROFILE"), getenv("HARNESS_DEBUG_MODULES"), NULL};
+    char *environment[] = {"PATH=/usr/bin:/bin", NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
+    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
+    pid_t shell;
+    if (!posix_spawn(&shell, "/bin/sh", &actions, NULL, argv, environment))
+        while (waitpid(shell, NULL, 0) < 0 && errno == EINTR)
+            ;
+    posix_spawn_file_actions_destroy(&actions);
+    free(script);
+    close(ends[1]);
+    return fdopen(ends[0], "r");
+}
+
+/* Each part of a question is its length and its bytes. */
+static void send_part(const void *data, uint64_t size)
+{
+    struct iovec parts[] = {{&size, sizeof size}, {(void *)data, size}};
+    for (struct iovec *part = parts; part < parts + COUNT(parts); part++)
+        for (ssize_t done; part->iov_len; part->iov_len -= MAX(done, 0)) {
+            if ((done = send(fileno(helper), part->iov_base, part->iov_len, MSG_NOSIGNAL)) < 0 && errno != EINTR)
+                return;
+            part->iov_base = (char *)part->iov_base + MAX(done, 0);
+        }
+}
+
+/* The answer is a line with the members of each event, and then an empty one. */
+static void ask(const uint32_t *code, size_t size, const char *entry, const VkSpecializationInfo *constants)
+{
+    send_part(code, size);
+    send_part(entry, strlen(entry));
+    send_part(constants->pMapEntries, constants->mapEntryCount * sizeof *constants->pMapEntries);
+    send_part(constants->pData, constants->dataSize);
+    char line[4 * QUOTED];
+    size_t length = 0;
+    for (int byte; (byte = getc(helper)) != '\n' || length;)
+        if (byte == EOF && (feof(helper) || errno != EINTR))
+            return;
+        else if (byte == '\n') {
+            send_event("Found", NULL, "%.*s", (int)length, line);
+            length = 0;
+        } else if (byte != EOF && length < sizeof line)
+            line[length++] = byte;
+}
+
+static void show(const uint32_t *code, size_t size, const char *entry, const VkSpecializationInfo *constants)
+{
+    pthread_mutex_lock(&lock);
+    if (owner != getpid()) {
+        owner = getpid();
+        helper = start_helper();
+    }
+    if (helper)
+        ask(code, size, entry, constants ?: &(VkSpecializationInfo){0});
+    pthread_mutex_unlock(&lock);
+}
+
+static VkResult CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
+                                   const VkAllocationCallbacks *memory, VkShaderModule *out)
+{
+    VkResult result = device_of(handle)->next.CreateShaderModule(handle, info, memory, out);
+    if (result == VK_SUCCESS) {
+        Module *module = allocate(NULL, sizeof *module + info->codeSize);
+        memcpy(module->code, info->pCode, module->size = info->codeSize);
+        free(table_set(VK_OBJECT_TYPE_SHADER_MODULE, handle, ID(*out), module));
+    }
+    return result;
+}
+HOOK(CreateShaderModule)
+
+static void DestroyShaderModule(VkDevice handle, VkShaderModule module, const VkAllocationCallbacks *memory)
+{
+    free(table_set(VK_OBJECT_TYPE_SHADER_MODULE, handle, ID(module), NULL));
+    device_of(handle)->next.DestroyShaderModule(handle, module, memory);
+}
+HOOK(DestroyShaderModule)
+
+static VkResult CreateComputePipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+                                       const VkComputePipelineCreateInfo *infos, const VkAllocationCallbacks *memory,
+                                       VkPipeline *out)
+{
+    for (uint32_t i = 0; i < count && is_heard(); i++) {
+        const VkPipelineShaderStageCreateInfo *stage = &infos[i].stage;
+        const Module *module = table_get(VK_OBJECT_TYPE_SHADER_MODULE, handle, ID(stage->module));
+        const VkShaderModuleCreateInfo *chained = find_next(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+        if (module)
+            show(module->code, module->size, stage->pName, stage->pSpecializationInfo);
+        else if (chained)
+            show(chained->pCode, chained->codeSize, stage->pName, stage->pSpecializationInfo);
+    }
+    return device_of(handle)->next.CreateComputePipelines(handle, cache, count, infos, memory, out);
+}
+HOOK(CreateComputePipelines)
