@@ -50,10 +50,12 @@ def _instrument(code: bytes, request: Request) -> Instrumented:
     key = int.from_bytes(hashlib.sha256(identity + code).digest()[:4], "little")
     work = Work(read_module(code), request.model, request.entry, request.checks, key)
     lines = Lines(work)
-    module = work.apply(_parts(work, request, lines))
+    parts = _parts(work, request, lines)
+    module = work.apply(parts)
     if len(work.sites.all) > MOST_SITES:
         raise BadModule(f"it has more than {MOST_SITES} places to check")
-    changed = module.to_bytes() if work.runtime.used or request.variation else b""
+    varied = request.variation and not all(part.idle for part in parts)
+    changed = module.to_bytes() if work.runtime.used or varied else b""
     packed = pack(changed, _word_of(module, work.runtime.address), key, work.sites.all, list(work.announcements))
     return Instrumented(changed, packed, lines.marks)
 

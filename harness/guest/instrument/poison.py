@@ -1,10 +1,9 @@
 """New device memory is filled with one word, by which a shader knows that nothing has written what it read."""
 
 from ..module.tables.grammar import Op
+from ..protocol.checks import POISON
 from .work import Work
 
-# A quiet NaN as a float of 32 bits, and in each half as one of 16. `guest/layers/checker/checker.h` has the same.
-POISON = 0x7FE57FE5
 _WIDENED = 0x7F800000 | (POISON & 0x3FF) << 13  # one half, as a float of 32 bits
 TEXEL_READS = frozenset(
     op for op in Op if op.name.startswith(("ImageRead", "ImageFetch", "ImageSample", "ImageGather"))

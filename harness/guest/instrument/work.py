@@ -26,6 +26,8 @@ _ENDINGS = (Op.Kill, Op.TerminateInvocation, Op.DemoteToHelperInvocation, Op.Emi
 class Part:
     """Something that adds code. It makes no new block in the module's functions, but may call new functions."""
 
+    idle = False  # a variation that has changed nothing says so, and the driver's cache then serves the module
+
     def __init__(self, work: "Work") -> None:
         self.work, self.editor, self.shapes = work, work.editor, work.shapes
 

@@ -43,7 +43,7 @@ void say_unchecked(const Shader *shader, const char *checks, const char *reason)
 
 /* program.c */
 Program *program_for(Device *device, const Shader *shader, const uint32_t *code, size_t size,
-                     VkShaderStageFlagBits stage, const char *entry, bool robust);
+                     VkShaderStageFlagBits stage, const char *entry, bool robust, const char *demands);
 Program *program_by_key(Device *device, uint32_t key);
 
 /* pipelines.c */

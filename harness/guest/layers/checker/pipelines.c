@@ -1,5 +1,6 @@
 /* Gives the driver instrumented modules in place of the program's. */
 #include "checker.h"
+#include "subgroups.h"
 
 typedef struct {
     const Shader *shader;
@@ -67,12 +68,14 @@ static void instrument_stage(Making *making, Pipeline *pipeline, const void *nex
     const Module *module = table_get(VK_OBJECT_TYPE_SHADER_MODULE, device, ID(stage->module));
     const VkShaderModuleCreateInfo *given = find_next(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
     bool robust = is_robust(stage->pNext, is_robust(next, device->own->robust));
+    bool full = stage->flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
+    const char *demands = SUBGROUP_DEMANDS(&stage->pNext, full);
     Program *program = NULL;
     if (module)
-        program = program_for(device, module->shader, module->code, module->size, stage->stage, stage->pName, robust);
+        program = program_for(device, module->shader, module->code, module->size, stage->stage, stage->pName, robust, demands);
     else if (given)
         program = program_for(device, shader_new(given->pCode, given->codeSize), given->pCode, given->codeSize,
-                              stage->stage, stage->pName, robust);
+                              stage->stage, stage->pName, robust, demands);
     if (program && program->words) {
         VkShaderModuleCreateInfo info = {VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO, .codeSize = 4 * program->words,
                                          .pCode = program->code};
@@ -182,8 +185,9 @@ static VkResult CreateShadersEXT(VkDevice handle, uint32_t count, const VkShader
     for (uint32_t i = 0; i < count && pipelines[i]; i++) {
         VkShaderCreateInfoEXT *info = &changed[i];
         bool spirv = info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT;
+        const char *demands = SUBGROUP_DEMANDS(&info->pNext, info->flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT);
         Program *program = !spirv ? NULL : program_for(making.device, shader_new(info->pCode, info->codeSize), info->pCode,
-                                                       info->codeSize, info->stage, info->pName, making.device->own->robust);
+                                                       info->codeSize, info->stage, info->pName, making.device->own->robust, demands);
         if (program)
             PUSH(pipelines[i]->programs, program);
         else

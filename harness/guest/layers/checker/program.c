@@ -76,7 +76,7 @@ static Program *unpack(const uint32_t *data)
 
 /* NULL if the module cannot be instrumented. Where the harness has it with debug information, that one is taken. */
 Program *program_for(Device *device, const Shader *shader, const uint32_t *code, size_t size,
-                     VkShaderStageFlagBits stage, const char *entry, bool robust)
+                     VkShaderStageFlagBits stage, const char *entry, bool robust, const char *demands)
 {
     const char *folder = getenv("HARNESS_INSTRUMENTED"), *variation = getenv("HARNESS_VARIATION") ?: "";
     if (!folder || !getenv("HARNESS_INSTRUMENTER") || __builtin_ctz(stage) >= (int)COUNT(MODELS))
@@ -86,7 +86,7 @@ Program *program_for(Device *device, const Shader *shader, const uint32_t *code,
     char twin_hash[65], file[65], model[8], checks[256], path[PATH_MAX], *identity;
     sha256(twin ?: "", twin_size, twin_hash);
     snprintf(model, sizeof model, "%d", MODELS[__builtin_ctz(stage)]);
-    snprintf(checks, sizeof checks, "%s%s", getenv("HARNESS_CHECKS") ?: "", robust ? ",robust" : "");
+    snprintf(checks, sizeof checks, "%s%s%s", getenv("HARNESS_CHECKS") ?: "", robust ? ",robust" : "", demands);
     if (asprintf(&identity, "%s %s %s %s %s %s", shader->sha256, twin_hash, model, checks, variation, entry) < 0)
         abort();
     sha256(identity, strlen(identity), file);

@@ -69,9 +69,30 @@ static PFN_vkVoidFunction hooked(const char *name, PFN_vkVoidFunction otherwise)
     return otherwise;
 }
 
+static void destroy_device(VkDevice handle, const VkAllocationCallbacks *memory)
+{
+    if (!handle)
+        return;
+    const void *family = FAMILY(handle);
+    ((PFN_vkDestroyDevice)hooked("vkDestroyDevice", (PFN_vkVoidFunction)device_of(handle)->next.DestroyDevice))(handle, memory);
+    free(table_set(VK_OBJECT_TYPE_DEVICE, family, 0, NULL));
+}
+
+static void destroy_instance(VkInstance handle, const VkAllocationCallbacks *memory)
+{
+    if (!handle)
+        return;
+    const void *family = FAMILY(handle);
+    PFN_vkVoidFunction next = (PFN_vkVoidFunction)instance_of(handle)->next.DestroyInstance;
+    ((PFN_vkDestroyInstance)hooked("vkDestroyInstance", next))(handle, memory);
+    free(table_set(VK_OBJECT_TYPE_INSTANCE, family, 0, NULL));
+}
+
 /* A call that the layers below lack stays lacking. */
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice handle, const char *name)
 {
+    if (!strcmp(name, "vkDestroyDevice"))
+        return (PFN_vkVoidFunction)destroy_device;
     PFN_vkVoidFunction next = device_of(handle)->next.GetDeviceProcAddr(handle, name);
     return next ? hooked(name, next) : NULL;
 }
@@ -83,6 +104,8 @@ static PFN_vkVoidFunction GetInstanceProcAddr(VkInstance handle, const char *nam
         return hooked(name, (PFN_vkVoidFunction)chain_instance);
     if (!strcmp(name, "vkCreateDevice"))
         return hooked(name, (PFN_vkVoidFunction)chain_device);
+    if (!strcmp(name, "vkDestroyInstance"))
+        return (PFN_vkVoidFunction)destroy_instance;
     Instance *instance = handle ? instance_of(handle) : NULL;
     PFN_vkVoidFunction next = instance ? instance->next.GetInstanceProcAddr(handle, name) : NULL;
     return next || !instance ? hooked(name, next) : NULL;
