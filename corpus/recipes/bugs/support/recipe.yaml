@@ -5,4 +5,4 @@ comment: C headers for the test programs of the corpus
 source: [{path: src}]
 
 stage:
-  script: install -D -m 644 -t "$DESTDIR$PREFIX/include/corpus" gpu.h cases.h
+  script: install -D -m 644 -t "$DESTDIR$PREFIX/include/corpus" *.h

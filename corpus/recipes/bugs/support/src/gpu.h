@@ -131,6 +131,13 @@ static inline VkDescriptorBufferInfo whole(Buffer buffer)
     return (VkDescriptorBufferInfo){buffer.handle, 0, VK_WHOLE_SIZE};
 }
 
+// The buffer needs the usage VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT.
+static inline VkDeviceAddress address_of(const Gpu *gpu, Buffer buffer)
+{
+    return vkGetBufferDeviceAddress(
+        gpu->device, INFO(VkBufferDeviceAddressInfo, BUFFER_DEVICE_ADDRESS_INFO, .buffer = buffer.handle));
+}
+
 // Reads $SPIRVDIR/NAME.spv.
 static inline VkShaderModuleCreateInfo read_module(const char *name)
 {

@@ -1,0 +1,17 @@
+name: races
+version: 1
+comment: Invocations that meet in memory with nothing between them, and barriers that some never reach
+
+source: [{path: src}]
+
+spirv:
+  shaders:
+    - sources: "*.comp"
+      variants: &both {bug: {BUG: 1}, twin: {BUG: 0}}
+    - sources: optimized/*.comp
+      include: include
+      optimize: performance
+      variants: *both
+
+tests:
+  - {name: kernels, runner: kernels, checks: []}

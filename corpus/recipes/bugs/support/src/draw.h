@@ -1,0 +1,105 @@
+// Draws one triangle into a small image of 32-bit words, and reads the image back.
+#pragma once
+
+#include "gpu.h"
+
+#define SIDE 16
+#define PIXEL_FORMAT VK_FORMAT_R32_UINT
+// The features to open the device with.
+#define DRAWING INFO(VkPhysicalDeviceVulkan13Features, PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .dynamicRendering = true)
+
+typedef struct {
+    VkImage handle;
+    VkImageView view;
+} Image;
+
+// Also records its change to the general layout.
+static inline Image make_image(const Gpu *gpu, VkCommandBuffer commands, VkImageUsageFlags usage)
+{
+    Image image;
+    VkImageCreateInfo *info = INFO(VkImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D,
+                                   .format = PIXEL_FORMAT, .extent = {SIDE, SIDE, 1}, .mipLevels = 1, .arrayLayers = 1,
+                                   .samples = 1, .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
+    MUST(vkCreateImage(gpu->device, info, NULL, &image.handle));
+    VkMemoryRequirements needs;
+    vkGetImageMemoryRequirements(gpu->device, image.handle, &needs);
+    MUST(vkBindImageMemory(gpu->device, image.handle, allocate(gpu, needs, 0, NULL), 0));
+    VkImageSubresourceRange all = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+    VkImageViewCreateInfo *view = INFO(VkImageViewCreateInfo, IMAGE_VIEW_CREATE_INFO, .image = image.handle,
+                                       .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = PIXEL_FORMAT,
+                                       .subresourceRange = all);
+    MUST(vkCreateImageView(gpu->device, view, NULL, &image.view));
+    VkImageMemoryBarrier *barrier =
+        INFO(VkImageMemoryBarrier, IMAGE_MEMORY_BARRIER, .newLayout = VK_IMAGE_LAYOUT_GENERAL, .image = image.handle,
+             .dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT, .subresourceRange = all);
+    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0,
+                         NULL, 1, barrier);
+    return image;
+}
+
+// Finishes the commands, and gives the image's pixels as they then are.
+static inline Buffer read_image(const Gpu *gpu, VkCommandBuffer commands, Image image)
+{
+    Buffer pixels = make_buffer(gpu, 4 * SIDE * SIDE, COHERENT, 0);
+    VkBufferImageCopy copy = {.imageSubresource = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 0, 1}, .imageExtent = {SIDE, SIDE, 1}};
+    full_barrier(commands);
+    vkCmdCopyImageToBuffer(commands, image.handle, VK_IMAGE_LAYOUT_GENERAL, pixels.handle, 1, &copy);
+    finish(gpu, commands);
+    return pixels;
+}
+
+// All of a pipeline's state but its stages and its layout.
+static inline VkGraphicsPipelineCreateInfo drawing_state(void)
+{
+    static const VkFormat format = PIXEL_FORMAT;
+    static const VkViewport viewport = {0, 0, SIDE, SIDE, 0, 1};
+    static const VkRect2D scissor = {.extent = {SIDE, SIDE}};
+    static const VkPipelineColorBlendAttachmentState red = {.colorWriteMask = VK_COLOR_COMPONENT_R_BIT};
+    static const VkPipelineRenderingCreateInfo target = {
+        VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = 1,
+        .pColorAttachmentFormats = &format};
+    static const VkPipelineVertexInputStateCreateInfo input = {
+        VK_STRUCTURE_TYPE_PIPELINE_VERTEX_INPUT_STATE_CREATE_INFO};
+    static const VkPipelineInputAssemblyStateCreateInfo assembly = {
+        VK_STRUCTURE_TYPE_PIPELINE_INPUT_ASSEMBLY_STATE_CREATE_INFO, .topology = VK_PRIMITIVE_TOPOLOGY_TRIANGLE_LIST};
+    static const VkPipelineViewportStateCreateInfo view = {
+        VK_STRUCTURE_TYPE_PIPELINE_VIEWPORT_STATE_CREATE_INFO, .viewportCount = 1, .pViewports = &viewport,
+        .scissorCount = 1, .pScissors = &scissor};
+    static const VkPipelineRasterizationStateCreateInfo raster = {
+        VK_STRUCTURE_TYPE_PIPELINE_RASTERIZATION_STATE_CREATE_INFO, .lineWidth = 1};
+    static const VkPipelineMultisampleStateCreateInfo samples = {
+        VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, .rasterizationSamples = 1};
+    static const VkPipelineColorBlendStateCreateInfo blend = {
+        VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1, .pAttachments = &red};
+    return *INFO(VkGraphicsPipelineCreateInfo, GRAPHICS_PIPELINE_CREATE_INFO, .pNext = &target,
+                 .pVertexInputState = &input, .pInputAssemblyState = &assembly, .pViewportState = &view,
+                 .pRasterizationState = &raster, .pMultisampleState = &samples, .pColorBlendState = &blend);
+}
+
+static inline VkPipeline make_drawing(const Gpu *gpu, const char *vertex, const char *fragment)
+{
+    VkPipelineShaderStageCreateInfo stages[] = {make_stage(gpu, vertex, VK_SHADER_STAGE_VERTEX_BIT),
+                                                make_stage(gpu, fragment, VK_SHADER_STAGE_FRAGMENT_BIT)};
+    VkGraphicsPipelineCreateInfo info = drawing_state();
+    info.stageCount = COUNT(stages);
+    info.pStages = stages;
+    info.layout = make_layout(gpu, 0, NULL, 0).layout;
+    VkPipeline pipeline;
+    MUST(vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
+    return pipeline;
+}
+
+static inline Buffer draw(const Gpu *gpu, VkPipeline pipeline)
+{
+    VkCommandBuffer commands = begin(gpu);
+    Image image = make_image(gpu, commands, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
+    VkRenderingAttachmentInfo *target = INFO(VkRenderingAttachmentInfo, RENDERING_ATTACHMENT_INFO,
+                                             .imageView = image.view, .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
+                                             .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR);
+    vkCmdBeginRendering(commands, INFO(VkRenderingInfo, RENDERING_INFO, .renderArea.extent = {SIDE, SIDE},
+                                       .layerCount = 1, .colorAttachmentCount = 1, .pColorAttachments = target));
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    vkCmdDraw(commands, 3, 1, 0, 0);
+    vkCmdEndRendering(commands);
+    return read_image(gpu, commands, image);
+}
