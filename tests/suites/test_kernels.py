@@ -12,7 +12,7 @@ FAULTS = {
     "stride": (("x[i] * factor", "x[(2 * i) % n] * factor"), "check strides and offsets"),
     "overrun": (("i < n", "i <= n"), "y: written past its end, at index 40; it has 40 elements"),
     "before": (("* factor;", "* factor; if (i == 0) y[n - 41] = 0;"), "y: written before its start"),
-    "far": (("* factor;", "* factor; y[i + 1000 * n] = 0;"), "y: written past its end, at index 1064 or beyond"),
+    "far": (("* factor;", "* factor; y[i + 10000000 * n] = 0;"), "y: written past its end, at index 1064 or beyond"),
     "reads": (("* factor;", "* factor + 0.5 * x[int(i) - n];"), "y[0] = nan"),
     "length": (("i < n", "i <= y.length()"), "y: written past its end, at index 40;"),
     "unwritten": (("i < n", "i < n - 1"), "y: 1 of 40 elements never written: y[39]"),
@@ -30,9 +30,16 @@ def test_each_fault_is_caught_with_a_message_that_leads_to_it(tree):
         assert result.statuses(driver) == {"right": "Pass", **dict.fromkeys(FAULTS, "Fail")}
     for test in (test for test in result.port()["tests"] if test["name"] in FAULTS):
         assert FAULTS[test["name"]][1] in test["message"]
+        outside = test["name"] in ("overrun", "before", "far", "reads", "length")
+        assert {each["line"] for each in test["findings"] if each["check"] == "bounds"} == ({10} if outside else set())
     assert result.test("right")["dispatches"] == 1
     saved = np.load(result.folder / result.test("stride")["artifacts"][0])
     assert np.array_equal(saved["y.expected"], 2 * saved["x.before"])
+
+    tree.edit("recipes/demo/scale/recipe.yaml", "runner: kernels", "runner: kernels, checks: []")
+    unchecked = tree.build("demo/scale", "--driver=swiftshader", code=1)
+    assert unchecked.statuses() == result.statuses("swiftshader")
+    assert all(words in unchecked.test(name)["message"] for name, (_, words) in FAULTS.items())
 
 
 # By name: the module, the buffers, and what the failure says.

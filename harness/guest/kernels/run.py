@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..limits.excess import tell_excesses
-from ..protocol.checks import CHECKS
+from ..protocol.checks import CHECKS, VARIATION
 from ..protocol.kernels import Case
 from ..protocol.tests import CHANNEL
 from ..vk.cases import Failure
@@ -90,6 +90,7 @@ class _Run:
         self._checks = set(filter(None, os.environ.get(CHECKS, "").split(","))) if CHANNEL in os.environ else set()
         for launch in launches:
             tell_excesses(launch.step.code, launch.constants)
+        self._instrumented = bool(self._checks) or (CHANNEL in os.environ and VARIATION in os.environ)
         self._witnessed = [self._command(launch, exact="bounds" in self._checks) for launch in launches]
 
     def _command(self, launch: Launch, *, fence: bool = False, exact: bool = False) -> Command:
@@ -110,7 +111,7 @@ class _Run:
 
     def _plain(self) -> list[Command]:
         """The true modules as they run with no check."""
-        return [self._command(launch) for launch in self._launches] if self._checks else self._witnessed
+        return [self._command(launch) for launch in self._launches] if self._instrumented else self._witnessed
 
     def judge(self) -> tuple[dict[str, NDArray[Any]], list[str]]:
         """What the buffers hold, and what is wrong. The checks add findings, and leave these words as they are."""
@@ -122,9 +123,13 @@ class _Run:
                 self._execute(self._witnessed, unwritten="uninitialized" in self._checks)
             return guarded, trespasses + guarded_faults
         actual, trespasses = self._execute(self._witnessed, unwritten="uninitialized" in self._checks)
-        if self._checks and guarded_faults:
+        if self._instrumented and guarded_faults:
             with unwitnessed():
-                actual, trespasses = self._execute(self._plain())
+                plain = self._execute(self._plain())
+            if VARIATION in os.environ and self._faults(plain[0]):
+                guarded_faults = []  # they are not the fences' doing, and the variation may have mended them
+            else:
+                actual, trespasses = plain
         if problems := trespasses + self._faults(actual):
             return actual, problems
         if guarded_faults:
@@ -132,7 +137,7 @@ class _Run:
         return actual, []
 
     def seconds(self) -> float:
-        with unwitnessed() if self._checks else nullcontext():
+        with unwitnessed() if self._instrumented else nullcontext():
             commands = self._plain()
             return min(self._device.run(*commands) for _ in range(TIMED_RUNS))
 

@@ -127,10 +127,10 @@ class Tracker:
         """The span since the last mark is no test's."""
         for misuse in self.span.misuses:
             self.outside.add(misuse)
-        for found in self.span.seen.found:
-            self.outside.see(found)
-        for not_checked in self.span.seen.not_checked:
-            self.outside.see(not_checked)
+        seen = self.span.seen
+        for events in (seen.found, seen.not_checked, seen.noted):
+            for event in events:
+                self.outside.see(event)
 
     def trailing(self) -> str:
         """What was printed after the last test, and the misuses of Vulkan that belong to none."""

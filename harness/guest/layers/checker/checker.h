@@ -28,6 +28,7 @@ typedef struct {
 struct Own {
     pthread_mutex_t lock; /* held while submissions are judged, and for the lists here */
     bool races, uninitialized, bounds, sync, robust;
+    bool contained; /* the driver must be asked to keep accesses inside their buffers */
     Trace *trace; /* NULL on a device that cannot be checked; every hook then passes its call on */
     Queue *queue;
     Races *races_state;
@@ -40,6 +41,10 @@ struct Own {
 /* device.c */
 bool is_on(const char *check);
 void say_unchecked(const Shader *shader, const char *checks, const char *reason); /* `checks` NULL: all that are on */
+
+/* robust.c */
+void contain_device(VkDeviceCreateInfo *info, VkPhysicalDevicePipelineRobustnessFeatures *features);
+void *contain_stage(VkPipelineShaderStageCreateInfo *stage);
 
 /* program.c */
 Program *program_for(Device *device, const Shader *shader, const uint32_t *code, size_t size,

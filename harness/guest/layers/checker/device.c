@@ -42,6 +42,13 @@ static bool can_check(VkPhysicalDevice physical)
            (properties.vendorID == VK_VENDOR_ID_MESA || properties.vendorID == VENDOR_GOOGLE);
 }
 
+static uint32_t vendor_of(VkPhysicalDevice physical)
+{
+    VkPhysicalDeviceProperties properties;
+    instance_of(physical)->next.GetPhysicalDeviceProperties(physical, &properties);
+    return properties.vendorID;
+}
+
 static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
                              const VkAllocationCallbacks *memory, VkDevice *out)
 {
@@ -52,6 +59,12 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
     if (checkable)
         PUSH(names, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME);
     VkDeviceCreateInfo extended = *info;
+    VkPhysicalDevicePipelineRobustnessFeatures robustness;
+    bool contained = checkable && is_on("bounds") && vendor_of(physical) == VENDOR_GOOGLE;
+    if (contained) {
+        PUSH(names, VK_EXT_PIPELINE_ROBUSTNESS_EXTENSION_NAME);
+        contain_device(&extended, &robustness);
+    }
     extended.enabledExtensionCount = names.length;
     extended.ppEnabledExtensionNames = names.items;
     VkResult result = chain_device(physical, &extended, memory, out);
@@ -68,6 +81,7 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
         own->bounds = is_on("bounds");
         own->sync = is_on("sync");
         own->robust = is_robust(info);
+        own->contained = contained;
         send_event("LayerActive", NULL, "\"layer\":\"checker\"");
     }
     return result;

@@ -85,6 +85,8 @@ static void instrument_stage(Making *making, Pipeline *pipeline, const void *nex
         else
             program = NULL;
     }
+    if (device->own->contained && !robust)
+        PUSH(making->copies, contain_stage(stage));
     if (program)
         PUSH(pipeline->programs, program);
     else
