@@ -7,7 +7,7 @@ from harness.guest.runner.tracker import MISUSE_LABEL, SHOWN_MISUSES, describe
 from harness.recipe.schema import Suite
 from harness.store.records import DriverRecord, TestRecord, TestStatus
 from harness.suites.choose import matches
-from harness.suites.judging.shader_names import ShaderNames
+from harness.suites.judging.shader_names import UNKNOWN, ShaderNames
 from harness.suites.runners.table import RUNNERS
 
 PASSED = ("Pass", "Warn")
@@ -25,7 +25,7 @@ _NONE_IN_TURN = (
 def check_proof(
     result: Result, suite: Suite, driver: DriverRecord | None, names: ShaderNames, *, validate: bool
 ) -> TestRecord:
-    uses = [use for use in result.uses if driver and use.device == driver.device]
+    uses = [use for use in result.uses if driver and use.device == driver.device and use.kind == "dispatch"]
     shaders = sorted({source for use in uses for source in names.sources(use)})
     status: TestStatus = result.status
     lines = [result.reason, result.output]
@@ -47,7 +47,7 @@ def check_proof(
         driver=driver.name if driver else None,
         status=status,
         seconds=round(result.seconds, 3),
-        dispatches=sum(use.count for use in uses if use.kind == "dispatch") if result.marked or not driver else None,
+        dispatches=sum(use.count for use in uses) if result.marked or not driver else None,
         message="\n".join(filter(None, lines)),
         device=result.uses[0].device if result.uses else None,
         shaders=tuple(shaders),
@@ -70,6 +70,10 @@ def _lack_of_proof(result: Result, suite: Suite, driver: DriverRecord, shaders: 
         return None
     if any(_is_proof(shader, result.name, suite) for shader in shaders):
         return None if result.marked or suite.proof == "process" else _NOT_TOLD_APART
+    if UNKNOWN in shaders:
+        return "passed, but dispatched a shader that came without SPIR-V, which may be one of the suite's helpers"
+    if any(use.kind == "generated" and use.device == driver.device for use in result.uses):
+        return "passed, but its work is in device-generated commands, which the witness cannot follow"
     if shaders:
         return f"passed, but dispatched only helpers: {', '.join(shaders)}"
     if result.uses:
@@ -82,6 +86,8 @@ def _lack_of_proof(result: Result, suite: Suite, driver: DriverRecord, shaders: 
 
 
 def _is_proof(shader: str, test: str, suite: Suite) -> bool:
+    if shader == UNKNOWN:
+        return all(matches(test, tests) for tests in suite.helpers.values())
     owners = [
         tests
         for glob, tests in suite.helpers.items()

@@ -10,6 +10,8 @@ from harness.guest.protocol.checks import OfModule
 from harness.guest.protocol.witness import Use
 from harness.store.records import Manifest
 
+UNKNOWN = "sha256:unknown"  # a shader that came without SPIR-V
+
 
 class ShaderNames:
     def __init__(self, manifest: Manifest, folder: Callable[[], Path]) -> None:
@@ -23,12 +25,14 @@ class ShaderNames:
 
     def sources(self, use: Use | OfModule) -> list[str]:
         """Several, where sources compile to the same module."""
+        if not use.sha256:
+            return [UNKNOWN]
         if use.sha256 in self._known:
             return sorted(self._known[use.sha256])
         for name in (use.name, posixpath.basename(use.name)):
             if len(self._known.get(name, ())) == 1:
                 return list(self._known[name])
-        return sorted(self._by_body.get(use.body, ())) or [use.name or f"sha256:{use.sha256[:16] or 'unknown'}"]
+        return sorted(self._by_body.get(use.body, ())) or [use.name or f"sha256:{use.sha256[:16]}"]
 
     @functools.cached_property
     def _by_body(self) -> dict[str, set[str]]:

@@ -20,8 +20,6 @@ HOOK(CreateDevice)
 
 static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *memory)
 {
-    if (!handle)
-        return;
     Device *device = device_of(handle);
     struct Own *own = device->own;
     commands_free_all(device);
@@ -32,7 +30,6 @@ static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *memory)
     free(own->awaited.items);
     pthread_mutex_destroy(&own->lock);
     device->next.DestroyDevice(handle, memory);
-    device->own = NULL;
     free(own);
 }
 HOOK(DestroyDevice)

@@ -67,8 +67,6 @@ HOOK(CreateInstance)
 
 static void DestroyInstance(VkInstance handle, const VkAllocationCallbacks *memory)
 {
-    if (!handle)
-        return;
     Instance *instance = instance_of(handle);
     InstanceOwn *own = instance->own;
     if (own->messenger)
