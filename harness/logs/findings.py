@@ -43,7 +43,9 @@ class Kind(NamedTuple):
 KINDS = {
     "outcome": Kind("Outcome", fails_by_default=True),
     "test": Kind("Tests", fails_by_default=True),
+    "finding": Kind("Checks", fails_by_default=True),
     "coverage": Kind("Shader coverage", fails_by_default=True),
+    "cost": Kind("Costs on a GPU", fails_by_default=True),
     "port": Kind("Ports"),
     "warning": Kind("Warnings"),
     "check": Kind("Configure checks"),

@@ -3,6 +3,8 @@
 import functools
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from harness.engines.protocol import Limits
 from harness.errors import PortError
 from harness.phases.compile.debug_modules import debug_modules
@@ -12,6 +14,7 @@ from harness.recipe.graph import BUILD_KINDS, dependencies
 from harness.recipe.port import PREFIX
 from harness.spirv.compiler import read_manifest
 from harness.store.files import copy_tree, digest
+from harness.suites.costs import measure_costs
 from harness.suites.run import run_suites
 from harness.suites.runners.table import RUNNERS
 from harness.suites.session import Session
@@ -60,5 +63,9 @@ def session_of(context: Context) -> Session:
 
 def test(context: Context) -> PhaseResult:
     context.announce("Testing")
-    results = run_suites(session_of(context))
+    session = session_of(context)
+    results = run_suites(session)
+    if session.selection.costs:
+        costs = measure_costs(session)
+        results = replace(results, costs=costs.measured, unmeasured=costs.unmeasured)
     return PhaseResult(tests=results, error=PortError("\n".join(results.faults)) if results.faults else None)

@@ -188,8 +188,17 @@ class ModuleCost(Record, frozen=True, kw_only=True):
     vector_registers: int
     scalar_registers: int
     spills: int  # registers of both kinds
+    scratch_bytes: int  # of each wave: spilled vector registers, and local arrays that the registers do not hold
     shared_bytes: int
     instructions: int
+
+
+class Unmeasured(Record, frozen=True, kw_only=True):
+    """A module whose cost was asked for, and is not known."""
+
+    module: str
+    compiler: str
+    reason: str
 
 
 class Module(Record, frozen=True, kw_only=True):
@@ -289,6 +298,7 @@ class PortRecord(Record, frozen=True, kw_only=True):
     stale_rules: tuple[str, ...] = ()  # shader rules that apply to no module
     lines: tuple[LineCoverage, ...] = ()
     costs: tuple[ModuleCost, ...] = ()
+    unmeasured: tuple[Unmeasured, ...] = ()
 
     @property
     def name(self) -> str:

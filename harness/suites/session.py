@@ -18,6 +18,7 @@ from harness.store.records import (
     ShaderCoverage,
     SuiteRecord,
     TestRecord,
+    Unmeasured,
 )
 from harness.suites.checks.profiles.model import Profile
 
@@ -83,6 +84,7 @@ class Results(Record, frozen=True, kw_only=True):
     coverage: tuple[ShaderCoverage, ...] = ()
     lines: tuple[LineCoverage, ...] = ()
     costs: tuple[ModuleCost, ...] = ()
+    unmeasured: tuple[Unmeasured, ...] = ()
     inputs: tuple[Input, ...] = ()
     baseline_edits: tuple[BaselineEdit, ...] = ()
     errors: tuple[str, ...] = ()  # what fails the phase besides tests: a broken suite, coverage under the floor

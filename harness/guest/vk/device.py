@@ -23,6 +23,8 @@ _USAGE = (
     | vk.VK_BUFFER_USAGE_TRANSFER_DST_BIT
 )
 
+STATISTICS = "VK_KHR_pipeline_executable_properties"
+
 Command = Callable[[Any], None]  # records itself into a command buffer
 
 
@@ -32,6 +34,9 @@ class Device:
         for structure, enabled in adapter.features.to_enable(extensions):
             chain = Link(structure.type, len(structure.members), chain)
             chain.words[0 : len(structure.members)] = [int(name in enabled) for name in structure.members]
+        if STATISTICS in extensions:  # the tables hold only the features that a module can need
+            chain = Link(vk.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, 1, chain)
+            chain.words[0] = 1
         families = vk.vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle)
         family = next(index for index, each in enumerate(families) if each.queueFlags & vk.VK_QUEUE_COMPUTE_BIT)
         # A structure that is nested by value keeps its arrays alive only while it has a name of its own.
@@ -78,13 +83,14 @@ class Device:
 class Devices:
     """An adapter's logical devices. A module gets one with just the extensions that it needs, whatever ran before."""
 
-    def __init__(self, adapter: Adapter) -> None:
-        self.adapter = adapter
+    def __init__(self, adapter: Adapter, *always: str) -> None:
+        self.adapter, self._always = adapter, always
         self._made: dict[frozenset[str], Device] = {}
 
     def suited_to(self, *interfaces: Interface) -> Device:
         features = self.adapter.features
         extensions = frozenset(filter(features.has, ["VK_KHR_portability_subset"]))  # Vulkan demands it where it exists
+        extensions |= frozenset(self._always)
         for interface in interfaces:
             if interface.stage != "compute":
                 raise Unsupported(f"a {interface.stage} shader; only compute pipelines are made")
@@ -94,12 +100,12 @@ class Devices:
         return self._made[extensions]
 
 
-def open_devices() -> Devices:
-    """Those of the best visible adapter; in a test root there is exactly one."""
+def open_devices(*always: str) -> Devices:
+    """Those of the best visible adapter, of which a test root has one. `always` are extensions for each device."""
     found = adapters()
     if not found:
         raise SystemExit("no Vulkan device is visible")
-    return Devices(found[0])
+    return Devices(found[0], *always)
 
 
 class Buffer:

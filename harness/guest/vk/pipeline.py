@@ -46,6 +46,7 @@ class Pipeline:
         constants: Mapping[int, bytes] | None = None,
         *,
         unbound: bool = False,
+        flags: int = 0,
     ) -> None:
         self.device, self._owner = device, owner
         self.interface = reflect(code, constants)
@@ -74,13 +75,14 @@ class Pipeline:
         special = vk.VkSpecializationInfo(pMapEntries=entries, dataSize=len(data), pData=data) if values else None
         module = device.create(owner, "ShaderModule", vk.VkShaderModuleCreateInfo(codeSize=len(code), pCode=code))
         # Cooperative matrices need full subgroups, which a module gets unasked only from SPIR-V 1.6 on.
-        flags = _FULL_SUBGROUPS if matrices and self.interface.requirements.version < (1, 6) else 0
+        full = _FULL_SUBGROUPS if matrices and self.interface.requirements.version < (1, 6) else 0
         stage = vk.VkPipelineShaderStageCreateInfo(
-            flags=flags, stage=_STAGE, module=module, pName=self.interface.entry, pSpecializationInfo=special
+            flags=full, stage=_STAGE, module=module, pName=self.interface.entry, pSpecializationInfo=special
         )
-        info = vk.VkComputePipelineCreateInfo(stage=stage, layout=self._layout)
+        info = vk.VkComputePipelineCreateInfo(flags=flags, stage=stage, layout=self._layout)
         self._created = vk.vkCreateComputePipelines(device.handle, vk.ffi.NULL, 1, [info], None)
-        owner.callback(vk.vkDestroyPipeline, device.handle, self._created[0], None)
+        self.handle = self._created[0]
+        owner.callback(vk.vkDestroyPipeline, device.handle, self.handle, None)
 
     def _set_layout(self, index: int, unbound: bool) -> Any:
         bindings = [
@@ -127,7 +129,7 @@ class Pipeline:
         pushed = vk.ffi.from_buffer(push.ljust(self._push_size, b"\0"))
 
         def record(commands: Any) -> None:
-            vk.vkCmdBindPipeline(commands, _POINT, self._created[0])
+            vk.vkCmdBindPipeline(commands, _POINT, self.handle)
             if sets is not None:
                 vk.vkCmdBindDescriptorSets(commands, _POINT, self._layout, 0, len(sets), sets, 0, None)
             if self._push_size:

@@ -234,6 +234,7 @@ class _PortBuild:
             coverage=results.coverage,
             lines=results.lines,
             costs=results.costs,
+            unmeasured=results.unmeasured,
             failure=failure_in_log(self._phase.name, error, self._log.path, context.scratch) if error else None,
             from_run=reused.facts.run if reused else None,
             key=self._inputs.key() if self._inputs else "",

@@ -11,6 +11,8 @@ from harness.errors import InputError
 from harness.logs.diff import diff_logs
 from harness.logs.findings import DEFAULT_FAIL_ON, Diff, Finding, Severity, judge
 from harness.runs.compare import builds
+from harness.runs.compare.checks import compare_checks, compare_findings
+from harness.runs.compare.costs import compare_costs
 from harness.runs.compare.tests import compare_coverage, compare_tests, suspect_shaders, tests_of_shaders
 from harness.runs.run import Run, Verdict, blocker, verdicts
 from harness.runs.wording import count, some, trouble
@@ -139,7 +141,10 @@ def _compare_port(
         yield from compare_tests(replace(after, tests=()), failed, same_selection=covers)
     elif _tested(after):
         yield from compare_tests(before, after, same_selection=covers)
+        yield from compare_checks(before, after)
+        yield from compare_findings(before, after)
         yield from compare_coverage(before, after, same_selection=covers)
+        yield from compare_costs(before, after)
     elif before.tests:
         yield Finding("test", "change", f"{count(len(before.tests), 'test')} did not run")
     if before is None or "skipped" in (before.status, after.status):

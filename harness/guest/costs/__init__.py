@@ -1,0 +1,1 @@
+"""Has a driver compile modules, and tell what each needs of its GPU."""
