@@ -2,6 +2,13 @@
 
 import json
 
+import pytest
+
+from harness.guest.instrument.assemble import Request, instrument
+from harness.guest.module.binary import Instruction, Module
+from harness.guest.module.editor import text_words
+from harness.guest.module.tables.grammar import Decoration, ExecutionMode, ExecutionModel, Op
+
 SHADER = """#version 450
 #extension GL_EXT_shader_explicit_arithmetic_types_float16 : enable
 #extension GL_EXT_spirv_intrinsics : enable
@@ -35,7 +42,7 @@ def toward_zero(values):
 def flushed(values, smallest=2.0**-14):
     return np.where(abs(values) < smallest, 0, values)
 """
-MODE = 'spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [{}], {}, 16);'
+ROUND_TO_EVEN = 'spirv_execution_mode(extensions = ["SPV_KHR_float_controls"], capabilities = [4467], 4462, 16);'
 HALVES = "half(np.linspace(1, 90, 64))"
 NORMAL = "flushed(edges(), 1e-4)"
 
@@ -66,7 +73,7 @@ EXACT = {
         case("y[i] = float(float16_t(x[i]) * 3.0hf);", HALVES, "toward_zero(x * 3)"),
     ),
     "down": ("nearer to zero", case("y[i] = 7.0 / x[i];", "np.arange(64) * 2 + 3", "np.nextafter(7 / x, 0 * x)")),
-    "up": ("farther from", case("y[i] = 7.0 / x[i];", "np.arange(64) * -2 - 3", "np.nextafter(7 / x, 9 * x)")),
+    "up": ("farther from", case("y[i] = 5.0 / x[i];", "np.arange(64) * -2 - 3", "np.nextafter(5 / x, 9 * x)")),
 }
 FAULTY = {
     "round-trip": (
@@ -90,11 +97,15 @@ FAULTY = {
         "flushed",
         case("y[i] = float(float16_t(x[i]) * 0.0009765625hf);", "np.arange(64) / 1024", "x / 1024"),
     ),
+    "single-denormal": (
+        "flushed",
+        case("precise float v = x[i] * x[i]; y[i] = v;", "np.arange(64) * 2.0**-70", "x * x"),
+    ),
     "matrix": (
         "16 bits",
         case("mediump mat2 m = mat2(x[i]); y[i] = (m * m)[1][1];", "np.arange(64) * 8", "x * x"),
     ),
-    "sinh": (
+    "tanh": (
         "through exp",
         case("y[i] = tanh(x[i]);", "np.arange(64) * 4", "np.tanh(x)", tolerance={"absolute": 1e-3}),
     ),
@@ -103,9 +114,7 @@ SOUND = {
     "power-of-two": case("y[i] = x[i] / float(1 << i % 8);", "flushed(edges())", "x / 2 ** (np.arange(64) % 8)"),
     "zero-and-infinity": case("y[i] = x[i] / 3.0 + 1.0;", "np.tile([0, np.inf], 32)", "x + 1"),
     "representable": case("y[i] = float(float16_t(x[i]) * 2.0hf);", HALVES, "x * 2"),
-    "rounding-mode": case(
-        "y[i] = float(float16_t(x[i]) * 3.0hf);", HALVES, "half(x * 3)", head=MODE.format(4467, 4462)
-    ),
+    "rounding-mode": case("y[i] = float(float16_t(x[i]) * 3.0hf);", HALVES, "half(x * 3)", head=ROUND_TO_EVEN),
     "marked-pack": case(
         "mediump vec2 v = vec2(x[i]); y[i] = packHalf2x16(v);",
         HALVES,
@@ -113,12 +122,6 @@ SOUND = {
         y="uint",
     ),
     "precise": case("precise float v = (x[i] + 8388608.0) - 8388608.0; y[i] = v;", "np.arange(64) + 0.25", "x - 0.25"),
-    "kept-denormals": case(
-        "y[i] = float(float16_t(x[i]) * 0.0009765625hf);",
-        "np.arange(64) / 1024",
-        "x / 1024",
-        head=MODE.format(4464, 4459),
-    ),
 }
 WRONG = case("y[i] = x[i] / 3.0;", "np.arange(64)", "x")
 
@@ -145,3 +148,36 @@ def test_each_change_is_exact_is_named_with_its_line_and_spares_what_is_fixed(tr
         assert words in message, name
     assert {name: tests[name]["message"] for name in SOUND if tests[name]["status"] != "Pass"} == {}
     assert (tests["wrong"]["status"], tests["wrong"]["findings"], tests["wrong"]["unchecked"]) == ("Fail", [], [])
+
+
+@pytest.mark.parametrize(
+    ("declaration", "changes"),
+    [
+        (Instruction(Op.Nop), ["flush", "rtz"]),
+        (Instruction(Op.ExecutionMode, (1, ExecutionMode.DenormPreserve, 16)), ["rtz"]),
+        (Instruction(Op.ExecutionMode, (1, ExecutionMode.RoundingModeRTE, 32)), ["flush", "rtz"]),
+        (Instruction(Op.Decorate, (8, Decoration.FPRoundingMode, 0)), ["flush"]),
+    ],
+)
+def test_a_conversion_is_changed_only_in_what_its_module_leaves_open(declaration, changes):
+    """No software driver can run the first of these modes. A module with no change reaches the driver as it is."""
+    declarations = (
+        Instruction(Op.EntryPoint, (ExecutionModel.GLCompute, 1, *text_words("main"))),
+        declaration,
+        Instruction(Op.TypeVoid, result=2),
+        Instruction(Op.TypeFunction, (2,), result=3),
+        Instruction(Op.TypeFloat, (32,), result=4),
+        Instruction(Op.TypeFloat, (16,), result=5),
+        Instruction(Op.ConstantNull, (), 4, 6),
+    )
+    main = (
+        *(Instruction(Op.Function, (0, 3), 2, 1), Instruction(Op.Label, result=7)),
+        *(Instruction(Op.FConvert, (6,), 5, 8), Instruction(Op.Return), Instruction(Op.FunctionEnd)),
+    )
+    code = Module((1, 5), 0, 9, declarations, main).to_bytes()
+
+    def is_changed(change):
+        request = Request(model=ExecutionModel.GLCompute, entry="main", checks=(), variation=f"precision:{change}")
+        return bool(instrument(code, request).code)
+
+    assert list(filter(is_changed, ("mediump", "exp", "flush", "rtz", "down", "up", "tanh"))) == changes

@@ -103,7 +103,8 @@ class _Test:
 
 
 def _notes(result: Result) -> list[tuple[Note, Noted]]:
-    return [(Note.read(event.note), event) for event in result.seen.noted if event.check == NAME]
+    events = (*result.seen.noted, *result.seen_outside.noted)
+    return [(Note.read(event.note), event) for event in events if event.check == NAME]
 
 
 def examine(trial: Trial, results: Mapping[str, Result]) -> dict[str, Seen]:
