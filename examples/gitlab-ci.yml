@@ -20,6 +20,9 @@
     paths: [results/] # the whole run, with report/index.html
     reports:
       junit: results/junit.xml
+      coverage_report: # written under --line-coverage; it marks the shaders' lines in a merge request
+        coverage_format: cobertura
+        path: results/coverage.xml
 
 merge-request:
   extends: .harness

@@ -48,7 +48,7 @@ jobs:
         with:
           path: logs/2*
           key: harness-nights-${{ github.run_id }}
-      # The whole run: junit.xml, summary.md, report/, and all that `harness reproduce` needs.
+      # The whole run: junit.xml, findings.sarif, summary.md, report/, and all that `harness reproduce` needs.
       # It is packed, since an artifact loses hidden files and executable bits.
       - if: ${{ !cancelled() }}
         run: tar -C logs/latest/ -cf night.tar .

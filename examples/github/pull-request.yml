@@ -76,3 +76,4 @@ jobs:
           path: |
             report/
             logs/latest/junit.xml
+            logs/latest/findings.sarif

@@ -78,6 +78,9 @@ def line_figure(port: PortRecord) -> str:
     text = f"{describe_lines(port.lines)} in {count(len(port.lines), 'file')}"
     if not port.coverage:
         return f"{text}; a shader that no test used is not counted, since the recipe's `spirv:` lists none"
-    known = {each.file for each in port.lines}
-    absent = [shader.source for shader in port.coverage if shader.source not in known]
-    return text + (f"; not counted, for lack of a module with lines: {some(absent)}" if absent else "")
+    ran = {each.file: bool(each.hit) for each in port.lines}
+    if absent := [shader.source for shader in port.coverage if shader.source not in ran]:
+        text += f"; no lines are known of {some(absent)}"
+    if blind := [shader.source for shader in port.coverage if shader.dispatched and ran.get(shader.source) is False]:
+        text += f"; all lines of {some(blind)} count as missed, since the modules that ran have none of them"
+    return text

@@ -100,7 +100,10 @@ def test_the_figure_says_what_it_leaves_out():
     lines = (LineCoverage(file="a.comp", hit=(1,)),)
     listed = tuple(ShaderCoverage(source=name, compiled=True, valid=True) for name in ("a.comp", "b.comp"))
     assert "a shader that no test used is not counted" in line_figure(port_record(lines=lines))
-    assert line_figure(port_record(lines=lines, coverage=listed)).endswith("a module with lines: b.comp")
+    assert line_figure(port_record(lines=lines, coverage=listed)).endswith("no lines are known of b.comp")
+    missed = (LineCoverage(file="a.comp", missed=(1,)),)
+    ran = (ShaderCoverage(source="a.comp", compiled=True, valid=True, dispatched=("lavapipe",)),)
+    assert "all lines of a.comp count as missed" in line_figure(port_record(lines=missed, coverage=ran))
     assert "no module that the tests used has debug information" in line_figure(port_record())
     assert Share(9999, 10000).percent == "99.9%"
 

@@ -178,7 +178,8 @@ def test_a_search_for_a_loader_that_is_not_installed_is_a_try_too(tree, engine):
 
 def test_drivers_that_disagree_are_pointed_out(tree):
     tree.add("demo/a", "tests: [{name: s, vulkan: required, cpu: s, script: 'test $HARNESS_DRIVER = lavapipe'}]")
-    assert "s/s: Fail on swiftshader; Pass on lavapipe" in tree.run("build", "demo/a", code=1).stdout
+    said = tree.run("build", "demo/a", code=1).stdout
+    assert "which --check all looks for:\n      s/s: Fail on swiftshader; Pass on lavapipe" in said
 
 
 def test_any_driver_can_be_given_by_its_manifest(tree, tmp_path):
