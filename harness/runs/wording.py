@@ -5,8 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from harness.logs.findings import Diff, Finding
-from harness.store.records import PortRecord, RunRecord
-from harness.suites.verdict.coverage import describe_lines
+from harness.store.records import PortRecord
 
 _UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -64,23 +63,3 @@ def trouble(port: PortRecord) -> str:
         return f"failed in {port.failure.phase}: {first_line(port.failure.message)}"
     # The reason of an interrupted port says why it was started.
     return "interrupted" if port.status == "interrupted" else f"{port.status}: {port.reason}"
-
-
-def measured(record: RunRecord, port: PortRecord) -> bool:
-    """Whether the port has a line coverage, even if that is of no line."""
-    return bool(port.lines) or (record.line_coverage and any(test.driver for test in port.tests))
-
-
-def line_figure(port: PortRecord) -> str:
-    """With what it leaves out: the harness knows the lines of a shader that never ran only if it compiled that."""
-    if not port.lines:
-        return describe_lines(port.lines)
-    text = f"{describe_lines(port.lines)} in {count(len(port.lines), 'file')}"
-    if not port.coverage:
-        return f"{text}; a shader that no test used is not counted, since the recipe's `spirv:` lists none"
-    ran = {each.file: bool(each.hit) for each in port.lines}
-    if absent := [shader.source for shader in port.coverage if shader.source not in ran]:
-        text += f"; no lines are known of {some(absent)}"
-    if blind := [shader.source for shader in port.coverage if shader.dispatched and ran.get(shader.source) is False]:
-        text += f"; all lines of {some(blind)} count as missed, since the modules that ran have none of them"
-    return text

@@ -14,7 +14,7 @@ from harness.report.findings import checks_sentence, groups_of
 from harness.report.terminal.summary import summary_lines
 from harness.runs.catalog import write_run
 from harness.runs.disagreement import advice
-from harness.store.records import Finding, ModuleCost, RunRecord, Unchecked
+from harness.store.records import Finding, ModuleCost, RunRecord, Unchecked, Unmeasured
 from harness.suites.checks.table import CHECKS
 from harness.suites.lines import outcome_lines
 from tests.support.results import port_record, result, suite_record
@@ -65,6 +65,7 @@ SECOND = checked(
     failing("c", race(12)),
     failing("d", unchecked=ODD),
     result("e", "Pass", driver="swiftshader", findings=(EXCUSED,)),
+    unmeasured=(Unmeasured(module="wide", compiler="navi21", reason="it lacks a feature"),),
     costs=tuple(
         ModuleCost(
             module=name,
@@ -72,6 +73,7 @@ SECOND = checked(
             vector_registers=24,
             scalar_registers=8,
             spills=spills,
+            scratch_bytes=0,
             shared_bytes=0,
             instructions=1200,
         )
@@ -96,6 +98,7 @@ def test_every_output_has_each_finding_once(plain_tree, tmp_path, page):
         assert "in 2 tests on lavapipe and swiftshader: kernels/a, kernels/c" in text
         assert "function main; instruction OpLoad at 0x4" in text
         assert "odd.comp: bounds, races could not run: it is too large" in text
+    assert "costs on a GPU: 2 modules measured, 1 with spills (heavy), 1 not measured" in said
     assert "invocation 7" not in said
     assert "baselines excuse 1 finding:\n      baselines/all-findings.txt:3: my sum.comp:2: undefined" in said
     assert "excused by `baselines/all-findings.txt:3`" in markdown.partition("## Findings that baselines excuse")[2]
@@ -130,6 +133,7 @@ def test_every_output_has_each_finding_once(plain_tree, tmp_path, page):
     expect(page.locator(".finding .chosen").first).to_contain_text(EVIL)
     expect(page.locator(".finding.excused")).to_contain_text("baselines/all-findings.txt:3")
     expect(page.locator("#costs ~ .long tr").nth(1)).to_contain_text("heavy")
+    expect(page.locator("#costs ~ details")).to_contain_text("wide: it lacks a feature")
     expect(page.locator("img")).to_have_count(0)
 
 

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from harness.errors import PortError
 from harness.guest.protocol.checks import Covered
-from harness.runs.wording import line_figure
+from harness.report.figures import line_figure
 from harness.store.records import BranchCoverage, LineCoverage, ShaderCoverage
 from harness.suites.line_coverage import executed, unite
 from harness.suites.verdict.coverage import Share

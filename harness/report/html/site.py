@@ -14,6 +14,7 @@ from markupsafe import Markup
 from harness.errors import InputError
 from harness.logs.findings import KINDS, Diff
 from harness.recipe.port import slug
+from harness.report.figures import cost_figure, line_figure, measured
 from harness.report.findings import apart, checks_sentence
 from harness.report.html import matrices, sources
 from harness.report.log_parts import read_parts
@@ -53,11 +54,19 @@ def _templates() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, finalize=_shown)
     templates.globals |= {
-        name: getattr(wording, name)
-        for name in ("count", "duration", "headline", "some", "subject", "trouble", "line_figure")
+        name: getattr(wording, name) for name in ("count", "duration", "headline", "some", "subject", "trouble")
     }
     templates.globals |= {"kinds": KINDS, "tone": matrices.tone, "disagreements": disagreements}
-    helpers = (advice, checks_sentence, finding_place, describe_lines, line_share, branch_share)
+    helpers = (
+        cost_figure,
+        line_figure,
+        advice,
+        checks_sentence,
+        finding_place,
+        describe_lines,
+        line_share,
+        branch_share,
+    )
     templates.globals |= {helper.__name__: helper for helper in helpers} | {"source_page": sources.page_name}
     templates.globals["most_missed"] = lambda port: sorted(port.lines, key=lambda source: -len(source.missed))
     templates.globals["tally"] = lambda port: Counter(test.status for test in port.tests).most_common()
@@ -129,7 +138,8 @@ def write_site(
             pages=pages,
             standing=[(port, groups) for port, groups, _ in found if groups],
             excused=[(port, groups) for port, _, groups in found if groups],
-            measured=[port for port in record.ports if wording.measured(record, port)],
+            costly=[port for port in record.ports if port.costs or port.unmeasured],
+            measured=[port for port in record.ports if measured(record, port)],
             previous=previous,
             diff=diff,
             history=history,

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from harness.logs.findings import Diff
+from harness.report.figures import line_figure, measured
 from harness.report.findings import Group, apart, checks_sentence
 from harness.report.markdown.diff import block, code, document, finding_parts
 from harness.report.terminal.summary import suite_lines
 from harness.runs.nights.history import History
 from harness.runs.run import Run, label, verdicts
-from harness.runs.wording import count, duration, first_line, headline, line_figure, measured, trouble
+from harness.runs.wording import count, duration, first_line, headline, trouble
 from harness.store.records import PortRecord
 
 _MOST_FINDINGS = 20

@@ -4,10 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from harness.report.figures import cost_figure, line_figure, measured
 from harness.report.findings import apart, checks_sentence, tally
 from harness.runs.disagreement import advice, disagreements
 from harness.runs.run import label
-from harness.runs.wording import count, duration, line_figure, measured, shorten
+from harness.runs.wording import count, duration, shorten
 from harness.store.records import Failure, PortRecord, RunRecord, TestRecord
 
 _MOST_TESTS, _MOST_LINES = 10, 12
@@ -50,6 +51,8 @@ def _details(record: RunRecord, port: PortRecord, folder: Path) -> Iterator[str]
     yield from coverage_lines(port)
     if measured(record, port):
         yield f"line coverage: {line_figure(port)}"
+    if port.costs or port.unmeasured:
+        yield f"costs on a GPU: {cost_figure(port)}"
     yield from _finding_lines(port)
     red = port.unexpected
     for test in red[:_MOST_TESTS]:

@@ -57,6 +57,7 @@ def merge_ports(shards: Sequence[PortRecord], recipe: Recipe, selection: Selecti
         coverage=coverage,
         lines=lines,
         costs=tuple({(cost.module, cost.compiler): cost for shard in shards for cost in shard.costs}.values()),
+        unmeasured=tuple(dict.fromkeys(each for shard in shards for each in shard.unmeasured)),
         failure=failure,
         test_inputs={name: value for shard in shards for name, value in shard.test_inputs.items()},
         baseline_edits=tuple(edit for shard in shards for edit in shard.baseline_edits),

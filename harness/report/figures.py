@@ -1,0 +1,34 @@
+"""A port's line coverage and its costs, each in a line."""
+
+from harness.runs.wording import count, some
+from harness.store.records import PortRecord, RunRecord
+from harness.suites.verdict.coverage import describe_lines
+
+
+def measured(record: RunRecord, port: PortRecord) -> bool:
+    """Whether the port has a line coverage, even if that is of no line."""
+    return bool(port.lines) or (record.line_coverage and any(test.driver for test in port.tests))
+
+
+def line_figure(port: PortRecord) -> str:
+    """With what it leaves out: the harness knows the lines of a shader that never ran only if it compiled that."""
+    if not port.lines:
+        return describe_lines(port.lines)
+    text = f"{describe_lines(port.lines)} in {count(len(port.lines), 'file')}"
+    if not port.coverage:
+        return f"{text}; a shader that no test used is not counted, since the recipe's `spirv:` lists none"
+    ran = {each.file: bool(each.hit) for each in port.lines}
+    if absent := [shader.source for shader in port.coverage if shader.source not in ran]:
+        text += f"; no lines are known of {some(absent)}"
+    if blind := [shader.source for shader in port.coverage if shader.dispatched and ran.get(shader.source) is False]:
+        text += f"; all lines of {some(blind)} count as missed, since the modules that ran have none of them"
+    return text
+
+
+def cost_figure(port: PortRecord) -> str:
+    spilling = [cost.module for cost in sorted(port.costs, key=lambda cost: -cost.spills) if cost.spills]
+    text = f"{count(len(port.costs), 'module')} measured"
+    text += (
+        f", {len(spilling):,} with spills ({some(spilling)})" if spilling else ", none with spills" * bool(port.costs)
+    )
+    return text + f", {len(port.unmeasured):,} not measured" * bool(port.unmeasured)
