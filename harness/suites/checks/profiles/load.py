@@ -11,6 +11,7 @@ from harness.errors import InputError
 from harness.suites.checks.profiles.builtin import builtin
 from harness.suites.checks.profiles.layouts import from_devsim, from_profiles
 from harness.suites.checks.profiles.model import PROFILE_FORMAT, Profile
+from harness.suites.checks.profiles.registry import registry
 from harness.suites.checks.profiles.values import BadProfile, read_limits
 from harness.text import read_text, suggest
 
@@ -59,6 +60,11 @@ def _own(top: dict[str, Any]) -> Profile:
     if top["profile_format"] != PROFILE_FORMAT:
         raise BadProfile(f"has profile_format {top['profile_format']}, and this harness reads {PROFILE_FORMAT}")
     profile = msgspec.convert(top, Profile, str_keys=True)
-    if unknown := profile.limits.keys() - read_limits(profile.limits).keys():
-        raise BadProfile(f"{min(unknown)} is no limit that a profile can set")
-    return profile
+    limits = read_limits(profile.limits)
+    for kind, names, known in (
+        ("limit", profile.limits, {each.name for each in registry().limits}),
+        ("feature", profile.features or (), {each.name for each in registry().features}),
+    ):
+        if unknown := min(set(names) - known, default=None):
+            raise BadProfile(f"{unknown} is no {kind} that a profile can set", suggest(unknown, known))
+    return msgspec.structs.replace(profile, limits=limits)

@@ -1,18 +1,21 @@
 """What a profile says of a device. The program sees only what both the profile and the driver offer."""
 
-from msgspec import Struct, field
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
 
 PROFILE_FORMAT = 1
 Number = int | float
+_Whole = Annotated[int, Meta(ge=0)]
 
 
 class Memory(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Sizes are in bytes, and None leaves the driver's."""
 
     separate: bool = False  # the device's own memory cannot be mapped, and the host's lies in another heap
-    device_heap: int | None = None
-    host_heap: int | None = None
-    window: int = 0  # the size of a third heap, which is the device's and can be mapped
+    device_heap: _Whole | None = None
+    host_heap: _Whole | None = None
+    window: _Whole = 0  # the size of a third heap, which is the device's and can be mapped
 
 
 class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -20,7 +23,7 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     profile_format: int = PROFILE_FORMAT
     name: str
-    api_version: tuple[int, int]
+    api_version: tuple[Annotated[int, Meta(ge=1, le=1)], Annotated[int, Meta(ge=0, le=1023)]]
     limits: dict[str, Number | tuple[Number, ...]] = field(default_factory=dict)
     features: tuple[str, ...] | None = None
     extensions: tuple[str, ...] | None = None
