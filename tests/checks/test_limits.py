@@ -23,17 +23,18 @@ void main()
     y[3] = tile[y[4]] + small[y[5]];
 }}
 """
+R16_UINT = 74
 TILE = "shared uint tile[2 * SIZE - 4];"
 SUPPORT = TOP / "corpus/recipes/bugs/support/src"
 FILES = {
     "src/declared.comp": SHADER.format(group=" = 1", tile=TILE),
-    "src/ambiguous.comp": SHADER.format(group=" = 1", tile=f"#if 1\n{TILE}\n#else\nshared uint tile[1];\n#endif"),
+    "src/ambiguous.comp": SHADER.format(group=" = 2", tile=f"#if 1\n{TILE}\n#else\nshared uint tile[1];\n#endif"),
     "src/group.comp": SHADER.format(group="_id = 3", tile="shared uint tile[4];"),
     "src/limits.c": Path(__file__).with_name("limits.c").read_text(),
     **{f"src/{name}": (SUPPORT / name).read_text() for name in ("gpu.h", "cases.h")},
     "tests/cases.yaml": """cases:
-      - {name: fits, module: add, threads: 64, buffers: {y: {shape: 64, expect: y + 1}}}
-      - {name: wide, module: add, spec: {0: 2048}, threads: 2048, buffers: {y: {shape: 2048, expect: y + 1}}}
+      - {name: fits, module: add, threads: 64, buffers: {y: {shape: 64, random: [0, 99], expect: y + 1}}}
+      - {name: wide, module: add, spec: {0: 2048}, threads: 2048, buffers: {y: {shape: 2048, random: [0, 99], expect: y + 1}}}
     """,
     "src/add.comp": """#version 450
       layout(local_size_x = 64, local_size_x_id = 0) in;
@@ -66,8 +67,12 @@ FOUND = {
 
 
 def shown(result):
-    (path,) = result.folder.rglob("shown.json")
-    return load_profile(str(path)), json.loads(path.read_text())["capabilities"]["device"]["properties"]
+    path = min(result.folder.rglob("shown.json"))
+    return load_profile(str(path)), json.loads(path.read_text())["capabilities"]["device"]
+
+
+def features_of(device):
+    return {(structure, name) for structure, each in device["features"].items() for name in each if each[name]}
 
 
 def smaller(profile):
@@ -98,7 +103,7 @@ def smaller(profile):
             name for name in features if name not in ("shaderFloat16", "shaderSubgroupClock", "shaderDeviceClock")
         ),
         extensions=tuple(name for name in profile.extensions if name != "VK_KHR_shader_clock"),
-        formats=profile.formats | {registry().constants["VK_FORMAT_R16_UINT"]: (1, 1, 0)},
+        formats=tuple((row[0], 1, 1, 0) if row[0] == R16_UINT else row for row in profile.formats),
         memory=Memory(separate=True, window=4 << 20),
     )
 
@@ -119,12 +124,14 @@ def test_a_program_sees_only_the_profile_and_what_goes_over_it_is_a_finding(tree
     small = smaller(driver)
     file.write_bytes(msgspec.json.encode(small))
     result = tree.build(*flags, code=1)
-    seen, properties = shown(result)
+    seen, device = shown(result)
     assert len(seen.limits) > 250
     assert (seen.limits, seen.extensions, seen.formats) == (small.limits, small.extensions, small.formats)
-    assert set(seen.features) == set(small.features) < set(driver.features)
+    assert (
+        features_of(device) == {each for each in features_of(truth) if each[1] in small.features} != features_of(truth)
+    )
     for structure, name in (("Properties", "deviceName"), ("Vulkan11Properties", "subgroupSize")):
-        assert properties[f"VkPhysicalDevice{structure}"][name] == truth[f"VkPhysicalDevice{structure}"][name]
+        assert len({each["properties"][f"VkPhysicalDevice{structure}"][name] for each in (device, truth)}) == 1
 
     tests = {(test["suite"], test["name"]): test for test in result.port()["tests"]}
     for name, (variable, line, words) in FOUND.items():

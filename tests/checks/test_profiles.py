@@ -95,7 +95,7 @@ def test_both_layouts_of_vulkaninfo_give_the_same_device(tmp_path, save):
     assert msgspec.structs.replace(old, memory=new.memory) == new
     assert (new.name, new.api_version, new.extensions) == ("card.json", (1, 2), ("VK_KHR_8bit_storage",))
     assert new.limits == {"maxComputeWorkGroupSize": (1024, 1024, 64), "storageImageSampleCounts": 5}
-    assert new.formats == {98: (1, 3, 0)}
+    assert new.formats == ((98, 1, 3, 0),)
     assert {"shaderInt64", "storageBuffer8BitAccess", "timelineSemaphore"} <= set(new.features)
     assert not {"shaderInt16", "shaderFloat16", "synchronization2"} & set(new.features)
     assert load(tmp_path, msgspec.json.encode(old)) == old

@@ -79,7 +79,7 @@ def from_devsim(top: dict[str, Any], name: str) -> Profile:
         limits=_device_limits(structures.items()),
         features=_device_features(stated, version, extensions),
         extensions=extensions,
-        formats={int(number("formatID", each.get("formatID"), "I")): _format(each) for each in file.formats} or None,
+        formats=_formats({int(number("formatID", each.get("formatID"), "I")): each for each in file.formats}),
         memory=_memory(file.memory) if file.memory else _usual_memory(file.properties),
     )
 
@@ -108,7 +108,7 @@ def from_profiles(top: dict[str, Any], name: str, chosen: str | None) -> Profile
             extensions=extensions,
         )
     formats = {
-        registry().constants[format]: _format(members)
+        registry().constants[format]: members
         for part in parts
         for format, each in part.formats.items()
         for structure, members in each.items()
@@ -120,7 +120,7 @@ def from_profiles(top: dict[str, Any], name: str, chosen: str | None) -> Profile
         limits=_device_limits(structures),
         features=_device_features(stated, version, extensions),
         extensions=extensions,
-        formats=formats or None,
+        formats=_formats(formats),
         memory=_usual_memory(device),
     )
 
@@ -186,9 +186,12 @@ def _device_features(
     return tuple(sorted(name for name in sources if stated.get(name, name in likely)))
 
 
-def _format(members: Mapping[str, Any]) -> tuple[int, int, int]:
-    linear, optimal, buffer = (mask(name, members.get(name, 0)) & 0x7FFFFFFF for name in _TILINGS)
-    return linear, optimal, buffer
+def _formats(formats: Mapping[int, Mapping[str, Any]]) -> tuple[tuple[int, int, int, int], ...] | None:
+    rows = []
+    for format, members in sorted(formats.items()):
+        linear, optimal, buffer = (mask(name, members.get(name, 0)) & 0x7FFFFFFF for name in _TILINGS)
+        rows.append((format, linear, optimal, buffer))
+    return tuple(rows) or None
 
 
 def _usual_memory(properties: Mapping[str, Any]) -> Memory:

@@ -28,14 +28,14 @@ def load_profile(name_or_file: str) -> Profile:
     path = Path(file)
     if not path.exists() and not re.search(r"/|\.json$", file):
         raise InputError(f'"{name_or_file}" is neither the name of a profile nor a file', suggest(file, builtin()))
-    top = _object(path, read_text(path))
+    top, name = _object(path, read_text(path)), path.name.encode(errors="replace").decode()
     try:
         if "profile_format" in top:
             return _own(top)
         if "capabilities" in top and "profiles" in top:
-            return from_profiles(top, path.name, chosen)
+            return from_profiles(top, name, chosen)
         if "VkPhysicalDeviceProperties" in top:
-            return from_devsim(top, path.name)
+            return from_devsim(top, name)
     except BadProfile as error:
         raise InputError(f"{path}: {error.message}", error.hint) from None
     except msgspec.ValidationError as error:
@@ -59,7 +59,7 @@ def _object(path: Path, text: str) -> dict[str, Any]:
 def _own(top: dict[str, Any]) -> Profile:
     if top["profile_format"] != PROFILE_FORMAT:
         raise BadProfile(f"has profile_format {top['profile_format']}, and this harness reads {PROFILE_FORMAT}")
-    profile = msgspec.convert(top, Profile, str_keys=True)
+    profile = msgspec.convert(top, Profile)
     limits = read_limits(profile.limits)
     for kind, names, known in (
         ("limit", profile.limits, {each.name for each in registry().limits}),

@@ -27,6 +27,6 @@ class Profile(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     limits: dict[str, Number | tuple[Number, ...]] = field(default_factory=dict)
     features: tuple[str, ...] | None = None
     extensions: tuple[str, ...] | None = None
-    # For each VkFormat that it has: the features with linear tiling, with optimal tiling, and in a buffer.
-    formats: dict[int, tuple[int, int, int]] | None = None
+    # Each VkFormat that it has, then its features with linear tiling, with optimal tiling, and in a buffer.
+    formats: tuple[tuple[_Whole, _Whole, _Whole, _Whole], ...] | None = None
     memory: Memory = Memory()

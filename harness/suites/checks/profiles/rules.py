@@ -50,7 +50,7 @@ def _rules(profile: Profile) -> Iterator[tuple[object, ...]]:
     if profile.extensions is not None:
         yield ("extensions",)
         yield from (("extension", name) for name in profile.extensions if name.isidentifier() and len(name) < 256)
-    yield from (("format", format, *features) for format, features in (profile.formats or {}).items())
+    yield from (("format", *row) for row in profile.formats or ())
     memory = profile.memory
     yield "memory", int(memory.separate), memory.device_heap or 0, memory.host_heap or 0, memory.window
     yield ("end",)
