@@ -44,7 +44,8 @@ static bool make_image(uint32_t width, VkFormat format)
     Gpu gpu = open_gpu(NULL, NULL);
     VkImageCreateInfo *info =
         INFO(VkImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D, .format = format,
-             .extent = {width, 1, 1}, .mipLevels = 1, .arrayLayers = 1, .samples = 1, .usage = VK_IMAGE_USAGE_STORAGE_BIT);
+             .extent = {width, 1, 1}, .mipLevels = 1, .arrayLayers = 1, .samples = 1,
+             .usage = VK_IMAGE_USAGE_STORAGE_BIT);
     return vkCreateImage(gpu.device, info, NULL, &(VkImage){0}) == VK_SUCCESS;
 }
 
@@ -56,7 +57,8 @@ static bool make_pipeline(const char *module, uint32_t size)
 {
     Gpu gpu = open_gpu(NULL, NULL);
     VkPipelineShaderStageCreateInfo stage = make_stage(&gpu, module, VK_SHADER_STAGE_COMPUTE_BIT);
-    stage.pSpecializationInfo = &(VkSpecializationInfo){1, &(VkSpecializationMapEntry){3, 4, 4}, 8, (uint32_t[]){0, size}};
+    VkSpecializationMapEntry second_word = {.constantID = 3, .offset = 4, .size = 4};
+    stage.pSpecializationInfo = &(VkSpecializationInfo){1, &second_word, 8, (uint32_t[]){0, size}};
     VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_COMPUTE_BIT, 0};
     return with_pipeline(&gpu, make_layout(&gpu, 1, &binding, 0), stage).pipeline;
 }
@@ -67,6 +69,8 @@ static bool ambiguous(bool bug) { return make_pipeline("ambiguous", 2048 + bug);
 
 static bool group(bool bug) { return make_pipeline("group", 256 + bug); }
 
+static bool subgroup(bool bug) { return make_pipeline(bug ? "sum" : "group", 1); }
+
 // An error that has nothing to do with the profile.
 static bool unrelated(bool bug)
 {
@@ -76,4 +80,5 @@ static bool unrelated(bool bug)
 }
 
 MAIN({"feature", feature}, {"extension", extension}, {"heap", heap}, {"image", image}, {"format", format},
-     {"declared", declared}, {"ambiguous", ambiguous}, {"group", group}, {"unrelated", unrelated})
+     {"declared", declared}, {"ambiguous", ambiguous}, {"group", group}, {"subgroup", subgroup},
+     {"unrelated", unrelated})

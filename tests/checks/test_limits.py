@@ -34,7 +34,14 @@ FILES = {
     **{f"src/{name}": (SUPPORT / name).read_text() for name in ("gpu.h", "cases.h")},
     "tests/cases.yaml": """cases:
       - {name: fits, module: add, threads: 64, buffers: {y: {shape: 64, random: [0, 99], expect: y + 1}}}
+      - {name: sum, module: sum, threads: 1, buffers: {y: {shape: 1, random: [0, 99], expect: y + 1}}}
       - {name: wide, module: add, spec: {0: 2048}, threads: 2048, buffers: {y: {shape: 2048, random: [0, 99], expect: y + 1}}}
+    """,
+    "src/sum.comp": """#version 450
+      #extension GL_KHR_shader_subgroup_arithmetic : require
+      layout(local_size_x = 1) in;
+      layout(binding = 0) buffer Y { uint y[]; };
+      void main() { y[0] = subgroupAdd(y[0]) + 1; }
     """,
     "src/add.comp": """#version 450
       layout(local_size_x = 64, local_size_x_id = 0) in;
@@ -44,7 +51,7 @@ FILES = {
 }
 # A test's artifacts are kept when it fails.
 RECIPE = """
-    spirv: {shaders: [{sources: "*.comp"}]}
+    spirv: {shaders: [{sources: "*.comp", target: vulkan1.1}]}
     build: {script: cc -o limits limits.c -lvulkan}
     stage: {script: install -D limits "$DESTDIR$PREFIX/bin/limits"}
     tests:
@@ -119,7 +126,7 @@ def test_a_program_sees_only_the_profile_and_what_goes_over_it_is_a_finding(tree
     result = tree.build(*flags, "-k", "info/*", "-k", "kernels/*", code=1)
     driver, truth = shown(result)
     assert driver.limits["maxComputeWorkGroupInvocations"] == 1024
-    assert (result.test("fits")["status"], result.test("wide")["status"]) == ("Pass", "Skip")
+    assert [result.test(name)["status"] for name in ("fits", "sum", "wide")] == ["Pass", "Pass", "Skip"]
 
     small = smaller(driver)
     file.write_bytes(msgspec.json.encode(small))
@@ -148,14 +155,12 @@ def test_a_program_sees_only_the_profile_and_what_goes_over_it_is_a_finding(tree
     assert tests["kernels", "fits"]["status"] == "Pass"
     assert [each["line"] for each in tests["kernels", "wide"]["findings"]] == [2]
 
-    result = tree.build(
-        "demo/limits", "--driver", "lavapipe", "--profile", "android", "-k", "info/*", "-k", "fits", code=1
-    )
+    chosen = (word for glob in ("info/*", "fits", "sum", "subgroup-*") for word in ("-k", glob))
+    result = tree.build("demo/limits", "--driver", "lavapipe", "--profile", "android", *chosen, code=1)
     phone = shown(result)[0]
-    assert (phone.api_version, phone.limits["subgroupSupportedOperations"]) == ((1, 1), 1)
-    assert "shaderInt16" in phone.features
-    assert not {"shaderFloat16", "storageBuffer16BitAccess", "shaderInt64"} & set(phone.features)
-    assert result.test("fits")["status"] == "Pass"
+    assert (phone.api_version, {"shaderInt16", "shaderInt64"} & set(phone.features)) == ((1, 1), {"shaderInt16"})
+    assert [result.test(name)["status"] for name in ("fits", "sum", "subgroup-twin")] == ["Pass", "Skip", "Pass"]
+    assert [each["variable"] for each in result.test("subgroup-bug")["findings"]] == ["subgroupSupportedOperations"]
 
 
 def test_a_wrong_profile_is_refused_before_the_build(plain_tree):

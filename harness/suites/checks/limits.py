@@ -60,8 +60,9 @@ def _interpret(session: Session, result: Result) -> Result:
     found = [each for each in seen.found if each.check == _NAME and not each.sha256]
     causes = {misuse: blamed(misuse, profile) for misuse in result.misuses}
     judged = [(cause, sentence(misuse)) for misuse, cause in causes.items() if cause]
-    if skipped := list(_skipped_for(result, profile)):
-        result = replace(result, reason=result.reason.replace("the driver lacks", "the profile lacks"))
+    skipped = list(_skipped_for(result, profile))
+    if result.status == "Skip" and result.reason.startswith("the driver lacks") and (skipped or profile.features):
+        result = replace(result, reason=f"under the profile {profile.name}, {result.reason}")
     for cause, message in (*judged, *skipped):
         exact = [replace(each, tentative=False) for each in located if cause in limits_named(each.message, profile)]
         found += exact or [Found(check=_NAME, message=message, variable=cause)]
