@@ -19,17 +19,19 @@ typedef struct {
         right;                                                                                                         \
     })
 
-static inline bool run_test(const Case *cases, uint32_t count, const char *test)
+static inline const char *run_test(const Case *cases, uint32_t count, const char *test)
 {
+    if (setjmp(skip_test))
+        return "Skip";
     for (const Case *one = cases; one < cases + count; one++) {
         size_t length = strlen(one->name);
         if (strncmp(test, one->name, length))
             continue;
         if (!strcmp(test + length, "-bug") || !strcmp(test + length, "-twin"))
-            return one->run(test[length + 1] == 'b');
+            return one->run(test[length + 1] == 'b') ? "Pass" : "Fail";
     }
     printf("there is no test %s\n", test);
-    return false;
+    return "Fail";
 }
 
 static inline int run_cases(const Case *cases, uint32_t count, int argc, char **argv)
@@ -40,9 +42,9 @@ static inline int run_cases(const Case *cases, uint32_t count, int argc, char **
         printf("%s-bug\n%s-twin\n", cases[i].name, cases[i].name);
     for (int i = 1; i < argc; i++) {
         printf("harness: start %s\n", argv[i]);
-        bool right = run_test(cases, count, argv[i]);
-        printf("harness: %s %s\n", right ? "Pass" : "Fail", argv[i]);
-        status |= !right;
+        const char *result = run_test(cases, count, argv[i]);
+        printf("harness: %s %s\n", result, argv[i]);
+        status |= !strcmp(result, "Fail");
     }
     return status;
 }

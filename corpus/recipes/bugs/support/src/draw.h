@@ -55,7 +55,8 @@ static inline VkGraphicsPipelineCreateInfo drawing_state(void)
     static const VkViewport viewport = {0, 0, SIDE, SIDE, 0, 1};
     static const VkRect2D scissor = {.extent = {SIDE, SIDE}};
     static const VkPipelineColorBlendAttachmentState red = {.colorWriteMask = VK_COLOR_COMPONENT_R_BIT};
-    static const VkPipelineRenderingCreateInfo target = {
+    static VkPipelineRenderingCreateInfo target; // not const: the validation layer writes to it for a library
+    target = (VkPipelineRenderingCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = 1,
         .pColorAttachmentFormats = &format};
     static const VkPipelineVertexInputStateCreateInfo input = {

@@ -2,13 +2,13 @@
 // Nothing here records a barrier, flushes or waits unless its name says so: a program may be meant to forget that.
 #pragma once
 
+#include <setjmp.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <vulkan/vulkan.h>
 
-#define SKIP 77
 #define COUNT(array) (uint32_t)(sizeof(array) / sizeof *(array))
 // A pointer to a filled structure: INFO(VkFenceCreateInfo, FENCE_CREATE_INFO, .flags = 0)
 #define INFO(type, name, ...) (&(type){.sType = VK_STRUCTURE_TYPE_##name, __VA_ARGS__})
@@ -38,12 +38,16 @@ typedef struct {
     VkPipeline pipeline;
 } Kernel;
 
+static jmp_buf skip_test; // set in cases.h
+
 static inline void must(VkResult result, const char *call)
 {
     if (result >= VK_SUCCESS)
         return;
     printf("error %d from %.*s\n", result, (int)strcspn(call, "("), call);
-    exit(result == VK_ERROR_FEATURE_NOT_PRESENT || result == VK_ERROR_EXTENSION_NOT_PRESENT ? SKIP : 1);
+    if (result == VK_ERROR_FEATURE_NOT_PRESENT || result == VK_ERROR_EXTENSION_NOT_PRESENT)
+        longjmp(skip_test, 1);
+    exit(1);
 }
 
 // `features` is the device's pNext chain, and `extensions` ends with a null; both may be null.

@@ -23,11 +23,17 @@ static bool materials(bool bug)
     return WORDS_ARE(y.mapped, 64, 1000 * (i % 4) + i);
 }
 
+// A dispatch sums up the image, since the witness does not take a draw for proof.
 static bool slope(bool bug)
 {
     Gpu gpu = open_gpu(DRAWING, NULL);
     Buffer pixels = draw(&gpu, make_drawing(&gpu, "cover", bug ? "slope.bug" : "slope.twin"));
-    return WORDS_ARE(pixels.mapped, SIDE * SIDE, i % SIDE < 7 ? 3 : 0);
+    Buffer rows = make_words(&gpu, SIDE, 0, 0);
+    Kernel kernel = make_kernel(&gpu, "row-sums", 2);
+    VkCommandBuffer commands = begin(&gpu);
+    dispatch(commands, kernel, SET(&gpu, kernel, whole(pixels), whole(rows)), 1);
+    finish(&gpu, commands);
+    return WORDS_ARE(rows.mapped, SIDE, 7 * 3);
 }
 
 MAIN({"materials", materials}, {"slope", slope})
