@@ -57,7 +57,7 @@ def test_a_file_is_found_however_it_is_spelt_and_never_guessed(sources, spelt, l
 
 
 def test_an_included_file_is_sought_beside_its_shader(sources):
-    assert sources.locate("same.glsl", OfModule(name="gl/b.comp")) == "gl/same.glsl"
+    assert sources.locate("same.glsl", OfModule(sha256="1", name="gl/b.comp")) == "gl/same.glsl"
 
 
 def test_findings_that_differ_only_in_numbers_are_one_and_a_tentative_one_needs_a_failure(sources):

@@ -72,5 +72,6 @@ vulkan.vkCreateComputePipelines = watched
 
 def test_matrices_in_a_module_older_than_1_6_get_full_subgroups(tree):
     case = "cases: [{name: a, module: a, groups: 1, buffers: {y: {shape: 64, expect: 3}}}]"
-    tree.add("demo/a", RECIPE, files={"src/a.comp": MATRIX.format(8), "tests/a.yaml": case, "tests/a.py": WATCH})
+    recipe = RECIPE.replace("runner: kernels", "runner: kernels, checks: []")  # they cannot follow such matrices
+    tree.add("demo/a", recipe, files={"src/a.comp": MATRIX.format(8), "tests/a.yaml": case, "tests/a.py": WATCH})
     assert tree.build("demo/a", "--driver=lavapipe-next", "--validate").statuses() == {"a": "Pass"}
