@@ -1,5 +1,5 @@
 /* Which memory lies behind each buffer, and behind each device address. */
-#include "checker.h"
+#include "memory.h"
 
 static Buffer *buffer_of(Device *device, VkBuffer handle) { return table_get(VK_OBJECT_TYPE_BUFFER, device, ID(handle)); }
 
@@ -29,6 +29,8 @@ static VkResult CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info, co
     VkResult result = device->next.CreateBuffer(handle, info, memory, out);
     if (result == VK_SUCCESS)
         free(table_set(VK_OBJECT_TYPE_BUFFER, device, ID(*out), duplicate(&(Buffer){.span.size = info->size}, sizeof(Buffer))));
+    if (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT)
+        device->own->sparse = true;
     return result;
 }
 HOOK(CreateBuffer)
@@ -45,6 +47,8 @@ static void DestroyBuffer(VkDevice handle, VkBuffer destroyed, const VkAllocatio
                 *each = own->addressed.items[--own->addressed.length];
         pthread_mutex_unlock(&own->lock);
     }
+    if (buffer)
+        guard_forget(device, buffer->span);
     free(buffer);
     device->next.DestroyBuffer(handle, destroyed, memory);
 }

@@ -12,6 +12,7 @@
 
 typedef struct Trace Trace;
 typedef struct Queue Queue;
+typedef struct Order Order;
 typedef struct Races Races;
 
 /* A part of a memory object. Its size is 0 where nothing is bound, or the layer does not know what. */
@@ -29,8 +30,11 @@ struct Own {
     pthread_mutex_t lock; /* held while submissions are judged, and for the lists here */
     bool races, uninitialized, bounds, sync, robust;
     bool contained; /* the driver must be asked to keep accesses inside their buffers */
+    bool incoherent; /* the program sees one more type of memory than the driver has */
+    bool sparse;     /* it has made a sparse buffer or image */
     Trace *trace; /* NULL on a device that cannot be checked; every hook then passes its call on */
     Queue *queue;
+    Order *order;
     Races *races_state;
     LIST(Buffer *) addressed;
     LIST(Program *) submitted; /* those of the present submission */
@@ -40,6 +44,7 @@ struct Own {
 
 /* device.c */
 bool is_on(const char *check);
+bool can_check(VkPhysicalDevice physical);
 void say_unchecked(const Shader *shader, const char *checks, const char *reason); /* `checks` NULL: all that are on */
 
 /* robust.c */
@@ -110,6 +115,7 @@ typedef struct {
     BoundSet sets[MOST_SETS];
     bool descriptor_buffers;
     uint16_t tag;
+    bool has_arguments; /* the step before it reads them from a buffer */
 } Dispatch;
 
 typedef struct {
@@ -134,6 +140,17 @@ void dispatch_play(Device *device, const void *dispatch);
 
 /* order.c */
 void order_dispatch(Device *device, const Dispatch *dispatch, const Program *program, const Touch *touches, size_t count);
+
+/* scopes.c */
+Order *order_new(void);
+void order_free(Order *order);
+
+/* transfers.c */
+bool add_dispatch_arguments(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset);
+
+/* memory.c and memory_types.c */
+void memory_free_all(Device *device);
+bool offers_incoherent(VkPhysicalDevice physical);
 
 /* races.c */
 void races_access(Device *device, Program *program, const Record *record, uint64_t memory, uint64_t offset);

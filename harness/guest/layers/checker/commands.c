@@ -121,13 +121,13 @@ static void CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const VkSh
 }
 HOOK(CmdBindShadersEXT)
 
-static void add_dispatch(VkCommandBuffer handle, const char *command)
+static void add_dispatch(VkCommandBuffer handle, const char *command, bool has_arguments)
 {
     Commands *commands = commands_of(handle);
     if (!commands->bound)
         return;
     uint16_t tag = trace_tag(device_of(handle), handle);
-    Dispatch dispatch = {command, commands->bound, {{0}}, commands->descriptor_buffers, tag};
+    Dispatch dispatch = {command, commands->bound, {{0}}, commands->descriptor_buffers, tag, has_arguments};
     add_tags(commands, tag, tag);
     memcpy(dispatch.sets, commands->sets, sizeof dispatch.sets);
     commands_add(handle, dispatch_play, &dispatch, sizeof dispatch);
@@ -136,7 +136,7 @@ static void add_dispatch(VkCommandBuffer handle, const char *command)
 static void CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
 {
     if (x && y && z)
-        add_dispatch(handle, "vkCmdDispatch");
+        add_dispatch(handle, "vkCmdDispatch", false);
     device_of(handle)->next.CmdDispatch(handle, x, y, z);
 }
 HOOK(CmdDispatch)
@@ -144,7 +144,7 @@ HOOK(CmdDispatch)
 static void CmdDispatchBase(VkCommandBuffer handle, uint32_t x0, uint32_t y0, uint32_t z0, uint32_t x, uint32_t y, uint32_t z)
 {
     if (x && y && z)
-        add_dispatch(handle, "vkCmdDispatchBase");
+        add_dispatch(handle, "vkCmdDispatchBase", false);
     EITHER(device_of(handle), CmdDispatchBase, KHR)(handle, x0, y0, z0, x, y, z);
 }
 HOOK(CmdDispatchBase)
@@ -152,7 +152,21 @@ HOOK_AS(CmdDispatchBaseKHR, CmdDispatchBase)
 
 static void CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
 {
-    add_dispatch(handle, "vkCmdDispatchIndirect");
+    add_dispatch(handle, "vkCmdDispatchIndirect", add_dispatch_arguments(handle, buffer, offset));
     device_of(handle)->next.CmdDispatchIndirect(handle, buffer, offset);
 }
 HOOK(CmdDispatchIndirect)
+
+static void play_generated(Device *device, const void *nothing)
+{
+    (void)device, (void)nothing;
+    say_unchecked(NULL, NULL, "commands that the device generates are not followed");
+}
+
+static void CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 prepared,
+                                           const VkGeneratedCommandsInfoEXT *info)
+{
+    commands_add(handle, play_generated, NULL, 0);
+    device_of(handle)->next.CmdExecuteGeneratedCommandsEXT(handle, prepared, info);
+}
+HOOK(CmdExecuteGeneratedCommandsEXT)

@@ -34,7 +34,7 @@ static bool is_robust(const VkDeviceCreateInfo *info)
     return features && features->robustBufferAccess;
 }
 
-static bool can_check(VkPhysicalDevice physical)
+bool can_check(VkPhysicalDevice physical)
 {
     VkPhysicalDeviceProperties properties;
     instance_of(physical)->next.GetPhysicalDeviceProperties(physical, &properties);
@@ -74,8 +74,10 @@ static VkResult CreateDevice(VkPhysicalDevice physical, const VkDeviceCreateInfo
     Device *device = device_of(*out);
     struct Own *own = device->own = allocate(NULL, sizeof *own);
     pthread_mutex_init(&own->lock, NULL);
+    own->incoherent = offers_incoherent(physical);
     if (checkable && (own->trace = trace_new(device))) {
         own->queue = queue_new();
+        own->order = order_new();
         own->races = is_on("races");
         own->uninitialized = is_on("uninitialized");
         own->bounds = is_on("bounds");
@@ -97,6 +99,8 @@ static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *memory)
     if (own->trace) {
         queue_free(device);
         trace_free(device, own->trace);
+        memory_free_all(device);
+        order_free(own->order);
     }
     races_free(own->races_state);
     free(own->addressed.items);

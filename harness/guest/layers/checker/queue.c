@@ -1,6 +1,6 @@
 /* Submissions. Each batch goes to the driver by itself, and is played while it runs. One that waits for something which
  * the program has yet to signal stays pending, with all behind it, until a later call finds that it can run. */
-#include "queue.h"
+#include "memory.h"
 
 typedef struct Batch {
     struct Batch *next;
@@ -56,11 +56,17 @@ static void play(Device *device, const Batch *batch)
 {
     trace_follow(device, batch->done);
     device->own->turn++;
+    if (device->own->sync) {
+        hazards_reset();
+        guard_refill();
+    }
     EACH(wait, batch->waits)
         semaphore_wait(device, wait);
     EACH(commands, batch->commands)
         commands_play(device, *commands);
     trace_end(device, !batch->next);
+    if (device->own->sync && !batch->next)
+        flush_after_batch(device);
     EACH(signal, batch->signals)
         semaphore_signal(device, signal);
     fence_signal(device, batch->fence);
@@ -91,6 +97,7 @@ void queue_leave(Device *device)
 {
     queue_settle(device);
     pthread_mutex_unlock(&device->own->lock);
+    faults_keep();
 }
 
 void queue_free(Device *device)
@@ -122,6 +129,8 @@ static VkResult submit_part(Device *device, VkQueue handle, Pass *pass, const vo
     Queue *queue = device->own->queue;
     Batch *batch = allocate(NULL, sizeof *batch);
     batch->fence = fence;
+    if (device->own->sync && !queue->first)
+        flush_before_batch(device);
     VkResult result = take_fence(device, &batch->done);
     if (result == VK_SUCCESS)
         result = pass(device, handle, info, part, fence ?: batch->done, batch);
@@ -250,10 +259,26 @@ static VkResult QueueSubmit2(VkQueue queue, uint32_t count, const VkSubmitInfo2 
 HOOK(QueueSubmit2)
 HOOK_AS(QueueSubmit2KHR, QueueSubmit2)
 
+/* Memory that was allocated before the first sparse resource is the layer's, which lavapipe cannot bind that way. */
+static void check_binds(Device *device, const VkBindSparseInfo *info)
+{
+    bool ours = false;
+#define FIND_OURS(count, list) \
+    for (uint32_t i = 0; i < info->count; i++) \
+        for (uint32_t j = 0; j < info->list[i].bindCount; j++) \
+            ours |= memory_of(device, info->list[i].pBinds[j].memory) != NULL
+    FIND_OURS(bufferBindCount, pBufferBinds);
+    FIND_OURS(imageOpaqueBindCount, pImageOpaqueBinds);
+    FIND_OURS(imageBindCount, pImageBinds);
+    if (ours)
+        say_unchecked(NULL, "uninitialized,sync", "it binds memory to a sparse resource that it made after that memory");
+}
+
 static VkResult pass_binding(Device *device, VkQueue queue, const void *whole, Part part, VkFence fence, Batch *batch)
 {
     (void)part;
     const VkBindSparseInfo *info = whole;
+    check_binds(device, info);
     add_semaphores(batch, &(VkSubmitInfo){.pNext = info->pNext,
                                           .waitSemaphoreCount = info->waitSemaphoreCount,
                                           .pWaitSemaphores = info->pWaitSemaphores,

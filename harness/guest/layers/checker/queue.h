@@ -4,7 +4,7 @@
 #include "checker.h"
 
 /* The stages whose accesses are followed, then all the others as one, then the top of the pipe. */
-enum { INDIRECT, COMPUTE, COPY, CLEAR, FOLLOWED, OTHER_STAGES = FOLLOWED, TOP, STAGES };
+enum { INDIRECT, COMPUTE, TRANSFER, FOLLOWED, OTHER_STAGES = FOLLOWED, TOP, STAGES };
 
 /* What the first half of a dependency waits for. Time counts the commands that were played; a limit in time takes in
  * the commands before it. */

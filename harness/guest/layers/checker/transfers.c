@@ -1,0 +1,207 @@
+/* The commands whose bytes are known when they are recorded: copies, fills, updates, and indirect arguments. */
+#include "marks.h"
+
+/* The header is written for C++, in which an inline function needs no other definition. */
+#define inline static inline
+#include <vulkan/utility/vk_format_utils.h>
+#undef inline
+
+typedef struct {
+    VkFormat format;
+    uint32_t layers;
+} Image;
+
+/* Gathers what one command touches in one buffer. */
+typedef struct {
+    Span buffer;
+    LIST(Range) ranges;
+} Bytes;
+
+static Bytes bytes_in(VkCommandBuffer handle, VkBuffer buffer)
+{
+    Device *device = device_of(handle);
+    return (Bytes){.buffer = device->own->sync ? buffer_span(device, buffer, 0, VK_WHOLE_SIZE) : (Span){0}};
+}
+
+static void add_bytes(Bytes *bytes, uint64_t offset, uint64_t size)
+{
+    if (!size || offset >= bytes->buffer.size)
+        return;
+    uint64_t start = bytes->buffer.start + offset, end = start + MIN(size, bytes->buffer.size - offset);
+    if (bytes->ranges.length && bytes->ranges.items[bytes->ranges.length - 1].end == start)
+        bytes->ranges.items[bytes->ranges.length - 1].end = end;
+    else
+        PUSH(bytes->ranges, (Range){start, end});
+}
+
+static void play_access(Device *device, const void *access) { order_access(device, access); }
+
+static bool add_access(VkCommandBuffer handle, const char *command, Kind kind, const Bytes *bytes)
+{
+    if (!bytes->ranges.length)
+        return false;
+    Commands *commands = commands_of(handle);
+    Access access = {.kind = kind, .command = command, .memory = bytes->buffer.memory,
+                     .range_count = bytes->ranges.length, .ranges = bytes->ranges.items};
+    PUSH(commands->owned, bytes->ranges.items);
+    commands_add(handle, play_access, &access, sizeof access);
+    return true;
+}
+
+static bool add_rows(VkCommandBuffer handle, const char *command, Kind kind, VkBuffer buffer, uint64_t offset,
+                     uint64_t size, uint32_t count, uint64_t stride)
+{
+    Bytes bytes = bytes_in(handle, buffer);
+    for (uint32_t i = 0; i < count && bytes.buffer.size; i++)
+        add_bytes(&bytes, offset + i * stride, size);
+    return add_access(handle, command, kind, &bytes);
+}
+
+bool add_dispatch_arguments(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
+{
+    return add_rows(handle, "vkCmdDispatchIndirect (for its arguments)", INDIRECT_READ, buffer, offset,
+                    sizeof(VkDispatchIndirectCommand), 1, 0);
+}
+
+#define DRAW_INDIRECT(call, type) \
+    static void call(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, uint32_t count, uint32_t stride) \
+    { \
+        add_rows(handle, "vk" #call " (for its arguments)", INDIRECT_READ, buffer, offset, sizeof(type), count, stride); \
+        device_of(handle)->next.call(handle, buffer, offset, count, stride); \
+    } \
+    HOOK(call)
+DRAW_INDIRECT(CmdDrawIndirect, VkDrawIndirectCommand)
+DRAW_INDIRECT(CmdDrawIndexedIndirect, VkDrawIndexedIndirectCommand)
+
+static void CmdFillBuffer(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size, uint32_t word)
+{
+    uint64_t words = buffer_span(device_of(handle), buffer, offset, size).size / 4;
+    add_rows(handle, "vkCmdFillBuffer", TRANSFER_WRITE, buffer, offset, 4 * words, 1, 0);
+    device_of(handle)->next.CmdFillBuffer(handle, buffer, offset, size, word);
+}
+HOOK(CmdFillBuffer)
+
+static void CmdUpdateBuffer(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size,
+                            const void *data)
+{
+    add_rows(handle, "vkCmdUpdateBuffer", TRANSFER_WRITE, buffer, offset, size, 1, 0);
+    device_of(handle)->next.CmdUpdateBuffer(handle, buffer, offset, size, data);
+}
+HOOK(CmdUpdateBuffer)
+
+/* This and the next serve both versions of a region, whose members have the same names. */
+#define ADD_COPY(command, source, target, count, regions) \
+    do { \
+        Bytes from = bytes_in(handle, source), to = bytes_in(handle, target); \
+        for (uint32_t i = 0; i < (count); i++) { \
+            add_bytes(&from, (regions)[i].srcOffset, (regions)[i].size); \
+            add_bytes(&to, (regions)[i].dstOffset, (regions)[i].size); \
+        } \
+        add_access(handle, command, TRANSFER_READ, &from); \
+        add_access(handle, command, TRANSFER_WRITE, &to); \
+    } while (0)
+
+#define ADD_IMAGE_COPY(command, kind, linear, image, count, regions) \
+    do { \
+        Bytes bytes = bytes_in(handle, linear); \
+        const Image *known = table_get(VK_OBJECT_TYPE_IMAGE, device_of(handle), ID(image)); \
+        for (__auto_type each = (regions); known && bytes.buffer.size && each < (regions) + (count); each++) \
+            add_texels(&bytes, known, \
+                       (VkBufferImageCopy){each->bufferOffset, each->bufferRowLength, each->bufferImageHeight, \
+                                           each->imageSubresource, each->imageOffset, each->imageExtent}); \
+        add_access(handle, command, kind, &bytes); \
+    } while (0)
+
+static void CmdCopyBuffer(VkCommandBuffer handle, VkBuffer source, VkBuffer target, uint32_t count,
+                          const VkBufferCopy *regions)
+{
+    ADD_COPY("vkCmdCopyBuffer", source, target, count, regions);
+    device_of(handle)->next.CmdCopyBuffer(handle, source, target, count, regions);
+}
+HOOK(CmdCopyBuffer)
+
+static void CmdCopyBuffer2(VkCommandBuffer handle, const VkCopyBufferInfo2 *info)
+{
+    ADD_COPY("vkCmdCopyBuffer2", info->srcBuffer, info->dstBuffer, info->regionCount, info->pRegions);
+    EITHER(device_of(handle), CmdCopyBuffer2, KHR)(handle, info);
+}
+HOOK(CmdCopyBuffer2)
+HOOK_AS(CmdCopyBuffer2KHR, CmdCopyBuffer2)
+
+static VkResult CreateImage(VkDevice handle, const VkImageCreateInfo *info, const VkAllocationCallbacks *memory,
+                            VkImage *out)
+{
+    Device *device = device_of(handle);
+    VkResult result = device->next.CreateImage(handle, info, memory, out);
+    Image image = {info->format, info->arrayLayers};
+    if (result == VK_SUCCESS)
+        free(table_set(VK_OBJECT_TYPE_IMAGE, device, ID(*out), duplicate(&image, sizeof image)));
+    if (info->flags & VK_IMAGE_CREATE_SPARSE_BINDING_BIT)
+        device->own->sparse = true;
+    return result;
+}
+HOOK(CreateImage)
+
+static void DestroyImage(VkDevice handle, VkImage image, const VkAllocationCallbacks *memory)
+{
+    Device *device = device_of(handle);
+    free(table_set(VK_OBJECT_TYPE_IMAGE, device, ID(image), NULL));
+    device->next.DestroyImage(handle, image, memory);
+}
+HOOK(DestroyImage)
+
+static uint64_t blocks(uint64_t texels, uint32_t each) { return (texels + each - 1) / each; }
+
+static void add_texels(Bytes *bytes, const Image *image, VkBufferImageCopy region)
+{
+    const VkImageSubresourceLayers *part = &region.imageSubresource;
+    VkFormat format = image->format;
+    if (vkuFormatIsMultiplane(format))
+        format = vkuFindMultiplaneCompatibleFormat(format, part->aspectMask);
+    uint64_t size = part->aspectMask & VK_IMAGE_ASPECT_STENCIL_BIT ? 1
+                    : part->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT ? (vkuFormatDepthSize(format) == 16 ? 2 : 4)
+                                                                   : vkuFormatElementSize(format);
+    if (!size)
+        return;
+    VkExtent3D block = vkuFormatTexelBlockExtent(format), extent = region.imageExtent;
+    uint64_t row = size * blocks(region.bufferRowLength ?: extent.width, block.width);
+    uint64_t slice = row * blocks(region.bufferImageHeight ?: extent.height, block.height);
+    uint32_t layers = MIN(part->layerCount, image->layers - part->baseArrayLayer);
+    for (uint64_t z = 0; z < layers * blocks(extent.depth, block.depth); z++)
+        for (uint64_t y = 0; y < blocks(extent.height, block.height); y++)
+            add_bytes(bytes, region.bufferOffset + z * slice + y * row, size * blocks(extent.width, block.width));
+}
+
+static void CmdCopyBufferToImage(VkCommandBuffer handle, VkBuffer buffer, VkImage image, VkImageLayout layout,
+                                 uint32_t count, const VkBufferImageCopy *regions)
+{
+    ADD_IMAGE_COPY("vkCmdCopyBufferToImage", TRANSFER_READ, buffer, image, count, regions);
+    device_of(handle)->next.CmdCopyBufferToImage(handle, buffer, image, layout, count, regions);
+}
+HOOK(CmdCopyBufferToImage)
+
+static void CmdCopyImageToBuffer(VkCommandBuffer handle, VkImage image, VkImageLayout layout, VkBuffer buffer,
+                                 uint32_t count, const VkBufferImageCopy *regions)
+{
+    ADD_IMAGE_COPY("vkCmdCopyImageToBuffer", TRANSFER_WRITE, buffer, image, count, regions);
+    device_of(handle)->next.CmdCopyImageToBuffer(handle, image, layout, buffer, count, regions);
+}
+HOOK(CmdCopyImageToBuffer)
+
+static void CmdCopyBufferToImage2(VkCommandBuffer handle, const VkCopyBufferToImageInfo2 *info)
+{
+    ADD_IMAGE_COPY("vkCmdCopyBufferToImage2", TRANSFER_READ, info->srcBuffer, info->dstImage, info->regionCount,
+                   info->pRegions);
+    EITHER(device_of(handle), CmdCopyBufferToImage2, KHR)(handle, info);
+}
+HOOK(CmdCopyBufferToImage2)
+HOOK_AS(CmdCopyBufferToImage2KHR, CmdCopyBufferToImage2)
+
+static void CmdCopyImageToBuffer2(VkCommandBuffer handle, const VkCopyImageToBufferInfo2 *info)
+{
+    ADD_IMAGE_COPY("vkCmdCopyImageToBuffer2", TRANSFER_WRITE, info->dstBuffer, info->srcImage, info->regionCount,
+                   info->pRegions);
+    EITHER(device_of(handle), CmdCopyImageToBuffer2, KHR)(handle, info);
+}
+HOOK(CmdCopyImageToBuffer2)
+HOOK_AS(CmdCopyImageToBuffer2KHR, CmdCopyImageToBuffer2)
