@@ -1,4 +1,4 @@
-"""Records each use of a buffer or of shared memory, and each barrier. The checker layer judges them.
+"""Records each use of a buffer or of shared memory. The checker layer judges them.
 
 In the record of an access, the low half of y is the index of the descriptor, or the high half of an address. Above that
 is a bit for each component that nothing had written. The top bit says that x is an index, too large for an offset.
@@ -6,17 +6,30 @@ is a bit for each component that nothing had written. The top bit says that x is
 
 from ..module.binary import Instruction
 from ..module.glsl import Glsl
-from ..module.tables.grammar import BuiltIn, Capability, Decoration, Op, Scope, StorageClass
+from ..module.tables.grammar import Decoration, Op, StorageClass
 from .offsets import Computed, Offsets, Piece
 from .pointers import ATOMICS, BUFFERS, Access, Pointer
 from .poison import poisoned
-from .sites import Kind, Memory, Site, Space
+from .sites import Kind, Memory, Space
 from .work import Part, Work
 
 _OF_BUFFERS = ("races", "uninitialized", "bounds", "sync")
 _WILD = 1 << 31
-_RELEASING = 0x4 | 0x8 | 0x10  # the memory semantics Release, AcquireRelease and SequentiallyConsistent
-_BUFFERS = 0x40  # and UniformMemory
+
+
+def _first_guesses(work: Work) -> set[int]:
+    """The plain loads that start a loop of compare-and-swap. It makes up for a stale value, so they do not race."""
+    found = set()
+    for function in work.functions.values():
+        loads: dict[int, int] = {}
+        for each in function.instructions:
+            if each.op == Op.Load:
+                loads[work.pointers[each.operands[0]].root.result] = each.result
+            elif each.op == Op.AtomicCompareExchange:
+                found.add(loads.get(work.pointers[each.operands[0]].root.result, -1))
+            elif each.op == Op.ControlBarrier:
+                loads.clear()
+    return found
 
 
 class Accesses(Part):
@@ -24,12 +37,10 @@ class Accesses(Part):
         super().__init__(work)
         self._offsets = Offsets(work)
         self._races = "races" in work.checks
-        self._keeps_state = False  # whether the layer follows each invocation, and so must hear of its end
+        self._guesses = _first_guesses(work)
 
     def before(self, instruction: Instruction) -> Instruction:
         """A write is recorded first, since one at a wild address may end the process."""
-        if instruction.op in ATOMICS and (self.shapes.literal(instruction.operands[2]) or 0) & _RELEASING:
-            self._order(Kind.FENCE)
         if instruction.op != Op.Load:
             for access in self.work.pointers.accesses(instruction):
                 self._access(instruction, access)
@@ -38,32 +49,6 @@ class Accesses(Part):
     def after(self, instruction: Instruction) -> None:
         if instruction.op == Op.Load:
             self._access(instruction, Access(instruction.operands[0], True, False))
-        elif instruction.op in (Op.ControlBarrier, Op.MemoryBarrier):
-            if self.shapes.literal(instruction.operands[0]) == Scope.Subgroup:
-                self._order(Kind.SUBGROUP_BARRIER)
-            elif instruction.op == Op.MemoryBarrier:
-                self._order(Kind.FENCE)
-            else:
-                self._order(Kind.BARRIER, releases=bool((self.shapes.literal(instruction.operands[2]) or 0) & _BUFFERS))
-
-    def finish(self) -> None:
-        if self._keeps_state:
-            editor, site = self.editor, self.work.sites.add(Site(kind=Kind.END))
-            self.work.runtime.at_end(lambda: (editor.number(site), self._group_size(), editor.number(0)))
-
-    def _group_size(self) -> int:
-        editor, (x, y, z) = self.editor, self.work.local_size()
-        return editor.compute(Op.IMul, editor.uint, editor.compute(Op.IMul, editor.uint, x, y), z)
-
-    def _order(self, kind: Kind, *, releases: bool = True) -> None:
-        if not (self._races and self.work.compute):
-            return
-        x = self.editor.number(0)
-        if kind == Kind.SUBGROUP_BARRIER:
-            self.editor.require(Capability.GroupNonUniform, version=(1, 3))
-            x = self.editor.builtin(BuiltIn.SubgroupId)
-        self._keeps_state = True
-        self.work.runtime.record(self.work.site(kind), x, self.editor.number(releases))
 
     def _access(self, instruction: Instruction, access: Access) -> None:
         work, pointer = self.work, self.work.pointers[access.pointer]
@@ -87,9 +72,8 @@ class Accesses(Part):
 
     def _record(self, instruction: Instruction, access: Access, pointer: Pointer) -> None:
         work, editor, offsets, uint = self.work, self.editor, self._offsets, self.editor.uint
-        atomic = instruction.op in ATOMICS
+        atomic = instruction.op in ATOMICS or instruction.result in self._guesses
         kind = ((Kind.READ, Kind.WRITE), (Kind.ATOMIC_READ, Kind.ATOMIC))[atomic][access.writes]
-        self._keeps_state |= self._races and (atomic or pointer.storage == StorageClass.Workgroup)
         wild, index, base, stride = None, 0, 0, 0
         if pointer.storage == StorageClass.PhysicalStorageBuffer:
             address = editor.compute(Op.Bitcast, editor.vector(uint, 2), pointer.id)

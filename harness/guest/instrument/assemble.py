@@ -8,6 +8,7 @@ from ..module.binary import HEADER_WORDS, Module, read_module
 from ..module.errors import BadModule
 from ..protocol.checks import LINES, Marks, NotChecked
 from .accesses import Accesses
+from .barriers import Barriers
 from .bounds import ROBUST, Bounds
 from .lines import Lines
 from .sites import MOST_SITES, Site, pack
@@ -66,6 +67,7 @@ def _parts(work: Work, request: Request, lines: Lines) -> list[Part]:
         return [VARIATIONS[check].vary(work, setting)]
     parts: list[Part] = [variation.survey(work) for name, variation in VARIATIONS.items() if name in work.checks]
     for part, checks in (
+        (Barriers, ("races",) if work.compute else ()),
         (Accesses, ("races", "uninitialized", "bounds", "sync")),
         (Taint, ("uninitialized", "undefined", "precision")),
         (Undefined, ("undefined",)),

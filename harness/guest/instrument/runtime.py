@@ -9,7 +9,7 @@ from collections.abc import Callable, Hashable
 from ..module.editor import Editor
 from ..module.tables.grammar import BuiltIn, Capability, Decoration, Op, Scope, StorageClass
 
-RECORDS = 1 << 26
+RECORDS = 1 << 22
 _FIRST_RECORD = 1 << 16  # in bytes
 _LOCAL_BITS = 10
 _TAG_OF_DRAWS = 0xFFFF0000

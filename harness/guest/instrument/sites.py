@@ -22,7 +22,7 @@ class Kind(IntEnum):
     WRITE = 2
     ATOMIC_READ = 3
     ATOMIC = 4
-    BARRIER = 5  # here and for a fence, y says whether later atomics of the invocation release what it did
+    BARRIER = 5  # x stands for the calls that led here, and y says whether it is a fence too
     SUBGROUP_BARRIER = 6  # x is the subgroup
     FENCE = 7
     END = 8  # x is the size of the workgroup

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ...module.binary import Instruction
 from ...module.flow import Block, Function
+from ...module.glsl import Glsl
 from ...module.tables.grammar import Op, StorageClass
 from ..pointers import ATOMICS, LOCALS, Pointer
 from ..poison import TEXEL_READS, poisoned, poisoned_texel
@@ -25,6 +26,7 @@ _REPLACING = (Op.AtomicLoad, Op.AtomicStore, Op.AtomicExchange, Op.AtomicCompare
 _TAKING_COORDINATES = frozenset(
     op for op in Op if op.name.startswith(("ImageSample", "ImageFetch", "ImageRead", "ImageWrite", "ImageGather"))
 )
+_TEMPORARY = "param"  # glslang passes an `out` argument through a variable of this name
 
 
 class Taint(Part):
@@ -34,6 +36,7 @@ class Taint(Part):
         self._survey = Survey(work, self._values, self._origins)
         self._shadows = Shadows(work, self._values, self._survey)
         self._rules = Rules(work, self._values, self._of)
+        self._copied_to = {each.operands[1]: each.operands[0] for each in work.instructions if each.op == Op.Store}
         self._taints: dict[int, Tree] = {}
         self._passing: dict[int, list[int]] = {}  # the private variables for a parameter, or for a function's result
         self._incoming: dict[tuple[int, int], list[int]] = {}  # by an OpPhi and a block that leads to it
@@ -155,6 +158,8 @@ class Taint(Part):
 
     def _load(self, pointer: Pointer, value: int | None) -> Tree:
         name = self.work.pointers.name(pointer)
+        if name == _TEMPORARY and value in self._copied_to:
+            name = self.work.pointers.name(self.work.pointers[self._copied_to[value]])
         if self._survey.has_shadow(pointer):
             return self._shadows.load(pointer, functools.partial(self._unwritten, name, Kind.ORIGIN))
         if value and pointer.storage in DEVICE_MEMORY and "uninitialized" in self.work.checks:
@@ -191,12 +196,19 @@ class Taint(Part):
         """An overflow does no harm if the value has become finite again, as in 1 / (1 + exp(x))."""
         if "precision" not in self.work.checks or not whole(tree):
             return tree
+        if value and self._is_packed(value):
+            return tree
         type = self.editor.definitions[value].type if value else 0
         if not (value and self.shapes.lanes(type) and self.shapes.float_bits(type)):
             return self._without_overflows(whole(tree))
         infinite = self._values.components(self._origins.is_infinite(value))
         scalars = zip(infinite, self._values.spread(tree, type), strict=True)
         return tuple(self._values.choose(each, leaf, self._without_overflows(leaf)) for each, leaf in scalars)
+
+    def _is_packed(self, value: int) -> bool:
+        made = self.editor.definitions[value]
+        parts = made.operands if made.op == Op.CompositeConstruct else ()
+        return self.shapes.glsl(made) == Glsl.PackHalf2x16 or any(map(self._is_packed, parts))
 
     def _without_overflows(self, leaf: Leaf) -> Leaf:
         if not leaf or "precision" not in self.work.checks:

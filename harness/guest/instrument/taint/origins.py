@@ -25,6 +25,7 @@ _DOMAINS = {
     Glsl.Log: (Op.FOrdLessThanEqual, "the logarithm of a number that is not above 0"),
     Glsl.Log2: (Op.FOrdLessThanEqual, "the logarithm of a number that is not above 0"),
 }
+_HALF_ROUNDS_TO_INFINITY = 65520
 _FORMATS = {16: "e", 32: "f", 64: "d"}
 
 
@@ -89,6 +90,11 @@ class Origins:
 
     def _overflow(self, instruction: Instruction) -> Origin | None:
         function = self._shapes.glsl(instruction)
+        if function == Glsl.PackHalf2x16:
+            pair = instruction.operands[2]
+            return Origin(
+                "precision", OVERFLOW, "a half from a number too large for fp16", pair, lambda: self._too_large(pair)
+            )
         if self._shapes.float_bits(instruction.type) != 16:
             return None
         if instruction.op not in _GROWING and function not in _GROWING_FUNCTIONS:
@@ -111,6 +117,11 @@ class Origins:
             return result
 
         return Origin("precision", OVERFLOW, "an operation that overflows fp16", operands[0], condition)
+
+    def _too_large(self, pair: int) -> int:
+        large = self._compare(Op.FOrdGreaterThanEqual, self._magnitude(pair), _HALF_ROUNDS_TO_INFINITY)
+        each = self._join(Op.LogicalAnd, large, self._join(Op.LogicalNot, self.is_infinite(pair)))
+        return self._editor.compute(Op.Any, self._editor.boolean, each)
 
     def is_infinite(self, value: int) -> int:
         """Or not a number."""

@@ -97,9 +97,14 @@ class Rules:
                 return CLEAN
             case Op.LogicalAnd | Op.LogicalOr | Op.BitwiseAnd | Op.IMul:
                 return self._unless_decided(instruction)
+            case Op.Transpose:
+                scalars, columns = self._spread(operands[0]), self._shapes.definitions[type].operands[1]
+                return tuple(tuple(scalars[at::columns]) for at in range(columns))
+            case Op.MatrixTimesScalar:
+                return self._gather([leaf | whole(of(operands[1])) for leaf in self._spread(operands[0])], type)
             case Op.MatrixTimesVector:
-                columns, vector = self._spread(operands[0]), whole(of(operands[1]))
-                return tuple(whole(vector, *columns[lane::lanes]) for lane in range(lanes))
+                scalars, vector = self._spread(operands[0]), whole(of(operands[1]))
+                return tuple(whole(vector, *scalars[lane::lanes]) for lane in range(lanes))
         if op in _SHUFFLES or op in _REDUCTIONS:
             return self._in_subgroup(instruction, given[0])
         function = self._shapes.glsl(instruction)

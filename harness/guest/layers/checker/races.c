@@ -8,15 +8,19 @@ typedef struct {
     uint32_t epoch;
     uint32_t subgroup, subgroup_time; /* of its latest subgroup barrier */
     uint32_t acquired;                /* it has seen all that came before this time */
-    bool fenced;                      /* its atomics release */
+    uint32_t fence_time;              /* its atomics release all that came before this time */
+    bool ended;
 } Invocation;
 
 typedef struct {
-    uint16_t site, first; /* and the first invocation that passed it */
+    uint16_t site, first; /* and the first invocation that reached it */
+    uint32_t path;        /* stands for the calls that led to it */
+    uint32_t time;        /* at which the last one reached it */
+    uint32_t acquired;    /* the most that any of them had */
 } Barrier;
 
 typedef struct {
-    uint32_t id, ended, acquired;
+    uint32_t id, ended;
     Cells shared;
     LIST(Barrier) barriers;
     Invocation invocations[1 << LOCAL_BITS];
@@ -25,6 +29,7 @@ typedef struct {
 struct Races {
     Cells buffers;
     LIST(Group *) groups; /* those that are running */
+    Program *program;
     uint32_t time;
     bool full;
 };
@@ -55,6 +60,16 @@ static void group_free(Races *races, Group *group)
     free(group);
 }
 
+static Barrier barrier_behind(const Group *group, const Invocation *invocation)
+{
+    return invocation->epoch ? group->barriers.items[invocation->epoch - 1] : (Barrier){0};
+}
+
+static uint32_t acquired_by(const Group *group, const Invocation *invocation)
+{
+    return MAX(invocation->acquired, barrier_behind(group, invocation).acquired);
+}
+
 static bool in_order(const Group *group, const Access *earlier, const Access *later)
 {
     if (earlier->invocation == later->invocation)
@@ -62,7 +77,7 @@ static bool in_order(const Group *group, const Access *earlier, const Access *la
     if (!group)
         return false;
     const Invocation *a = &group->invocations[LOCAL(earlier->invocation)], *b = &group->invocations[LOCAL(later->invocation)];
-    if (b->acquired > earlier->time)
+    if (acquired_by(group, b) > earlier->time)
         return true;
     if (GROUP(earlier->invocation) != group->id)
         return false;
@@ -105,18 +120,17 @@ static void keep_read(Cells *cells, Page *page, size_t cell, Access read)
 }
 
 /* The time of a cell's latest release is kept in a page of its own. */
-static void synchronise(Cells *cells, Group *group, const Record *record, const Site *site, uint64_t memory, uint64_t offset,
-                        uint32_t time)
+static void synchronise(Cells *cells, Group *group, const Record *record, const Site *site, uint64_t memory, uint64_t offset)
 {
     Invocation *invocation = &group->invocations[LOCAL(record->invocation)];
     Page *page = cells_page(cells, ~memory, offset / 4 / PAGE_CELLS);
-    bool releases = invocation->fenced && site->kind == ATOMIC;
+    bool releases = invocation->fence_time && site->kind == ATOMIC;
     if (!releases && !page->slots[LAST_ATOMIC])
         return;
     Access *release = &cells_slot(cells, page, LAST_ATOMIC)[offset / 4 % PAGE_CELLS];
     invocation->acquired = MAX(invocation->acquired, release->time);
     if (releases)
-        release->time = time;
+        release->time = MAX(MAX(invocation->fence_time, invocation->acquired), barrier_behind(group, invocation).time);
 }
 
 /* `memory` tells memory objects apart, or the shared variables of a workgroup. */
@@ -136,7 +150,7 @@ void races_access(Device *device, Program *program, const Record *record, uint64
     uint32_t epoch = group ? group->invocations[LOCAL(record->invocation)].epoch : 0, granule = program->granules[shared];
     Access access = {record->invocation, ++races->time, epoch, record->site, 0};
     if (atomic)
-        synchronise(cells, group, record, site, memory, offset, access.time);
+        synchronise(cells, group, record, site, memory, offset);
     for (uint64_t end = offset + site->size, count; offset < end; offset += count) {
         uint32_t within = offset & ((1 << granule) - 1);
         count = MIN(end - offset, (1u << granule) - within);
@@ -162,21 +176,29 @@ static void report_barrier(Device *device, Program *program, const Group *group,
            "%s waits at a barrier that invocation %u does not reach", WHO(group->id << LOCAL_BITS | barrier.first), absent);
 }
 
-static void pass_barrier(Device *device, Program *program, Group *group, const Record *record)
+static void reach_barrier(Device *device, Program *program, Group *group, const Record *record, uint32_t time)
 {
     Invocation *invocation = &group->invocations[LOCAL(record->invocation)];
-    Barrier own = {record->site, LOCAL(record->invocation)};
-    if (invocation->epoch == group->barriers.length) {
+    Barrier own = {record->site, LOCAL(record->invocation), record->x, time, acquired_by(group, invocation)};
+    if (invocation->epoch == group->barriers.length)
         PUSH(group->barriers, own);
-        for (size_t i = 0; i < COUNT(group->invocations); i++)
-            group->acquired = MAX(group->acquired, group->invocations[i].acquired);
+    Barrier *others = &group->barriers.items[invocation->epoch++];
+    others->time = time;
+    others->acquired = MAX(others->acquired, own.acquired);
+    if (others->site != own.site || others->path != own.path) {
+        bool skipped_own = own.site < others->site; /* the earlier in the code is that which one of them has skipped */
+        report_barrier(device, program, group, skipped_own ? own : *others, skipped_own ? others->first : own.first);
     }
-    Barrier others = group->barriers.items[invocation->epoch++];
-    if (others.site != own.site) { /* the earlier one in the code is that which one of them has skipped */
-        bool skipped_own = own.site < others.site;
-        report_barrier(device, program, group, skipped_own ? own : others, skipped_own ? others.first : own.first);
-    }
-    invocation->acquired = MAX(invocation->acquired, group->acquired);
+}
+
+static void group_end(Device *device, Program *program, Group *group)
+{
+    for (uint32_t i = 0; i < COUNT(group->invocations); i++)
+        if (group->invocations[i].ended && group->invocations[i].epoch < group->barriers.length) {
+            report_barrier(device, program, group, group->barriers.items[group->invocations[i].epoch], i);
+            break;
+        }
+    group_free(races_of(device), group);
 }
 
 void races_order(Device *device, Program *program, const Record *record)
@@ -185,38 +207,36 @@ void races_order(Device *device, Program *program, const Record *record)
     Group *group = group_of(races, record->invocation);
     Invocation *invocation = &group->invocations[LOCAL(record->invocation)];
     SiteKind kind = program->sites[record->site].kind;
+    uint32_t time = ++races->time;
+    races->program = program;
     if (kind == BARRIER || kind == FENCE) {
-        invocation->fenced |= record->y;
+        if (record->y)
+            invocation->fence_time = time;
         if (kind == BARRIER)
-            pass_barrier(device, program, group, record);
+            reach_barrier(device, program, group, record, time);
     } else if (kind == SUBGROUP_BARRIER) {
         invocation->subgroup = record->x;
-        invocation->subgroup_time = ++races->time;
-    } else if (++group->ended == record->x) {
-        for (uint32_t i = 0; i < MIN(record->x, COUNT(group->invocations)); i++)
-            if (group->invocations[i].epoch < group->barriers.length) {
-                report_barrier(device, program, group, group->barriers.items[group->invocations[i].epoch], i);
-                break;
-            }
-        group_free(races, group);
+        invocation->subgroup_time = time;
+    } else {
+        invocation->ended = true;
+        if (++group->ended == record->x)
+            group_end(device, program, group);
     }
 }
 
-static void forget(Races *races)
+/* A driver may abandon the invocations that wait at a barrier when the others have ended. */
+void races_end(Device *device)
 {
+    Races *races = races_of(device);
     while (races->groups.length)
-        group_free(races, races->groups.items[0]);
+        group_end(device, races->program, races->groups.items[0]);
     cells_clear(&races->buffers);
     races->time = races->full = 0;
 }
 
-void races_end(Device *device) { forget(races_of(device)); }
-
 void races_free(Races *races)
 {
-    if (races) {
-        forget(races);
+    if (races)
         free(races->groups.items);
-    }
     free(races);
 }

@@ -1,13 +1,16 @@
 /* The trace: a ring of records that shaders write while this thread reads them. guest/instrument/runtime.py has the
- * other side. Only the part between reader and writers takes up memory. */
-#include "checker.h"
+ * other side. A shader cannot wait for room, so the stretch behind the reader is closed: a thread of the driver that
+ * gets that far takes a fault, and waits in the signal's handler. */
+#include "memory.h"
 
 #include <sys/mman.h>
+#include <time.h>
 
 enum {
-    RECORDS = 1 << 26,
+    RECORDS = 1 << 22,
     HEAD_BYTES = 1 << 16,
-    KEPT = 1 << 18, /* so many records are handed back to the system at a time */
+    STRETCH = 1 << 18,
+    MOST_DEVICES = 256,
     LAG = 1 << 10,  /* the reader stays this far behind, off the writers' cache lines */
     NAP_NANOSECONDS = 200000,
 };
@@ -26,9 +29,43 @@ struct Trace {
     VkBuffer buffer; /* the head, so that a command can set the tag */
     VkDeviceMemory memory;
     VkFence done;
-    bool finished, lost;
+    bool finished;
+    Record *closed;
     uint32_t read, readable;
 };
+
+static void *rings[MOST_DEVICES];
+
+static bool exchange_ring(void *old, void *new)
+{
+    for (int i = 0; i < MOST_DEVICES; i++)
+        if (__atomic_compare_exchange_n(&rings[i], &(void *){old}, new, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST))
+            return true;
+    return false;
+}
+
+bool trace_fault(const void *address)
+{
+    for (int i = 0; i < MOST_DEVICES; i++) {
+        uintptr_t ring = (uintptr_t)__atomic_load_n(&rings[i], __ATOMIC_ACQUIRE);
+        if (ring && (uintptr_t)address - ring < RECORDS * sizeof(Record)) {
+            nanosleep(&(struct timespec){.tv_nsec = NAP_NANOSECONDS}, NULL);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void close_behind(Trace *trace)
+{
+    Record *behind = trace->records + (trace->read - STRETCH) % RECORDS;
+    if (behind == trace->closed)
+        return;
+    mprotect(behind, STRETCH * sizeof(Record), PROT_READ);
+    if (trace->closed)
+        mprotect(trace->closed, STRETCH * sizeof(Record), PROT_READ | PROT_WRITE);
+    trace->closed = behind;
+}
 
 /* Each device takes the first of a few places that is free, or else any. */
 static void *reserve(void)
@@ -58,7 +95,9 @@ Trace *trace_new(Device *device)
     VkExternalMemoryBufferCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL, import.handleType};
     VkBufferCreateInfo buffer = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, &external, .size = sizeof(Head),
                                  .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT};
-    if (device->next.AllocateMemory(device->handle, &memory, NULL, &trace->memory) == VK_SUCCESS &&
+    close_behind(trace);
+    if (exchange_ring(NULL, trace->records) &&
+        device->next.AllocateMemory(device->handle, &memory, NULL, &trace->memory) == VK_SUCCESS &&
         device->next.CreateBuffer(device->handle, &buffer, NULL, &trace->buffer) == VK_SUCCESS &&
         device->next.BindBufferMemory(device->handle, trace->buffer, trace->memory, 0) == VK_SUCCESS)
         return trace;
@@ -70,6 +109,7 @@ void trace_free(Device *device, Trace *trace)
 {
     device->next.DestroyBuffer(device->handle, trace->buffer, NULL);
     device->next.FreeMemory(device->handle, trace->memory, NULL);
+    exchange_ring(trace->records, NULL);
     munmap(trace->head, BYTES);
     free(trace);
 }
@@ -79,6 +119,7 @@ uint64_t trace_address(const Trace *trace) { return (uintptr_t)trace->head; }
 /* Records a command that gives the next dispatch a tag of its own. */
 uint16_t trace_tag(Device *device, VkCommandBuffer commands)
 {
+    faults_catch();
     uint16_t tag = __atomic_fetch_add(&device->own->tags, 1, __ATOMIC_RELAXED) % (TAG_OF_DRAWS - 1) + 1;
     const VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
     VkMemoryBarrier visible = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT, VK_ACCESS_SHADER_READ_BIT};
@@ -92,11 +133,7 @@ void trace_follow(Device *device, VkFence done)
 {
     device->own->trace->done = done;
     device->own->trace->finished = false;
-}
-
-static void give_back(Trace *trace, uint32_t first, uint32_t count)
-{
-    madvise(trace->records + first % RECORDS, count * sizeof(Record), MADV_DONTNEED);
+    faults_catch();
 }
 
 /* The oldest record, or NULL once the submission has run and none is left. */
@@ -107,14 +144,14 @@ static Record *oldest(Device *device, Trace *trace)
         if (trace->read != trace->readable && __atomic_load_n(&record->site, __ATOMIC_ACQUIRE))
             return record;
         uint32_t behind = __atomic_load_n(&trace->head->count, __ATOMIC_ACQUIRE) - trace->read;
-        trace->lost |= behind > RECORDS - 2 * KEPT;
-        uint32_t safe = trace->lost ? 0 : trace->finished ? behind : behind > LAG ? behind - LAG : 0;
-        trace->readable = trace->read + MIN(safe, KEPT);
+        uint32_t safe = trace->finished ? behind : behind > LAG ? behind - LAG : 0;
+        trace->readable = trace->read + safe;
         if (safe && __atomic_load_n(&record->site, __ATOMIC_ACQUIRE))
             continue;
         if (trace->finished)
             return NULL;
-        trace->finished = device->next.WaitForFences(device->handle, 1, &trace->done, VK_TRUE, NAP_NANOSECONDS) != VK_TIMEOUT;
+        VkResult result = device->next.WaitForFences(device->handle, 1, &trace->done, VK_TRUE, NAP_NANOSECONDS);
+        trace->finished = result != VK_TIMEOUT;
     }
 }
 
@@ -125,8 +162,8 @@ bool trace_next(Device *device, uint16_t tag, Record *out)
     for (Record *record; (record = oldest(device, trace)) && (record->tag == tag || record->tag == TAG_OF_DRAWS);) {
         *out = *record;
         record->site = 0;
-        if (++trace->read % KEPT == 0)
-            give_back(trace, trace->read - KEPT, KEPT);
+        if (++trace->read % STRETCH == 0)
+            close_behind(trace);
         if (out->tag != TAG_OF_DRAWS)
             return true;
         Program *program = program_by_key(device, out->invocation);
@@ -140,16 +177,19 @@ bool trace_next(Device *device, uint16_t tag, Record *out)
 void trace_end(Device *device, bool idle)
 {
     Trace *trace = device->own->trace;
-    trace_next(device, TAG_OF_DRAWS, &(Record){0});
-    device->next.WaitForFences(device->handle, 1, &trace->done, VK_TRUE, UINT64_MAX);
-    if (trace->lost)
-        say_unchecked(NULL, NULL, "the shaders ran over a gigabyte of records ahead of the check; set LP_NUM_THREADS=1");
-    else if (idle && trace->read != trace->head->count)
+    Record ignored;
+    bool strays = false;
+    trace_next(device, TAG_OF_DRAWS, &ignored);
+    /* A record that comes before the end of this submission is its own, and its writer may be waiting for room. */
+    for (Record *stray; (stray = oldest(device, trace)); strays = true) {
+        if (!idle && device->next.GetFenceStatus(device->handle, trace->done) != VK_NOT_READY)
+            break;
+        trace_next(device, stray->tag, &ignored);
+    }
+    if (strays)
         say_unchecked(NULL, NULL, "a shader ran through a command that the checks do not follow");
-    if (!idle)
-        return;
-    if (trace->read != trace->head->count)
-        give_back(trace, 0, RECORDS);
-    trace->read = trace->readable = trace->head->count = 0;
-    trace->lost = false;
+    if (idle) { /* small submissions then use the same few pages again and again */
+        trace->read = trace->readable = trace->head->count = 0;
+        close_behind(trace);
+    }
 }
