@@ -40,6 +40,9 @@ class Origin(NamedTuple):
 class Origins:
     def __init__(self, work: Work) -> None:
         self._work, self._editor, self._shapes = work, work.editor, work.shapes
+        # lavapipe leaves a demoted invocation out of a ballot, though it still takes part in derivatives.
+        demotes = any(each.op == Op.DemoteToHelperInvocation for each in work.instructions)
+        self._sees_quads = work.model == ExecutionModel.Fragment and not demotes
         self._started = 0  # the variable with the invocations that the subgroup started with
 
     def of(self, instruction: Instruction) -> list[Origin]:
@@ -84,7 +87,7 @@ class Origins:
         elif function in (Glsl.Asin, Glsl.Acos):
             text = f"{function.name.lower()} of a number outside -1 to 1"
             return origin(text, arguments[0], lambda: self._beyond_one(arguments[0]))
-        elif op in _DERIVATIVES and self._work.model == ExecutionModel.Fragment:
+        elif op in _DERIVATIVES and self._sees_quads:
             return origin("a derivative that only part of its quad executes", operands[0], self._broken_quad)
         return None
 
