@@ -177,6 +177,7 @@ uint16_t trace_tag(Device *device, VkCommandBuffer commands);
 void trace_follow(Device *device, VkFence done); /* the submission that is now played ends with this fence */
 bool trace_next(Device *device, uint16_t tag, Record *record);
 void trace_end(Device *device, bool idle);
+bool trace_fault(const void *address); /* for the handler of SIGSEGV: waits a little if the address is in a trace */
 
 /* queue.c */
 Queue *queue_new(void);

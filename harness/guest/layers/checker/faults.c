@@ -65,6 +65,8 @@ static bool is_handled(int number, const siginfo_t *info, ucontext_t *context)
     }
     if (number != SIGSEGV || info->si_code != SEGV_ACCERR)
         return false;
+    if (trace_fault(info->si_addr))
+        return true;
     bool can_step = CAN_STEP && !sigismember(&context->uc_sigmask, SIGTRAP);
     Outcome outcome = guard_fault(info->si_addr, is_write_fault(context), can_step);
     if (outcome == STEP) {
