@@ -1,9 +1,6 @@
 """The check `subgroups`."""
 
-from ...work import Part, Work
+from .survey import Survey
+from .varied import vary
 
-Survey = Part
-
-
-def vary(work: Work, setting: str) -> Part:
-    raise NotImplementedError(setting)
+__all__ = ["Survey", "vary"]
