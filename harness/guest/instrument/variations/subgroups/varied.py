@@ -27,7 +27,9 @@ def vary(work: Work, setting: str) -> Part:
     uses = Uses(work)
     if has_matrices(work) or any(map(uses.describe, work.instructions)):
         return Varied(work, uses, Setting.parse(setting))
-    return Part(work)
+    unchanged = Part(work)
+    unchanged.idle = True
+    return unchanged
 
 
 def _demanded(work: Work, setting: Setting) -> tuple[int, int]:

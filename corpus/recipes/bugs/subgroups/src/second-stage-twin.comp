@@ -1,0 +1,23 @@
+#version 450
+// Sums a workgroup in two stages, of which the second takes as many turns as it needs.
+#extension GL_KHR_shader_subgroup_arithmetic : require
+layout(local_size_x = 64) in;
+layout(binding = 0) readonly buffer X { uint x[]; };
+layout(binding = 1) writeonly buffer Y { uint y[]; };
+shared uint sums[64];
+
+void main()
+{
+    uint sum = subgroupAdd(x[gl_GlobalInvocationID.x]);
+    if (subgroupElect())
+        sums[gl_SubgroupID] = sum;
+    barrier();
+    if (gl_SubgroupID == 0) {
+        uint part = 0, lanes = subgroupAdd(1u);
+        for (uint i = subgroupExclusiveAdd(1u); i < gl_NumSubgroups; i += lanes)
+            part += sums[i];
+        sum = subgroupAdd(part);
+        if (subgroupElect())
+            y[gl_WorkGroupID.x] = sum;
+    }
+}
