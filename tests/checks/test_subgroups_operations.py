@@ -7,7 +7,7 @@ from tests.checks.subgroups import reference
 HERE = Path(reference.__file__).parent
 RECIPE = """
 spirv: {shaders: [{sources: "*.comp", target: vulkan1.1}]}
-tests: [{name: kernels, runner: kernels, checks: [subgroups]}]
+tests: [{name: kernels, runner: kernels, checks: [subgroups], env: {GALLIVM_PERF: nopt}}]
 """
 EXTENSIONS = [
     *(f"KHR_shader_subgroup_{name}" for name in ("vote", "ballot", "arithmetic", "shuffle", "shuffle_relative")),
@@ -66,8 +66,17 @@ def shader(name, expressions):
     )
 
 
-def port_files():
-    files = {f"src/{name}.comp": shader(name, expressions) for name, expressions in reference.SHADERS.items()}
-    counts = {name: len(expressions) for name, expressions in reference.SHADERS.items()}
-    cases = [CASE.format(name=name, count=count, length=2 * reference.COUNT) for name, count in counts.items()]
-    return files | {"tests/cases.yaml": "cases:" + "".join(cases), "tests/cases.py": (HERE / "reference.py").read_text()}
+def test_operations_agree_with_numpy_at_each_size(tree):
+    shaders = reference.SHADERS
+    files = {f"src/{name}.comp": shader(name, expressions) for name, expressions in shaders.items()}
+    cases = [CASE.format(name=name, count=len(each), length=2 * reference.COUNT) for name, each in shaders.items()]
+    files |= {"tests/cases.yaml": "cases:" + "".join(cases), "tests/cases.py": (HERE / "reference.py").read_text()}
+    tree.add("demo/operations", RECIPE, files=files)
+    tests = {(test["name"], test["driver"]): test for test in tree.build("demo/operations", code=1).port()["tests"]}
+
+    for driver in ("lavapipe", "swiftshader"):
+        (finding,) = tests.pop(("wrong", driver))["findings"]
+        assert "fails with subgroups of 16, 32, 64 and 128, and with subgroups of 32 that hold" in finding["message"]
+    assert tests.pop(("extended", "swiftshader"))["status"] == "Skip"
+    assert [test["message"] for test in tests.values() if test["status"] != "Pass"] == []
+    assert len(tests) == 7

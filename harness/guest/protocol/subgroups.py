@@ -9,7 +9,7 @@ from typing import Literal, Self
 CHECK = "subgroups"
 
 # What a line does with subgroups. Those that more often hold a fault come first.
-Role = Literal["first word", "lane", "size", "combination", "position", "election"]
+Role = Literal["first word", "lane", "size", "combination", "count", "position", "election"]
 
 
 @dataclass(frozen=True, kw_only=True)

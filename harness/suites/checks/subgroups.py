@@ -81,7 +81,12 @@ class _Examination:
             env["MESA_SHADER_CACHE_DISABLE"] = "true"  # code for one width must not be taken for another
         results = self._trial.run([*names], env)
         missing = [name for name, result in results.items() if result.status == "Missing"]
-        return results | self._run(missing, setting) if 0 < len(missing) < len(results) else results
+        # A neighbour in its process may have spoiled the driver's heap.
+        crashed = [[name] for name, result in results.items() if result.status == "Crash"]
+        for some in (missing, *crashed):
+            if 0 < len(some) < len(results):
+                results |= self._run(some, setting)
+        return results
 
     def _gaps_of(self, name: str, result: Result) -> list[NotChecked]:
         """Why this result shows nothing. If one module kept the driver's size, the whole test may fail for that."""
@@ -120,9 +125,11 @@ class _Examination:
 
     def _lines(self, name: str) -> list[_Line]:
         """The likeliest first, going by the sizes at which the test fails."""
-        order = [*get_args(Role)]
-        if any(setting.size <= _BITS_OF_A_WORD for setting in self._faults[name]):
-            order.insert(order.index("position"), order.pop(order.index("first word")))
+        order, sizes = [*get_args(Role)], [setting.size for setting in self._faults[name]]
+        if min(sizes) <= _BITS_OF_A_WORD:
+            order.append(order.pop(order.index("first word")))
+        if max(sizes) < self._usual:  # there are more subgroups then
+            order.insert(order.index("size"), order.pop(order.index("count")))
         lines = {each.key: _Line(each, module) for module in self._modules[name] for each in read_note(module.note)}
         return sorted(lines.values(), key=lambda line: order.index(line.suspect.role))
 
@@ -162,7 +169,7 @@ class _Examination:
         suspect, module = line = proven or lines[0]
         if proven:
             message += f"; it passes again if {suspect.what} on this line alone keeps the size {self._usual}"
-        elif suspect.role == "first word":
+        elif suspect.role == "first word" and min(each.size for each in faults) > _BITS_OF_A_WORD:
             message += f"; this line uses only the first 32 bits of {suspect.what}"
         elif others := [each.where for each in lines if each != line]:
             message += f"; {suspect.what} is the likeliest cause, and subgroups also matter at {_listed(others[:4])}"

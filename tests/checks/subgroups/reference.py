@@ -1,4 +1,4 @@
-"""Subgroup operations in NumPy, beside the GLSL that must give the same. The shaders and their cases both read this."""
+"""Subgroup operations in NumPy, beside the GLSL that must give the same. The test and its cases read this."""
 
 import numpy as np
 
@@ -118,14 +118,18 @@ FLOW = {
     "both_branches(v)": lambda s: (
         s.only(s.lane % 2 == 0, lambda t: t.v.sum()) + s.only(s.lane % 2 == 1, lambda t: t.v.max())
     ),
-    "halves(v)": lambda s: s.only(s.lane < s.size // 2, lambda t: t.v.sum()) + s.only(s.lane >= s.size // 2, lambda t: t.v.min()),
+    "halves(v)": lambda s: (
+        s.only(s.lane < s.size // 2, lambda t: t.v.sum()) + s.only(s.lane >= s.size // 2, lambda t: t.v.min())
+    ),
     "looped(v)": looped,
     "returning(v) + returning(v + 1)": lambda s: (
         s.only(s.v % 3 != 0, lambda t: t.v.sum()) + s.only((s.v + 1) % 3 != 0, lambda t: (t.v + 1).sum())
     ),
     "through_shared(v)": lambda s: s.v[0],
 }
-SHADERS = {"basic": BASIC, "arithmetic": ARITHMETIC, "extended": EXTENDED, "flow": FLOW}
+# This shows that a difference is noticed.
+WRONG = {"subgroupAdd(v)": lambda s: s.clustered(8, np.sum)}
+SHADERS = {"wrong": WRONG, "basic": BASIC, "arithmetic": ARITHMETIC, "extended": EXTENDED, "flow": FLOW}
 
 
 def inputs():

@@ -30,7 +30,7 @@ ARITHMETIC = range(Op.GroupNonUniformIAdd, Op.GroupNonUniformLogicalXor + 1)
 _OPERATIONS = {*range(Op.GroupNonUniformElect, ARITHMETIC.stop), Op.GroupNonUniformRotateKHR, *OLDER}
 _BUILTINS: dict[int, tuple[Role, str]] = {
     BuiltIn.SubgroupSize: ("size", "gl_SubgroupSize"),
-    BuiltIn.NumSubgroups: ("position", "gl_NumSubgroups"),
+    BuiltIn.NumSubgroups: ("count", "gl_NumSubgroups"),
     BuiltIn.SubgroupId: ("position", "gl_SubgroupID"),
     BuiltIn.SubgroupLocalInvocationId: ("position", "gl_SubgroupInvocationID"),
     **{mask: ("position", f"gl_{mask.name}") for mask in MASKS},
