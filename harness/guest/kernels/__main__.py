@@ -1,9 +1,11 @@
 """`python3 -m guest.kernels CASES.json NAME...` runs those cases on the modules of $SPIRVDIR."""
 
+import os
 import sys
 from typing import Any
 
 from ..module.errors import BadModule
+from ..protocol.checks import VARIATION
 from ..protocol.kernels import Case
 from ..protocol.wire import build, read_request
 from ..vk.cases import Failure, run_cases
@@ -18,11 +20,12 @@ def main(path: str, names: list[str]) -> None:
 
     def run(name: str) -> str:
         case = build(Case, tests[name])
-        outcome = run_case(devices, name, case, timed=case.time or bool(case.beside))
+        timed = bool(case.time or case.beside) and VARIATION not in os.environ  # nobody reads a second run's times
+        outcome = run_case(devices, name, case, timed=timed)
         message = f"largest error {outcome.largest_error:.2g}"
         if outcome.seconds is not None:
             message += f"; {outcome.seconds * 1000:.2f} ms"
-        if case.beside:
+        if case.beside and timed:
             try:
                 with unwitnessed():
                     other = run_case(devices, case.beside, build(Case, tests[case.beside]), timed=True)

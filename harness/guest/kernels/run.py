@@ -115,6 +115,10 @@ class _Run:
 
     def judge(self) -> tuple[dict[str, NDArray[Any]], list[str]]:
         """What the buffers hold, and what is wrong. The checks add findings, and leave these words as they are."""
+        # The fenced copy has passed in the first run. Now it would meet the new size with nothing to hold it in.
+        if os.environ.get(VARIATION, "").startswith("subgroups:"):
+            actual, trespasses = self._execute(self._witnessed)
+            return actual, trespasses + self._faults(actual)
         with unwitnessed():
             guarded, trespasses = self._execute([self._command(launch, fence=True) for launch in self._launches])
         guarded_faults = self._faults(guarded)
