@@ -72,6 +72,19 @@ vulkan.vkCreateComputePipelines = watched
 
 def test_matrices_in_a_module_older_than_1_6_get_full_subgroups(tree):
     case = "cases: [{name: a, module: a, groups: 1, buffers: {y: {shape: 64, expect: 3}}}]"
-    recipe = RECIPE.replace("runner: kernels", "runner: kernels, checks: []")  # they cannot follow such matrices
-    tree.add("demo/a", recipe, files={"src/a.comp": MATRIX.format(8), "tests/a.yaml": case, "tests/a.py": WATCH})
+    tree.add("demo/a", RECIPE, files={"src/a.comp": MATRIX.format(8), "tests/a.yaml": case, "tests/a.py": WATCH})
     assert tree.build("demo/a", "--driver=lavapipe-next", "--validate").statuses() == {"a": "Pass"}
+
+
+def test_the_checks_follow_the_rows_of_a_cooperative_matrix(tree):
+    def case(name, module, groups, size):
+        return f"{{name: {name}, module: {module}, groups: {groups}, buffers: {{y: {{shape: {size}, expect: 3}}}}}}"
+
+    beside = MATRIX.format(8).replace("y, 0, 8,", "y, 8 * gl_WorkGroupID.x, 16,")
+    cases = [case("beside", "b", 2, 128), case("same", "a", 2, 64), case("short", "a", 1, 60)]
+    files = {"src/a.comp": MATRIX.format(8), "src/b.comp": beside, "tests/a.yaml": f"cases: [{', '.join(cases)}]"}
+    tree.add("demo/a", RECIPE, files=files)
+    tests = tree.build("demo/a", "--driver=lavapipe-next", code=1).port()["tests"]
+    found = {test["name"]: [(each["check"], each["line"]) for each in test["findings"]] for test in tests}
+    assert found == {"beside": [], "same": [("races", 8)], "short": [("bounds", 8)]}
+    assert tests[0]["status"] == "Pass"

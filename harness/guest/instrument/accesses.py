@@ -6,7 +6,7 @@ is a bit for each component that nothing had written. The top bit says that x is
 
 from ..module.binary import Instruction
 from ..module.glsl import Glsl
-from ..module.tables.grammar import Decoration, Op, StorageClass
+from ..module.tables.grammar import Capability, Decoration, Op, Scope, StorageClass
 from .offsets import Computed, Offsets, Piece
 from .pointers import ATOMICS, BUFFERS, Access, Pointer
 from .poison import poisoned
@@ -15,6 +15,7 @@ from .work import Part, Work
 
 _OF_BUFFERS = ("races", "uninitialized", "bounds", "sync")
 _WILD = 1 << 31
+_MATRICES = (Op.CooperativeMatrixLoadKHR, Op.CooperativeMatrixStoreKHR)
 
 
 def _first_guesses(work: Work) -> set[int]:
@@ -59,10 +60,8 @@ class Accesses(Part):
         if not work.compute:
             if access.writes:
                 work.cannot_check(["races"], "it writes to memory outside the compute stage")
-        elif not access.whole:
-            work.cannot_check(
-                concerned, "the bytes that a cooperative matrix is loaded from or stored to are not followed"
-            )
+        elif not access.whole and instruction.op not in _MATRICES:
+            work.cannot_check(concerned, "it loads or stores a cooperative matrix through a vendor's extension")
         elif not pointer.type or (
             pointer.root.op != Op.Variable and pointer.storage != StorageClass.PhysicalStorageBuffer
         ):
@@ -95,10 +94,31 @@ class Accesses(Part):
             for lane, unwritten in enumerate(lanes := poisoned(work, instruction.result)):
                 y, unit = self._with_bit(y, unwritten, 1 << 16 + lane), pieces[0].size // len(lanes)
         name, memory = work.pointers.name(pointer), self._memory(pointer)
+        if not access.whole:
+            self._record_rows(instruction, pieces[0].size)
+        facts = {"variable": name, "memory": memory, "unit": unit, "base": base, "stride": stride}
         for start, size in pieces:
             x = offsets.id(offsets.add(offset, start))
-            site = work.site(kind, variable=name, memory=memory, size=size, unit=unit, base=base, stride=stride)
+            site = work.site(kind, size=size, in_rows=not access.whole, **facts)
             work.runtime.record(site, editor.compute(Op.Select, uint, wild, index, x) if wild else x, y)
+
+    def _record_rows(self, instruction: Instruction, element: int) -> None:
+        """Nothing says which invocation touches which part of a matrix, so one stands for its subgroup."""
+        work, editor, uint = self.work, self.editor, self.editor.uint
+        stores = instruction.op == Op.CooperativeMatrixStoreKHR
+        matrix = self.shapes.type_of(instruction.operands[1] if stores else instruction.result)
+        layout, stride = map(work.as_uint, (*instruction.operands[1 + stores :], editor.number(0))[:2])
+        rows, columns = map(work.as_uint, matrix.operands[2:4])
+        by_rows = editor.compute(Op.IEqual, editor.boolean, layout, editor.number(0))
+        count, length = (editor.compute(Op.Select, uint, by_rows, *two) for two in ((rows, columns), (columns, rows)))
+        size = editor.number(editor.definitions[matrix.operands[0]].operands[0] // 8)
+        shape = editor.compute(
+            Op.BitFieldInsert, uint, editor.compute(Op.IMul, uint, length, size), count, *[editor.number(16)] * 2
+        )
+        editor.require(Capability.GroupNonUniform, version=(1, 3))
+        chosen = editor.compute(Op.GroupNonUniformElect, editor.boolean, editor.number(Scope.Subgroup))
+        y = editor.compute(Op.Select, uint, chosen, shape, editor.number(0))
+        work.runtime.record(work.site(Kind.ROWS), editor.compute(Op.IMul, uint, stride, editor.number(element)), y)
 
     def _is_packed(self, pointer: Pointer, pieces: list[Piece]) -> bool:
         return len(pieces) == 1 and pointer.storage != StorageClass.Workgroup

@@ -32,6 +32,9 @@ class Kind(IntEnum):
     ORIGIN = 12  # never recorded; the text says what made the value
     MEMORY_ORIGIN = 13  # the same, for a read of device memory
     MARKS = 14  # x and y are the marks of line coverage from `base` on
+    ROWS = (
+        15  # comes before the access of a cooperative matrix. x is their distance; y has their number and their length
+    )
 
 
 class Space(IntEnum):
@@ -62,6 +65,7 @@ class Site:
     unit: int = 0  # of one of its components
     base: int = 0  # where the array of open length starts, if it is indexed
     stride: int = 0  # and the distance between its elements
+    in_rows: bool = False  # the access stands for all that the ROWS before it describes
 
 
 class Sites:
@@ -95,7 +99,7 @@ def pack(code: bytes, patch: int, key: int, sites: Sequence[Site], announcements
     words.frombytes(code)
     for site in sites:
         words.extend((site.kind, memories[site.memory] if site.memory else 0, site.size, site.unit, site.base))
-        words.append(site.stride)
+        words.extend((site.stride, site.in_rows))
         words.extend(map(text, (site.check, site.text, site.variable or "", str(site.place or ""), _fields(site))))
     written = {site.memory for site in sites if site.kind in (Kind.WRITE, Kind.ATOMIC)}
     for memory in memories:

@@ -23,6 +23,7 @@ typedef struct {
     LIST(Target *) targets;
     Target **latest;       /* for each variable */
     LIST(Record) doubtful; /* uses of unwritten device memory, which may turn out to be padding */
+    LIST(Record) rows;     /* of cooperative matrices, until their accesses come */
 } Reader;
 
 static bool overlap(Span a, Span b) { return a.memory == b.memory && a.start < b.start + b.size && b.start < a.start + a.size; }
@@ -135,6 +136,24 @@ static void judge_access(Reader *reader, const Site *site, const Record *record)
         races_access(device, reader->program, record, ID(target->span.memory), target->span.start + start);
 }
 
+static void judge_rows(Reader *reader, const Site *site, const Record *access)
+{
+    EACH(each, reader->rows)
+        if (each->invocation == access->invocation) {
+            Record rows = *each, part = *access;
+            *each = reader->rows.items[--reader->rows.length];
+            for (uint32_t row = 0; row < rows.y >> 16; row++)
+                for (uint32_t at = 0; at < (rows.y & 0xffff); at += site->size) {
+                    uint64_t offset = (uint64_t)access->x + (uint64_t)row * rows.x + at;
+                    part.x = offset;
+                    if (reader->program->variables[site->variable].space == ADDRESS)
+                        part.y = access->y + (offset >> 32);
+                    judge_access(reader, site, &part);
+                }
+            return;
+        }
+}
+
 /* Shaders that work on whole vectors also work on the gap between the end of the data and the next aligned address. */
 static bool read_only_padding(const Reader *reader)
 {
@@ -201,7 +220,11 @@ static void read_records(Reader *reader)
     for (Record record; trace_next(device, reader->dispatch->tag, &record);) {
         const Site *site = &program->sites[record.site % program->site_count];
         if (is_access(site))
-            judge_access(reader, site, &record);
+            (site->in_rows ? judge_rows : judge_access)(reader, site, &record);
+        else if (site->kind == ROWS) {
+            if (record.y)
+                PUSH(reader->rows, record);
+        }
         else if (site->kind >= BARRIER && site->kind <= END)
             races_order(device, program, &record);
         else if (site->kind == SINK && program->sites[(record.x & 0xffff) % program->site_count].kind == MEMORY_ORIGIN)
@@ -237,4 +260,5 @@ void dispatch_play(Device *device, const void *data)
     free(reader.targets.items);
     free(reader.latest);
     free(reader.doubtful.items);
+    free(reader.rows.items);
 }

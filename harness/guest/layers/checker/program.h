@@ -5,7 +5,7 @@
 
 typedef enum {
     NONE, READ, WRITE, ATOMIC_READ, ATOMIC, BARRIER, SUBGROUP_BARRIER, FENCE, END,
-    FINDING, UNCHECKED, SINK, ORIGIN, MEMORY_ORIGIN, MARKS,
+    FINDING, UNCHECKED, SINK, ORIGIN, MEMORY_ORIGIN, MARKS, ROWS,
 } SiteKind;
 
 typedef enum { STORAGE, UNIFORM, ADDRESS, SHARED } Space;
@@ -14,7 +14,7 @@ typedef uint32_t Text; /* a place among the program's texts */
 #define TEXT(program, text) ((program)->texts + (text))
 
 typedef struct {
-    uint32_t kind, variable, size, unit, base, stride;
+    uint32_t kind, variable, size, unit, base, stride, in_rows;
     Text check, text, name, where, fields;
 } Site;
 
