@@ -41,6 +41,11 @@ def test_the_witness_counts_what_ran_and_no_layer_sees_its_own_commands(tree):
         list: echo own_binary; echo stored_binary
         script: witnessed $1
         helpers: {other.comp: []}
+      - name: sync
+        vulkan: required
+        list: printf '%s\\n' narrow_barriers missing_barrier conditions changing_arguments
+        script: witnessed $1
+        checks: [sync]
     """
     tree.add("demo/a", TOOLS, BUILD, suites, files=FILES)
     result = tree.build("demo/a", "--driver=lavapipe", code=1)
@@ -57,3 +62,6 @@ def test_the_witness_counts_what_ran_and_no_layer_sees_its_own_commands(tree):
         (by_name(result, "helped")["stored_binary"], "NoDispatch", "came without SPIR-V"),
     ):
         assert (test["status"], words in test["message"]) == (status, True), test
+    checked = {name: (t["status"], {f["check"] for f in t["findings"]}) for name, t in by_name(result, "sync").items()}
+    assert checked.pop("missing_barrier") == ("Fail", {"sync"})
+    assert list(checked.values()) == [("Pass", set())] * 3

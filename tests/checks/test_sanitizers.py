@@ -1,0 +1,81 @@
+"""The layers, built with the address and undefined-behaviour sanitizers, under the corpus and the witness's cases."""
+
+import re
+import shutil
+import sys
+
+import pytest
+import yaml
+
+from tests.checks.test_witness_follows import BUILD, COUNTS, FILES
+from tests.support.tree import TOOLS, TOP
+
+pytestmark = pytest.mark.long
+
+LAYERS = sorted({folder.name for folder in (TOP / "harness/guest/layers").iterdir()} - {"common"})
+CHECKS = sorted({folder.name for folder in (TOP / "corpus/recipes/bugs").iterdir()} - {"support"})
+SANITIZED = """
+import runpy
+from harness.suites.running import layers
+layers.COMPILE += " -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"
+runpy.run_module("harness", run_name="__main__")
+"""
+# The programs are built without a sanitizer, whose library must come first, and must find that of C++ loaded.
+SUITE = {
+    "depends": ["libasan8", "libubsan1"],
+    "env": {"LD_PRELOAD": "libasan.so.8 libstdc++.so.6", "ASAN_OPTIONS": "detect_leaks=0:abort_on_error=1"},
+    "timeout": 900,
+}
+# Leaves out what globals reach, so that an entry which stays in a layer's table is a leak too.
+LEAKS = """
+ASAN_OPTIONS=malloc_context_size=3 LSAN_OPTIONS=use_globals=0:exitcode=0 witnessed $1 2> $1.leaks
+for layer in /opt/layers/*; do
+    grep -q __asan_init $layer/*.so && grep -q __ubsan_handle $layer/*.so && echo sanitized ${layer##*/}
+done
+grep -A2 '#1 .* common/' $1.leaks | grep -o '[a-z]*/[a-z_]*[.]c:[0-9]*' | sort -u | sed 's/^/kept /'
+"""
+
+
+@pytest.fixture
+def sanitized(tree):
+    tree.program = [sys.executable, "-c", SANITIZED]
+    return tree
+
+
+def complaints(result):
+    return [line for line in result.log().splitlines() if "Sanitizer" in line or "runtime error:" in line]
+
+
+@pytest.mark.parametrize("check", CHECKS)
+def test_the_corpus_runs_cleanly(sanitized, check):
+    for name in ("support", check):
+        shutil.copytree(TOP / "corpus/recipes/bugs" / name, sanitized.path / "recipes/bugs" / name)
+    path = sanitized.path / "recipes/bugs" / check / "recipe.yaml"
+    recipe = yaml.safe_load(path.read_text())
+    recipe["tests"] = [suite | SUITE | {"env": suite.get("env", {}) | SUITE["env"]} for suite in recipe["tests"]]
+    path.write_text(yaml.safe_dump(recipe, sort_keys=False))
+    result = sanitized.build(f"bugs/{check}", "--driver=lavapipe", "--check", check, "--line-coverage", code=1)
+    assert complaints(result) == []
+    tests = result.port()["tests"]
+    assert [test for test in tests if test["status"] not in ("Pass", "Fail")] == []
+    assert [test for test in tests if test["name"].endswith("-twin") and test["status"] != "Pass"] == []
+    assert any(test["findings"] for test in tests)
+
+
+def test_every_layer_is_clean_and_the_witness_keeps_nothing_of_a_destroyed_device(sanitized):
+    plain = {"vulkan": "required", "checks": ["races", "uninitialized", "bounds", "undefined", "sync"], **SUITE}
+    suites = [
+        plain | {"name": "cases", "list": "witnessed", "script": "witnessed $1"},
+        plain | {"name": "leaks", "list": "echo many_devices; echo changing_arguments", "script": LEAKS},
+    ]
+    suites[1]["checks"] = [*plain["checks"], "limits"]
+    sanitized.add("demo/a", TOOLS, BUILD, yaml.safe_dump({"tests": suites}), files=FILES)
+    result = sanitized.build("demo/a", "--driver=lavapipe", code=1)
+    assert complaints(result) == []
+    tests = {(test["suite"], test["name"]): test for test in result.port()["tests"]}
+    assert {name: tests["cases", name]["dispatches"] for name in COUNTS} == COUNTS
+    assert [test for test in tests.values() if test["status"] in ("Crash", "Timeout")] == []
+    ended, left = (tests["leaks", name]["message"] for name in ("many_devices", "changing_arguments"))
+    assert re.findall(r"(?m)^sanitized (.*)", ended) == LAYERS
+    assert "kept witness/" not in ended
+    assert "kept witness/" in left  # it never destroys its device, which shows that a leak would be seen
