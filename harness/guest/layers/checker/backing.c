@@ -14,7 +14,7 @@ enum {
     MOST_SPARES = 64,
 };
 
-/* Getting new pages from the system costs several times as much as filling them, so freed ones are used again. */
+/* Getting new pages from the system costs far more than to fill the used part of freed ones again. */
 static LIST(Backing) spares;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -66,9 +66,11 @@ bool backing_new(Backing *backing, uint64_t size, bool poison)
 {
     *backing = (Backing){.size = (size + PAGE - 1) / PAGE * PAGE};
     backing->poisoned = poison ? MIN(backing->size, MOST_POISON) : 0;
+    backing->used = backing->poisoned;
     if (!(poison && take_spare(backing)) && !map(backing))
         return false;
-    fill_with_poison(backing->own, backing->poisoned);
+    fill_with_poison(backing->own, backing->used);
+    backing->used = 0;
     return true;
 }
 
@@ -78,6 +80,8 @@ void backing_free(Backing *backing)
         unmap(backing);
         return;
     }
+    free(backing_touched(backing, backing->device).items);
+    free(backing_touched(backing, backing->host).items);
     pthread_mutex_lock(&lock);
     PUSH(spares, *backing);
     uint64_t total = 0;

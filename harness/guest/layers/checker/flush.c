@@ -5,14 +5,7 @@
  * pages of a view have been touched since the layer last dropped them from it, and only those are compared. */
 #include "memory.h"
 
-#include <fcntl.h>
 #include <sys/mman.h>
-
-enum {
-    SMALL = 1 << 16, /* it is quicker to go through so many bytes than to ask */
-    PAGES_AT_ONCE = 1 << 10,
-    IN_USE = 62, /* an entry of the page map has a bit from here on if the page is present, or swapped out */
-};
 
 typedef void Visit(Memory *memory, Range range);
 
@@ -44,35 +37,13 @@ static void note_changes(Memory *memory, Range range)
     }
 }
 
-static bool read_page_map(int file, const void *start, uint64_t *entries, size_t count)
-{
-    size_t size = count * sizeof *entries;
-    return pread(file, entries, size, (uintptr_t)start / PAGE * sizeof *entries) == (ssize_t)size;
-}
-
-/* Visits the pages that were touched through the view, or all where the system does not tell. A page is dropped before
- * it is visited, so that another thread's write is never lost between the two. */
+/* A page is dropped before it is visited, so that another thread's write is never lost between the two. */
 static void visit_touched(Memory *memory, char *view, Visit *visit)
 {
-    uint64_t entries[PAGES_AT_ONCE], pages = memory->backing.size / PAGE;
-    int file = memory->backing.size > SMALL ? open("/proc/self/pagemap", O_RDONLY | O_CLOEXEC) : -1;
-    for (uint64_t first = 0, count; (count = MIN(pages - first, PAGES_AT_ONCE)); first += count) {
-        if (file < 0 || !read_page_map(file, view + first * PAGE, entries, count)) {
-            visit(memory, (Range){first * PAGE, (first + count) * PAGE});
-            continue;
-        }
-        for (uint64_t i = 0; i < count; i++) {
-            Range run = {.start = (first + i) * PAGE};
-            while (i < count && entries[i] >> IN_USE)
-                i++;
-            if ((run.end = (first + i) * PAGE) > run.start) {
-                madvise(view + run.start, run.end - run.start, MADV_DONTNEED);
-                visit(memory, run);
-            }
-        }
-    }
-    if (file >= 0)
-        close(file);
+    Ranges touched = backing_touched(&memory->backing, view);
+    EACH(range, touched)
+        visit(memory, *range);
+    free(touched.items);
 }
 
 static void visit_mapped(Device *device, bool by_host)
@@ -115,7 +86,9 @@ static void clear(Bits *bits, Range range)
 
 void flush_range(Memory *memory, Range range)
 {
-    if (memory->shadow)
+    if (memory->mapped && range.end - range.start == memory->size)
+        visit_touched(memory, memory->backing.host, accept);
+    else if (memory->shadow)
         accept(memory, range);
     clear(&memory->unflushed, range);
 }

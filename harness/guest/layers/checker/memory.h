@@ -13,6 +13,7 @@ typedef struct {
     uint64_t size; /* whole pages */
     char *device, *host, *own;
     uint64_t poisoned; /* so many bytes held POISON when it was new */
+    uint64_t used;     /* beyond this, only pages that are still in a view have been touched */
 } Backing;
 
 typedef struct {
@@ -35,6 +36,10 @@ typedef struct {
 bool backing_new(Backing *backing, uint64_t size, bool poison);
 void backing_free(Backing *backing);
 void fill_with_poison(void *start, uint64_t size);
+
+/* touched.c: what was touched through the view since the last call, or all where the system does not tell. */
+typedef LIST(Range) Ranges;
+Ranges backing_touched(Backing *backing, char *view);
 
 /* memory.c. This lock covers every Memory. It is taken after a device's, and never held while the device is awaited. */
 extern pthread_mutex_t memory_lock;
