@@ -9,6 +9,7 @@ INSTRUMENTED = "HARNESS_INSTRUMENTED"  # the folder in which instrumented module
 INSTRUMENTER = "HARNESS_INSTRUMENTER"  # the command that runs `guest.instrument`
 DEBUG_MODULES = "HARNESS_DEBUG_MODULES"  # a folder of modules with debug information, each as SHA256-OF-THE-PLAIN.spv
 DEBUG_INFO = "HARNESS_DEBUG_INFO"  # 1 asks a program that compiles its own shaders to add debug information
+HAZARDS = "HARNESS_HAZARDS"  # if set, the witness passes on the hazards of the validation layer as `Hazard`
 LINES = "lines"
 
 # What unwritten device memory holds: a quiet NaN as a float of 32 bits, and in each half as one of 16.
@@ -41,6 +42,14 @@ class Found(OfModule):
     function: str | None = None
     instruction: str | None = None  # as in "OpStore at word 212"
     tentative: bool = False  # it may be harmless, so it is a finding only in a test that fails
+
+
+@dataclass(frozen=True)
+class Hazard:
+    """An error of the validation layer's synchronization validation, which the check `sync` turned on."""
+
+    rule: str
+    message: str
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -6,13 +6,27 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..protocol.checks import Covered, Found, LayerActive, NotChecked, Noted, Seen
+from ..protocol.checks import Covered, Found, Hazard, LayerActive, NotChecked, Noted, Seen
 from ..protocol.tests import Ended, Result, Started, Status
 from ..protocol.witness import InstanceMade, Misuse, Use, VulkanSought
 from .dialects import Dialect
 from .excerpt import Excerpt, joined
+from .hazards import as_finding
 
-EVENTS = (Started, Ended, InstanceMade, Use, Misuse, VulkanSought, LayerActive, Found, NotChecked, Noted, Covered)
+EVENTS = (
+    Started,
+    Ended,
+    InstanceMade,
+    Use,
+    Misuse,
+    VulkanSought,
+    LayerActive,
+    Found,
+    NotChecked,
+    Noted,
+    Covered,
+    Hazard,
+)
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _MOST_MISUSES = 50  # kinds; a check may look for one among many
 SHOWN_MISUSES = 3
@@ -77,6 +91,8 @@ class Tracker:
                 self.sought = True
             case LayerActive(layer):
                 self.layers.add(layer)
+            case Hazard() if found := as_finding(event):
+                self.hear(found)
             case Found() | NotChecked() | Noted() | Covered():
                 self.span.see(event)
                 self.whole.see(event)

@@ -48,7 +48,7 @@ static bool aliases(bool bug)
         INFO(VkBufferCreateInfo, BUFFER_CREATE_INFO, .size = 256, .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT);
     MUST(vkCreateBuffer(r.gpu.device, info, NULL, &other));
     MUST(vkBindBufferMemory(r.gpu.device, other, pool.memory, bug ? 0 : 256));
-    VkCommandBuffer commands = begin(&r.gpu);
+    VkCommandBuffer commands = begun_with(&r, r.first);
     vkCmdUpdateBuffer(commands, other, 0, 256, r.x.mapped);
     vkCmdFillBuffer(commands, pool.handle, 0, 256, 7);
     finish(&r.gpu, commands);

@@ -149,5 +149,59 @@ static bool repeated(bool bug)
     return WORDS_ARE(r.y.mapped, 64, i + 1);
 }
 
+typedef struct {
+    Rig rig;
+    VkCommandBuffer commands;
+    VkFence fence;
+    Buffer words;
+    bool hasty, right;
+} Worker;
+
+static pthread_mutex_t queue_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void *work(void *data)
+{
+    Worker *w = data;
+    VkDevice device = w->rig.gpu.device;
+    VkMappedMemoryRange *all = INFO(VkMappedMemoryRange, MAPPED_MEMORY_RANGE, .memory = w->words.memory, .size = 256);
+    for (uint32_t turn = 0; turn < 50 && w->right; turn++) {
+        for (uint32_t i = 0; i < 64; i++)
+            ((uint32_t *)w->words.mapped)[i] = turn * i;
+        MUST(vkFlushMappedMemoryRanges(device, !(w->hasty && turn == 30), all));
+        pthread_mutex_lock(&queue_lock);
+        MUST(vkQueueSubmit(w->rig.gpu.queue, 1,
+                           INFO(VkSubmitInfo, SUBMIT_INFO, .commandBufferCount = 1, .pCommandBuffers = &w->commands),
+                           w->fence));
+        pthread_mutex_unlock(&queue_lock);
+        wait_for(&w->rig.gpu, w->fence);
+        MUST(vkResetFences(device, 1, &w->fence));
+        MUST(vkInvalidateMappedMemoryRanges(device, 1, all));
+        w->right = WORDS_ARE(w->words.mapped, 64, turn * i + 1);
+    }
+    return NULL;
+}
+
+// Four threads share a queue. Each writes its own memory while the others submit.
+static bool threads(bool bug)
+{
+    Rig r = make_rig();
+    Worker workers[4];
+    pthread_t handles[4];
+    bool right = true;
+    for (Worker *w = workers; w < workers + 4; w++) {
+        *w = (Worker){r, .words = make_buffer(&r.gpu, 1 << 20, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT, 0), .right = true};
+        w->commands = begun_with(&r, SET(&r.gpu, r.add, whole(w->words), whole(w->words)));
+        MUST(vkEndCommandBuffer(w->commands));
+        MUST(vkCreateFence(r.gpu.device, INFO(VkFenceCreateInfo, FENCE_CREATE_INFO), NULL, &w->fence));
+    }
+    for (int i = 0; i < 4; i++)
+        pthread_create(&handles[i], NULL, work, &workers[i]);
+    for (int i = 0; i < 4; i++)
+        right &= !pthread_join(handles[i], NULL) && workers[i].right;
+    workers[0].hasty = bug;
+    work(&workers[0]);
+    return right && workers[0].right;
+}
+
 MAIN({"late-signal", late_signal}, {"early-value", early_value}, {"wait-stage", wait_stage}, {"late-event", late_event},
-     {"early-event", early_event}, {"repeated", repeated})
+     {"early-event", early_event}, {"repeated", repeated}, {"threads", threads})

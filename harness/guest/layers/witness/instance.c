@@ -7,7 +7,10 @@ static VkBool32 hear(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUti
                      const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
 {
     (void)severity, (void)types, (void)user;
-    send_event("Misuse", NULL, "\"rule\":\"%s\",\"message\":\"%s\"", JSON(data->pMessageIdName), JSON(data->pMessage));
+    const char *rule = data->pMessageIdName ?: "";
+    bool hazard = getenv("HARNESS_HAZARDS") && strstr(rule, "SYNC-HAZARD-") == rule;
+    send_event(hazard ? "Hazard" : "Misuse", NULL, "\"rule\":\"%s\",\"message\":\"%s\"", JSON(rule),
+               JSON(data->pMessage));
     return VK_FALSE;
 }
 
