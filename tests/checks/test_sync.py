@@ -25,6 +25,7 @@ RECIPE = """
 """
     for name in ("barriers", "hosts", "queues")
 )
+RECIPE += "        no_validation: only older versions of Vulkan let the host set an event that the device waits for\n"
 READ, WRITE, NOWHERE = ("add.comp", 8, "source"), ("add.comp", 9, "target"), (None, None, None)
 UNORDERED = "an earlier vkCmdDispatch (target at add.comp:9) wrote at byte 0 of the memory, and no barrier makes"
 EARLY = "before it has waited"
