@@ -78,5 +78,8 @@ def test_operations_agree_with_numpy_at_each_size(tree):
         (finding,) = tests.pop(("wrong", driver))["findings"]
         assert "fails with subgroups of 16, 32, 64 and 128, and with subgroups of 32 that hold" in finding["message"]
     assert tests.pop(("extended", "swiftshader"))["status"] == "Skip"
+    order = tests.pop(("order", "swiftshader"))
+    assert order["findings"] == []
+    assert order["status"] == "Pass" or "in an order that the harness cannot follow" in order["unchecked"][0]["reason"]
     assert [test["message"] for test in tests.values() if test["status"] != "Pass"] == []
-    assert len(tests) == 7
+    assert len(tests) == 8

@@ -127,9 +127,14 @@ FLOW = {
     ),
     "through_shared(v)": lambda s: s.v[0],
 }
+# Only the first of the driver's subgroups takes both ways, so here it matters which of them the driver runs first.
+ORDER = dict.fromkeys(
+    ("lane < 2 ? subgroupAdd(v) : subgroupMax(v)", "lane >= 2 ? subgroupMax(v) : subgroupAdd(v)"),
+    lambda s: s.only(s.lane < 2, lambda t: t.v.sum()) + s.only(s.lane >= 2, lambda t: t.v.max()),
+)
 # This shows that a difference is noticed.
 WRONG = {"subgroupAdd(v)": lambda s: s.clustered(8, np.sum)}
-SHADERS = {"wrong": WRONG, "basic": BASIC, "arithmetic": ARITHMETIC, "extended": EXTENDED, "flow": FLOW}
+SHADERS = {"wrong": WRONG, "basic": BASIC, "arithmetic": ARITHMETIC, "extended": EXTENDED, "flow": FLOW, "order": ORDER}
 
 
 def inputs():

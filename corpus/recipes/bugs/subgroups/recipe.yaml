@@ -8,4 +8,4 @@ spirv:
   shaders: [{sources: "*.comp", target: vulkan1.1}]
 
 tests:
-  - {name: kernels, runner: kernels, checks: []}
+  - {name: kernels, runner: kernels, checks: [], env: {GALLIVM_PERF: nopt}} # each shader is compiled seven times

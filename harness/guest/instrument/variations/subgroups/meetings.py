@@ -6,6 +6,8 @@ comes to a subgroup operation votes for that operation's position and yields unt
 position go on together, and the others vote again. A barrier of the shader and its end are positions too.
 
 The active lanes of a vector read and write the state of the vote in step and with equal values, as if they were one.
+SwiftShader takes turns between the blocks of two branches, but runs a loop in one piece. So whatever must not be parted
+stands in a loop.
 """
 
 from ....module.tables.grammar import BuiltIn, Op, Scope, StorageClass
@@ -93,14 +95,10 @@ class Meetings:
 
     def _meet(self, position: int, before_loop: int, slot: int = 0, value: int = 0) -> int:
         words, editor, number = self._words, self._editor, self._editor.number
-        local = editor.pointer(StorageClass.Function, editor.uint)
-        voted_in, missed = (editor.compute(Op.Variable, local, StorageClass.Function) for _ in range(2))
-        kept = self._element(self._missed, words.first_of_vector())
+        voted_in = editor.compute(
+            Op.Variable, editor.pointer(StorageClass.Function, editor.uint), StorageClass.Function
+        )
         editor.emit(Op.Store, voted_in, number(LAST))
-        editor.emit(Op.Store, missed, editor.load(kept))
-        late = words.test(Op.ULessThanEqual, position, editor.load(missed))
-        words.work.runtime.flag(CHECK, late, self._site, number(0), number(0))
-
         head, body, again, merge = (editor.new_id() for _ in range(4))
         editor.emit(Op.Branch, head)
         editor.label(head)
@@ -114,12 +112,16 @@ class Meetings:
         self._yield()
         *_, present, winner = words.split(editor.load(self._state))
         winner = words.choose(words.test(Op.INotEqual, present, round), winner, number(0))
-        editor.emit(Op.BranchConditional, words.test(Op.IEqual, winner, position), merge, again)
+        won = words.test(Op.IEqual, winner, position)
+        kept = self._element(self._missed, words.first_of_vector())
+        missed = editor.load(kept)
+        late = words.test(Op.ULessThanEqual, position, missed)
+        words.work.runtime.flag(CHECK, late, self._site, number(0), number(0))
+        editor.emit(Op.Store, kept, words.choose(won, words.least(missed, before_loop), words.greatest(missed, winner)))
+        editor.emit(Op.BranchConditional, won, merge, again)
         editor.label(again)
-        editor.emit(Op.Store, missed, words.greatest(editor.load(missed), winner))
         editor.emit(Op.Branch, head)
         editor.label(merge)
-        editor.emit(Op.Store, kept, words.least(editor.load(missed), before_loop))
         return editor.load(voted_in)
 
     def _vote(self, position: int, voted_in: int) -> int:

@@ -2,7 +2,7 @@
 
 import struct
 from array import array
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ....module.errors import BadModule
 from ....module.glsl import Glsl
@@ -31,16 +31,32 @@ class Operations:
     """One operation, at this position and for this layout. `folds` keeps the functions that all of them share."""
 
     def __init__(
-        self, words: Words, meetings: Meetings, folds: dict[tuple[int, int], int], layout: Layout, position: int
+        self,
+        words: Words,
+        meetings: Meetings,
+        folds: dict[tuple[int, int], int],
+        layout: Layout,
+        position: Callable[[], int],
     ) -> None:
         self._words, self._editor, self._meetings = words, words.editor, meetings
         self._folds, self._layout, self._position = folds, layout, position
 
-    def result(self, op: int, operands: Sequence[int]) -> int:
-        """`operands` are those after the scope."""
-        words, editor = self._words, self._editor
+    def result(self, op: int, type: int, operands: Sequence[int]) -> int:
+        """`operands` are those after the scope. A loop of one turn keeps the meeting and the reading together."""
+        editor, function = self._editor, self._editor.new_id()
         editor.require(Capability.GroupNonUniformArithmetic)
         editor.require(Capability.GroupNonUniformBallot)
+        first, end = (1, 2) if op in ARITHMETIC else (0, len(operands))  # the others are a literal and a constant
+        values = operands[first:end]
+        with editor.function(function, type, *(editor.definitions[value].type for value in values)) as given:
+            result = editor.compute(Op.Variable, editor.pointer(StorageClass.Function, type), StorageClass.Function)
+            with editor.loop(editor.number(1)):
+                editor.emit(Op.Store, result, self._value(op, (*operands[:first], *given, *operands[end:])))
+            editor.emit(Op.ReturnValue, editor.load(result))
+        return editor.compute(Op.FunctionCall, type, function, *values)
+
+    def _value(self, op: int, operands: Sequence[int]) -> int:
+        words, editor = self._words, self._editor
         if op in FROM_A_LANE:
             return self._from_lane(operands[0], self._source(op, *map(words.work.as_uint, operands[1:])))
         if op in ARITHMETIC:
@@ -76,7 +92,7 @@ class Operations:
 
     def _from_lane(self, value: int, lane: int) -> int:
         words, type = self._words, self._editor.definitions[value].type
-        stamp = self._meetings.offer(self._position, words.index(), value)
+        stamp = self._meetings.offer(self._position(), words.index(), value)
         first = words.of(Op.ISub, words.index(), self._layout.lane())
         offered, taken = self._meetings.take(stamp, words.of(Op.IAdd, first, lane), type)
         inside = words.test(Op.ULessThan, lane, self._layout.filled())
@@ -117,7 +133,7 @@ class Operations:
         words, editor, type = self._words, self._editor, self._editor.definitions[value].type
         span, own, whole = span or self._layout.filled(), words.first_of_vector(), self._native(op, value)
         start = whole if scan == REDUCE else self._native(op, value, scan)
-        stamp = self._meetings.offer(self._position, own, whole)
+        stamp = self._meetings.offer(self._position(), own, whole)
         first = words.of(Op.ISub, own, words.of(Op.UMod, own, span))
         end = words.least(words.of(Op.IAdd, first, span), words.invocations()) if scan == REDUCE else own
         count = words.rounded_up(words.of(Op.ISub, end, first), editor.number(words.native))

@@ -1,5 +1,7 @@
 """In a second run: gives a module the subgroups of a setting."""
 
+from functools import partial
+
 from ....module.binary import Instruction
 from ....module.errors import BadModule
 from ....module.tables.grammar import BuiltIn, Capability, Op, StorageClass
@@ -120,8 +122,10 @@ class Varied(Bounds):
         elif op in ON_A_BALLOT:
             value = layout.on_ballot(op, operands)
         elif position and self._meetings:
-            operations = Operations(self._words, self._meetings, self._folds, layout, self._absolute(position.number))
-            value = operations.result(op, operands)
+            at = partial(self._absolute, position.number)
+            value = Operations(self._words, self._meetings, self._folds, layout, at).result(
+                op, instruction.type, operands
+            )
         else:  # no path leads here
             return instruction
         if op == Op.CopyMemory:
