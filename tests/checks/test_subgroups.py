@@ -10,7 +10,7 @@ spirv:
 build: {script: cc -o program program.c -lvulkan}
 stage: {script: install -D program "$DESTDIR$PREFIX/bin/program"}
 tests:
-  - {name: program, vulkan: device, list: program, script: program "$@", batch: 20, env: {GALLIVM_PERF: nopt}}
+  - {name: program, vulkan: required, list: program, script: program "$@", batch: 20, env: {GALLIVM_PERF: nopt}}
 """
 COMPUTE = """#version 450
 #extension GL_KHR_shader_subgroup_arithmetic : require
