@@ -146,6 +146,9 @@ static bool repeated(bool bug)
     MUST(vkQueueSubmit(r.gpu.queue, 1, INFO(VkSubmitInfo, SUBMIT_INFO, .commandBufferCount = 2, .pCommandBuffers = twice),
                        VK_NULL_HANDLE));
     MUST(vkDeviceWaitIdle(r.gpu.device));
+    VkCommandBuffer freed[] = {begun_with(&r, r.second), VK_NULL_HANDLE};
+    vkFreeCommandBuffers(r.gpu.device, r.gpu.command_pool, 2, freed);
+    vkDestroyCommandPool(r.gpu.device, r.gpu.command_pool, NULL);
     return WORDS_ARE(r.y.mapped, 64, i + 1);
 }
 

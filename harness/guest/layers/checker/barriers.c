@@ -122,6 +122,14 @@ static VkResult CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2
 HOOK(CreateRenderPass2)
 HOOK_AS(CreateRenderPass2KHR, CreateRenderPass2)
 
+static void DestroyRenderPass(VkDevice handle, VkRenderPass pass, const VkAllocationCallbacks *memory)
+{
+    Device *device = device_of(handle);
+    free(table_set(VK_OBJECT_TYPE_RENDER_PASS, device, ID(pass), NULL));
+    device->next.DestroyRenderPass(handle, pass, memory);
+}
+HOOK(DestroyRenderPass)
+
 static void add_pass(VkCommandBuffer handle, VkRenderPass pass)
 {
     const Barrier *sum = table_get(VK_OBJECT_TYPE_RENDER_PASS, device_of(handle), ID(pass));

@@ -105,6 +105,7 @@ typedef struct {
 Commands *commands_of(VkCommandBuffer handle);
 void *commands_keep(Commands *commands, const void *data, size_t size); /* a copy that lives until the next recording */
 void commands_add(VkCommandBuffer handle, Play *play, const void *data, size_t size);
+void commands_forget(VkCommandBuffer handle);
 void commands_play(Device *device, VkCommandBuffer handle);
 void say_repeated(Device *device, const void *nothing);
 

@@ -29,16 +29,23 @@ void commands_play(Device *device, VkCommandBuffer handle)
         step->play(device, step->data);
 }
 
-/* Every way to reset a command buffer leads here before it can be submitted again. */
-static VkResult BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
+void commands_forget(VkCommandBuffer handle)
 {
-    Commands *commands = commands_of(handle);
+    Commands *commands = table_set(VK_OBJECT_TYPE_COMMAND_BUFFER, handle, 0, NULL);
+    if (!commands)
+        return;
     EACH(data, commands->owned)
         free(*data);
     free(commands->owned.items);
     free(commands->steps.items);
     free(commands->gates.items);
-    *commands = (Commands){0};
+    free(commands);
+}
+
+/* Every way to reset a command buffer leads here before it can be submitted again. */
+static VkResult BeginCommandBuffer(VkCommandBuffer handle, const VkCommandBufferBeginInfo *info)
+{
+    commands_forget(handle);
     return device_of(handle)->next.BeginCommandBuffer(handle, info);
 }
 HOOK(BeginCommandBuffer)
