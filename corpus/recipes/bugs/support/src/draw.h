@@ -77,22 +77,22 @@ static inline VkGraphicsPipelineCreateInfo drawing_state(void)
                  .pRasterizationState = &raster, .pMultisampleState = &samples, .pColorBlendState = &blend);
 }
 
-static inline VkPipeline make_drawing(const Gpu *gpu, const char *vertex, const char *fragment)
+static inline VkPipeline make_drawing(const Gpu *gpu, VkPipelineLayout layout, const char *vertex, const char *fragment)
 {
     VkPipelineShaderStageCreateInfo stages[] = {make_stage(gpu, vertex, VK_SHADER_STAGE_VERTEX_BIT),
                                                 make_stage(gpu, fragment, VK_SHADER_STAGE_FRAGMENT_BIT)};
     VkGraphicsPipelineCreateInfo info = drawing_state();
     info.stageCount = COUNT(stages);
     info.pStages = stages;
-    info.layout = make_layout(gpu, 0, NULL, 0).layout;
+    info.layout = layout;
     VkPipeline pipeline;
     MUST(vkCreateGraphicsPipelines(gpu->device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     return pipeline;
 }
 
-static inline Buffer draw(const Gpu *gpu, VkPipeline pipeline)
+// Finishes the commands, and gives the pixels.
+static inline Buffer draw(const Gpu *gpu, VkCommandBuffer commands, VkPipeline pipeline)
 {
-    VkCommandBuffer commands = begin(gpu);
     Image image = make_image(gpu, commands, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
     VkRenderingAttachmentInfo *target = INFO(VkRenderingAttachmentInfo, RENDERING_ATTACHMENT_INFO,
                                              .imageView = image.view, .imageLayout = VK_IMAGE_LAYOUT_GENERAL,

@@ -27,7 +27,8 @@ static bool materials(bool bug)
 static bool slope(bool bug)
 {
     Gpu gpu = open_gpu(DRAWING, NULL);
-    Buffer pixels = draw(&gpu, make_drawing(&gpu, "cover", bug ? "slope.bug" : "slope.twin"));
+    VkPipelineLayout layout = make_layout(&gpu, 0, NULL, 0).layout;
+    Buffer pixels = draw(&gpu, begin(&gpu), make_drawing(&gpu, layout, "cover", bug ? "slope.bug" : "slope.twin"));
     Buffer rows = make_words(&gpu, SIDE, 0, 0);
     Kernel kernel = make_kernel(&gpu, "row-sums", 2);
     VkCommandBuffer commands = begin(&gpu);
