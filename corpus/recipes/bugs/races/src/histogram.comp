@@ -1,6 +1,6 @@
 #version 450
 // Counts in shared memory with a plain increment.
-layout(local_size_x = 256) in;
+layout(local_size_x = 128) in;
 layout(binding = 0) readonly buffer X { uint x[]; };
 layout(binding = 1) writeonly buffer Y { uint y[]; };
 shared uint bins[16];

@@ -1,9 +1,9 @@
 #version 450
 // Takes the difference to the element on the left, through a tile that is read before it is complete.
-layout(local_size_x = 256) in;
+layout(local_size_x = 128) in;
 layout(binding = 0) readonly buffer X { uint x[]; };
 layout(binding = 1) writeonly buffer Y { uint y[]; };
-shared uint tile[256];
+shared uint tile[128];
 
 void main()
 {

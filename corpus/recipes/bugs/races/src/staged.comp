@@ -1,6 +1,6 @@
 #version 450
 // Two stages fused into one shader hand their values over in a buffer, with a barrier for memory alone.
-layout(local_size_x = 256) in;
+layout(local_size_x = 128) in;
 layout(binding = 0) readonly buffer X { uint x[]; };
 layout(binding = 1) coherent buffer Squares { uint squares[]; };
 layout(binding = 2) writeonly buffer Y { uint y[]; };

@@ -4,7 +4,7 @@ cases:
     module: neighbour.bug
     threads: 1024
     buffers:
-      x: {shape: [4, 256], make: "np.arange(1024).reshape(4, 256) ** 2"}
+      x: {shape: [8, 128], make: "np.arange(1024).reshape(8, 128) ** 2"}
       y: {expect: "np.diff(x, prepend=0)"}
   - {<<: *neighbour, name: neighbour-twin, module: neighbour.twin}
 
@@ -23,7 +23,7 @@ cases:
     groups: 1
     push: {rows: 4}
     buffers:
-      x: {shape: [4, 256], random: [1, 1000]}
+      x: {shape: [4, 128], random: [1, 1000]}
       y: {expect: "x.sum(0)[::-1].cumsum()[::-1]"}
   - {<<: *reused-tile, name: reused-tile-twin, module: reused-tile.twin}
 
@@ -32,7 +32,7 @@ cases:
     module: histogram.bug
     groups: 1
     buffers:
-      x: {shape: 256, make: np.arange(256) % 13}
+      x: {shape: 128, make: np.arange(128) % 13}
       y: {expect: "np.bincount(x, minlength=16)"}
   - {<<: *histogram, name: histogram-twin, module: histogram.twin}
 
@@ -42,7 +42,7 @@ cases:
     bind: {0: x, 1: y} # the optimizer removes the names
     groups: 2
     buffers:
-      x: {shape: [2, 256], random: [1, 1000]}
+      x: {shape: [2, 128], random: [1, 1000]}
       y: {expect: "x * x.sum(1, keepdims=True)"}
   - {<<: *broadcast, name: broadcast-twin, module: broadcast.twin}
 
@@ -51,9 +51,9 @@ cases:
     module: staged.bug
     groups: 1
     buffers:
-      x: {shape: 256, random: [1, 1000]}
+      x: {shape: 128, random: [1, 1000]}
       squares: {expect: x * x}
-      y: {expect: "(x * x)[:128].repeat(2) + 1"}
+      y: {expect: "(x * x)[:64].repeat(2) + 1"}
   - {<<: *staged, name: staged-twin, module: staged.twin}
 
   - &packed-halves
