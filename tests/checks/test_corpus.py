@@ -17,8 +17,8 @@ def run(tree):
 
 
 def assert_score(results):
-    """SwiftShader lacks what some of the tests need."""
-    bugs = [each for each in results if each.is_bug and each.status != "Skip"]
+    """The bugs are made for lavapipe. SwiftShader lacks what some of the twins need."""
+    bugs = [each for each in results if each.is_bug and each.driver == "lavapipe"]
     twins = [each for each in results if not each.is_bug]
     assert [each for each in twins if each.flagged or each.status not in ("Pass", "Skip")] == []
     assert [each for each in results if each.status == "Skip" and each.driver == "lavapipe"] == []
