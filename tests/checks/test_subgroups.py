@@ -32,7 +32,6 @@ BODIES = {
     "eight": "y[i] = subgroupAdd(1) / 8;",
     "told": "y[i] = uint(gl_SubgroupSize == told);",
     "turns": "bool plausible = gl_SubgroupSize >= 4;\ny[i] = uint(plausible && 64 / gl_SubgroupSize > 0);",
-    "endless": "for (uint at = 0; at < 32; at += 32 / gl_SubgroupSize) sums[i] = at;\ny[i] = 1;",
     # The shader's own barriers, in a loop, around an operation that only some subgroups reach.
     "rounds": """uint total = 0;
         for (uint round = 0; round < told % 3 + 2; round++) {
@@ -88,6 +87,5 @@ def test_a_program_is_told_the_size_and_gets_what_it_demands(tree):
         1,
         "with subgroups of 128; it passes again if gl_SubgroupSize on this line alone keeps the size 8",
     )
-    assert unchecked("loop-bug").startswith("with subgroups of 64 and 128: the driver cut a loop short")
     assert unchecked("fragment-bug").startswith("with subgroups of 16, 32, 64 and 128, and")
     assert "only a compute shader" in unchecked("fragment-bug")

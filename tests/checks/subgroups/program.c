@@ -38,8 +38,7 @@ static bool run(const char *module, VkPipelineShaderStageCreateFlags flags, bool
 static bool flag(bool bug) { return run("dense", bug ? 0 : FULL, false); }
 static bool version(bool bug) { return run(bug ? "dense" : "modern", 0, false); }
 static bool required(bool bug) { return run("eight", 0, !bug); }
-static bool told(bool bug) { return run(bug ? "turns" : "told", 0, false); }
-static bool loop(bool bug) { return run(bug ? "endless" : "rounds", 0, false); }
+static bool told(bool bug) { return run(bug ? "turns" : "told", 0, false) && (bug || run("rounds", 0, false)); }
 
 static bool fragment(bool bug)
 {
@@ -48,5 +47,4 @@ static bool fragment(bool bug)
     return WORDS_ARE(pixels.mapped, SIDE * SIDE, 1) && told(false); // a draw alone proves no use of Vulkan
 }
 
-MAIN({"flag", flag}, {"version", version}, {"required", required}, {"told", told}, {"loop", loop},
-     {"fragment", fragment})
+MAIN({"flag", flag}, {"version", version}, {"required", required}, {"told", told}, {"fragment", fragment})

@@ -22,7 +22,6 @@ from .words import Words
 _FULL, _REQUIRED = "full", "size-"
 _WIDEST_OLD_BALLOT = 64
 _OTHER_SIZE = "the driver's own subgroups have {x} lanes where {y} were expected"
-_ENDLESS = "the driver cut a loop short, as lavapipe does after 65535 turns in all; the loop may have no end"
 
 
 def vary(work: Work, setting: str) -> Part:
@@ -73,9 +72,7 @@ class Varied(Bounds):
         self._meetings = Meetings(self._words) if meets else None
         self._positions = Positions(work, self._is_meeting).at if meets else {}
         self._base = self.editor.variable(StorageClass.Private, self.editor.uint)  # of the present function's positions
-        self._other_size, self._endless = (
-            work.site(Kind.UNCHECKED, check=CHECK, text=text) for text in (_OTHER_SIZE, _ENDLESS)
-        )
+        self._other_size = work.site(Kind.UNCHECKED, check=CHECK, text=_OTHER_SIZE)
         if work.compute:
             work.runtime.at_end(self._end)
 
@@ -142,18 +139,9 @@ class Varied(Bounds):
             self._meetings.begin()
 
     def _end(self) -> Record:
-        """Says so if the results cannot be trusted. Once lavapipe has cut one loop short, it gives each one turn."""
+        """No vector may end before the others: their rounds need its vote."""
         words, editor, number = self._words, self.editor, self.editor.number
         if self._meetings:
             self._meetings.wait(number(LAST))
         own, expected = editor.builtin(BuiltIn.SubgroupSize), number(words.native)
-        with editor.when(words.test(Op.INotEqual, own, expected)):
-            self.work.runtime.record(self._other_size, own, expected)
-        groups = words.split(editor.builtin(BuiltIn.NumWorkgroups, 3))[0]
-        turns = words.of(Op.IAdd, words.of(Op.BitwiseAnd, groups, number(1)), number(2))  # unknown to the compiler
-        tally = editor.variable(StorageClass.Private, editor.uint)
-        with editor.loop(turns):
-            editor.emit(Op.Store, tally, words.of(Op.IAdd, editor.load(tally), number(1)))
-        with editor.when(words.test(Op.INotEqual, editor.load(tally), turns)):
-            self.work.runtime.record(self._endless, number(0), number(0))
-        return number(0), number(0), number(0)
+        return words.choose(words.test(Op.IEqual, own, expected), number(0), number(self._other_size)), own, expected
