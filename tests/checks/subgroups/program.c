@@ -43,7 +43,8 @@ static bool told(bool bug) { return run(bug ? "turns" : "told", 0, false) && (bu
 static bool fragment(bool bug)
 {
     Gpu gpu = open_gpu(DRAWING, NULL);
-    Buffer pixels = draw(&gpu, make_drawing(&gpu, "cover", bug ? "voting" : "plain"));
+    VkPipeline pipeline = make_drawing(&gpu, make_layout(&gpu, 0, NULL, 0).layout, "cover", bug ? "voting" : "plain");
+    Buffer pixels = draw(&gpu, begin(&gpu), pipeline);
     return WORDS_ARE(pixels.mapped, SIDE * SIDE, 1) && told(false); // a draw alone proves no use of Vulkan
 }
 
