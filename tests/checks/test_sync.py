@@ -12,8 +12,8 @@ FILES = {
 RECIPE = """
     spirv: {shaders: [{sources: ["*.comp", "*.vert"]}]}
     build:
-      script: for name in barriers hosts queues; do cc -Wall -Werror -I. -o $name $name.c -lvulkan; done
-    stage: {script: install -D -t "$DESTDIR$PREFIX/libexec" barriers hosts queues}
+      script: for name in barriers hosts images queues; do cc -Wall -Werror -I. -o $name $name.c -lvulkan; done
+    stage: {script: install -D -t "$DESTDIR$PREFIX/libexec" barriers hosts images queues}
     tests:
 """ + "".join(
     f"""      - name: {name}
@@ -23,10 +23,12 @@ RECIPE = """
         script: $PREFIX/libexec/{name} "$@"
         batch: 30
 """
-    for name in ("barriers", "hosts", "queues")
+    for name in ("barriers", "hosts", "images", "queues")
 )
 RECIPE += "        no_validation: only older versions of Vulkan let the host set an event that the device waits for\n"
 READ, WRITE, NOWHERE = ("add.comp", 8, "source"), ("add.comp", 9, "target"), (None, None, None)
+PAINT, SAMPLE = ("paint.comp", 8, "canvas"), ("look.comp", 7, "picture")
+OTHER_CHECKS = {"one-texel": "races", "blank-half": "uninitialized"}
 UNORDERED = "an earlier vkCmdDispatch (target at add.comp:9) wrote at byte 0 of the memory, and no barrier makes"
 EARLY = "before it has waited"
 BUGS = {
@@ -38,6 +40,11 @@ BUGS = {
     "row-gaps": (NOWHERE, "vkCmdCopyImageToBuffer wrote at byte 32 "),
     "cleared-image": (NOWHERE, "vkCmdCopyImageToBuffer reads VkImage, which was previously written by vkCmdClear"),
     "copied-vertices": (NOWHERE, "vkCmdDraw reads vertex VkBuffer, which was previously written by vkCmdCopyBuffer"),
+    "painted-image": (SAMPLE, "an earlier vkCmdDispatch (canvas at paint.comp:8) wrote in the image"),
+    "overlapping-tiles": (PAINT, "overwrites"),
+    "uploaded-image": (SAMPLE, "destination access mask"),
+    "one-texel": (PAINT, "with no barrier between"),
+    "blank-half": (SAMPLE, "where nothing has written it"),
     "shared-page": (WRITE, f"at byte 256 of the memory, {EARLY}"),
     "early-write": (WRITE, "the host overwrites"),
     "older-fence": (WRITE, EARLY),
@@ -69,6 +76,6 @@ def test_each_fault_is_named_once_and_its_twin_runs_undisturbed(tree):
             bug, twin = tests[f"{name}-bug", driver], tests[f"{name}-twin", driver]
             assert (twin["status"], twin["findings"]) == ("Pass", []), (name, driver, twin["message"])
             found = [(each["check"], each["file"], each["line"], each["variable"]) for each in bug["findings"]]
-            assert found == [("sync", *place)], (name, driver, bug["message"])
+            assert found == [(OTHER_CHECKS.get(name, "sync"), *place)], (name, driver, bug["message"])
             assert words in bug["findings"][0]["message"], (name, driver)
             assert (bug["status"], bug["unchecked"]) == ("Fail", [])

@@ -13,6 +13,7 @@ from .bounds import ROBUST, Bounds
 from .lines import Lines
 from .sites import MOST_SITES, Site, pack
 from .taint.follow import Taint
+from .texels import Texels
 from .undefined import Undefined
 from .variations.table import VARIATIONS
 from .work import Part, Work, announcement
@@ -69,6 +70,7 @@ def _parts(work: Work, request: Request, lines: Lines) -> list[Part]:
     for part, checks in (
         (Barriers, ("races",) if work.compute else ()),
         (Accesses, ("races", "uninitialized", "bounds", "sync")),
+        (Texels, ("races", "sync") if work.compute else ()),
         (Taint, ("uninitialized", "undefined", "precision")),
         (Undefined, ("undefined",)),
         (Bounds, ("bounds",)),  # the last, since it changes indices

@@ -42,6 +42,7 @@ class Space(IntEnum):
     UNIFORM = 1
     ADDRESS = 2
     SHARED = 3
+    IMAGE = 4
 
 
 @dataclass(frozen=True)

@@ -63,12 +63,13 @@ typedef struct {
 } Pipeline;
 
 const Pipeline *pipeline_of(Device *device, VkObjectType kind, uint64_t handle);
+void pipelines_free_all(Device *device);
 
 /* buffers.c */
 Span buffer_span(Device *device, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size);
 const Buffer *buffer_at(Device *device, VkDeviceAddress address); /* with the lock held */
 
-/* descriptors.c */
+/* sets.c */
 enum { MOST_SETS = 16 };
 
 typedef struct {
@@ -77,6 +78,7 @@ typedef struct {
 } BoundSet;
 
 Span descriptor_span(const BoundSet sets[MOST_SETS], const Variable *variable, uint32_t element);
+void sets_free_all(Device *device);
 
 /* commands.c: a command buffer is a list of steps, which are played in order as each submission of it runs. */
 typedef void Play(Device *device, const void *data);

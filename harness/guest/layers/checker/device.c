@@ -102,6 +102,8 @@ static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *memory)
         memory_free_all(device);
         order_free(own->order);
     }
+    pipelines_free_all(device);
+    sets_free_all(device);
     races_free(own->races_state);
     free(own->addressed.items);
     free(own->submitted.items);

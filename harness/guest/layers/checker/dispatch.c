@@ -1,5 +1,6 @@
 /* Reads the records of one dispatch, finds the memory that each access means, and hands it to the checks. */
 #include "bits.h"
+#include "images.h"
 
 #include <search.h>
 
@@ -33,6 +34,8 @@ static bool is_contested(const Reader *reader, Span span)
     for (uint32_t i = 0; i < reader->program->variable_count; i++) {
         const Variable *other = &reader->program->variables[i];
         if (!other->written || other->space == SHARED)
+            continue;
+        if ((other->space == IMAGE) != (span.start >= FIRST_TEXEL))
             continue;
         bool is_array = other->space != ADDRESS && descriptor_span(reader->dispatch->sets, other, 1).size;
         Span first = other->space == ADDRESS ? (Span){0} : descriptor_span(reader->dispatch->sets, other, 0);
@@ -115,6 +118,8 @@ static void judge_access(Reader *reader, const Site *site, const Record *record)
     }
     uint64_t start;
     Target *target = locate(reader, site, record, &start);
+    if (variable->space == IMAGE && start + site->size > target->span.size)
+        return;
     if (target && !target->span.size) /* a null descriptor, or one that is no buffer, such as an inline block */
         return;
     if (!target || start + site->size > target->span.size) {

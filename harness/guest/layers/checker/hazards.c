@@ -1,4 +1,5 @@
 /* Words the findings of `sync`. */
+#include "images.h"
 #include "marks.h"
 
 #include <search.h>
@@ -50,14 +51,19 @@ void report_hazard(const Access *later, const char *verb, const Access *earlier,
                    const char *lack)
 {
     const Site *second = later ? access_site(later, byte) : NULL, *first = earlier ? access_site(earlier, byte) : NULL;
+    if (byte >= FIRST_TEXEL && !first && !second) /* Khronos's validation has that one */
+        return;
     if (!is_new((Said){identity(later, second), identity(earlier, first), lack}))
         return;
     const Site *site = second ?: first;
     const Program *program = second ? later->program : first ? earlier->program : NULL;
     char one[MOST_TEXT], other[MOST_TEXT], message[3 * MOST_TEXT];
-    snprintf(message, sizeof message, "%s %s what %s%s %s at byte %" PRIu64 " of the memory, %s",
+    char place[64] = "in the image";
+    if (byte < FIRST_TEXEL)
+        snprintf(place, sizeof place, "at byte %" PRIu64 " of the memory", byte);
+    snprintf(message, sizeof message, "%s %s what %s%s %s %s, %s",
              describe(later, second, one), verb, later && earlier ? "an earlier " : "", describe(earlier, first, other),
-             past, byte, lack);
+             past, place, lack);
     send_event("Found", program ? program->shader : NULL, "\"check\":\"sync\",\"message\":\"%s\"%s%s", JSON(message),
                site ? "," : "", site ? TEXT(program, site->fields) : "");
 }

@@ -23,12 +23,23 @@ static bool is_wanted(Device *device) { return device->own->trace && is_heard();
 
 const Pipeline *pipeline_of(Device *device, VkObjectType kind, uint64_t handle) { return table_get(kind, device, handle); }
 
+static void pipeline_free(void *data)
+{
+    Pipeline *pipeline = data;
+    if (pipeline)
+        free(pipeline->programs.items);
+    free(pipeline);
+}
+
+void pipelines_free_all(Device *device)
+{
+    table_drop(VK_OBJECT_TYPE_PIPELINE, device, pipeline_free);
+    table_drop(VK_OBJECT_TYPE_SHADER_EXT, device, pipeline_free);
+}
+
 static void keep_pipeline(Device *device, VkObjectType kind, uint64_t handle, Pipeline *pipeline)
 {
-    Pipeline *old = handle ? table_set(kind, device, handle, pipeline) : pipeline;
-    if (old)
-        free(old->programs.items);
-    free(old);
+    pipeline_free(handle ? table_set(kind, device, handle, pipeline) : pipeline);
 }
 
 static VkResult CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,

@@ -8,7 +8,7 @@ typedef enum {
     FINDING, UNCHECKED, SINK, ORIGIN, MEMORY_ORIGIN, MARKS, ROWS,
 } SiteKind;
 
-typedef enum { STORAGE, UNIFORM, ADDRESS, SHARED } Space;
+typedef enum { STORAGE, UNIFORM, ADDRESS, SHARED, IMAGE } Space;
 
 typedef uint32_t Text; /* a place among the program's texts */
 #define TEXT(program, text) ((program)->texts + (text))

@@ -1,5 +1,6 @@
-/* Follows which buffer each descriptor stands for. An entry stays until the driver hands its handle out again. */
+/* Follows which buffer or image each descriptor stands for. An entry stays until the driver hands its handle out again. */
 #include "sets.h"
+#include "images.h"
 
 typedef struct {
     Set *sets[MOST_SETS];
@@ -14,6 +15,14 @@ static bool is_buffer(VkDescriptorType type)
 {
     return type == VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER || type == VK_DESCRIPTOR_TYPE_STORAGE_BUFFER || is_dynamic(type);
 }
+
+static bool is_image(VkDescriptorType type)
+{
+    return type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE || type == VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE ||
+           type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+}
+
+static bool is_followed(VkDescriptorType type) { return is_buffer(type) || is_image(type) || type == VK_DESCRIPTOR_TYPE_MUTABLE_EXT; }
 
 static const Binding *binding_of(const Set *set, uint32_t number)
 {
@@ -51,26 +60,30 @@ const Set *layout_in(Device *device, VkPipelineLayout handle, uint32_t index)
     return layout && index < MOST_SETS ? layout->sets[index] : NULL;
 }
 
-static void write_one(Device *device, Set *set, uint32_t binding, uint32_t element, const void *given)
+static void write_one(Device *device, Set *set, uint32_t binding, uint32_t element, VkDescriptorType type, const void *given)
 {
-    VkDescriptorBufferInfo info;
+    union {
+        VkDescriptorBufferInfo buffer;
+        VkDescriptorImageInfo image;
+    } info;
     memcpy(&info, given, sizeof info); /* a template's data need not be aligned */
     Span *span = descriptor(set, binding, element);
     if (span)
-        *span = buffer_span(device, info.buffer, info.offset, info.range);
+        *span = is_image(type) ? view_span(device, info.image.imageView)
+                               : buffer_span(device, info.buffer.buffer, info.buffer.offset, info.buffer.range);
 }
 
 void set_write(Device *device, Set *set, const VkWriteDescriptorSet *write)
 {
-    for (uint32_t i = 0; is_buffer(write->descriptorType) && i < write->descriptorCount; i++)
-        write_one(device, set, write->dstBinding, write->dstArrayElement + i, &write->pBufferInfo[i]);
+    for (uint32_t i = 0; is_followed(write->descriptorType) && i < write->descriptorCount; i++)
+        write_one(device, set, write->dstBinding, write->dstArrayElement + i, write->descriptorType, is_image(write->descriptorType) ? (const void *)&write->pImageInfo[i] : &write->pBufferInfo[i]);
 }
 
 void set_write_template(Device *device, Set *set, const Template *template, const void *data)
 {
     for (const VkDescriptorUpdateTemplateEntry *entry = template->entries; entry < template->entries + template->count; entry++)
-        for (uint32_t i = 0; is_buffer(entry->descriptorType) && i < entry->descriptorCount; i++)
-            write_one(device, set, entry->dstBinding, entry->dstArrayElement + i,
+        for (uint32_t i = 0; is_followed(entry->descriptorType) && i < entry->descriptorCount; i++)
+            write_one(device, set, entry->dstBinding, entry->dstArrayElement + i, entry->descriptorType,
                       (const char *)data + entry->offset + i * entry->stride);
 }
 
@@ -89,7 +102,7 @@ static VkResult CreateDescriptorSetLayout(VkDevice handle, const VkDescriptorSet
         return result;
     Set *layout = allocate(NULL, sizeof *layout + info->bindingCount * sizeof(Binding));
     for (const VkDescriptorSetLayoutBinding *each = info->pBindings; each && each < info->pBindings + info->bindingCount; each++)
-        if (is_buffer(each->descriptorType))
+        if (is_followed(each->descriptorType))
             layout->bindings[layout->binding_count++] =
                 (Binding){each->binding, each->descriptorCount, 0, is_dynamic(each->descriptorType) ? 0 : -1};
     qsort(layout->bindings, layout->binding_count, sizeof(Binding), by_number);
@@ -106,6 +119,22 @@ static VkResult CreateDescriptorSetLayout(VkDevice handle, const VkDescriptorSet
 }
 HOOK(CreateDescriptorSetLayout)
 
+static void layout_free(void *data)
+{
+    PipelineLayout *layout = data;
+    for (int i = 0; layout && i < MOST_SETS; i++)
+        free(layout->sets[i]);
+    free(layout);
+}
+
+void sets_free_all(Device *device)
+{
+    table_drop(VK_OBJECT_TYPE_PIPELINE_LAYOUT, device, layout_free);
+    table_drop(VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, device, free);
+    table_drop(VK_OBJECT_TYPE_DESCRIPTOR_SET, device, free);
+    table_drop(VK_OBJECT_TYPE_DESCRIPTOR_UPDATE_TEMPLATE, device, free);
+}
+
 static VkResult CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCreateInfo *info,
                                      const VkAllocationCallbacks *memory, VkPipelineLayout *out)
 {
@@ -118,10 +147,7 @@ static VkResult CreatePipelineLayout(VkDevice handle, const VkPipelineLayoutCrea
         const Set *set = table_get(VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, device, ID(info->pSetLayouts[i]));
         layout->sets[i] = set ? duplicate(set, layout_size(set)) : NULL;
     }
-    PipelineLayout *old = table_set(VK_OBJECT_TYPE_PIPELINE_LAYOUT, device, ID(*out), layout);
-    for (int i = 0; old && i < MOST_SETS; i++)
-        free(old->sets[i]);
-    free(old);
+    layout_free(table_set(VK_OBJECT_TYPE_PIPELINE_LAYOUT, device, ID(*out), layout));
     return result;
 }
 HOOK(CreatePipelineLayout)

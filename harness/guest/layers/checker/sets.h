@@ -1,4 +1,4 @@
-/* Descriptor sets, as far as they hold buffers. */
+/* Descriptor sets, as far as they hold buffers and images. */
 #pragma once
 
 #include "checker.h"

@@ -1,4 +1,5 @@
 /* The commands whose bytes are known when they are recorded: copies, fills, updates, and indirect arguments. */
+#include "images.h"
 #include "marks.h"
 
 /* The header is written for C++, in which an inline function needs no other definition. */
@@ -6,12 +7,7 @@
 #include <vulkan/utility/vk_format_utils.h>
 #undef inline
 
-typedef struct {
-    VkFormat format;
-    uint32_t layers;
-} Image;
-
-/* Gathers what one command touches in one buffer. */
+/* Gathers what one command touches in one buffer or image. */
 typedef struct {
     Span buffer;
     LIST(Range) ranges;
@@ -104,11 +100,13 @@ HOOK(CmdUpdateBuffer)
 #define ADD_IMAGE_COPY(command, kind, linear, image, count, regions) \
     do { \
         Bytes bytes = bytes_in(handle, linear); \
-        const Image *known = table_get(VK_OBJECT_TYPE_IMAGE, device_of(handle), ID(image)); \
-        for (__auto_type each = (regions); known && bytes.buffer.size && each < (regions) + (count); each++) \
-            add_texels(&bytes, known, \
-                       (VkBufferImageCopy){each->bufferOffset, each->bufferRowLength, each->bufferImageHeight, \
-                                           each->imageSubresource, each->imageOffset, each->imageExtent}); \
+        const Image *known = image_of(device_of(handle), image); \
+        for (__auto_type each = (regions); known && bytes.buffer.size && each < (regions) + (count); each++) { \
+            VkBufferImageCopy region = {each->bufferOffset,     each->bufferRowLength, each->bufferImageHeight, \
+                                        each->imageSubresource, each->imageOffset,     each->imageExtent}; \
+            add_texels(&bytes, known, region); \
+            add_region(handle, command, kind == TRANSFER_READ ? TRANSFER_WRITE : TRANSFER_READ, image, region); \
+        } \
         add_access(handle, command, kind, &bytes); \
     } while (0)
 
@@ -128,27 +126,36 @@ static void CmdCopyBuffer2(VkCommandBuffer handle, const VkCopyBufferInfo2 *info
 HOOK(CmdCopyBuffer2)
 HOOK_AS(CmdCopyBuffer2KHR, CmdCopyBuffer2)
 
-static VkResult CreateImage(VkDevice handle, const VkImageCreateInfo *info, const VkAllocationCallbacks *memory,
-                            VkImage *out)
+static void add_region(VkCommandBuffer handle, const char *command, Kind kind, VkImage image, VkBufferImageCopy region)
 {
     Device *device = device_of(handle);
-    VkResult result = device->next.CreateImage(handle, info, memory, out);
-    Image image = {info->format, info->arrayLayers};
-    if (result == VK_SUCCESS)
-        free(table_set(VK_OBJECT_TYPE_IMAGE, device, ID(*out), duplicate(&image, sizeof image)));
-    if (info->flags & VK_IMAGE_CREATE_SPARSE_BINDING_BIT)
-        device->own->sparse = true;
-    return result;
+    const VkImageSubresourceLayers *part = &region.imageSubresource;
+    const Image *known = image_of(device, image);
+    Bytes bytes = {.buffer = image_layers(device, image, part->mipLevel, part->baseArrayLayer, part->layerCount)};
+    uint32_t slices = MIN(part->layerCount, known->layers - part->baseArrayLayer) * region.imageExtent.depth;
+    for (uint32_t z = 0; part->aspectMask == VK_IMAGE_ASPECT_COLOR_BIT && z < slices; z++)
+        for (uint32_t y = 0; y < region.imageExtent.height; y++) {
+            Range row = image_row(known, &region, y, z);
+            add_bytes(&bytes, row.start, row.end - row.start);
+        }
+    add_access(handle, command, kind, &bytes);
 }
-HOOK(CreateImage)
 
-static void DestroyImage(VkDevice handle, VkImage image, const VkAllocationCallbacks *memory)
+static void CmdClearColorImage(VkCommandBuffer handle, VkImage image, VkImageLayout layout,
+                               const VkClearColorValue *color, uint32_t count, const VkImageSubresourceRange *ranges)
 {
     Device *device = device_of(handle);
-    free(table_set(VK_OBJECT_TYPE_IMAGE, device, ID(image), NULL));
-    device->next.DestroyImage(handle, image, memory);
+    const Image *known = device->own->sync ? image_of(device, image) : NULL;
+    for (const VkImageSubresourceRange *each = ranges; known && each < ranges + count; each++)
+        for (uint32_t level = 0; level < MIN(each->levelCount, known->levels - each->baseMipLevel); level++) {
+            Span span = image_layers(device, image, each->baseMipLevel + level, each->baseArrayLayer, each->layerCount);
+            Bytes bytes = {.buffer = span};
+            add_bytes(&bytes, 0, span.size);
+            add_access(handle, "vkCmdClearColorImage", TRANSFER_WRITE, &bytes);
+        }
+    device->next.CmdClearColorImage(handle, image, layout, color, count, ranges);
 }
-HOOK(DestroyImage)
+HOOK(CmdClearColorImage)
 
 static uint64_t blocks(uint64_t texels, uint32_t each) { return (texels + each - 1) / each; }
 

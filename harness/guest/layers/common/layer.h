@@ -70,6 +70,7 @@ static inline const void *find_next(const void *next, VkStructureType type)
 /* What a layer knows of each handle. `table_set` returns what the entry held, and NULL removes it. */
 void *table_get(VkObjectType kind, const void *owner, uint64_t handle);
 void *table_set(VkObjectType kind, const void *owner, uint64_t handle, void *value);
+void table_drop(VkObjectType kind, const void *owner, void (*destroy)(void *)); /* all of its entries of that kind */
 
 /* New memory is zeroed, unless it extends `old`. */
 void *allocate(void *old, size_t size);

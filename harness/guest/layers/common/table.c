@@ -52,3 +52,27 @@ void *table_set(VkObjectType kind, const void *owner, uint64_t handle, void *val
     pthread_mutex_unlock(&lock);
     return old;
 }
+
+typedef struct {
+    uint64_t key[2];
+    LIST(uint64_t) handles;
+} Gathering;
+
+static void gather(const void *node, VISIT visit, void *data)
+{
+    Gathering *gathering = data;
+    const Entry *entry = *(const Entry *const *)node;
+    if ((visit == postorder || visit == leaf) && !memcmp(entry->key, gathering->key, sizeof gathering->key))
+        PUSH(gathering->handles, entry->key[2]);
+}
+
+void table_drop(VkObjectType kind, const void *owner, void (*destroy)(void *))
+{
+    Gathering gathering = {{kind, (uintptr_t)owner}, {0}};
+    pthread_mutex_lock(&lock);
+    twalk_r(entries, gather, &gathering);
+    pthread_mutex_unlock(&lock);
+    EACH(handle, gathering.handles)
+        destroy(table_set(kind, owner, *handle, NULL));
+    free(gathering.handles.items);
+}
