@@ -14,9 +14,9 @@ typedef struct {
 
 static void image_barrier(const Easel *e, VkPipelineStageFlags from, VkAccessFlags flushed, VkAccessFlags shown)
 {
-    void *barrier = INFO(VkImageMemoryBarrier, IMAGE_MEMORY_BARRIER, .srcAccessMask = flushed, .dstAccessMask = shown,
-                         .oldLayout = flushed ? GENERAL : 0, .newLayout = GENERAL, .image = e->image,
-                         .subresourceRange = LEVEL);
+    void *barrier =
+        INFO(VkImageMemoryBarrier, IMAGE_MEMORY_BARRIER, .srcAccessMask = flushed, .dstAccessMask = shown,
+             .oldLayout = flushed ? GENERAL : 0, .newLayout = GENERAL, .image = e->image, .subresourceRange = LEVEL);
     vkCmdPipelineBarrier(e->commands, from, COMPUTE | TRANSFER, 0, 0, NULL, 0, NULL, 1, barrier);
 }
 
@@ -51,8 +51,9 @@ static Easel make_easel(void)
     e.set = make_set(gpu, layout, 0, NULL);
     VkDescriptorBufferInfo z = whole(e.r.z);
     for (int i = 0; i < 3; i++) {
-        void *write = INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = e.set, .dstBinding = i,
-                           .descriptorCount = 1, .descriptorType = sizes[i].type, .pImageInfo = &seen, .pBufferInfo = &z);
+        void *write =
+            INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = e.set, .dstBinding = i, .descriptorCount = 1,
+                 .descriptorType = sizes[i].type, .pImageInfo = &seen, .pBufferInfo = &z);
         vkUpdateDescriptorSets(gpu->device, 1, write, 0, NULL);
     }
     e.commands = begin(gpu);

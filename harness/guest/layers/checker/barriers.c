@@ -12,17 +12,20 @@ static Barriers *barriers_new(VkCommandBuffer handle, size_t room)
 
 const Barriers *barriers_of(VkCommandBuffer handle, VkPipelineStageFlags from, VkPipelineStageFlags to,
                             uint32_t global_count, const VkMemoryBarrier *globals, uint32_t buffer_count,
-                            const VkBufferMemoryBarrier *buffers, uint32_t image_count, const VkImageMemoryBarrier *images)
+                            const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                            const VkImageMemoryBarrier *images)
 {
     Barriers *all = barriers_new(handle, 1 + global_count + buffer_count + image_count);
     all->items[all->count++] = (Barrier){.from = from, .to = to};
     for (const VkMemoryBarrier *each = globals; global_count--; each++)
         all->items[all->count++] = (Barrier){from, to, each->srcAccessMask, each->dstAccessMask, .global = true};
     for (const VkBufferMemoryBarrier *each = buffers; buffer_count--; each++)
-        all->items[all->count++] = (Barrier){from, to, each->srcAccessMask, each->dstAccessMask,
-                                             .span = buffer_span(device_of(handle), each->buffer, each->offset, each->size)};
+        all->items[all->count++] =
+            (Barrier){from, to, each->srcAccessMask, each->dstAccessMask,
+                      .span = buffer_span(device_of(handle), each->buffer, each->offset, each->size)};
     for (const VkImageMemoryBarrier *each = images; image_count--; each++)
-        all->items[all->count++] = (Barrier){from, to, each->srcAccessMask, each->dstAccessMask, .span = image_whole(device_of(handle), each->image)};
+        all->items[all->count++] = (Barrier){from, to, each->srcAccessMask, each->dstAccessMask,
+                                             .span = image_whole(device_of(handle), each->image)};
     return all;
 }
 
@@ -41,7 +44,8 @@ const Barriers *barriers_of2(VkCommandBuffer handle, const VkDependencyInfo *inf
         all->items[all->count++] = (Barrier){MASKS(each), .span = span};
     }
     for (uint32_t i = 0; i < info->imageMemoryBarrierCount; i++)
-        all->items[all->count++] = (Barrier){MASKS(&info->pImageMemoryBarriers[i]), .span = image_whole(device, info->pImageMemoryBarriers[i].image)};
+        all->items[all->count++] = (Barrier){MASKS(&info->pImageMemoryBarriers[i]),
+                                             .span = image_whole(device, info->pImageMemoryBarriers[i].image)};
     return all;
 }
 

@@ -41,8 +41,9 @@ static Set *pushed_set(VkCommandBuffer handle, VkPipelineLayout layout, const vo
     Device *device = device_of(handle);
     Commands *commands = commands_of(handle);
     const VkPipelineLayoutCreateInfo *given = find_next(next, VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO);
-    const Set *shape = layout || !given ? layout_in(device, layout, index)
-                                        : table_get(VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, device, ID(given->pSetLayouts[index]));
+    const Set *shape = layout || !given
+                           ? layout_in(device, layout, index)
+                           : table_get(VK_OBJECT_TYPE_DESCRIPTOR_SET_LAYOUT, device, ID(given->pSetLayouts[index]));
     if (!shape || index >= MOST_SETS)
         return NULL;
     Set *old = commands->sets[index].set, *set = set_new(shape);
@@ -105,7 +106,8 @@ static void CmdPushDescriptorSetWithTemplate2(VkCommandBuffer handle, const VkPu
 HOOK(CmdPushDescriptorSetWithTemplate2)
 HOOK_AS(CmdPushDescriptorSetWithTemplate2KHR, CmdPushDescriptorSetWithTemplate2)
 
-static void CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count, const VkDescriptorBufferBindingInfoEXT *infos)
+static void CmdBindDescriptorBuffersEXT(VkCommandBuffer handle, uint32_t count,
+                                        const VkDescriptorBufferBindingInfoEXT *infos)
 {
     Commands *commands = commands_of(handle);
     memset(commands->sets, 0, sizeof commands->sets);

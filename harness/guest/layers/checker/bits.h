@@ -1,4 +1,5 @@
-/* A set of the bytes of a span. Its memory is zeros until it is touched, so a large span that is hardly used is cheap. */
+/* A set of the bytes of a span. Its memory is zeros until it is touched, so a large span that is hardly used is cheap.
+ */
 #pragma once
 
 #include "checker.h"

@@ -1,7 +1,10 @@
 /* Which memory lies behind each buffer, and behind each device address. */
 #include "memory.h"
 
-static Buffer *buffer_of(Device *device, VkBuffer handle) { return table_get(VK_OBJECT_TYPE_BUFFER, device, ID(handle)); }
+static Buffer *buffer_of(Device *device, VkBuffer handle)
+{
+    return table_get(VK_OBJECT_TYPE_BUFFER, device, ID(handle));
+}
 
 Span buffer_span(Device *device, VkBuffer handle, VkDeviceSize offset, VkDeviceSize size)
 {
@@ -28,7 +31,8 @@ static VkResult CreateBuffer(VkDevice handle, const VkBufferCreateInfo *info, co
     Device *device = device_of(handle);
     VkResult result = device->next.CreateBuffer(handle, info, memory, out);
     if (result == VK_SUCCESS)
-        free(table_set(VK_OBJECT_TYPE_BUFFER, device, ID(*out), duplicate(&(Buffer){.span.size = info->size}, sizeof(Buffer))));
+        free(table_set(VK_OBJECT_TYPE_BUFFER, device, ID(*out),
+                       duplicate(&(Buffer){.span.size = info->size}, sizeof(Buffer))));
     if (info->flags & VK_BUFFER_CREATE_SPARSE_BINDING_BIT)
         device->own->sparse = true;
     return result;
@@ -84,7 +88,8 @@ HOOK_AS(BindBufferMemory2KHR, BindBufferMemory2)
 static VkDeviceAddress GetBufferDeviceAddress(VkDevice handle, const VkBufferDeviceAddressInfo *info)
 {
     Device *device = device_of(handle);
-    VkDeviceAddress address = (EITHER(device, GetBufferDeviceAddress, KHR) ?: device->next.GetBufferDeviceAddressEXT)(handle, info);
+    VkDeviceAddress address =
+        (EITHER(device, GetBufferDeviceAddress, KHR) ?: device->next.GetBufferDeviceAddressEXT)(handle, info);
     Buffer *buffer = buffer_of(device, info->buffer);
     if (buffer && !buffer->address) {
         pthread_mutex_lock(&device->own->lock);

@@ -29,10 +29,10 @@ typedef struct {
 struct Own {
     pthread_mutex_t lock; /* held while submissions are judged, and for the lists here */
     bool races, uninitialized, bounds, sync, robust;
-    bool contained; /* the driver must be asked to keep accesses inside their buffers */
+    bool contained;  /* the driver must be asked to keep accesses inside their buffers */
     bool incoherent; /* the program sees one more type of memory than the driver has */
     bool sparse;     /* it has made a sparse buffer or image */
-    Trace *trace; /* NULL on a device that cannot be checked; every hook then passes its call on */
+    Trace *trace;    /* NULL on a device that cannot be checked; every hook then passes its call on */
     Queue *queue;
     Order *order;
     Races *races_state;
@@ -142,7 +142,8 @@ typedef struct {
 void dispatch_play(Device *device, const void *dispatch);
 
 /* order.c */
-void order_dispatch(Device *device, const Dispatch *dispatch, const Program *program, const Touch *touches, size_t count);
+void order_dispatch(Device *device, const Dispatch *dispatch, const Program *program, const Touch *touches,
+                    size_t count);
 
 /* scopes.c */
 Order *order_new(void);

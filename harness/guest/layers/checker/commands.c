@@ -112,7 +112,8 @@ static void CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, V
     if (point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
         commands_add(handle, play_tracing, NULL, 0);
     else
-        bind(handle, point == VK_PIPELINE_BIND_POINT_COMPUTE, pipeline_of(device, VK_OBJECT_TYPE_PIPELINE, ID(pipeline)));
+        bind(handle, point == VK_PIPELINE_BIND_POINT_COMPUTE,
+             pipeline_of(device, VK_OBJECT_TYPE_PIPELINE, ID(pipeline)));
     device->next.CmdBindPipeline(handle, point, pipeline);
 }
 HOOK(CmdBindPipeline)
@@ -148,7 +149,8 @@ static void CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t
 }
 HOOK(CmdDispatch)
 
-static void CmdDispatchBase(VkCommandBuffer handle, uint32_t x0, uint32_t y0, uint32_t z0, uint32_t x, uint32_t y, uint32_t z)
+static void CmdDispatchBase(VkCommandBuffer handle, uint32_t x0, uint32_t y0, uint32_t z0, uint32_t x, uint32_t y,
+                            uint32_t z)
 {
     if (x && y && z)
         add_dispatch(handle, "vkCmdDispatchBase", false);

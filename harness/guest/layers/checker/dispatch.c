@@ -27,7 +27,10 @@ typedef struct {
     LIST(Record) rows;     /* of cooperative matrices, until their accesses come */
 } Reader;
 
-static bool overlap(Span a, Span b) { return a.memory == b.memory && a.start < b.start + b.size && b.start < a.start + a.size; }
+static bool overlap(Span a, Span b)
+{
+    return a.memory == b.memory && a.start < b.start + b.size && b.start < a.start + a.size;
+}
 
 static bool is_contested(const Reader *reader, Span span)
 {
@@ -81,7 +84,8 @@ static Target *locate(Reader *reader, const Site *site, const Record *record, ui
     return latest;
 }
 
-static void report_outside(Reader *reader, const Site *site, const Record *record, const Target *target, uint64_t offset)
+static void report_outside(Reader *reader, const Site *site, const Record *record, const Target *target,
+                           uint64_t offset)
 {
     Device *device = reader->device;
     Program *program = reader->program;
@@ -93,8 +97,9 @@ static void report_outside(Reader *reader, const Site *site, const Record *recor
                WHO(record->invocation), verb, name);
     else if (site->stride)
         report(device, program, site, "bounds", false, "%s %s element %" PRId64 " of %s, which has %" PRIu64,
-               WHO(record->invocation), verb, record->y & WILD ? (int32_t)record->x : (int64_t)(offset - site->base) / site->stride,
-               name, target->span.size > site->base ? (target->span.size - site->base) / site->stride : 0);
+               WHO(record->invocation), verb,
+               record->y & WILD ? (int32_t)record->x : (int64_t)(offset - site->base) / site->stride, name,
+               target->span.size > site->base ? (target->span.size - site->base) / site->stride : 0);
     else
         report(device, program, site, "bounds", false, "%s %s %s at byte %" PRIu64 " of a buffer that has %" PRIu64,
                WHO(record->invocation), verb, name, offset, target->span.size);
@@ -229,8 +234,7 @@ static void read_records(Reader *reader)
         else if (site->kind == ROWS) {
             if (record.y)
                 PUSH(reader->rows, record);
-        }
-        else if (site->kind >= BARRIER && site->kind <= END)
+        } else if (site->kind >= BARRIER && site->kind <= END)
             races_order(device, program, &record);
         else if (site->kind == SINK && program->sites[(record.x & 0xffff) % program->site_count].kind == MEMORY_ORIGIN)
             doubt(reader, &record);

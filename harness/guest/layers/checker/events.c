@@ -161,7 +161,8 @@ static void CmdWaitEvents(VkCommandBuffer handle, uint32_t count, const VkEvent 
                           uint32_t buffer_count, const VkBufferMemoryBarrier *buffers, uint32_t image_count,
                           const VkImageMemoryBarrier *images)
 {
-    add_waiting(handle, count, events, barriers_of(handle, from, to, global_count, globals, buffer_count, buffers, image_count, images));
+    add_waiting(handle, count, events,
+                barriers_of(handle, from, to, global_count, globals, buffer_count, buffers, image_count, images));
     device_of(handle)->next.CmdWaitEvents(handle, count, events, from, to, global_count, globals, buffer_count, buffers,
                                           image_count, images);
 }

@@ -87,7 +87,14 @@ static void handle(int entry, int number, siginfo_t *info, void *context)
 
 #define ENTRY(index) \
     static void entry_##index(int number, siginfo_t *info, void *context) { handle(index, number, info, context); }
-ENTRY(0) ENTRY(1) ENTRY(2) ENTRY(3) ENTRY(4) ENTRY(5) ENTRY(6) ENTRY(7)
+ENTRY(0)
+ENTRY(1)
+ENTRY(2)
+ENTRY(3)
+ENTRY(4)
+ENTRY(5)
+ENTRY(6)
+ENTRY(7)
 static Handler *const entries[ENTRIES] = {entry_0, entry_1, entry_2, entry_3, entry_4, entry_5, entry_6, entry_7};
 
 static bool is_entry(Handler *handler)

@@ -10,7 +10,8 @@ const char *who(uint32_t invocation, char text[64])
 }
 
 /* A site gives one finding in each dispatch, however many invocations have the fault. */
-void report(Device *device, Program *program, const Site *site, const char *check, bool tentative, const char *format, ...)
+void report(Device *device, Program *program, const Site *site, const char *check, bool tentative, const char *format,
+            ...)
 {
     uint64_t *reported = &program->reported[site - program->sites], turn = device->own->turn + 1;
     if (*reported == turn)
@@ -21,8 +22,8 @@ void report(Device *device, Program *program, const Site *site, const char *chec
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    send_event("Found", program->shader, "\"check\":\"%s\",\"message\":\"%s\",\"tentative\":%s,%s", check, JSON(message),
-               tentative ? "true" : "false", TEXT(program, site->fields));
+    send_event("Found", program->shader, "\"check\":\"%s\",\"message\":\"%s\",\"tentative\":%s,%s", check,
+               JSON(message), tentative ? "true" : "false", TEXT(program, site->fields));
 }
 
 /* The text with the record's words in place of {x} and {y}. */
@@ -65,7 +66,8 @@ void report_record(Device *device, Program *program, const Record *record, bool 
         report(device, program, blamed, check, tentative, "%s %s, and the value %s at %s", subject,
                TEXT(program, blamed->text), TEXT(program, site->text), TEXT(program, site->where));
     else if (site->kind == FINDING)
-        report(device, program, site, check, tentative, "%s %s", subject, filled(TEXT(program, site->text), record, text));
+        report(device, program, site, check, tentative, "%s %s", subject,
+               filled(TEXT(program, site->text), record, text));
     else if (site->kind == UNCHECKED) {
         *reported = device->own->turn + 1;
         say_unchecked(program->shader, check, filled(TEXT(program, site->text), record, text));

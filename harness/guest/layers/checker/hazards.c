@@ -61,9 +61,8 @@ void report_hazard(const Access *later, const char *verb, const Access *earlier,
     char place[64] = "in the image";
     if (byte < FIRST_TEXEL)
         snprintf(place, sizeof place, "at byte %" PRIu64 " of the memory", byte);
-    snprintf(message, sizeof message, "%s %s what %s%s %s %s, %s",
-             describe(later, second, one), verb, later && earlier ? "an earlier " : "", describe(earlier, first, other),
-             past, place, lack);
+    snprintf(message, sizeof message, "%s %s what %s%s %s %s, %s", describe(later, second, one), verb,
+             later && earlier ? "an earlier " : "", describe(earlier, first, other), past, place, lack);
     send_event("Found", program ? program->shader : NULL, "\"check\":\"sync\",\"message\":\"%s\"%s%s", JSON(message),
                site ? "," : "", site ? TEXT(program, site->fields) : "");
 }

@@ -4,8 +4,14 @@
 #include "queue.h"
 
 typedef enum {
-    STORAGE_WRITE, TRANSFER_WRITE, WRITES,
-    STORAGE_READ = WRITES, UNIFORM_READ, TRANSFER_READ, INDIRECT_READ, KINDS,
+    STORAGE_WRITE,
+    TRANSFER_WRITE,
+    WRITES,
+    STORAGE_READ = WRITES,
+    UNIFORM_READ,
+    TRANSFER_READ,
+    INDIRECT_READ,
+    KINDS,
 } Kind;
 
 static inline int stage_of(Kind kind)
@@ -56,7 +62,7 @@ bool marks_next(Marks *marks, Range range, Mark *mark);
 typedef struct {
     VkDeviceMemory memory;
     Marks writes, reads[FOLLOWED];
-    uint64_t latest[KINDS]; /* the time of the last access of each kind, or 0 */
+    uint64_t latest[KINDS];                        /* the time of the last access of each kind, or 0 */
     Marks available[WRITES], shown[WRITES][KINDS]; /* as in `Order`, by buffer barriers */
 } History;
 
@@ -64,9 +70,10 @@ typedef struct {
  * costs the same however many commands came before. */
 struct Order {
     uint64_t time, waited;
-    uint64_t ran[FOLLOWED][STAGES]; /* the first stage of those has ended before the second of any later command starts */
-    uint64_t available[WRITES];     /* their writes were in the source of a barrier */
-    uint64_t shown[WRITES][KINDS];  /* a barrier behind them had the read in its destination */
+    uint64_t ran[FOLLOWED]
+                [STAGES];       /* the first stage of those has ended before the second of any later command starts */
+    uint64_t available[WRITES]; /* their writes were in the source of a barrier */
+    uint64_t shown[WRITES][KINDS]; /* a barrier behind them had the read in its destination */
     LIST(History *) histories;
 };
 

@@ -45,8 +45,8 @@ static void judge_mark(Order *order, History *history, const Access *access, con
         conflict(access, mark, mark->range.start, UNORDERED);
     else if ((byte = first_left_out(mark, order->available[earlier], &history->available[earlier])) < mark->range.end)
         conflict(access, mark, byte, UNAVAILABLE);
-    else if (later >= WRITES &&
-             (byte = first_left_out(mark, order->shown[earlier][later], &history->shown[earlier][later])) < mark->range.end)
+    else if (later >= WRITES && (byte = first_left_out(mark, order->shown[earlier][later],
+                                                       &history->shown[earlier][later])) < mark->range.end)
         conflict(access, mark, byte, UNSHOWN);
 }
 
@@ -92,15 +92,24 @@ void order_access(Device *device, const Access *model)
 }
 
 /* The reads come first among the touches. An indirect dispatch has the time at which its arguments were read. */
-void order_dispatch(Device *device, const Dispatch *dispatch, const Program *program, const Touch *touches, size_t count)
+void order_dispatch(Device *device, const Dispatch *dispatch, const Program *program, const Touch *touches,
+                    size_t count)
 {
     Order *order = device->own->order;
     uint64_t time = dispatch->has_arguments ? order->time - 1 : order->time++;
     for (int judged = 0; judged < 2; judged++)
         for (const Touch *touch = touches; touch < touches + count; touch++) {
             Kind kind = touch->write ? STORAGE_WRITE : touch->space == UNIFORM ? UNIFORM_READ : STORAGE_READ;
-            Access access = {0, kind, time, dispatch->command, program, touch->memory, touch->ranges.length,
-                             touch->reaches.length, touch->ranges.items, touch->reaches.items};
+            Access access = {0,
+                             kind,
+                             time,
+                             dispatch->command,
+                             program,
+                             touch->memory,
+                             touch->ranges.length,
+                             touch->reaches.length,
+                             touch->ranges.items,
+                             touch->reaches.items};
             (judged ? remember : judge)(device, &access);
         }
 }

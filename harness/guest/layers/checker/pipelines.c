@@ -21,7 +21,10 @@ static const char NO_PROGRAM[] = "a stage could not be instrumented";
 /* Work that the program does with its channel taken away is no part of a test, and runs as it is. */
 static bool is_wanted(Device *device) { return device->own->trace && is_heard(); }
 
-const Pipeline *pipeline_of(Device *device, VkObjectType kind, uint64_t handle) { return table_get(kind, device, handle); }
+const Pipeline *pipeline_of(Device *device, VkObjectType kind, uint64_t handle)
+{
+    return table_get(kind, device, handle);
+}
 
 static void pipeline_free(void *data)
 {
@@ -73,7 +76,8 @@ static bool is_robust(const void *next, bool otherwise)
     return info->storageBuffers != VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DISABLED;
 }
 
-static void instrument_stage(Making *making, Pipeline *pipeline, const void *next, VkPipelineShaderStageCreateInfo *stage)
+static void instrument_stage(Making *making, Pipeline *pipeline, const void *next,
+                             VkPipelineShaderStageCreateInfo *stage)
 {
     Device *device = making->device;
     const Module *module = table_get(VK_OBJECT_TYPE_SHADER_MODULE, device, ID(stage->module));
@@ -83,7 +87,8 @@ static void instrument_stage(Making *making, Pipeline *pipeline, const void *nex
     const char *demands = SUBGROUP_DEMANDS(&stage->pNext, full);
     Program *program = NULL;
     if (module)
-        program = program_for(device, module->shader, module->code, module->size, stage->stage, stage->pName, robust, demands);
+        program = program_for(device, module->shader, module->code, module->size, stage->stage, stage->pName, robust,
+                              demands);
     else if (given)
         program = program_for(device, shader_new(given->pCode, given->codeSize), given->pCode, given->codeSize,
                               stage->stage, stage->pName, robust, demands);
@@ -175,7 +180,8 @@ static VkResult CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, 
     VkGraphicsPipelineCreateInfo *changed = copy(&making, infos, count * sizeof *infos);
     Pipeline **pipelines = new_pipelines(&making, count);
     for (uint32_t i = 0; i < count && pipelines[i]; i++) {
-        add_libraries(making.device, pipelines[i], find_next(infos[i].pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR));
+        add_libraries(making.device, pipelines[i],
+                      find_next(infos[i].pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR));
         if (!has_stages(&infos[i]))
             continue;
         VkPipelineShaderStageCreateInfo *stages = copy(&making, infos[i].pStages, infos[i].stageCount * sizeof *stages);
@@ -198,9 +204,12 @@ static VkResult CreateShadersEXT(VkDevice handle, uint32_t count, const VkShader
     for (uint32_t i = 0; i < count && pipelines[i]; i++) {
         VkShaderCreateInfoEXT *info = &changed[i];
         bool spirv = info->codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT;
-        const char *demands = SUBGROUP_DEMANDS(&info->pNext, info->flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT);
-        Program *program = !spirv ? NULL : program_for(making.device, shader_new(info->pCode, info->codeSize), info->pCode,
-                                                       info->codeSize, info->stage, info->pName, making.device->own->robust, demands);
+        const char *demands =
+            SUBGROUP_DEMANDS(&info->pNext, info->flags & VK_SHADER_CREATE_REQUIRE_FULL_SUBGROUPS_BIT_EXT);
+        Program *program =
+            !spirv ? NULL
+                   : program_for(making.device, shader_new(info->pCode, info->codeSize), info->pCode, info->codeSize,
+                                 info->stage, info->pName, making.device->own->robust, demands);
         if (program)
             PUSH(pipelines[i]->programs, program);
         else

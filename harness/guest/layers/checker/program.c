@@ -26,7 +26,8 @@ static const void *map_file(const char *folder, const char *name, const char *en
     int file = folder ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (file < 0)
         return NULL;
-    void *data = fstat(file, &status) ? MAP_FAILED : mmap(NULL, *size = status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
+    void *data =
+        fstat(file, &status) ? MAP_FAILED : mmap(NULL, *size = status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
     return data == MAP_FAILED ? NULL : data;
 }
@@ -37,14 +38,16 @@ static void run_instrumenter(const void *code, size_t size, const char *const ar
     char *script;
     if (asprintf(&script, "exec %s \"$@\"", getenv("HARNESS_INSTRUMENTER")) < 0)
         abort();
-    const char *argv[] = {"sh", "-c", script, "sh", arguments[0], arguments[1], arguments[2], arguments[3], arguments[4], NULL};
+    const char *argv[] = {"sh",         "-c",         script,       "sh",         arguments[0],
+                          arguments[1], arguments[2], arguments[3], arguments[4], NULL};
     char *environment[] = {"PATH=/usr/bin:/bin", NULL};
     int input = memfd_create("module", MFD_CLOEXEC);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
     pid_t child;
-    if (pwrite(input, code, size, 0) == (ssize_t)size && !posix_spawn(&child, "/bin/sh", &actions, NULL, (char **)argv, environment))
+    if (pwrite(input, code, size, 0) == (ssize_t)size &&
+        !posix_spawn(&child, "/bin/sh", &actions, NULL, (char **)argv, environment))
         while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
             ;
     posix_spawn_file_actions_destroy(&actions);
@@ -97,7 +100,8 @@ Program *program_for(Device *device, const Shader *shader, const uint32_t *code,
     const uint32_t *packed = program ? NULL : map_file(folder, file, "", &packed_size);
     if (!program && !packed) {
         snprintf(path, sizeof path, "%s/%s", folder, file);
-        run_instrumenter(twin ?: code, twin ? twin_size : size, (const char *[]){path, model, entry, checks, variation});
+        run_instrumenter(twin ?: code, twin ? twin_size : size,
+                         (const char *[]){path, model, entry, checks, variation});
         packed = map_file(folder, file, "", &packed_size);
     }
     if (twin)

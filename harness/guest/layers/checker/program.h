@@ -4,8 +4,22 @@
 #include "../common/layer.h"
 
 typedef enum {
-    NONE, READ, WRITE, ATOMIC_READ, ATOMIC, BARRIER, SUBGROUP_BARRIER, FENCE, END,
-    FINDING, UNCHECKED, SINK, ORIGIN, MEMORY_ORIGIN, MARKS, ROWS,
+    NONE,
+    READ,
+    WRITE,
+    ATOMIC_READ,
+    ATOMIC,
+    BARRIER,
+    SUBGROUP_BARRIER,
+    FENCE,
+    END,
+    FINDING,
+    UNCHECKED,
+    SINK,
+    ORIGIN,
+    MEMORY_ORIGIN,
+    MARKS,
+    ROWS,
 } SiteKind;
 
 typedef enum { STORAGE, UNIFORM, ADDRESS, SHARED, IMAGE } Space;
@@ -36,10 +50,10 @@ typedef struct {
     const Announcement *announcements;
     const char *texts;
     bool robust;
-    bool followed;           /* each invocation records its end */
-    uint32_t granules[2];    /* of buffers and of shared memory: the logarithm of the smallest access */
-    LIST(uint64_t) marks;    /* of line coverage, in the present submission */
-    uint64_t *reported;      /* for each site, the turn in which it last gave a finding */
+    bool followed;        /* each invocation records its end */
+    uint32_t granules[2]; /* of buffers and of shared memory: the logarithm of the smallest access */
+    LIST(uint64_t) marks; /* of line coverage, in the present submission */
+    uint64_t *reported;   /* for each site, the turn in which it last gave a finding */
 } Program;
 
 /* What a shader writes into the trace. */

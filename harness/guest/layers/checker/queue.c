@@ -266,12 +266,13 @@ static void check_binds(Device *device, const VkBindSparseInfo *info)
 #define FIND_OURS(count, list) \
     for (uint32_t i = 0; i < info->count; i++) \
         for (uint32_t j = 0; j < info->list[i].bindCount; j++) \
-            ours |= memory_of(device, info->list[i].pBinds[j].memory) != NULL
+    ours |= memory_of(device, info->list[i].pBinds[j].memory) != NULL
     FIND_OURS(bufferBindCount, pBufferBinds);
     FIND_OURS(imageOpaqueBindCount, pImageOpaqueBinds);
     FIND_OURS(imageBindCount, pImageBinds);
     if (ours)
-        say_unchecked(NULL, "uninitialized,sync", "it binds memory to a sparse resource that it made after that memory");
+        say_unchecked(NULL, "uninitialized,sync",
+                      "it binds memory to a sparse resource that it made after that memory");
 }
 
 static VkResult pass_binding(Device *device, VkQueue queue, const void *whole, Part part, VkFence fence, Batch *batch)

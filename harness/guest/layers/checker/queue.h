@@ -52,7 +52,8 @@ bool event_pass(Device *device, const Gate *gate); /* false if the device has to
 /* barriers.c: what these return lives as long as the recording. */
 const Barriers *barriers_of(VkCommandBuffer handle, VkPipelineStageFlags from, VkPipelineStageFlags to,
                             uint32_t global_count, const VkMemoryBarrier *globals, uint32_t buffer_count,
-                            const VkBufferMemoryBarrier *buffers, uint32_t image_count, const VkImageMemoryBarrier *images);
+                            const VkBufferMemoryBarrier *buffers, uint32_t image_count,
+                            const VkImageMemoryBarrier *images);
 const Barriers *barriers_of2(VkCommandBuffer handle, const VkDependencyInfo *info);
 
 /* scopes.c */

@@ -76,7 +76,8 @@ static bool in_order(const Group *group, const Access *earlier, const Access *la
         return true;
     if (!group)
         return false;
-    const Invocation *a = &group->invocations[LOCAL(earlier->invocation)], *b = &group->invocations[LOCAL(later->invocation)];
+    const Invocation *a = &group->invocations[LOCAL(earlier->invocation)],
+                     *b = &group->invocations[LOCAL(later->invocation)];
     if (acquired_by(group, b) > earlier->time)
         return true;
     if (GROUP(earlier->invocation) != group->id)
@@ -87,7 +88,10 @@ static bool in_order(const Group *group, const Access *earlier, const Access *la
 
 static const char *verb(const Site *site)
 {
-    return site->kind == READ ? "reads" : site->kind == WRITE ? "writes" : site->kind == ATOMIC ? "atomically changes" : "atomically reads";
+    return site->kind == READ     ? "reads"
+           : site->kind == WRITE  ? "writes"
+           : site->kind == ATOMIC ? "atomically changes"
+                                  : "atomically reads";
 }
 
 /* The finding stands at the read if there is one, which is where a wrong value turns up, and else at the later line. */
@@ -120,7 +124,8 @@ static void keep_read(Cells *cells, Page *page, size_t cell, Access read)
 }
 
 /* The time of a cell's latest release is kept in a page of its own. */
-static void synchronise(Cells *cells, Group *group, const Record *record, const Site *site, uint64_t memory, uint64_t offset)
+static void synchronise(Cells *cells, Group *group, const Record *record, const Site *site, uint64_t memory,
+                        uint64_t offset)
 {
     Invocation *invocation = &group->invocations[LOCAL(record->invocation)];
     Page *page = cells_page(cells, ~memory, offset / 4 / PAGE_CELLS);
@@ -147,7 +152,8 @@ void races_access(Device *device, Program *program, const Record *record, uint64
         races->full = true;
         return;
     }
-    uint32_t epoch = group ? group->invocations[LOCAL(record->invocation)].epoch : 0, granule = program->granules[shared];
+    uint32_t epoch = group ? group->invocations[LOCAL(record->invocation)].epoch : 0,
+             granule = program->granules[shared];
     Access access = {record->invocation, ++races->time, epoch, record->site, 0};
     if (atomic)
         synchronise(cells, group, record, site, memory, offset);
@@ -173,7 +179,8 @@ void races_access(Device *device, Program *program, const Record *record, uint64
 static void report_barrier(Device *device, Program *program, const Group *group, Barrier barrier, uint32_t absent)
 {
     report(device, program, &program->sites[barrier.site], "races", false,
-           "%s waits at a barrier that invocation %u does not reach", WHO(group->id << LOCAL_BITS | barrier.first), absent);
+           "%s waits at a barrier that invocation %u does not reach", WHO(group->id << LOCAL_BITS | barrier.first),
+           absent);
 }
 
 static void reach_barrier(Device *device, Program *program, Group *group, const Record *record, uint32_t time)

@@ -9,7 +9,8 @@ void contain_device(VkDeviceCreateInfo *info, VkPhysicalDevicePipelineRobustness
 {
     *features = (VkPhysicalDevicePipelineRobustnessFeatures){
         VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_ROBUSTNESS_FEATURES, (void *)info->pNext, VK_TRUE};
-    if (lacks(info->pNext, features->sType) && lacks(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES))
+    if (lacks(info->pNext, features->sType) &&
+        lacks(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_VULKAN_1_4_FEATURES))
         info->pNext = features;
 }
 

@@ -8,7 +8,8 @@
 static const VkAccessFlags2 MASKS[KINDS] = {
     [STORAGE_WRITE] = ACCESS(MEMORY_WRITE) | ACCESS(SHADER_WRITE) | ACCESS(SHADER_STORAGE_WRITE),
     [TRANSFER_WRITE] = ACCESS(MEMORY_WRITE) | ACCESS(TRANSFER_WRITE),
-    [STORAGE_READ] = ACCESS(MEMORY_READ) | ACCESS(SHADER_READ) | ACCESS(SHADER_STORAGE_READ) | ACCESS(SHADER_SAMPLED_READ),
+    [STORAGE_READ] =
+        ACCESS(MEMORY_READ) | ACCESS(SHADER_READ) | ACCESS(SHADER_STORAGE_READ) | ACCESS(SHADER_SAMPLED_READ),
     [UNIFORM_READ] = ACCESS(MEMORY_READ) | ACCESS(UNIFORM_READ),
     [TRANSFER_READ] = ACCESS(MEMORY_READ) | ACCESS(TRANSFER_READ),
     [INDIRECT_READ] = ACCESS(MEMORY_READ) | ACCESS(INDIRECT_COMMAND_READ),
@@ -18,8 +19,8 @@ static const VkAccessFlags2 MASKS[KINDS] = {
 static unsigned stages_in(VkPipelineStageFlags2 mask, VkPipelineStageFlags2 all)
 {
     const VkPipelineStageFlags2 transfer = STAGE(TRANSFER) | STAGE(COPY) | STAGE(CLEAR) | STAGE(BLIT) | STAGE(RESOLVE);
-    const VkPipelineStageFlags2 known =
-        transfer | STAGE(DRAW_INDIRECT) | STAGE(COMPUTE_SHADER) | STAGE(TOP_OF_PIPE) | STAGE(BOTTOM_OF_PIPE) | STAGE(HOST);
+    const VkPipelineStageFlags2 known = transfer | STAGE(DRAW_INDIRECT) | STAGE(COMPUTE_SHADER) | STAGE(TOP_OF_PIPE) |
+                                        STAGE(BOTTOM_OF_PIPE) | STAGE(HOST);
     if (mask & (all | STAGE(ALL_COMMANDS)))
         return BIT(STAGES) - 1;
     return (mask & (STAGE(DRAW_INDIRECT) | STAGE(ALL_GRAPHICS)) ? BIT(INDIRECT) : 0) |
@@ -54,7 +55,8 @@ void scope_depend(Device *device, const Scope *scope, const Barrier *barrier)
         for (int stage = 0; stage < STAGES; stage++)
             if (later & BIT(stage))
                 raise_limit(&order->ran[own][stage], scope->reach[own]);
-    History *history = barrier->span.size ? table_get(VK_OBJECT_TYPE_DEVICE_MEMORY, order, ID(barrier->span.memory)) : NULL;
+    History *history =
+        barrier->span.size ? table_get(VK_OBJECT_TYPE_DEVICE_MEMORY, order, ID(barrier->span.memory)) : NULL;
     Range range = {barrier->span.start, barrier->span.start + barrier->span.size};
     for (Kind write = 0; write < WRITES; write++) {
         uint64_t limit = scope->reach[stage_of(write)];

@@ -1,4 +1,5 @@
-/* Follows which buffer or image each descriptor stands for. An entry stays until the driver hands its handle out again. */
+/* Follows which buffer or image each descriptor stands for. An entry stays until the driver hands its handle out again.
+ */
 #include "sets.h"
 #include "images.h"
 
@@ -22,7 +23,10 @@ static bool is_image(VkDescriptorType type)
            type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
 }
 
-static bool is_followed(VkDescriptorType type) { return is_buffer(type) || is_image(type) || type == VK_DESCRIPTOR_TYPE_MUTABLE_EXT; }
+static bool is_followed(VkDescriptorType type)
+{
+    return is_buffer(type) || is_image(type) || type == VK_DESCRIPTOR_TYPE_MUTABLE_EXT;
+}
 
 static const Binding *binding_of(const Set *set, uint32_t number)
 {
@@ -60,7 +64,8 @@ const Set *layout_in(Device *device, VkPipelineLayout handle, uint32_t index)
     return layout && index < MOST_SETS ? layout->sets[index] : NULL;
 }
 
-static void write_one(Device *device, Set *set, uint32_t binding, uint32_t element, VkDescriptorType type, const void *given)
+static void write_one(Device *device, Set *set, uint32_t binding, uint32_t element, VkDescriptorType type,
+                      const void *given)
 {
     union {
         VkDescriptorBufferInfo buffer;
@@ -76,12 +81,14 @@ static void write_one(Device *device, Set *set, uint32_t binding, uint32_t eleme
 void set_write(Device *device, Set *set, const VkWriteDescriptorSet *write)
 {
     for (uint32_t i = 0; is_followed(write->descriptorType) && i < write->descriptorCount; i++)
-        write_one(device, set, write->dstBinding, write->dstArrayElement + i, write->descriptorType, is_image(write->descriptorType) ? (const void *)&write->pImageInfo[i] : &write->pBufferInfo[i]);
+        write_one(device, set, write->dstBinding, write->dstArrayElement + i, write->descriptorType,
+                  is_image(write->descriptorType) ? (const void *)&write->pImageInfo[i] : &write->pBufferInfo[i]);
 }
 
 void set_write_template(Device *device, Set *set, const Template *template, const void *data)
 {
-    for (const VkDescriptorUpdateTemplateEntry *entry = template->entries; entry < template->entries + template->count; entry++)
+    for (const VkDescriptorUpdateTemplateEntry *entry = template->entries; entry < template->entries + template->count;
+         entry++)
         for (uint32_t i = 0; is_followed(entry->descriptorType) && i < entry->descriptorCount; i++)
             write_one(device, set, entry->dstBinding, entry->dstArrayElement + i, entry->descriptorType,
                       (const char *)data + entry->offset + i * entry->stride);
@@ -101,7 +108,8 @@ static VkResult CreateDescriptorSetLayout(VkDevice handle, const VkDescriptorSet
     if (result != VK_SUCCESS)
         return result;
     Set *layout = allocate(NULL, sizeof *layout + info->bindingCount * sizeof(Binding));
-    for (const VkDescriptorSetLayoutBinding *each = info->pBindings; each && each < info->pBindings + info->bindingCount; each++)
+    for (const VkDescriptorSetLayoutBinding *each = info->pBindings;
+         each && each < info->pBindings + info->bindingCount; each++)
         if (is_followed(each->descriptorType))
             layout->bindings[layout->binding_count++] =
                 (Binding){each->binding, each->descriptorCount, 0, is_dynamic(each->descriptorType) ? 0 : -1};
@@ -164,7 +172,10 @@ static VkResult AllocateDescriptorSets(VkDevice handle, const VkDescriptorSetAll
 }
 HOOK(AllocateDescriptorSets)
 
-static Set *set_of(Device *device, VkDescriptorSet handle) { return table_get(VK_OBJECT_TYPE_DESCRIPTOR_SET, device, ID(handle)); }
+static Set *set_of(Device *device, VkDescriptorSet handle)
+{
+    return table_get(VK_OBJECT_TYPE_DESCRIPTOR_SET, device, ID(handle));
+}
 
 static void UpdateDescriptorSets(VkDevice handle, uint32_t write_count, const VkWriteDescriptorSet *writes,
                                  uint32_t copy_count, const VkCopyDescriptorSet *copies)
@@ -174,8 +185,10 @@ static void UpdateDescriptorSets(VkDevice handle, uint32_t write_count, const Vk
         set_write(device, set_of(device, writes[i].dstSet), &writes[i]);
     for (uint32_t i = 0; i < copy_count; i++)
         for (uint32_t j = 0; j < copies[i].descriptorCount; j++) {
-            Span *from = descriptor(set_of(device, copies[i].srcSet), copies[i].srcBinding, copies[i].srcArrayElement + j);
-            Span *to = descriptor(set_of(device, copies[i].dstSet), copies[i].dstBinding, copies[i].dstArrayElement + j);
+            Span *from =
+                descriptor(set_of(device, copies[i].srcSet), copies[i].srcBinding, copies[i].srcArrayElement + j);
+            Span *to =
+                descriptor(set_of(device, copies[i].dstSet), copies[i].dstBinding, copies[i].dstArrayElement + j);
             if (from && to)
                 *to = *from;
         }

@@ -126,7 +126,8 @@ static VkResult WaitSemaphores(VkDevice handle, const VkSemaphoreWaitInfo *info,
         return result;
     for (uint32_t i = 0; i < info->semaphoreCount && result == VK_SUCCESS; i++)
         if (semaphore_is_reached(device, &(Signal){info->pSemaphores[i], info->pValues[i], 0}))
-            host_has_waited(device, scope_of(device, semaphore_of(device, info->pSemaphores[i]), info->pValues[i]).time);
+            host_has_waited(device,
+                            scope_of(device, semaphore_of(device, info->pSemaphores[i]), info->pValues[i]).time);
     queue_leave(device);
     return result;
 }
@@ -207,7 +208,8 @@ HOOK(AcquireNextImageKHR)
 static VkResult AcquireNextImage2KHR(VkDevice handle, const VkAcquireNextImageInfoKHR *info, uint32_t *index)
 {
     Device *device = device_of(handle);
-    return after_acquiring(device, device->next.AcquireNextImage2KHR(handle, info, index), info->fence, info->semaphore);
+    return after_acquiring(device, device->next.AcquireNextImage2KHR(handle, info, index), info->fence,
+                           info->semaphore);
 }
 HOOK(AcquireNextImage2KHR)
 

@@ -25,8 +25,12 @@ static uint64_t scan(int file, uintptr_t view, uint64_t size, Ranges *ranges)
 {
 #ifdef PAGEMAP_SCAN
     struct page_region found[AT_ONCE];
-    struct pm_scan_arg query = {.size = sizeof query, .start = view, .end = view + size, .vec = (uintptr_t)found,
-                                .vec_len = AT_ONCE, .category_anyof_mask = PAGE_IS_PRESENT | PAGE_IS_SWAPPED,
+    struct pm_scan_arg query = {.size = sizeof query,
+                                .start = view,
+                                .end = view + size,
+                                .vec = (uintptr_t)found,
+                                .vec_len = AT_ONCE,
+                                .category_anyof_mask = PAGE_IS_PRESENT | PAGE_IS_SWAPPED,
                                 .return_mask = PAGE_IS_PRESENT};
     for (int count; query.start < query.end && (count = ioctl(file, PAGEMAP_SCAN, &query)) >= 0;
          query.start = query.walk_end)

@@ -11,7 +11,7 @@ enum {
     HEAD_BYTES = 1 << 16,
     STRETCH = 1 << 18,
     MOST_DEVICES = 256,
-    LAG = 1 << 10,  /* the reader stays this far behind, off the writers' cache lines */
+    LAG = 1 << 10, /* the reader stays this far behind, off the writers' cache lines */
     NAP_NANOSECONDS = 200000,
 };
 
@@ -92,7 +92,8 @@ Trace *trace_new(Device *device)
     VkImportMemoryHostPointerInfoEXT import = {VK_STRUCTURE_TYPE_IMPORT_MEMORY_HOST_POINTER_INFO_EXT, NULL,
                                                VK_EXTERNAL_MEMORY_HANDLE_TYPE_HOST_ALLOCATION_BIT_EXT, start};
     VkMemoryAllocateInfo memory = {VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO, &import, HEAD_BYTES, 0};
-    VkExternalMemoryBufferCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL, import.handleType};
+    VkExternalMemoryBufferCreateInfo external = {VK_STRUCTURE_TYPE_EXTERNAL_MEMORY_BUFFER_CREATE_INFO, NULL,
+                                                 import.handleType};
     VkBufferCreateInfo buffer = {VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO, &external, .size = sizeof(Head),
                                  .usage = VK_BUFFER_USAGE_TRANSFER_DST_BIT};
     close_behind(trace);
@@ -121,10 +122,13 @@ uint16_t trace_tag(Device *device, VkCommandBuffer commands)
 {
     faults_catch();
     uint16_t tag = __atomic_fetch_add(&device->own->tags, 1, __ATOMIC_RELAXED) % (TAG_OF_DRAWS - 1) + 1;
-    const VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT, transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
-    VkMemoryBarrier visible = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT, VK_ACCESS_SHADER_READ_BIT};
+    const VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
+                               transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
+    VkMemoryBarrier visible = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT,
+                               VK_ACCESS_SHADER_READ_BIT};
     device->next.CmdPipelineBarrier(commands, compute, transfer, 0, 0, NULL, 0, NULL, 0, NULL);
-    device->next.CmdFillBuffer(commands, device->own->trace->buffer, offsetof(Head, tag), sizeof(uint32_t), (uint32_t)tag << 16);
+    device->next.CmdFillBuffer(commands, device->own->trace->buffer, offsetof(Head, tag), sizeof(uint32_t),
+                               (uint32_t)tag << 16);
     device->next.CmdPipelineBarrier(commands, transfer, compute, 0, 1, &visible, 0, NULL, 0, NULL);
     return tag;
 }

@@ -37,8 +37,11 @@ static bool add_access(VkCommandBuffer handle, const char *command, Kind kind, c
     if (!bytes->ranges.length)
         return false;
     Commands *commands = commands_of(handle);
-    Access access = {.kind = kind, .command = command, .memory = bytes->buffer.memory,
-                     .range_count = bytes->ranges.length, .ranges = bytes->ranges.items};
+    Access access = {.kind = kind,
+                     .command = command,
+                     .memory = bytes->buffer.memory,
+                     .range_count = bytes->ranges.length,
+                     .ranges = bytes->ranges.items};
     PUSH(commands->owned, bytes->ranges.items);
     commands_add(handle, play_access, &access, sizeof access);
     return true;
@@ -62,14 +65,16 @@ bool add_dispatch_arguments(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSiz
 #define DRAW_INDIRECT(call, type) \
     static void call(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, uint32_t count, uint32_t stride) \
     { \
-        add_rows(handle, "vk" #call " (for its arguments)", INDIRECT_READ, buffer, offset, sizeof(type), count, stride); \
+        add_rows(handle, "vk" #call " (for its arguments)", INDIRECT_READ, buffer, offset, sizeof(type), count, \
+                 stride); \
         device_of(handle)->next.call(handle, buffer, offset, count, stride); \
     } \
     HOOK(call)
 DRAW_INDIRECT(CmdDrawIndirect, VkDrawIndirectCommand)
 DRAW_INDIRECT(CmdDrawIndexedIndirect, VkDrawIndexedIndirectCommand)
 
-static void CmdFillBuffer(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size, uint32_t word)
+static void CmdFillBuffer(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size,
+                          uint32_t word)
 {
     uint64_t words = buffer_span(device_of(handle), buffer, offset, size).size / 4;
     add_rows(handle, "vkCmdFillBuffer", TRANSFER_WRITE, buffer, offset, 4 * words, 1, 0);

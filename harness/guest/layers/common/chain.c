@@ -45,7 +45,8 @@ VkResult chain_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info,
     VkLayerDeviceCreateInfo *link = loader_gives(info, VK_LAYER_LINK_INFO);
     VkLayerDeviceLink *next = link->u.pLayerInfo;
     link->u.pLayerInfo = next->pNext;
-    PFN_vkCreateDevice create = (PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
+    PFN_vkCreateDevice create =
+        (PFN_vkCreateDevice)next->pfnNextGetInstanceProcAddr(instance->handle, "vkCreateDevice");
     VkResult result = create(physical, info, memory, out);
     if (result != VK_SUCCESS)
         return result;
@@ -74,7 +75,8 @@ static void destroy_device(VkDevice handle, const VkAllocationCallbacks *memory)
     if (!handle)
         return;
     const void *family = FAMILY(handle);
-    ((PFN_vkDestroyDevice)hooked("vkDestroyDevice", (PFN_vkVoidFunction)device_of(handle)->next.DestroyDevice))(handle, memory);
+    ((PFN_vkDestroyDevice)hooked("vkDestroyDevice", (PFN_vkVoidFunction)device_of(handle)->next.DestroyDevice))(handle,
+                                                                                                                memory);
     free(table_set(VK_OBJECT_TYPE_DEVICE, family, 0, NULL));
 }
 

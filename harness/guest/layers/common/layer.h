@@ -51,8 +51,8 @@ typedef struct {
  * files. `HOOK_AS` also gives a function the name of an extension that it was promoted from. */
 #define HOOK(call) HOOK_AS(call, call)
 #define HOOK_AS(call, function) \
-    __attribute__((used, section("hooks"), aligned(sizeof(void *)))) static const Hook \
-        hook_##call = {"vk" #call, (PFN_vkVoidFunction)(1 ? function : (PFN_vk##call)0)};
+    __attribute__((used, section("hooks"), aligned(sizeof(void *)))) static const Hook hook_##call = { \
+        "vk" #call, (PFN_vkVoidFunction)(1 ? function : (PFN_vk##call)0)};
 
 /* The promoted call where the program's version of Vulkan has it, else the extension's. */
 #define EITHER(holder, call, suffix) ((holder)->next.call ? (holder)->next.call : (holder)->next.call##suffix)
@@ -88,8 +88,7 @@ void *duplicate(const void *data, size_t size);
             (list).items = allocate((list).items, ((list).room = 2 * (list).room + 4) * sizeof *(list).items); \
         (list).items[(list).length++] = (__VA_ARGS__); \
     } while (0)
-#define EACH(item, list) \
-    for (__auto_type item = (list).items; item && item < (list).items + (list).length; item++)
+#define EACH(item, list) for (__auto_type item = (list).items; item && item < (list).items + (list).length; item++)
 
 /* shader.c */
 

@@ -103,7 +103,10 @@ static void CmdEndConditionalRenderingEXT(VkCommandBuffer handle)
 
 static PFN_vkVoidFunction GetDeviceProcAddr(VkDevice handle, const char *name)
 {
-#define LOWER(call) {"vk" #call, (PFN_vkVoidFunction)(1 ? call : (PFN_vk##call)0)}
+#define LOWER(call) \
+    { \
+        "vk" #call, (PFN_vkVoidFunction)(1 ? call : (PFN_vk##call)0) \
+    }
     static const Hook hooks[] = {LOWER(GetDeviceProcAddr), LOWER(CreateBuffer), LOWER(CmdDispatchIndirect),
                                  LOWER(CmdBeginConditionalRenderingEXT), LOWER(CmdEndConditionalRenderingEXT)};
     const VkuDeviceDispatchTable *driver = driver_of(handle);
