@@ -81,11 +81,6 @@ def add_program(tree):
     tree.add("tricky/program", TOOLS.replace("[", "[bugs/support, "), PROGRAM_RECIPE, files=sources("program/*"))
 
 
-def has_line(finding):
-    """A selection that the optimizer made has no line of its own. The message then gives that of the value's use."""
-    return finding["line"] or ("OpSelect" in finding["instruction"] and re.search(r"\.comp:\d+$", finding["message"]))
-
-
 def faults(result, check_of):
     """The twins that are flagged or wrong, and the bugs that their check misses. Only SwiftShader may skip."""
     tests = [test for test in result.port()["tests"] if (test["status"], test["driver"]) != ("Skip", "swiftshader")]
@@ -96,7 +91,7 @@ def faults(result, check_of):
         if {entry["check"] for entry in test["unchecked"]} != UNCHECKED.get(name, set()):
             return False
         if form == "bug":
-            return any(finding["check"] == check_of(name) and has_line(finding) for finding in test["findings"])
+            return any(finding["check"] == check_of(name) and finding["line"] for finding in test["findings"])
         # Where it is not checked, a wrong result would add a line to the message.
         only_unchecked = all("was not checked" in line for line in test["message"].splitlines())
         return test["status"] == "Pass" or (name in UNCHECKED and only_unchecked)

@@ -149,8 +149,12 @@ class Work:
         code, instructions = self.editor.code, block.instructions
         body = max((at + 1 for at, each in enumerate(instructions) if each.op in _LEADING), default=0)
         merge: list[Instruction] = []  # it must stay right before the branch
+        places = self.places[block.start : block.start + len(instructions)]
+        for at in reversed(range(len(places) - 1)):  # what an optimiser has made has no line, and takes that of its use
+            if not places[at].line and places[at + 1].line:
+                places[at] = places[at]._replace(file=places[at + 1].file, line=places[at + 1].line)
         for at, original in enumerate(instructions):
-            self.place = self.places[block.start + at]
+            self.place = places[at]
             for part in parts if at == body else ():
                 part.enter_block(block)
             if original.op in _MERGES:
