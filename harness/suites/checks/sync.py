@@ -1,4 +1,4 @@
-"""The check `sync`. The checker layer follows buffers; for images and draws it adds Khronos's validation."""
+"""The check `sync`. The checker layer follows dispatches and copies; for the rest it adds Khronos's validation."""
 
 from harness.guest.protocol.checks import HAZARDS
 from harness.suites.checks.protocol import Check, Setup
