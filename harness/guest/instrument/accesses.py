@@ -60,6 +60,8 @@ class Accesses(Part):
         if not work.compute:
             if access.writes:
                 work.cannot_check(["races"], "it writes to memory outside the compute stage")
+            if pointer.storage == StorageClass.PhysicalStorageBuffer:
+                work.cannot_check(["bounds"], "it uses device addresses outside the compute stage")
         elif not access.whole and instruction.op not in _MATRICES:
             work.cannot_check(concerned, "it loads or stores a cooperative matrix through a vendor's extension")
         elif not pointer.type or (

@@ -96,7 +96,7 @@ def pack(code: bytes, patch: int, key: int, sites: Sequence[Site], announcements
         return known[value]
 
     memories = {memory: number for number, memory in enumerate(dict.fromkeys(s.memory for s in sites if s.memory))}
-    words = array("I", (len(code) // 4, patch, key, len(sites), len(memories), len(announcements)))
+    words = array("I", (0, len(code) // 4, patch, key, len(sites), len(memories), len(announcements)))
     words.frombytes(code)
     for site in sites:
         words.extend((site.kind, memories[site.memory] if site.memory else 0, site.size, site.unit, site.base))
@@ -107,6 +107,7 @@ def pack(code: bytes, patch: int, key: int, sites: Sequence[Site], announcements
         words.extend((memory.space, memory.set, memory.binding, memory in written))
     for announcement in announcements:
         words.extend(map(text, announcement))
+    words[0] = 4 * len(words) + len(pool)
     return words.tobytes() + pool
 
 

@@ -65,6 +65,7 @@ class Result:
     uses: tuple[Use, ...] = ()
     misuses: tuple[Misuse, ...] = ()
     seen: Seen = field(default_factory=Seen)
+    misuses_outside: tuple[Misuse, ...] = ()  # of a result whose only fault they are
     seen_outside: Seen = field(default_factory=Seen)  # what the checks found in its process, during no test
     layers: tuple[str, ...] = ()  # those of the checks that were active in the process
     loaded: bool = False  # the process made a Vulkan instance

@@ -1,5 +1,7 @@
 """Runs one batch, in as many processes as it takes to give each test a result of its own."""
 
+import functools
+import operator
 import os
 import tempfile
 from dataclasses import replace
@@ -51,10 +53,14 @@ class BatchRun:
         if again and (lost := tuple(misuse for misuse in again[-1].misuses if misuse.rule not in found)):
             alone[-1] = replace(alone[-1], misuses=(*alone[-1].misuses, *lost))
         # Nor may a finding.
-        sites = {(each.check, each.body, each.instruction) for result in alone for each in result.seen.found}
-        for each in again[-1].seen.found if again else ():
-            if (each.check, each.body, each.instruction) not in sites:
-                alone[-1] = replace(alone[-1], seen_outside=alone[-1].seen_outside | Seen(found=(each,)))
+        if again:
+            own, together = functools.reduce(operator.or_, (result.seen for result in alone)), again[-1].seen
+            sites = {(each.check, each.body, each.instruction) for each in own.found if not each.tentative}
+            more = Seen(
+                found=tuple(each for each in together.found if (each.check, each.body, each.instruction) not in sites),
+                not_checked=tuple(each for each in together.not_checked if each not in own.not_checked),
+            )
+            alone[-1] = replace(alone[-1], seen_outside=alone[-1].seen_outside | more)
         return [*(result for result in results if result not in again), *alone]
 
     def _find_cause(self, names: list[str], report: Report) -> list[Result]:

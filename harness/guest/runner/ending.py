@@ -71,7 +71,13 @@ def conclude(tracker: Tracker, code: int | None, names: Sequence[str], rules: Ru
     if tracker.outside.misuses:
         symptoms.add(_MISUSE)
         if len(results) > 1 and all(result.marked for result in results) and not rules.whole_process:
-            unexplained = unexplained or Result(name=rules.suite, status="Fail", reason=_MISUSE)
+            unexplained = unexplained or Result(
+                name=rules.suite,
+                status="Fail",
+                reason=_MISUSE,
+                misuses_outside=tuple(tracker.outside.misuses),
+                seen_outside=tracker.outside.seen,
+            )
     if unexplained:
         advise = rules.codes_are_the_recipes and not explained and not interrupted
         output = joined(tracker.trailing(), _advice(tracker, code) if advise else "")
@@ -112,7 +118,7 @@ def blame(report: Report, name: str) -> list[Result]:
     own = next((result for result in report.results if result.name == name), None)
     others = [result for result in report.results if result is not own]
     if own is None:
-        return [*others, replace(fault, name=name, of_process=False)]
+        return [*others, replace(fault, name=name, of_process=False, misuses_outside=())]
     if own.status in FAILED:
         return [*report.results, replace(fault, reason=f"{fault.reason}, after the result of {name}")]
     output = joined(own.reason, own.output, fault.output)

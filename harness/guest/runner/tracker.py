@@ -61,6 +61,11 @@ class Span:
         elif len(self.misuses) < _MOST_MISUSES and all(event.rule != known.rule for known in self.misuses):
             self.misuses.append(event)
 
+    def add_faults(self, other: "Span") -> None:
+        for misuse in other.misuses:
+            self.add(misuse)
+        self._seen |= {event: None for event in other._seen if not isinstance(event, Covered)}
+
     def as_evidence(self, result: Result, *, marked: bool) -> Result:
         uses = tuple(replace(use, count=count) for use, count in self._counts.items())
         return replace(result, uses=uses, misuses=tuple(self.misuses), seen=self.seen, marked=marked)
@@ -119,7 +124,8 @@ class Tracker:
     def add_from_files(self, results: Iterable[Result]) -> None:
         found = list(results)
         if self.open and any(result.name == self.open for result in found):
-            self.awaited[self.open], self.open, self.span = self.span, None, Span()
+            self._await(self.open)
+            self.open, self.span = None, Span()
         for result in found:
             span = self.awaited.get(result.name)
             self.results.append(span.as_evidence(result, marked=True) if span else replace(result, marked=False))
@@ -141,12 +147,7 @@ class Tracker:
 
     def leave_span(self) -> None:
         """The span since the last mark is no test's."""
-        for misuse in self.span.misuses:
-            self.outside.add(misuse)
-        seen = self.span.seen
-        for events in (seen.found, seen.not_checked, seen.noted):
-            for event in events:
-                self.outside.see(event)
+        self.outside.add_faults(self.span)
 
     def trailing(self) -> str:
         """What was printed after the last test, and the misuses of Vulkan that belong to none."""
@@ -157,12 +158,18 @@ class Tracker:
             self.span.began = time.monotonic()
             return
         if self.open and self.dialect.in_files:
-            self.awaited[self.open] = self.span
+            self._await(self.open)
         elif self.open:
             self.close(self.open, "Missing", f"no result before {name} started")
         else:
             self.leave_span()
         self.open, self.span = name, Span()
+
+    def _await(self, name: str) -> None:
+        """Two tests may have one name, and neither's faults may be lost."""
+        if earlier := self.awaited.get(name):
+            self.span.add_faults(earlier)
+        self.awaited[name] = self.span
 
     def _end(self, name: str, status: Status, reason: str) -> None:
         if name := (name or self.open or "").strip():

@@ -16,6 +16,7 @@ SIZES = (4, 8, 16, 32, 64, 128)
 _PARTLY = (32, 16)  # what Intel's GPUs do when a shader needs many registers
 _MOST_NARROWINGS = 4
 _BITS_OF_A_LANE = _BITS_OF_A_WORD = 32
+_PASSED = ("Pass", "Warn")
 _NO_VERDICT = {"Timeout": "the test ran out of time", "Missing": "the test was not reached"}
 
 
@@ -33,7 +34,8 @@ def examine(trial: Trial, results: Mapping[str, Result]) -> dict[str, Seen]:
     modules = {
         name: noted
         for name, result in results.items()
-        if result.status == "Pass" and (noted := [each for each in result.seen.noted if each.check == NAME])
+        if result.status in _PASSED
+        if (noted := [each for each in (result.seen | result.seen_outside).noted if each.check == NAME])
     }
     return _Examination(trial, modules).seen() if modules else {}
 
@@ -103,7 +105,7 @@ class _Examination:
         setting = self._setting(self._usual, self._usual)
         for name, control in self._run(self._faults, setting).items() if self._faults else ():
             faults, known = self._faults.pop(name), {_identity(each) for each in control.seen.found}
-            if control.status != "Pass":
+            if control.status not in _PASSED:
                 self._gaps[name][self._gap(name, "the test does not pass a second time at any size")] += faults
                 continue
             for varied, result in faults.items():
@@ -153,7 +155,7 @@ class _Examination:
                     spared.add(line.suspect.key)
                     needed |= others
             for name, result in self._run(together, replace(setting, spared=frozenset(spared))).items():
-                if result.status == "Pass" and not result.seen.not_checked:
+                if result.status in _PASSED and not result.seen.not_checked:
                     proven[name] = together[name]
                 untried[name].pop(0)
                 if name in proven or not untried[name]:

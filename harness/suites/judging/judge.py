@@ -25,7 +25,27 @@ class Judge:
     sources: SourceFiles
     validate: bool
 
-    def interpret(self, result: Result) -> Result:
+    def interpret(self, results: Sequence[Result]) -> list[Result]:
+        """A validation error outside any test may be a finding too, or may not count in this suite."""
+        kept: list[Result] = []
+        for result in results:
+            if result.of_process and result.misuses_outside and kept:
+                whole = dataclasses.replace(result, misuses=result.misuses_outside, seen=result.seen_outside)
+                outside, last = self._interpret(whole), kept[-1]
+                kept[-1] = dataclasses.replace(last, seen_outside=last.seen_outside | outside.seen)
+                if not (self.validate and outside.misuses):
+                    continue
+            kept.append(self._interpret(result))
+        return kept
+
+    def not_examined(self, result: Result) -> Seen:
+        """What the checks that need second runs have to say of a test that passes only now and then."""
+        notes = (*result.seen.noted, *result.seen_outside.noted)
+        reason = "the test's result varies by itself, so a second run would show nothing"
+        gaps = (NotChecked(sha256=e.sha256, body=e.body, name=e.name, check=e.check, reason=reason) for e in notes)
+        return Seen(not_checked=tuple(dict.fromkeys(gaps)))
+
+    def _interpret(self, result: Result) -> Result:
         for name in self.checks:
             if name != LINES and (interpret := CHECKS[name].interpret):
                 result = interpret(self.session, result)

@@ -52,12 +52,21 @@ class _Try(NamedTuple):
     result: Result
 
 
+def _with_findings(own: _Try, other: _Try) -> _Try:
+    findings, unchecked = own.test.findings + other.test.findings, own.test.unchecked + other.test.unchecked
+    return own._replace(test=structs.replace(own.test, findings=findings, unchecked=unchecked))
+
+
+def _has_fault(result: Result) -> bool:
+    seen = result.seen | result.seen_outside
+    return result.status in FAILED or bool(seen.not_checked) or any(not each.tentative for each in seen.found)
+
+
 def _worse(old: _Try, new: _Try) -> _Try:
     """Of two results under one name. Where one process has two failures, a baseline's line must describe both."""
     worse = max(old, new, key=lambda each: _SEVERITY.index(each.test.status))
-    if old is not new and any(each.test.findings or each.test.unchecked for each in (old, new)):
-        findings, unchecked = old.test.findings + new.test.findings, old.test.unchecked + new.test.unchecked
-        worse = worse._replace(test=structs.replace(worse.test, findings=findings, unchecked=unchecked))
+    if old is not new:
+        worse = _with_findings(worse, new if worse is old else old)
     both_failed = old.test.status in FAILED and new.test.status in FAILED
     if not both_failed or old.result.artifacts != new.result.artifacts or new.test.message in old.test.message:
         return worse
@@ -119,8 +128,16 @@ class SuiteAttempts:
             if len({each.test.status for each in tries}) == 1 and not tries[0].result.of_process
             if tries[0].result.name == name
         }
+        for name in self._tries.keys() - steady.keys():
+            self._tries[name] = [
+                each._replace(test=self._judge.add(each.test, self._judge.not_examined(each.result)))
+                if each.test.passed
+                else each
+                for each in self._tries[name]
+            ]
         if driver := self._judge.driver:
-            for name, seen in self._judge.examine(SecondRuns(driver, self._executor, self._batches), steady).items():
+            examined = self._judge.examine(SecondRuns(driver, self._executor, self._batches), steady)
+            for name, seen in examined.items():
                 first = self._tries[name][0]
                 self._tries[name][0] = first._replace(test=self._judge.add(first.test, seen))
 
@@ -189,6 +206,8 @@ class SuiteAttempts:
                 self._tries[name].append(new)
             elif self._tries.get(name) and not self._expected(new.test) and self._expected(self._tests(name)[-1]):
                 self._tries[name].append(new)  # it ran again only for its neighbour's sake, and is no steadier
+            elif self._tries.get(name) and (new.test.findings or new.test.unchecked):
+                self._tries[name][0] = _with_findings(self._tries[name][0], new)
         self._add_new(found)
 
     def _looks_flaky(self, name: str, new: _Try) -> bool:
@@ -234,7 +253,7 @@ class SuiteAttempts:
 
     def _try(self, batches: Sequence[Batch]) -> dict[str, _Try]:
         found: dict[str, _Try] = {}
-        results = list(map(self._judge.interpret, self._executor.run(batches))) if batches else []
+        results = self._judge.interpret(self._executor.run(batches)) if batches else []
         self._seen.update(result.name for result in results)
         self._stopped = any(each.exit_code for each in results) and not any(each.of_process for each in results)
         failed = {result.name for result in results if result.status in FAILED and not result.of_process}
@@ -242,7 +261,7 @@ class SuiteAttempts:
             batch = batches[result.batch]
             if result.of_process and result.name in failed:  # or that test's line in a baseline would excuse both
                 result = dataclasses.replace(result, name=result.name + _OF_PROCESS)
-            elif result.name in self._cases and result.name not in batch.names and result.status not in FAILED:
+            elif result.name in self._cases and result.name not in batch.names and not _has_fault(result):
                 continue  # the runner added it, as ctest does a fixture
             for new in self._checked(result, batch):
                 found[new.test.name] = _worse(found.get(new.test.name, new), new)

@@ -8,6 +8,7 @@ from harness.guest.protocol.tests import FAILED, Batch, Result
 from harness.store.records import DriverRecord
 from harness.suites.running.execute import Executor
 
+_STILL_ON = ("limits", "sync")  # the profile and Khronos's validation stay, but were judged in the first run
 _SEVERITY = ("Missing", "Skip", "Pass", "Warn", "ExpectedFail", "Fail", "Timeout", "Crash")
 
 
@@ -26,7 +27,9 @@ class SecondRuns:
         for result in (result for result in results if not result.of_process):
             known = found.get(result.name, result)
             worse = max(known, result, key=lambda each: _SEVERITY.index(each.status))
-            found[result.name] = dataclasses.replace(worse, seen=known.seen | result.seen | result.seen_outside)
+            seen = known.seen | result.seen | result.seen_outside
+            own = tuple(each for each in seen.found if each.check not in _STILL_ON)
+            found[result.name] = dataclasses.replace(worse, seen=dataclasses.replace(seen, found=own))
         for fault in (result for result in results if result.of_process):
             theirs = [result for result in found.values() if result.batch == fault.batch]
             asked = [result for result in theirs if result.name in names]

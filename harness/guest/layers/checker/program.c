@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { HEAD_WORDS = 6, WIDEST_GRANULE = 4 };
+enum { HEAD_WORDS = 7, WIDEST_GRANULE = 4 };
 
 /* SPIR-V's execution model for each bit of VkShaderStageFlagBits, as far as the mesh stage. */
 static const int MODELS[] = {0, 1, 2, 3, 4, 5, 5364, 5365};
@@ -30,6 +30,16 @@ static const void *map_file(const char *folder, const char *name, const char *en
         fstat(file, &status) ? MAP_FAILED : mmap(NULL, *size = status.st_size, PROT_READ, MAP_PRIVATE, file, 0);
     close(file);
     return data == MAP_FAILED ? NULL : data;
+}
+
+/* A file that a crash of the machine has cut short is as good as none. Its first word is its size. */
+static const uint32_t *map_packed(const char *folder, const char *name, size_t *size)
+{
+    const uint32_t *packed = map_file(folder, name, "", size);
+    if (!packed || (*size > HEAD_WORDS * sizeof *packed && packed[0] == *size))
+        return packed;
+    munmap((void *)packed, *size);
+    return NULL;
 }
 
 /* The program's own variables stay behind: they may preload a sanitizer, or steer Python. */
@@ -58,7 +68,7 @@ static void run_instrumenter(const void *code, size_t size, const char *const ar
 static Program *unpack(const uint32_t *data)
 {
     Program *program = allocate(NULL, sizeof *program);
-    memcpy(&program->words, data, HEAD_WORDS * sizeof *data);
+    memcpy(&program->words, data + 1, (HEAD_WORDS - 1) * sizeof *data);
     program->code = data + HEAD_WORDS;
     program->sites = (const Site *)(program->code + program->words);
     program->variables = (const Variable *)(program->sites + program->site_count);
@@ -97,12 +107,12 @@ Program *program_for(Device *device, const Shader *shader, const uint32_t *code,
     uint64_t number;
     sscanf(file, "%16" SCNx64, &number);
     Program *program = table_get(VK_OBJECT_TYPE_UNKNOWN, &BY_FILE, number ^ trace_address(device->own->trace));
-    const uint32_t *packed = program ? NULL : map_file(folder, file, "", &packed_size);
+    const uint32_t *packed = program ? NULL : map_packed(folder, file, &packed_size);
     if (!program && !packed) {
         snprintf(path, sizeof path, "%s/%s", folder, file);
         run_instrumenter(twin ?: code, twin ? twin_size : size,
                          (const char *[]){path, model, entry, checks, variation});
-        packed = map_file(folder, file, "", &packed_size);
+        packed = map_packed(folder, file, &packed_size);
     }
     if (twin)
         munmap((void *)twin, twin_size);
