@@ -140,6 +140,8 @@ def test_each_change_is_exact_is_named_with_its_line_and_spares_what_is_fixed(tr
     tree.add("demo/precision", recipe, files=files)
     result = tree.build("demo/precision", "--driver", "lavapipe", code=1)
     tests = {test["name"]: test for test in result.port()["tests"]}
+    overflow = tests["pack"]["findings"].pop(0)  # some of its inputs lie beyond fp16
+    assert (overflow["line"], "too large for fp16" in overflow["message"]) == (BODY, True)
     for name, (words, _) in (EXACT | FAULTY).items():
         found = [(each["check"], each["file"], each["line"]) for each in tests[name]["findings"]]
         assert found == [("precision", f"{name}.comp", BODY)], tests[name]["message"]

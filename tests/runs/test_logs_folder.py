@@ -200,7 +200,7 @@ def test_output_to_a_full_disk_is_a_fault_of_the_host(plain_tree, words):
 
 
 def test_a_night_that_is_stopped_after_its_last_port_keeps_its_results(plain_tree, workspace, monkeypatch):
-    def interrupt(run):
+    def interrupt(run, tree):
         raise KeyboardInterrupt
 
     plain_tree.add("demo/a", TEST)
