@@ -3,6 +3,7 @@
 from types import SimpleNamespace
 
 import pytest
+from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.guest.protocol.checks import Found, OfModule, Seen
@@ -123,6 +124,16 @@ def test_other_baselines_cover_a_finding_only_where_the_test_fails_by_itself(tmp
     tests = tuple(result("a", own, message, findings=(RACE,) * found) for own, message, found in tries)
     judged = baseline(tmp_path, **files).verdict(tests)
     assert (judged.status, [bool(each.excused_by) for each in judged.findings]) == (status, [judged.green])
+
+
+@pytest.mark.parametrize(
+    ("check", "excuses", "status"),
+    [("limits", "limits,*,*,why", "Skip"), ("limits", "", "Fail"), ("races", "races,*,*,why", "Fail")],
+)
+def test_an_excused_limit_also_allows_the_skip_that_it_causes(tmp_path, check, excuses, status):
+    lines = baseline(tmp_path, **{"all-expected-skips": "", "all-findings": excuses})
+    skipped = replace(result("a", "Skip"), findings=(replace(RACE, check=check),))
+    assert lines.verdict((skipped,)).status == status
 
 
 def test_on_a_gpu_only_the_checks_that_were_asked_for_stay_on(plain_tree):

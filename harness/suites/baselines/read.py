@@ -45,7 +45,11 @@ class Baseline(Struct, frozen=True):
         return line if line and line.status != "Pass" else None
 
     def may_skip(self, test: TestRecord) -> bool:
-        return self.expected_skips is None or bool(_search(self.expected_skips, test.suite, test.name))
+        return not self._needs_a_line(test) or bool(_search(self.expected_skips or (), test.suite, test.name))
+
+    def _needs_a_line(self, skipped: TestRecord) -> bool:
+        """A case that is too large for a profile skips with a finding, and it is the finding that needs an excuse."""
+        return self.expected_skips is not None and all(each.check != "limits" for each in skipped.findings)
 
     def wants_another_try(self, tries: Tries) -> bool:
         # NoDispatch is no matter of luck: a second chance would let a test that sometimes falls back pass.
@@ -107,9 +111,9 @@ class Baseline(Struct, frozen=True):
             if not describes(line.message, test):
                 return _with(test, test.status, f'{line.place} expects a message with "{line.message}"')
             return replace(test, status="ExpectedFail", excused_by=line.place)
-        if test.status != "Skip" or self.expected_skips is None:
+        if test.status != "Skip" or not self._needs_a_line(test):
             return test
-        if place := _search(self.expected_skips, test.suite, test.name):
+        if place := _search(self.expected_skips or (), test.suite, test.name):
             return replace(test, excused_by=place)
         return _with(test, "Fail", "it skipped, and no expected-skips file lists it")
 
