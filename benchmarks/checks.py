@@ -1,17 +1,24 @@
 """ncnn's layer tests on lavapipe: plain, under the checks that need no second run, and under Khronos's GPU-assisted
 validation. Each runs twice, and the second run counts, so that every cache is warm."""
 
+import shutil
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmarks.measure import NCNN, Figure, copy_port, harness
+from benchmarks.measure import NCNN, Figure, call, copy_port, harness
 from harness.store.records import GREEN_STATUSES
 from harness.suites.checks.table import CHECKS
 
 SUITE = "layers"
 SUITES_ENV = "      PYTHONPATH: /port/tests\n"
-GPU_ASSISTED = "      VK_LAYER_GPUAV_ENABLE: 1\n"
+# The GPU-assisted mode of trixie's layer, 1.4.309, crashes lavapipe in nearly all of these tests.
+NEWER_LAYER = "vulkan-validation-layers=1.4.341"
+GPU_ASSISTED = """\
+      VK_LAYER_GPUAV_ENABLE: 1
+      VK_LAYER_PATH: /port/tests/layer
+      LD_LIBRARY_PATH: /port/tests/layer:/usr/local/lib
+"""
 
 
 class Timing(NamedTuple):
@@ -33,6 +40,14 @@ def _time(tree: Path, *flags: str) -> Timing:
     return Timing(cold, warm, len(tests), sum(test["status"] not in GREEN_STATUSES for test in tests))
 
 
+def _add_newer_layer(prefix: Path, target: Path) -> None:
+    call("micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", NEWER_LAYER)
+    target.mkdir()
+    for pattern in ("share/vulkan/explicit_layer.d/*.json", "lib/libVkLayer_*.so", "lib/libSPIRV-Tools*.so"):
+        for path in prefix.glob(pattern):
+            shutil.copy(path, target)
+
+
 def run(folder: Path) -> Iterator[Figure]:
     tree = copy_port(NCNN, folder)
     plain = _time(tree)
@@ -40,6 +55,7 @@ def run(folder: Path) -> Iterator[Figure]:
     recipe = tree / "recipes" / NCNN / "recipe.yaml"
     assert recipe.read_text().count(SUITES_ENV) == 1
     recipe.write_text(recipe.read_text().replace(SUITES_ENV, SUITES_ENV + GPU_ASSISTED))
+    _add_newer_layer(folder / "conda", recipe.parent / "tests/layer")
     assisted = _time(tree)
     detail = (
         f"plain {plain}; checked {checked}; GPU-assisted validation {assisted}, "
