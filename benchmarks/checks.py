@@ -43,7 +43,7 @@ def _time(tree: Path, *flags: str) -> Timing:
 def _add_newer_layer(prefix: Path, target: Path) -> None:
     call("micromamba", "create", "-q", "-y", "-p", prefix, "-c", "conda-forge", NEWER_LAYER)
     target.mkdir()
-    for pattern in ("share/vulkan/explicit_layer.d/*.json", "lib/libVkLayer_*.so", "lib/libSPIRV-Tools*.so"):
+    for pattern in ("share/vulkan/explicit_layer.d/*.json", "lib/libVkLayer_*.so"):
         for path in prefix.glob(pattern):
             shutil.copy(path, target)
 
