@@ -1,5 +1,6 @@
 name: kernels
 version: 1.0
+revision: 1
 comment: Convolution kernels in GLSL, each checked against NumPy
 
 source:

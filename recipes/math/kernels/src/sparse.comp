@@ -11,9 +11,9 @@ void main()
     if (PIXEL >= PIXELS)
         return;
     float sum = 0;
-    for (int i = starts[ROW]; i < starts[ROW + 1]; i++)
+    for (int i = start_of(ROW); i < start_of(ROW + 1); i++)
     {
-        const int at = tap_index(indices[i]);
+        const int at = tap_index(column_of(i));
         if (at >= 0)
             sum += values[i] * x[at];
     }

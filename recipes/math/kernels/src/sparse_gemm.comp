@@ -11,7 +11,7 @@ void main()
     if (PIXEL >= PIXELS)
         return;
     float sum = 0;
-    for (int i = starts[ROW]; i < starts[ROW + 1]; i++)
-        sum += values[i] * columns[(IMAGE * TAPS + indices[i]) * PIXELS + PIXEL];
+    for (int i = start_of(ROW); i < start_of(ROW + 1); i++)
+        sum += values[i] * columns[(IMAGE * TAPS + column_of(i)) * PIXELS + PIXEL];
     y[(IMAGE * kernels + ROW) * PIXELS + PIXEL] = sum;
 }

@@ -25,4 +25,4 @@ def csr(filters):
     matrix = filters.reshape(len(filters), -1)
     rows, columns = np.nonzero(matrix)
     starts = np.searchsorted(rows, np.arange(len(matrix) + 1))
-    return SimpleNamespace(starts=starts, indices=columns, values=matrix[rows, columns])
+    return SimpleNamespace(pattern=np.concatenate([starts, columns]), values=matrix[rows, columns])

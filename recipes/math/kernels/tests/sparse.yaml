@@ -25,8 +25,7 @@ cases:
     module: sparse
     buffers: &sparse
       x: *x
-      starts: {make: rows.starts}
-      indices: {make: rows.indices}
+      pattern: {make: rows.pattern}
       values: {make: rows.values}
       y: *y
 
