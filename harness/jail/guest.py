@@ -1,5 +1,6 @@
 """Calling the harness's own code inside a container, and reading what a job prints."""
 
+import shlex
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,12 @@ def guest_argv(module: str, *args: str) -> tuple[str, ...]:
     """Like `python3 -m guest.MODULE`, but it changes no variable, and nothing in the current folder is imported."""
     start = f"import runpy, sys; sys.path.insert(0, '/opt/harness'); runpy.run_module('guest.{module}', None, '__main__', True)"  # noqa: E501
     return ("python3", "-P", "-u", "-c", start, *args)
+
+
+def helper_command(module: str, bytecode: str) -> str:
+    """The same as a line of shell, for a layer that starts it often and inside a program with variables of its own."""
+    python, *arguments = guest_argv(module)
+    return shlex.join((python, "-I", "-S", "-X", f"pycache_prefix={bytecode}", *arguments))
 
 
 class LineReader:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -11,7 +10,7 @@ from harness.engines.protocol import Mount
 from harness.guest.limits import excess
 from harness.guest.protocol.checks import Found, NotChecked
 from harness.guest.protocol.tests import Result
-from harness.jail.guest import guest_argv
+from harness.jail.guest import helper_command
 from harness.store.files import digest
 from harness.suites.checks.profiles.blame import blamed, limits_named, sentence
 from harness.suites.checks.profiles.builtin import DEFAULT, builtin
@@ -41,10 +40,8 @@ def _setup(session: Session) -> Setup:
         for name, text in files.items():
             (folder / name).write_text(text, encoding="utf-8")
 
-    python, *arguments = guest_argv("limits")
-    helper = shlex.join((python, "-I", "-S", "-X", f"pycache_prefix={_BYTECODE}", *arguments))
     return Setup(
-        env={excess.PROFILE: _FOLDER, _HELPER: helper},
+        env={excess.PROFILE: _FOLDER, _HELPER: helper_command("limits", _BYTECODE)},
         mounts=(
             Mount(cache.obtain("vk-layers", digest(files), make), _FOLDER),
             Mount(cache.mutable("instrumented", f"{session.port.slug}-limits"), _BYTECODE, writable=True),

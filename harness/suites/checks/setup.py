@@ -1,13 +1,12 @@
 """The layers, variables and mounts that a suite's checks need."""
 
 import functools
-import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from harness.engines.protocol import Mount
 from harness.guest.protocol import checks as variables
-from harness.jail.guest import GUEST_MOUNT, guest_argv
+from harness.jail.guest import GUEST_MOUNT, helper_command
 from harness.store.files import digest, file_digest, make_folder
 from harness.suites.checks.protocol import Setup
 from harness.suites.checks.table import CHECKS, layer_of
@@ -24,12 +23,10 @@ def setup_for(session: Session, names: Sequence[str]) -> Setup:
     parts = [setup(session) for name in names if name in CHECKS and (setup := CHECKS[name].setup)]
     parts.append(Setup(layers=tuple(map(layer_of, names))))
     if CHECKER in map(layer_of, names):
-        python, *arguments = guest_argv("instrument")
-        options = ("-I", "-S", "-X", f"pycache_prefix={_INSTRUMENTED}/python")
         env = {
             variables.CHECKS: ",".join(names),
             variables.INSTRUMENTED: _INSTRUMENTED,
-            variables.INSTRUMENTER: shlex.join((python, *options, *arguments)),
+            variables.INSTRUMENTER: helper_command("instrument", f"{_INSTRUMENTED}/python"),
         }
         parts.append(Setup(env=env, mounts=(Mount(instrumented_folder(session), _INSTRUMENTED, writable=True),)))
     if names:

@@ -92,8 +92,6 @@ HOOK(CreateDevice)
 
 static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *memory)
 {
-    if (!handle)
-        return;
     Device *device = device_of(handle);
     struct Own *own = device->own;
     if (own->trace) {

@@ -78,8 +78,6 @@ HOOK(CreateDevice)
 
 static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *memory)
 {
-    if (!handle)
-        return;
     Device *device = device_of(handle);
     memory_forget(device);
     free(device->own);
