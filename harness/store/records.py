@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from harness.store.picture_record import Picture
+
 RUN_FORMAT = 1
 BAD_INPUT = "bad-input"  # the kind of a failure that is the fault of a file or flag that the user gave
 
@@ -95,14 +97,19 @@ class TestRecord(Record, frozen=True, kw_only=True, gc=False):
     status: TestStatus
     seconds: float = 0.0
     dispatches: int | None = 0  # None where the proof is per process
+    draws: int | None = 0  # the same for draws,
+    traces: int | None = 0  # and for ray traces
     message: str = ""  # why it failed or was skipped
     device: str | None = None
-    shaders: tuple[str, ...] = ()  # the shader sources that it dispatched
+    shaders: tuple[str, ...] = ()  # the shader sources that it ran, in any stage
     artifacts: tuple[str, ...] = ()  # what its failed tries saved
     tries: tuple[TestStatus, ...] = ()  # what each try gave, before any baseline; empty where `status` says it all
     excused_by: str | None = None  # the baseline's line that allows this result, as in baselines/all-fails.txt:3
     findings: tuple[Finding, ...] = ()
     unchecked: tuple[Unchecked, ...] = ()
+    pictures: tuple[Picture, ...] = ()
+    backtrace: str = ""  # of a crash or a hang
+    last_shaders: tuple[str, ...] = ()  # of the last work that it submitted before a crash or a hang
 
     @property
     def green(self) -> bool:
@@ -143,6 +150,9 @@ class SuiteRecord(Record, frozen=True, kw_only=True):
     checks: tuple[str, ...] = ()  # those that were on
     checks_left_out: tuple[str, ...] = ()  # those that are on by default, but need a software driver
     profile: str | None = None  # the device that its programs saw
+    reach: Literal["shader", "queue", "device"] = "shader"  # what its proof asked each test to reach
+    device_type: str | None = None  # what its programs were told, where that is not the truth
+    display: str | None = None
 
 
 class DriverRecord(Record, frozen=True, kw_only=True):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from .checks import Seen
+from .pictures import Shown
 from .wire import line_of
 from .witness import Misuse, Use
 
@@ -45,6 +46,7 @@ class Plan:
     junit: str | None = None
     args: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
+    display: str | None = None
 
 
 @dataclass(frozen=True)
@@ -65,6 +67,8 @@ class Result:
     uses: tuple[Use, ...] = ()
     misuses: tuple[Misuse, ...] = ()
     seen: Seen = field(default_factory=Seen)
+    pictures: tuple[Shown, ...] = ()
+    backtrace: str = ""  # of the process, where it crashed or hung in this test
     misuses_outside: tuple[Misuse, ...] = ()  # of a result whose only fault they are
     seen_outside: Seen = field(default_factory=Seen)  # what the checks found in its process, during no test
     layers: tuple[str, ...] = ()  # those of the checks that were active in the process

@@ -6,6 +6,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+DEVICE_TYPE = "HARNESS_DEVICE_TYPE"  # the variable that has the witness present each device as discrete or integrated
+
 
 @dataclass(frozen=True)
 class InstanceMade:

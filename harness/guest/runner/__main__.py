@@ -6,13 +6,8 @@ from dataclasses import replace
 
 from ..protocol.tests import Plan
 from ..protocol.wire import emit, serve
-from .base import Runner
 from .batch import BatchRun
-from .command import Command
-from .ctest import CTest
-from .pytest_runner import PyTest
-
-RUNNERS: dict[str, type[Runner]] = {"command": Command, "ctest": CTest, "pytest": PyTest}
+from .table import RUNNERS
 
 
 def answer(plan: Plan) -> None:

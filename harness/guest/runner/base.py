@@ -1,4 +1,4 @@
-"""What a runner is. A new one is a subclass in a file of its own, and a row in `__main__.RUNNERS`."""
+"""What a runner is. A new one is a subclass in a file of its own, and a row in `table.py`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection

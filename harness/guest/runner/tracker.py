@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..protocol.checks import Covered, Found, Hazard, LayerActive, NotChecked, Noted, Seen
+from ..protocol.pictures import Shown
 from ..protocol.tests import Ended, Result, Started, Status
 from ..protocol.witness import InstanceMade, Misuse, Use, VulkanSought
 from .dialects import Dialect
@@ -26,6 +27,7 @@ EVENTS = (
     Noted,
     Covered,
     Hazard,
+    Shown,
 )
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _MOST_MISUSES = 50  # kinds; a check may look for one among many
@@ -40,6 +42,7 @@ class Span:
         self.began = time.monotonic()
         self.output = Excerpt()
         self.misuses: list[Misuse] = []
+        self.pictures: list[Shown] = []
         self._counts: Counter[Use] = Counter()
         self._seen: dict[Found | NotChecked | Noted | Covered, None] = {}
 
@@ -68,7 +71,8 @@ class Span:
 
     def as_evidence(self, result: Result, *, marked: bool) -> Result:
         uses = tuple(replace(use, count=count) for use, count in self._counts.items())
-        return replace(result, uses=uses, misuses=tuple(self.misuses), seen=self.seen, marked=marked)
+        misuses, pictures = tuple(self.misuses), tuple(self.pictures)
+        return replace(result, uses=uses, misuses=misuses, seen=self.seen, pictures=pictures, marked=marked)
 
 
 class Tracker:
@@ -101,6 +105,9 @@ class Tracker:
             case Found() | NotChecked() | Noted() | Covered():
                 self.span.see(event)
                 self.whole.see(event)
+            case Shown():
+                self.span.pictures.append(event)
+                self.whole.pictures.append(event)
             case Use() | Misuse():
                 self.span.add(event)
                 self.whole.add(event)

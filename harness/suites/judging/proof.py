@@ -51,6 +51,7 @@ def check_proof(
         message="\n".join(filter(None, lines)),
         device=result.uses[0].device if result.uses else None,
         shaders=tuple(shaders),
+        backtrace=result.backtrace,
     )
 
 

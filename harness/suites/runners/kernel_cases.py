@@ -17,7 +17,8 @@ from msgspec import Meta, field
 from harness.errors import InputError
 from harness.guest.protocol import kernels
 from harness.recipe.port import Port
-from harness.recipe.schema import Name, Relative, Section, Suite, Variable
+from harness.recipe.schema import Section, Suite
+from harness.recipe.schema.values import Name, Relative, Variable
 from harness.recipe.yaml_loader import Document, shown
 from harness.store.files import inside
 from harness.text import suggest

@@ -13,7 +13,7 @@ from harness.recipe.yaml_loader import Document
 from harness.suites.runners.table import RUNNERS, is_listed
 
 _OF_PROOF = ("cpu", "helpers", "proof")
-_OF_VULKAN = (*_OF_PROOF, "drivers", "no_validation")
+_OF_VULKAN = (*_OF_PROOF, "drivers", "no_validation", "device_type")
 
 
 def check_suite_keys(port: Port) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from harness.engines.protocol import Job, Mount
+from harness.guest.protocol.witness import DEVICE_TYPE
 from harness.jail.ccache import with_ccache
 from harness.jail.drivers import Driver, DriverPlan, Provided, choose_drivers, plan_driver, provide
 from harness.jail.jail import Resolved
@@ -112,6 +113,7 @@ class SuiteEnvironment:
             own = [layer_mount(session.jail, layer, session.log) for layer in sorted(layers - {VALIDATION})]
             mounts += [*provided.mounts, *setup.mounts, *own]
             env |= vulkan_tools.VULKAN_ENV | provided.env | layers_env(layers) | setup.env
+            env |= {DEVICE_TYPE: suite.device_type} if suite.device_type else {}
         else:
             root = session.jail.root(self.shared, session.log)
             env["VK_DRIVER_FILES"] = NO_DRIVER  # a test dependency may have brought drivers along

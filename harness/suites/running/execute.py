@@ -138,4 +138,5 @@ class Executor:
             junit=suite.junit,
             args=tuple(expand(word, env) for word in suite.args),
             imports=suite.imports,
+            display=suite.display,
         )

@@ -75,6 +75,9 @@ class SuiteRunner:
             not_validated=suite.no_validation if driver and not validate else None,
             checks=tuple(name for name in checks if name != LINES),
             checks_left_out=tuple(name for name in environment.checks(suite, None) if name not in checks),
+            reach="device" if suite.vulkan == "device" else "queue" if suite.vulkan == "queue" else "shader",
+            device_type=suite.device_type,
+            display=suite.display,
             profile=(device.name if device else DEFAULT) if "limits" in checks else None,
         )
         return SuiteRun(record, identity, attempted)

@@ -1,0 +1,138 @@
+"""A recipe as written. These types are the format: the loader, the error hints and the JSON Schema all read them.
+
+A `tuple[X, ...]` field also takes a single X. Text keeps its spelling, but for `${name}` and `${version}`.
+"""
+
+from typing import Annotated, Literal
+
+from msgspec import Meta, field
+
+from harness.recipe.schema.pictures import Pictures
+from harness.recipe.schema.shaders import ShaderRule, ShaderSet, Spirv
+from harness.recipe.schema.suites import Parse, Suite
+from harness.recipe.schema.values import (
+    VERSION,
+    CheckName,
+    Commit,
+    Dependency,
+    FileName,
+    Name,
+    PortName,
+    Relative,
+    Repository,
+    Seconds,
+    Section,
+    Variable,
+    Version,
+)
+
+__all__ = [
+    "VERSION",
+    "CheckName",
+    "Coverage",
+    "Depends",
+    "Option",
+    "OptionEffect",
+    "Parse",
+    "Pictures",
+    "Recipe",
+    "Section",
+    "ShaderRule",
+    "ShaderSet",
+    "Source",
+    "Spirv",
+    "Step",
+    "Suite",
+]
+
+
+class Source(Section, frozen=True, kw_only=True):
+    """One of url, pypi, debian, github, git and path, and where it goes."""
+
+    url: tuple[str, ...] = ()  # the first names the file; the others are mirrors
+    mirrors: tuple[str, ...] = ()
+    pypi: Name | None = None
+    debian: PortName | None = None
+    github: Repository | None = None
+    git: str | None = None
+    path: Relative | None = None
+    version: str | None = None  # pypi, debian: where it is not the port's
+    tag: str | None = None  # github
+    commit: Commit | None = None  # git
+    file: FileName | None = None
+    into: Relative | None = None
+    extract: bool = True
+
+
+class Depends(Section, frozen=True, kw_only=True):
+    """Debian package names; a name with a slash is another port."""
+
+    fetch: tuple[Dependency, ...] = ()
+    extract: tuple[Dependency, ...] = ()
+    patch: tuple[Dependency, ...] = ()
+    build: tuple[Dependency, ...] = ()
+    lib: tuple[Dependency, ...] = ()
+    run: tuple[Dependency, ...] = ()
+    test: tuple[Dependency, ...] = ()
+
+
+class Step(Section, frozen=True, kw_only=True):
+    """`script` replaces a phase's work; `pre` and `post` add to it; `args` go to the build system."""
+
+    script: str | None = None
+    pre: str | None = None
+    post: str | None = None
+    args: tuple[str, ...] = ()
+    env: dict[Variable, str] = field(default_factory=dict)
+    timeout: Seconds | None = None
+    silence: Seconds | None = None
+
+
+class OptionEffect(Section, frozen=True, kw_only=True):
+    """What an option adds. `args` go to configure; `expect` asserts values in CMake's cache afterwards."""
+
+    depends: Depends = Depends()
+    args: tuple[str, ...] = ()
+    env: dict[Variable, str] = field(default_factory=dict)
+    expect: dict[str, str] = field(default_factory=dict)
+
+
+class Option(Section, frozen=True, kw_only=True):
+    description: str = ""
+    default: bool = False
+    on: OptionEffect = field(default_factory=OptionEffect)
+    off: OptionEffect = field(default_factory=OptionEffect)
+
+
+class Coverage(Section, frozen=True, kw_only=True):
+    """The least share of shader sources, in percent, that passing tests must dispatch on some driver."""
+
+    floor: Annotated[float, Meta(ge=0, le=100)] = 0
+    full_floor: Annotated[float, Meta(ge=0, le=100)] = 0
+    line_floor: Annotated[float, Meta(ge=0, le=100)] = 0  # the same for the shaders' lines
+
+
+class Recipe(Section, frozen=True, kw_only=True):
+    name: PortName
+    version: Version
+    format: Literal[1] = 1
+    revision: Annotated[int, Meta(ge=0)] = 0
+    comment: str = ""
+    www: str = ""
+    license: str = ""
+    maintainer: str = ""
+    source: tuple[Source, ...] = ()
+    uses: Literal["cmake", "meson", "autotools", "make"] | None = None
+    depends: Depends = Depends()
+    env: dict[Variable, str] = field(default_factory=dict)
+    options: dict[Variable, Option] = field(default_factory=dict)
+    extract: Step = field(default_factory=Step)
+    patch: Step = field(default_factory=Step)
+    configure: Step = field(default_factory=Step)
+    spirv: Spirv | None = None
+    build: Step = field(default_factory=Step)
+    stage: Step = field(default_factory=Step)
+    qa: dict[Name, str] = field(default_factory=dict)  # stage checks that are waived, each with its reason
+    drivers: tuple[Name, ...] = ("lavapipe", "swiftshader")  # tested when no --driver is given
+    tests: tuple[Suite, ...] = ()
+    coverage: Coverage = Coverage()
