@@ -12,7 +12,9 @@ from harness.text import read_text
 
 LOCK = "recipe.lock"
 LOCK_FORMAT = 1
-_LINE = re.compile(r"([a-z0-9][a-z0-9+.-]*) (\S+) (\w+) ([0-9a-f]{64}|-) (\d{1,18}) (pool/(?!.*\.\./)\S+|-)")
+_PATH = r"(?:pool|conda-forge|pypi)/(?!.*\.\./)\S+"
+# The name of a package that is not of the base system's archive ends in its origin, as in libc6/sid.
+_LINE = re.compile(rf"([a-z0-9][a-z0-9+.-]*(?:/[a-z-]+)?) (\S+) (\w+) ([0-9a-f]{{64}}|-) (\d{{1,18}}) ({_PATH}|-)")
 
 Pins = Mapping[str, tuple[DebianPackage, ...]]  # by request: the wanted names, sorted and joined by spaces
 
@@ -27,11 +29,15 @@ class Lock(msgspec.Struct, frozen=True):
         return cls(LOCK_FORMAT, architecture, {request: list(map(_line, pins[request])) for request in sorted(pins)})
 
     def pins(self) -> Pins:
-        return {request: tuple(map(_package, lines)) for request, lines in self.roots.items()}
+        return {request: pinned(*lines) for request, lines in self.roots.items()}
 
 
 def request_of(names: Iterable[str]) -> str:
     return " ".join(sorted(set(names)))
+
+
+def pinned(*lines: str) -> tuple[DebianPackage, ...]:
+    return tuple(map(_package, lines))
 
 
 def _line(p: DebianPackage) -> str:

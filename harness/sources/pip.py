@@ -1,4 +1,4 @@
-"""Source distributions, from the indexes that the user's pip is set to."""
+"""Source distributions and wheels, from the indexes that the user's pip is set to."""
 
 import ast
 import functools
@@ -8,7 +8,7 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
 import requests
@@ -82,13 +82,17 @@ def pip_session() -> requests.Session:
 
 
 def source_distributions(project: str) -> list["DistributionPackage"]:
+    return distributions(project, "sdist")
+
+
+def distributions(project: str, kind: Literal["sdist", "wheel"]) -> list["DistributionPackage"]:
     """Those of all indexes, the main index's first."""
     from pypi_simple import PYPI_SIMPLE_ENDPOINT
 
     found, faults = [], []
     for index in (index or PYPI_SIMPLE_ENDPOINT for index in pip_settings().indexes):
         try:
-            found += [package for package in _packages(index, project) if package.package_type == "sdist"]
+            found += [package for package in _packages(index, project) if package.package_type == kind]
         except HarnessError as error:
             faults.append(f"{without_credentials(index)}: {error.message}")
     if faults and not found:

@@ -1,0 +1,76 @@
+"""conda-forge: where its files are, by the user's conda settings, and what a package holds. No conda is needed."""
+
+import functools
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+import msgspec
+import yaml
+
+from harness.errors import InputError
+from harness.sources.download import download
+from harness.sources.unpack import unpack
+from harness.text import read_text
+
+CHANNEL = "conda-forge"
+NETWORK_HINT = "check the network, and channel_alias, custom_channels or mirrored_channels in .condarc"
+_FOLDERS = (
+    "/etc/conda",
+    "/var/lib/conda",
+    "$CONDA_ROOT",
+    "$MAMBA_ROOT_PREFIX",
+    "$XDG_CONFIG_HOME/conda",
+    "~/.config/conda",
+    "~/.conda",
+    "~",
+    "$CONDA_PREFIX",
+)
+
+
+class _Settings(msgspec.Struct):
+    channels: list[str] | None = None
+    channel_alias: str | None = None
+    custom_channels: dict[str, str] | None = None
+    mirrored_channels: dict[str, list[str]] | None = None
+
+
+def _setting_files() -> Iterator[Path]:
+    """In the order of conda and mamba, where a later one wins."""
+    for folder in (Path(os.path.expanduser(os.path.expandvars(name))) for name in _FOLDERS):
+        if folder.is_absolute():
+            yield from (folder / ".condarc", folder / "condarc", *sorted(folder.glob("condarc.d/*.y*ml")))
+            yield folder / ".mambarc"
+    yield from (Path(given) for name in ("CONDARC", "MAMBARC") if (given := os.environ.get(name)))
+
+
+def channel_addresses() -> list[str]:
+    alias, own = None, list[str]()
+    for path in filter(os.path.isfile, _setting_files()):
+        try:
+            settings = msgspec.convert(yaml.safe_load(read_text(path)) or {}, _Settings)
+        except (yaml.YAMLError, msgspec.ValidationError) as error:
+            raise InputError(f"{path}: cannot be read as conda's settings: {error}") from None
+        alias = settings.channel_alias or alias
+        listed = [url for url in settings.channels or () if "://" in url and url.rstrip("/").endswith(f"/{CHANNEL}")]
+        custom = [f"{url.rstrip('/')}/{CHANNEL}"] if (url := (settings.custom_channels or {}).get(CHANNEL)) else []
+        own = (settings.mirrored_channels or {}).get(CHANNEL) or custom or listed or own
+    alias = os.environ.get("CONDA_CHANNEL_ALIAS") or os.environ.get("MAMBA_CHANNEL_ALIAS") or alias
+    if not own and not alias:
+        from rattler import Channel
+
+        own = [Channel(CHANNEL).base_url]
+    return [os.path.expandvars(url).rstrip("/") for url in own or [f"{str(alias).rstrip('/')}/{CHANNEL}"]]
+
+
+def places(path: str) -> Iterator[Callable[[Path], None]]:
+    """`path` is below the channel, as in linux-64/NAME.conda."""
+    for channel in channel_addresses():
+        yield functools.partial(download, f"{channel}/{path}", progress=lambda *_: None, verified=True)
+
+
+def extract(file: Path, folder: Path, scratch: Path) -> None:
+    """A .conda file is a zip file of two tar files, one of which holds what is installed."""
+    unpack(file, file.name, scratch)
+    for inner in scratch.glob("pkg-*.tar.zst"):
+        unpack(inner, inner.name, folder)
