@@ -11,7 +11,7 @@ from ..module.interface import Binding
 from ..protocol.checks import POISON
 from ..vk.device import Buffer, Device
 from ..vk.errors import Unsupported
-from ..vk.pipeline import Range
+from ..vk.layout import Range
 from .arrays import Content, bits, marker
 from .fence import Fence
 from .layout import open_array

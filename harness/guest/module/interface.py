@@ -1,6 +1,7 @@
 """What a module asks of its caller and of a device."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from .binary import Requirements
 
@@ -9,6 +10,13 @@ from .binary import Requirements
 class Scalar:
     dtype: str  # NumPy's name
     size: int
+
+
+@dataclass(frozen=True)
+class Pointer(Scalar):
+    """A buffer's address."""
+
+    id: int  # of its type; `Interface.pointees` says what it leads to
 
 
 @dataclass(frozen=True)
@@ -45,6 +53,16 @@ Type = Scalar | Array | Block
 
 
 @dataclass(frozen=True)
+class ImageType:
+    dim: int  # a Dim
+    arrayed: bool
+    multisampled: bool
+    depth: bool
+    format: int  # an Image Format of SPIR-V; 0 where the module leaves it open
+    dtype: str  # of what a read gives
+
+
+@dataclass(frozen=True)
 class Binding:
     set: int
     binding: int
@@ -54,6 +72,8 @@ class Binding:
     block: Block
     write_only: bool
     variable: int
+    image: ImageType | None = None  # also of a texel buffer
+    unsized: bool = False  # an array of descriptors of open length, whose `count` is then 1
 
     def __str__(self) -> str:
         place = f"binding {self.binding}" + (f" of set {self.set}" if self.set else "")
@@ -79,6 +99,16 @@ class Matrix:
 
 
 @dataclass(frozen=True)
+class Varying:
+    """An input or an output of a stage that has a location."""
+
+    name: str
+    location: int
+    component: int
+    type: Type
+
+
+@dataclass(frozen=True)
 class Interface:
     requirements: Requirements
     stage: str
@@ -90,3 +120,7 @@ class Interface:
     local_size_by_id: bool  # it uses the execution mode LocalSizeId
     shared_bytes: int
     matrices: tuple[Matrix, ...]
+    inputs: tuple[Varying, ...]
+    outputs: tuple[Varying, ...]
+    modes: Mapping[int, tuple[int, ...]] = field(hash=False)  # each ExecutionMode, with its operands
+    pointees: Mapping[int, Block] = field(hash=False)

@@ -6,19 +6,24 @@ from collections.abc import Mapping
 
 from .binary import Instruction, instructions, requirements
 from .constants import Constants
+from .entries import EntryPoint, choose_entry, used_variables
 from .errors import BadModule
-from .interface import Array, Binding, Block, Constant, Interface, Matrix, Member, Scalar, Type
-from .tables.grammar import BuiltIn, Decoration, Dim, ExecutionMode, ExecutionModel, FPEncoding, Op, StorageClass
+from .interface import (
+    Array,
+    Binding,
+    Block,
+    Constant,
+    ImageType,
+    Interface,
+    Matrix,
+    Member,
+    Pointer,
+    Scalar,
+    Type,
+    Varying,
+)
+from .tables.grammar import BuiltIn, Decoration, Dim, ExecutionMode, FPEncoding, Op, StorageClass
 
-_STAGES: dict[int, str] = {
-    ExecutionModel.Vertex: "vertex",
-    ExecutionModel.TessellationControl: "tessellation",
-    ExecutionModel.TessellationEvaluation: "tessellation",
-    ExecutionModel.Geometry: "geometry",
-    ExecutionModel.Fragment: "fragment",
-    ExecutionModel.GLCompute: "compute",
-    **{model: "mesh or ray tracing" for model in ExecutionModel if model > ExecutionModel.Kernel},
-}
 _FLOAT_NAMES: dict[int, str] = {
     **{encoding: encoding.name for encoding in FPEncoding},
     FPEncoding.BFloat16KHR: "bfloat16",
@@ -32,10 +37,17 @@ _PLAIN_DESCRIPTORS: dict[int, str] = {
 }
 
 
-def reflect(code: bytes, specialized: Mapping[int, bytes] | None = None) -> Interface:
-    """The module's interface, with sizes worked out for the given specialization constants."""
+def reflect(
+    code: bytes, specialized: Mapping[int, bytes] | None = None, entry: str | None = None, stage: str | None = None
+) -> Interface:
+    """An entry point's interface, with sizes worked out for the given specialization constants.
+
+    Of those with that name and stage it is the first for compute, or else the first.
+    """
     try:
-        return _Reader(code, specialized or {}).interface()
+        reader = _Reader(code, specialized or {})
+        chosen = choose_entry(reader.all[Op.EntryPoint], entry, stage)
+        return reader.interface(chosen, used_variables(code, chosen) if len(reader.all[Op.EntryPoint]) > 1 else None)
     except (LookupError, TypeError, ValueError, RecursionError) as error:  # an operand is missing or out of place
         raise BadModule(f"its declarations cannot be read ({error!r})") from None
 
@@ -57,16 +69,12 @@ class _Reader:
         given = {id: specialized[number] for id, number in self.spec_ids.items() if number in specialized}
         self.constants = Constants(self.definitions, given)
 
-    def interface(self) -> Interface:
-        entries = sorted(self.all[Op.EntryPoint], key=lambda each: each.operands[0] != ExecutionModel.GLCompute)
-        if not entries:
-            raise BadModule("it has no entry point")
-        model, entry = entries[0].operands[:2]
-        if model not in _STAGES:
-            raise BadModule(f"its execution model, number {model}, is no stage of Vulkan that the harness knows")
+    def interface(self, entry: EntryPoint, used: set[int] | None) -> Interface:
+        """`used` leaves out the variables of other entry points."""
         # Each with its type, its id and its storage class. An untyped pointer's variable names its own type.
         variables = [(self.definitions[v.type].operands[1], v.result, v.operands[0]) for v in self.all[Op.Variable]]
         variables += [(v.operands[1], v.result, v.operands[0]) for v in self.all[Op.UntypedVariableKHR]]
+        variables = [each for each in variables if used is None or each[1] in used]
         pushed = [self.block(kind) for kind, _, storage in variables if storage == StorageClass.PushConstant]
         bindings = [self.binding(*each) for each in variables if (each[1], Decoration.Binding) in self.marks]
         shared = [kind for kind, _, storage in variables if storage == StorageClass.Workgroup]
@@ -74,8 +82,8 @@ class _Reader:
         total = max if any((kind, Decoration.Block) in self.marks for kind in shared) else sum
         return Interface(
             requirements=self.requirements,
-            stage=_STAGES[model],
-            entry=entries[0].text(2),
+            stage=entry.stage,
+            entry=entry.name,
             bindings=tuple(sorted(bindings, key=lambda each: (each.set, each.binding))),
             push=max(pushed, key=lambda block: block.size, default=Block(())),
             constants=tuple(
@@ -84,11 +92,37 @@ class _Reader:
                 for each in self.all[op]
                 if each.result in self.spec_ids
             ),
-            local_size=self.local_size(entry),
+            local_size=self.local_size(entry.function),
             local_size_by_id=any(m.operands[1] == ExecutionMode.LocalSizeId for m in self.all[Op.ExecutionModeId]),
             shared_bytes=total([0, *(self.type(kind).size for kind in shared)]),
             matrices=tuple(map(self.matrix, self.all[Op.TypeCooperativeMatrixKHR])),
+            inputs=self.varyings([each for each in variables if each[2] == StorageClass.Input]),
+            outputs=self.varyings([each for each in variables if each[2] == StorageClass.Output]),
+            modes={
+                m.operands[1]: m.operands[2:] for m in self.all[Op.ExecutionMode] if m.operands[0] == entry.function
+            },
+            pointees={
+                each.result: self.pointee(each)
+                for each in self.all[Op.TypePointer]
+                if each.operands[0] == StorageClass.PhysicalStorageBuffer
+            },
         )
+
+    def varyings(self, variables: list[tuple[int, int, int]]) -> tuple[Varying, ...]:
+        found = [
+            Varying(self.names.get(id, ""), location, self.marks.get((id, Decoration.Component), 0), self.type(kind))
+            for kind, id, _ in variables
+            if (location := self.marks.get((id, Decoration.Location))) is not None
+        ]
+        return tuple(sorted(found, key=lambda each: (each.location, each.component)))
+
+    def pointee(self, pointer: Instruction) -> Block:
+        """A pointer to anything but a block leads to an array of open length, as in C."""
+        kind = self.type(pointer.operands[1])
+        if isinstance(kind, Block) and (pointer.operands[1], Decoration.Block) in self.marks:
+            return kind
+        stride = self.marks.get((pointer.result, Decoration.ArrayStride), kind.size)
+        return Block((Member("0", 0, Array(kind, None, stride)),))
 
     def local_size(self, entry: int) -> tuple[int, ...]:
         sizes = [
@@ -118,7 +152,7 @@ class _Reader:
             case Op.TypeFloat:
                 return Scalar(_FLOAT_NAMES[operands[1]] if operands[1:] else f"float{operands[0]}", operands[0] // 8)
             case Op.TypePointer | Op.TypeUntypedPointerKHR:
-                return Scalar("uint64", 8)  # a buffer reference
+                return Pointer("uint64", 8, id)
         raise BadModule(f"the harness does not know the size of the type with opcode {op}")
 
     def type(self, id: int, matrix_stride: int = 0, row_major: bool = False) -> Type:
@@ -149,11 +183,11 @@ class _Reader:
             members.append(Member(self.member_names.get((id, index), str(index)), offset, type))
         return Block(tuple(members))
 
-    def binding(self, kind: int, variable: int, storage: int, count: int = 1) -> Binding:
+    def binding(self, kind: int, variable: int, storage: int, count: int = 1, unsized: bool = False) -> Binding:
         op, operands, *_ = self.definitions[kind]
         if op in (Op.TypeArray, Op.TypeRuntimeArray):
             length = max(1, self.constants.integer(operands[1])) if op == Op.TypeArray else 1
-            return self.binding(operands[0], variable, storage, count * length)
+            return self.binding(operands[0], variable, storage, count * length, unsized or op == Op.TypeRuntimeArray)
         block = self.block(kind) if op == Op.TypeStruct else Block(())
         lone_member = self.member_names.get((kind, 0)) if len(block.members) == 1 else None
         unread = [(kind, index, Decoration.NonReadable) in self.member_marks for index in range(len(block.members))]
@@ -166,7 +200,16 @@ class _Reader:
             block=block,
             write_only=(variable, Decoration.NonReadable) in self.marks or any(unread),
             variable=variable,
+            image=self.image(kind),
+            unsized=unsized,
         )
+
+    def image(self, kind: int) -> ImageType | None:
+        op, operands, *_ = self.definitions[kind]
+        if op != Op.TypeImage:
+            return self.image(operands[0]) if op == Op.TypeSampledImage else None
+        sampled, dim, depth, arrayed, multisampled, _, format = operands[:7]
+        return ImageType(dim, bool(arrayed), bool(multisampled), depth == 1, format, self.scalar(sampled).dtype)
 
     def descriptor(self, kind: int, storage: int) -> str:
         op, operands, *_ = self.definitions[kind]
@@ -177,6 +220,8 @@ class _Reader:
             return "UNIFORM_TEXEL_BUFFER"
         if op == Op.TypeImage:
             texels, stored = operands[1] == Dim.Buffer, operands[5] == 2
+            if operands[1] == Dim.SubpassData:
+                return "INPUT_ATTACHMENT"
             if texels:
                 return "STORAGE_TEXEL_BUFFER" if stored else "UNIFORM_TEXEL_BUFFER"
             return "STORAGE_IMAGE" if stored else "SAMPLED_IMAGE"

@@ -12,8 +12,9 @@ from ..module.reflect import reflect
 from ..vk.cases import Failure
 from ..vk.device import Buffer, Device, Devices
 from ..vk.errors import Unsupported
+from ..vk.layout import Range
 from ..vk.matrices import MatrixShape
-from ..vk.pipeline import Pipeline, Range
+from ..vk.pipeline import Pipeline
 from . import expected
 from .scenarios import CHAINS, UNROLL, Scenario
 

@@ -1,7 +1,7 @@
-"""A logical device with one compute queue, and its buffers."""
+"""A logical device with one queue, and its buffers."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack
 from typing import Any, Literal
 
@@ -25,6 +25,7 @@ _USAGE = (
 
 STATISTICS = "VK_KHR_pipeline_executable_properties"
 
+Place = Literal["host", "device"]
 Command = Callable[[Any], None]  # records itself into a command buffer
 
 
@@ -38,7 +39,9 @@ class Device:
             chain = Link(vk.VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PIPELINE_EXECUTABLE_PROPERTIES_FEATURES_KHR, 1, chain)
             chain.words[0] = 1
         families = vk.vkGetPhysicalDeviceQueueFamilyProperties(adapter.handle)
-        family = next(index for index, each in enumerate(families) if each.queueFlags & vk.VK_QUEUE_COMPUTE_BIT)
+        computing = [index for index, each in enumerate(families) if each.queueFlags & vk.VK_QUEUE_COMPUTE_BIT]
+        drawing = [index for index in computing if families[index].queueFlags & vk.VK_QUEUE_GRAPHICS_BIT]
+        family, self.draws = (drawing or computing)[0], bool(drawing)
         # A structure that is nested by value keeps its arrays alive only while it has a name of its own.
         queue = vk.VkDeviceQueueCreateInfo(queueFamilyIndex=family, pQueuePriorities=[1.0])
         info = vk.VkDeviceCreateInfo(
@@ -58,6 +61,25 @@ class Device:
         handle = getattr(vk, f"vkCreate{kind}")(self.handle, info, None)
         owner.callback(getattr(vk, f"vkDestroy{kind}"), self.handle, handle, None)
         return handle
+
+    def allocate(self, owner: ExitStack, needs: Any, place: Place, *, addressed: bool = False) -> tuple[Any, bool]:
+        """Memory that meets the requirements, and whether it can be mapped."""
+        flags, index = next(
+            (wanted, index)
+            for wanted in _PLACES[place]
+            for index in range(self.memory.memoryTypeCount)
+            if needs.memoryTypeBits >> index & 1 and self.memory.memoryTypes[index].propertyFlags & wanted == wanted
+        )
+        more = vk.VkMemoryAllocateFlagsInfo(flags=vk.VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT) if addressed else None
+        info = vk.VkMemoryAllocateInfo(pNext=more, allocationSize=needs.size, memoryTypeIndex=index)
+        memory = vk.vkAllocateMemory(self.handle, info, None)
+        owner.callback(vk.vkFreeMemory, self.handle, memory, None)
+        return memory, bool(flags & _MAPPABLE)
+
+    def function(self, signature: str, *names: str) -> Any:
+        """The first of these commands that the device has. The `vulkan` package lacks the newer ones."""
+        found = (vk.lib.vkGetDeviceProcAddr(self.handle, name.encode()) for name in names)
+        return vk.ffi.cast(signature, next(filter(None, found)))
 
     def run(self, *commands: Command) -> float:
         """Run the commands in turn, each seeing what the last wrote. Returns the seconds from submission to the end."""
@@ -87,17 +109,19 @@ class Devices:
         self.adapter, self._always = adapter, always
         self._made: dict[frozenset[str], Device] = {}
 
-    def suited_to(self, *interfaces: Interface) -> Device:
+    def suited_to(self, *interfaces: Interface, extensions: Iterable[str] = ()) -> Device:
         features = self.adapter.features
-        extensions = frozenset(filter(features.has, ["VK_KHR_portability_subset"]))  # Vulkan demands it where it exists
-        extensions |= frozenset(self._always)
+        wanted = frozenset(filter(features.has, ["VK_KHR_portability_subset"]))  # Vulkan demands it where it exists
+        wanted |= {*self._always, *extensions}
         for interface in interfaces:
-            if interface.stage != "compute":
-                raise Unsupported(f"a {interface.stage} shader; only compute pipelines are made")
-            extensions |= needed_extensions(features, interface)
-        if extensions not in self._made:
-            self._made[extensions] = Device(self.adapter, extensions)
-        return self._made[extensions]
+            if interface.stage == "ray tracing":
+                raise Unsupported("a ray tracing shader; only compute and graphics pipelines are made")
+            wanted |= needed_extensions(features, interface)
+        if wanted not in self._made:
+            self._made[wanted] = Device(self.adapter, wanted)
+        if not self._made[wanted].draws and any(each.stage != "compute" for each in interfaces):
+            raise Unsupported("the driver lacks a queue that can draw")
+        return self._made[wanted]
 
 
 def open_devices(*always: str) -> Devices:
@@ -109,21 +133,22 @@ def open_devices(*always: str) -> Devices:
 
 
 class Buffer:
-    def __init__(self, device: Device, owner: ExitStack, size: int, place: Literal["host", "device"]) -> None:
+    def __init__(self, device: Device, owner: ExitStack, size: int, place: Place, usage: int = 0) -> None:
+        """`usage` is what it is for besides storage, uniforms and transfers."""
         self.device, self.size = device, size
-        self.handle = device.create(owner, "Buffer", vk.VkBufferCreateInfo(size=size, usage=_USAGE))
+        self.handle = device.create(owner, "Buffer", vk.VkBufferCreateInfo(size=size, usage=_USAGE | usage))
         needs = vk.vkGetBufferMemoryRequirements(device.handle, self.handle)
-        flags, index = next(
-            (wanted, index)
-            for wanted in _PLACES[place]
-            for index in range(device.memory.memoryTypeCount)
-            if needs.memoryTypeBits >> index & 1 and device.memory.memoryTypes[index].propertyFlags & wanted == wanted
-        )
-        info = vk.VkMemoryAllocateInfo(allocationSize=needs.size, memoryTypeIndex=index)
-        memory = vk.vkAllocateMemory(device.handle, info, None)
-        owner.callback(vk.vkFreeMemory, device.handle, memory, None)
+        addressed = bool(usage & vk.VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT)
+        memory, mappable = device.allocate(owner, needs, place, addressed=addressed)
         vk.vkBindBufferMemory(device.handle, self.handle, memory, 0)
-        self._mapped = vk.vkMapMemory(device.handle, memory, 0, size, 0) if flags & _MAPPABLE else None
+        self._mapped = vk.vkMapMemory(device.handle, memory, 0, size, 0) if mappable else None
+
+    def address(self) -> int:
+        names = ("vkGetBufferDeviceAddress", "vkGetBufferDeviceAddressKHR")
+        info = vk.VkBufferDeviceAddressInfo(buffer=self.handle)
+        return int(
+            self.device.function("uint64_t(*)(void*, void*)", *names)(self.device.handle, vk.ffi.addressof(info))
+        )
 
     def copy_to(self, target: "Buffer") -> Command:
         region = vk.VkBufferCopy(size=self.size)
