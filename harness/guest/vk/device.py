@@ -23,6 +23,9 @@ _USAGE = (
     | vk.VK_BUFFER_USAGE_TRANSFER_DST_BIT
 )
 
+# The package lacks both bits.
+ADDRESSED = 0x20000  # VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT
+_ADDRESSED_MEMORY = 2  # VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT
 STATISTICS = "VK_KHR_pipeline_executable_properties"
 
 Place = Literal["host", "device"]
@@ -70,7 +73,7 @@ class Device:
             for index in range(self.memory.memoryTypeCount)
             if needs.memoryTypeBits >> index & 1 and self.memory.memoryTypes[index].propertyFlags & wanted == wanted
         )
-        more = vk.VkMemoryAllocateFlagsInfo(flags=vk.VK_MEMORY_ALLOCATE_DEVICE_ADDRESS_BIT) if addressed else None
+        more = vk.VkMemoryAllocateFlagsInfo(flags=_ADDRESSED_MEMORY) if addressed else None
         info = vk.VkMemoryAllocateInfo(pNext=more, allocationSize=needs.size, memoryTypeIndex=index)
         memory = vk.vkAllocateMemory(self.handle, info, None)
         owner.callback(vk.vkFreeMemory, self.handle, memory, None)
@@ -138,7 +141,7 @@ class Buffer:
         self.device, self.size = device, size
         self.handle = device.create(owner, "Buffer", vk.VkBufferCreateInfo(size=size, usage=_USAGE | usage))
         needs = vk.vkGetBufferMemoryRequirements(device.handle, self.handle)
-        addressed = bool(usage & vk.VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT)
+        addressed = bool(usage & ADDRESSED)
         memory, mappable = device.allocate(owner, needs, place, addressed=addressed)
         vk.vkBindBufferMemory(device.handle, self.handle, memory, 0)
         self._mapped = vk.vkMapMemory(device.handle, memory, 0, size, 0) if mappable else None
