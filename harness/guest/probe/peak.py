@@ -26,7 +26,7 @@ COPY_BYTES = 128 << 20
 
 
 class NoModule(Exception):
-    """The driver could run the scenario, but the shader compiler cannot compile it."""
+    """The driver could run the scenario, but its module is not in the folder."""
 
 
 def measure(devices: Devices, scenario: Scenario, modules: Path) -> float:

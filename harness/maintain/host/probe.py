@@ -1,5 +1,6 @@
 """Describes and measures drivers, each in its root, or the host's own."""
 
+import dataclasses
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -63,7 +64,7 @@ def probe(jail: Jail, plan: ProbePlan, log: Callable[[str], None]) -> ProbeRecor
         for number, device in enumerate(place.devices()):
             if plan.scenarios:
                 log(f"Measuring {device.device}")
-            found.append(ProbedDevice(**vars(device), peak=tuple(measure_each(place, number, plan.scenarios))))
+            found.append(ProbedDevice(**vars(device), peak=measure_all(place, number, plan.scenarios)))
     return ProbeRecord(drivers=tuple(found), processor_limit=processor_limit())
 
 
@@ -72,7 +73,9 @@ class Place(Protocol):
 
     def devices(self) -> list[Described]: ...
 
-    def measure(self, device: int, scenarios: tuple[str, ...], answers: Answers) -> Exit: ...
+    def modules(self, *, newer: bool) -> Path: ...
+
+    def measure(self, device: int, scenarios: tuple[str, ...], modules: Path, answers: Answers) -> Exit: ...
 
 
 class _InJail:
@@ -83,17 +86,20 @@ class _InJail:
     def devices(self) -> list[Described]:
         return describe(self._jail, self._driver, self._provided)
 
-    def measure(self, device: int, scenarios: tuple[str, ...], answers: Answers) -> Exit:
+    def modules(self, *, newer: bool) -> Path:
+        return probe_modules(self._jail, self._log, newer=newer)
+
+    def measure(self, device: int, scenarios: tuple[str, ...], modules: Path, answers: Answers) -> Exit:
         jail, provided = self._jail, self._provided
-        modules = Mount(probe_modules(jail, self._log), "/mnt/modules")
+        mount = Mount(modules, "/mnt/modules")
         job = Job(
             root=provided.root,
             argv=(),
             env=BASE_ENV | provided.env,
-            mounts=(*vulkan_mounts(jail, provided.root), *provided.mounts, modules),
+            mounts=(*vulkan_mounts(jail, provided.root), *provided.mounts, mount),
             limits=Limits(silence=TIME_LIMIT),
         )
-        request = Measure(modules=modules.target, device=device, scenarios=scenarios)
+        request = Measure(modules=mount.target, device=device, scenarios=scenarios)
         return call_guest(jail.engine, jail.cache, job, "probe", request, answers)
 
 
@@ -111,25 +117,40 @@ class _OnHost:
         hint = "install the Vulkan loader (libvulkan1) and a driver, or leave out --engine none"
         raise HostError(": ".join(["no Vulkan device is visible", *said[-1:]]), hint)
 
-    def measure(self, device: int, scenarios: tuple[str, ...], answers: Answers) -> Exit:
+    def modules(self, *, newer: bool) -> Path:
         try:
-            modules = probe_modules(self._jail, self._log, on_host=True)
+            return probe_modules(self._jail, self._log, newer=newer, on_host=True)
         except HostError:
-            modules = probe_modules(self._jail, self._log)
+            return probe_modules(self._jail, self._log, newer=newer)
+
+    def measure(self, device: int, scenarios: tuple[str, ...], modules: Path, answers: Answers) -> Exit:
         return self._call("probe", Measure(modules=str(modules), device=device, scenarios=scenarios), answers)
 
     def _call(self, program: str, request: object, answers: Answers) -> Exit:
         return call_on_host(self._jail.cache, program, request, answers, seconds=TIME_LIMIT, env=self._env)
 
 
-def measure_each(place: Place, device: int, pending: tuple[str, ...]) -> Iterator[Rate]:
+def measure_all(place: Place, device: int, scenarios: tuple[str, ...]) -> tuple[Rate, ...]:
+    """The newer compiler is fetched only for a driver that turns out to have the newer types."""
+    if not scenarios:
+        return ()
+    rates = {rate.name: rate for rate in measure_each(place, device, scenarios, place.modules(newer=False))}
+    if late := tuple(name for name, rate in rates.items() if rate.status == "not compiled"):
+        try:
+            rates |= {rate.name: rate for rate in measure_each(place, device, late, place.modules(newer=True))}
+        except HostError as error:
+            rates |= {name: dataclasses.replace(rates[name], reason=error.message) for name in late}
+    return tuple(rates.values())
+
+
+def measure_each(place: Place, device: int, pending: tuple[str, ...], modules: Path) -> Iterator[Rate]:
     """A driver that dies costs the one scenario: that which was running, or the last if all had their results."""
     while pending:
         rates: list[Rate] = []
         said: list[str] = []
         ok = False
         with suppress(Refusal):
-            ok = place.measure(device, pending, Answers([Rate], rates.append, said.append)).ok
+            ok = place.measure(device, pending, modules, Answers([Rate], rates.append, said.append)).ok
         if not ok or len(rates) < len(pending):
             at = min(len(rates), len(pending) - 1)
             reason = ": ".join(["the driver crashed or hung", *said[-1:]])
