@@ -59,8 +59,9 @@ def test_the_newer_compiler_is_needed_only_for_the_newer_types(online, late):
     assert [(rate.status, rate.reason) for rate in rates] == [late, ("ok", "")]
 
 
-def test_the_newer_types_compile_and_validate(new_cache):
-    jail = Workspace(engine="bwrap", cache=new_cache()).open_jail()
+def test_the_newer_types_compile_and_validate(new_cache, monkeypatch):
+    monkeypatch.setenv("HARNESS_CACHE", new_cache())
+    jail = Workspace(engine="bwrap").open_jail()
     modules = probe_modules(jail, print, newer=True)
     found = {path.stem: set(reflect(path.read_bytes()).capabilities) for path in modules.glob("*.spv")}
     assert found.keys() == {"bf16-dotprod", "bf16-matrix", "fp8-matrix", "bf8-matrix"}
