@@ -171,7 +171,7 @@ class ShaderCoverage(Record, frozen=True, kw_only=True):
     compiled: bool
     valid: bool
     driver_compiled: tuple[str, ...] = ()
-    dispatched: tuple[str, ...] = ()
+    dispatched: tuple[str, ...] = ()  # a passing test ran it there, in any stage
 
 
 class BranchCoverage(Record, frozen=True, kw_only=True):
@@ -278,6 +278,7 @@ class BaselineEdit(Record, frozen=True, kw_only=True):
     file: str  # its name in baselines/
     removed: tuple[str, ...] = ()
     added: tuple[str, ...] = ()
+    golden: str | None = None  # of a golden image: the picture in the run's folder that it becomes; "" if it is removed
 
 
 class PortRecord(Record, frozen=True, kw_only=True):

@@ -7,7 +7,7 @@ from typing import Literal
 from .checks import Seen
 from .pictures import Shown
 from .wire import line_of
-from .witness import Misuse, Use
+from .witness import Misuse, Reach, Stage, Use
 
 Status = Literal["Pass", "Skip", "Warn", "ExpectedFail", "Fail", "Crash", "Timeout", "Missing"]
 FAILED = ("Fail", "Crash", "Timeout", "Missing")
@@ -65,10 +65,13 @@ class Result:
     of_process: bool = False  # it is no test's, but a fault of the process or of its report
     marked: bool = True  # else `uses` and `misuses` are those of the whole process
     uses: tuple[Use, ...] = ()
+    reach: Reach = field(default_factory=Reach)
+    last: tuple[Stage, ...] = ()  # of the last work that was submitted
     misuses: tuple[Misuse, ...] = ()
     seen: Seen = field(default_factory=Seen)
     pictures: tuple[Shown, ...] = ()
     backtrace: str = ""  # of the process, where it crashed or hung in this test
+    snapshots: tuple[str, ...] = ()  # the files of stacks from which the host makes `backtrace`
     misuses_outside: tuple[Misuse, ...] = ()  # of a result whose only fault they are
     seen_outside: Seen = field(default_factory=Seen)  # what the checks found in its process, during no test
     layers: tuple[str, ...] = ()  # those of the checks that were active in the process

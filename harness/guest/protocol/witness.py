@@ -1,6 +1,6 @@
 """What is seen of a test's use of Vulkan. These events reach the runner on the test's channel.
 
-`guest/layers/witness/` writes all but the last.
+`guest/layers/witness/` writes all of them but `VulkanSought`.
 """
 
 from dataclasses import dataclass
@@ -14,17 +14,62 @@ class InstanceMade:
     validated: bool  # whether the validation layer was loaded, and reports to the witness
 
 
-@dataclass(frozen=True, kw_only=True)
-class Use:
-    """Work that was submitted with one module."""
-
-    kind: Literal["dispatch", "generated"]  # device-generated commands have no stages and no shader
-    stages: tuple[str, ...]
+@dataclass(frozen=True)
+class DevicesListed:
     count: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class DevicesHeld:
+    """A process has made a device, or destroyed one."""
+
+    process: int
     device: str
+    change: int  # 1 or -1
+
+
+@dataclass(frozen=True)
+class ProcessLeft:
+    """A process that had made a device is exiting."""
+
+    process: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage:
+    """A module, in one stage of a pipeline or as a shader object."""
+
+    stage: str  # as in "vertex" or "closest hit"
     sha256: str  # these three are empty for a shader that came without SPIR-V
     body: str  # the hash of what follows the execution modes
-    name: str  # the module's first OpString
+    name: str  # the file that its debug information names
+
+
+@dataclass(frozen=True, kw_only=True)
+class Use:
+    """Commands that did work with one set of modules."""
+
+    kind: Literal["dispatch", "draw", "trace", "generated"]  # device-generated commands have no stages
+    stages: tuple[Stage, ...]
+    count: int
+    device: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Submitted:
+    """A queue is about to get a submission."""
+
+    device: str
+    last: tuple[Stage, ...]  # of its last command that may do work, if it has one
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reach:
+    """How far a test got, short of running a shader. The runner gathers it from the events above."""
+
+    listed: bool = False  # it was given a list of devices
+    devices: tuple[str, ...] = ()  # those that it made, or that its process held when it started
+    queues: tuple[str, ...] = ()  # the devices to whose queues it submitted
 
 
 @dataclass(frozen=True)

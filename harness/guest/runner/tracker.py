@@ -2,14 +2,25 @@
 
 import re
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
 
 from ..protocol.checks import Covered, Found, Hazard, LayerActive, NotChecked, Noted, Seen
 from ..protocol.pictures import Shown
 from ..protocol.tests import Ended, Result, Started, Status
-from ..protocol.witness import InstanceMade, Misuse, Use, VulkanSought
+from ..protocol.witness import (
+    DevicesHeld,
+    DevicesListed,
+    InstanceMade,
+    Misuse,
+    ProcessLeft,
+    Reach,
+    Stage,
+    Submitted,
+    Use,
+    VulkanSought,
+)
 from .dialects import Dialect
 from .excerpt import Excerpt, joined
 from .hazards import as_finding
@@ -18,6 +29,10 @@ EVENTS = (
     Started,
     Ended,
     InstanceMade,
+    DevicesListed,
+    DevicesHeld,
+    ProcessLeft,
+    Submitted,
     Use,
     Misuse,
     VulkanSought,
@@ -38,11 +53,13 @@ MISUSE_LABEL = "Validation Error:"
 class Span:
     """What happened during a part of the process."""
 
-    def __init__(self) -> None:
+    def __init__(self, devices: Iterable[str] = ()) -> None:
         self.began = time.monotonic()
         self.output = Excerpt()
         self.misuses: list[Misuse] = []
         self.pictures: list[Shown] = []
+        self._listed, self._devices, self._queues = False, set(devices), set[str]()
+        self._last: tuple[Stage, ...] = ()
         self._counts: Counter[Use] = Counter()
         self._seen: dict[Found | NotChecked | Noted | Covered, None] = {}
 
@@ -58,11 +75,19 @@ class Span:
             covered=tuple(each for each in self._seen if isinstance(each, Covered)),
         )
 
-    def add(self, event: Use | Misuse) -> None:
-        if isinstance(event, Use):
-            self._counts[replace(event, count=0)] += event.count
-        elif len(self.misuses) < _MOST_MISUSES and all(event.rule != known.rule for known in self.misuses):
-            self.misuses.append(event)
+    def add(self, event: DevicesListed | DevicesHeld | Submitted | Use | Misuse) -> None:
+        match event:
+            case DevicesListed(count):
+                self._listed |= count > 0
+            case DevicesHeld():
+                self._devices.add(event.device)
+            case Submitted():
+                self._queues.add(event.device)
+                self._last = event.last or self._last
+            case Use():
+                self._counts[replace(event, count=0)] += event.count
+            case Misuse(rule) if len(self.misuses) < _MOST_MISUSES and all(rule != each.rule for each in self.misuses):
+                self.misuses.append(event)
 
     def add_faults(self, other: "Span") -> None:
         for misuse in other.misuses:
@@ -72,6 +97,8 @@ class Span:
     def as_evidence(self, result: Result, *, marked: bool) -> Result:
         uses = tuple(replace(use, count=count) for use, count in self._counts.items())
         misuses, pictures = tuple(self.misuses), tuple(self.pictures)
+        reach = Reach(listed=self._listed, devices=tuple(sorted(self._devices)), queues=tuple(sorted(self._queues)))
+        result = replace(result, reach=reach, last=self._last)
         return replace(result, uses=uses, misuses=misuses, seen=self.seen, pictures=pictures, marked=marked)
 
 
@@ -87,6 +114,7 @@ class Tracker:
         self.instances: set[InstanceMade] = set()
         self.layers: set[str] = set()
         self.sought = False
+        self._held: dict[int, Counter[str]] = defaultdict(Counter)  # the devices of each process
 
     def hear(self, event: object) -> None:
         match event:
@@ -108,7 +136,11 @@ class Tracker:
             case Shown():
                 self.span.pictures.append(event)
                 self.whole.pictures.append(event)
-            case Use() | Misuse():
+            case ProcessLeft(process):
+                self._held.pop(process, None)
+            case DevicesListed() | DevicesHeld() | Submitted() | Use() | Misuse():
+                if isinstance(event, DevicesHeld):
+                    self._held[event.process][event.device] += event.change
                 self.span.add(event)
                 self.whole.add(event)
 
@@ -132,7 +164,7 @@ class Tracker:
         found = list(results)
         if self.open and any(result.name == self.open for result in found):
             self._await(self.open)
-            self.open, self.span = None, Span()
+            self._begin_span(None)
         for result in found:
             span = self.awaited.get(result.name)
             self.results.append(span.as_evidence(result, marked=True) if span else replace(result, marked=False))
@@ -150,7 +182,7 @@ class Tracker:
             output=str(self.span.output) if wanted else "",
         )
         self.results.append(self.span.as_evidence(result, marked=self.open is not None or self.dialect.in_turn))
-        self.open, self.span = None, Span()
+        self._begin_span(None)
 
     def leave_span(self) -> None:
         """The span since the last mark is no test's."""
@@ -170,7 +202,10 @@ class Tracker:
             self.close(self.open, "Missing", f"no result before {name} started")
         else:
             self.leave_span()
-        self.open, self.span = name, Span()
+        self._begin_span(name)
+
+    def _begin_span(self, name: str | None) -> None:
+        self.open, self.span = name, Span(device for held in self._held.values() for device in +held)
 
     def _await(self, name: str) -> None:
         """Two tests may have one name, and neither's faults may be lost."""

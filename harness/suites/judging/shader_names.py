@@ -1,4 +1,4 @@
-"""Tells which shader source a dispatched module came from."""
+"""Tells which shader source a module came from."""
 
 import functools
 import posixpath
@@ -7,7 +7,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from harness.guest.protocol.checks import OfModule
-from harness.guest.protocol.witness import Use
+from harness.guest.protocol.witness import Stage
 from harness.store.records import Manifest
 
 UNKNOWN = "sha256:unknown"  # a shader that came without SPIR-V
@@ -23,7 +23,7 @@ class ShaderNames:
             self._known[source].add(source)
             self._known[posixpath.basename(source)].add(source)
 
-    def sources(self, use: Use | OfModule) -> list[str]:
+    def sources(self, use: Stage | OfModule) -> list[str]:
         """Several, where sources compile to the same module."""
         if not use.sha256:
             return [UNKNOWN]

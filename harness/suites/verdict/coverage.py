@@ -15,7 +15,7 @@ def shader_coverage(
     source_of = {module.name: module.source for module in manifest.modules}
     compiling = {suite.name for suite in suites if suite.proof == "compile"}
     compiled, refused, dispatched = (defaultdict[str, set[str]](set) for _ in range(3))
-    # Where the proof is per process, a shader may have been dispatched by the failing test alone.
+    # Where the proof is per process, a shader may have been run by the failing test alone.
     failed = [test for test in tests if not test.passed and test.status != "Skip"]
     doubtful = {(test.suite, test.driver, test.shaders) for test in failed if test.dispatches is None}
     for test in tests:
@@ -41,14 +41,14 @@ def shader_coverage(
 
 def describe(coverage: Sequence[ShaderCoverage]) -> str:
     reached = sum(bool(shader.dispatched) for shader in coverage)
-    return f"passing tests dispatched {reached} of {len(coverage)} shader sources ({_percent(coverage):.1f}%)"
+    return f"passing tests ran {reached} of {len(coverage)} shader sources ({_percent(coverage):.1f}%)"
 
 
 def _below_floor(coverage: Sequence[ShaderCoverage], floor: float) -> str | None:
     if _percent(coverage) >= floor:
         return None
     missed = [shader.source for shader in coverage if not shader.dispatched]
-    examples = f"; not dispatched: {', '.join(missed[:5])}{', ...' if len(missed) > 5 else ''}" if missed else ""
+    examples = f"; not run: {', '.join(missed[:5])}{', ...' if len(missed) > 5 else ''}" if missed else ""
     return f"shader coverage is under its floor of {floor:g}%: {describe(coverage)}{examples}"
 
 

@@ -36,6 +36,12 @@ const char *quote(const char *text, char quoted[QUOTED])
     return quoted;
 }
 
+void print_shader(FILE *text, const Shader *shader)
+{
+    fprintf(text, "\"sha256\":\"%s\",\"body\":\"%s\",\"name\":\"%s\",", shader->sha256, shader->body,
+            JSON(shader->name));
+}
+
 void send_event(const char *kind, const Shader *shader, const char *fields, ...)
 {
     int saved = errno;
@@ -46,8 +52,7 @@ void send_event(const char *kind, const Shader *shader, const char *fields, ...)
         abort();
     fprintf(text, "\x1e{\"event\":\"%s\",", kind);
     if (shader)
-        fprintf(text, "\"sha256\":\"%s\",\"body\":\"%s\",\"name\":\"%s\",", shader->sha256, shader->body,
-                JSON(shader->name));
+        print_shader(text, shader);
     va_list arguments;
     va_start(arguments, fields);
     vfprintf(text, fields, arguments);

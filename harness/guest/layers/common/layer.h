@@ -110,6 +110,9 @@ enum { MOST_TEXT = 1000, QUOTED = 6 * MOST_TEXT + 1 };
 #define JSON(text) quote(text, (char[QUOTED]){0})
 const char *quote(const char *text, char quoted[QUOTED]);
 
+/* The members of a JSON object that identify a shader, with a comma after them. */
+void print_shader(FILE *text, const Shader *shader);
+
 /* `fields` gives the members of the event's JSON object. A shader that is not NULL adds those that identify it. */
 __attribute__((format(printf, 3, 4))) void send_event(const char *kind, const Shader *shader, const char *fields, ...);
 

@@ -3,11 +3,14 @@
 
 static void report(const Device *device, const Work *work)
 {
-    static const Shader unknown;
-    send_event("Use", work->shader ? work->shader : &unknown,
-               "\"kind\":\"%s\",\"stages\":[%s],\"count\":%" PRIu64 ",\"device\":\"%s\"",
-               work->generated ? "generated" : "dispatch", work->generated ? "" : "\"compute\"", work->count,
-               JSON(device->properties.deviceName));
+    static const char *const kinds[] = {
+        [DISPATCH] = "dispatch", [DRAW] = "draw", [TRACE] = "trace", [GENERATED] = "generated"};
+    if (!work->count)
+        return;
+    char *stages = program_json(work->program);
+    send_event("Use", NULL, "\"kind\":\"%s\",\"stages\":%s,\"count\":%" PRIu64 ",\"device\":\"%s\"", kinds[work->kind],
+               stages, work->count, JSON(device->properties.deviceName));
+    free(stages);
 }
 
 /* A command buffer that is in the queue several times at once has one set of readings, which then speak for all. */
@@ -15,13 +18,20 @@ void report_finished(Device *device)
 {
     struct Own *own = device->own;
     size_t kept = 0;
+    Work sum = {0};
     EACH(work, own->awaited) {
-        Verdict groups = reading_verdict(work->groups), condition = reading_verdict(work->condition);
-        if (groups == NOT_YET || condition == NOT_YET)
+        uint64_t count;
+        if (!work_done(work, &count)) {
             own->awaited.items[kept++] = *work;
-        else if (groups == RUNS && condition == RUNS)
-            report(device, work);
+            continue;
+        }
+        if (sum.kind != work->kind || sum.program != work->program) {
+            report(device, &sum);
+            sum = (Work){.kind = work->kind, .program = work->program};
+        }
+        sum.count += count;
     }
+    report(device, &sum);
     own->awaited.length = kept;
 }
 
@@ -29,37 +39,55 @@ void stop_awaiting(Device *device, const Reading *reading)
 {
     struct Own *own = device->own;
     size_t kept = 0;
-    EACH(work, own->awaited)
-        if (work->groups != reading && work->condition != reading)
+    EACH(work, own->awaited) {
+        bool needs = false;
+        for (int i = 0; i < ARGUMENTS; i++)
+            needs |= work->arguments[i].reading == reading;
+        if (!needs)
             own->awaited.items[kept++] = *work;
+    }
     own->awaited.length = kept;
 }
 
 /* Called before the driver sees the work, so that a crash in a shader names it. A refused submission is an error that
  * the program sees. */
-static void note_submitted(Device *device, VkCommandBuffer handle)
+static void note_commands(Device *device, VkCommandBuffer handle, const Program **last)
 {
     const Commands *commands = commands_of(handle);
     if (!commands)
         return;
+    *last = commands->last ?: *last;
     pthread_mutex_lock(&device->own->lock);
     report_finished(device);
-    EACH(work, commands->work)
-        if (work->groups || work->condition) {
-            reading_clear(work->groups);
-            reading_clear(work->condition);
-            PUSH(device->own->awaited, *work);
-        } else
+    EACH(work, commands->work) {
+        for (int i = 0; i < ARGUMENTS; i++)
+            if (work->arguments[i].reading)
+                reading_clear(work->arguments[i].reading);
+        if (work_is_sure(work))
             report(device, work);
+        else
+            PUSH(device->own->awaited, *work);
+    }
     pthread_mutex_unlock(&device->own->lock);
+}
+
+static void note_submission(const Device *device, uint32_t batches, const Program *last)
+{
+    if (!batches)
+        return;
+    char *stages = program_json(last);
+    send_event("Submitted", NULL, "\"device\":\"%s\",\"last\":%s", JSON(device->properties.deviceName), stages);
+    free(stages);
 }
 
 static VkResult QueueSubmit(VkQueue queue, uint32_t count, const VkSubmitInfo *submits, VkFence fence)
 {
     Device *device = device_of(queue);
+    const Program *last = NULL;
     for (uint32_t i = 0; i < count; i++)
         for (uint32_t j = 0; j < submits[i].commandBufferCount; j++)
-            note_submitted(device, submits[i].pCommandBuffers[j]);
+            note_commands(device, submits[i].pCommandBuffers[j], &last);
+    note_submission(device, count, last);
     return device->next.QueueSubmit(queue, count, submits, fence);
 }
 HOOK(QueueSubmit)
@@ -68,14 +96,24 @@ HOOK(QueueSubmit)
     static VkResult call(VkQueue queue, uint32_t count, const VkSubmitInfo2 *submits, VkFence fence) \
     { \
         Device *device = device_of(queue); \
+        const Program *last = NULL; \
         for (uint32_t i = 0; i < count; i++) \
             for (uint32_t j = 0; j < submits[i].commandBufferInfoCount; j++) \
-                note_submitted(device, submits[i].pCommandBufferInfos[j].commandBuffer); \
+                note_commands(device, submits[i].pCommandBufferInfos[j].commandBuffer, &last); \
+        note_submission(device, count, last); \
         return device->next.call(queue, count, submits, fence); \
     } \
     HOOK(call)
 SUBMIT2(QueueSubmit2)
 SUBMIT2(QueueSubmit2KHR)
+
+static VkResult QueueBindSparse(VkQueue queue, uint32_t count, const VkBindSparseInfo *binds, VkFence fence)
+{
+    Device *device = device_of(queue);
+    note_submission(device, count, NULL);
+    return device->next.QueueBindSparse(queue, count, binds, fence);
+}
+HOOK(QueueBindSparse)
 
 /* Every call by which a program can learn that the device has done something. */
 #define WAIT(call, parameters, arguments) \

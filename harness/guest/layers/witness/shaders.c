@@ -1,7 +1,10 @@
-/* Which shader each module, compute pipeline and shader object holds. */
+/* Which shader each module and shader object holds. */
 #include "witness.h"
 
-const Shader *shader_of(Device *device, VkObjectType kind, uint64_t handle) { return table_get(kind, device, handle); }
+const Shader *shader_of_object(Device *device, VkShaderEXT object)
+{
+    return table_get(VK_OBJECT_TYPE_SHADER_EXT, device, ID(object));
+}
 
 /* It lives as long as the device, since pipelines outlive their modules, and submitted work its pipelines. */
 static Shader *keep(Device *device, Shader *shader)
@@ -24,26 +27,13 @@ static VkResult CreateShaderModule(VkDevice handle, const VkShaderModuleCreateIn
 }
 HOOK(CreateShaderModule)
 
-static Shader *of_stage(Device *device, const VkPipelineShaderStageCreateInfo *stage)
+Stage stage_of(Device *device, const VkPipelineShaderStageCreateInfo *info)
 {
-    const VkShaderModuleCreateInfo *code = find_next(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    if (code && !stage->module)
-        return keep(device, shader_new(code->pCode, code->codeSize));
-    return table_get(VK_OBJECT_TYPE_SHADER_MODULE, device, ID(stage->module));
+    const VkShaderModuleCreateInfo *code = find_next(info->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+    if (code && !info->module)
+        return (Stage){keep(device, shader_new(code->pCode, code->codeSize)), info->stage};
+    return (Stage){table_get(VK_OBJECT_TYPE_SHADER_MODULE, device, ID(info->module)), info->stage};
 }
-
-static VkResult CreateComputePipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
-                                       const VkComputePipelineCreateInfo *infos, const VkAllocationCallbacks *memory,
-                                       VkPipeline *out)
-{
-    Device *device = device_of(handle);
-    VkResult result = device->next.CreateComputePipelines(handle, cache, count, infos, memory, out);
-    for (uint32_t i = 0; i < count; i++)
-        if (out[i])
-            table_set(VK_OBJECT_TYPE_PIPELINE, device, ID(out[i]), of_stage(device, &infos[i].stage));
-    return result;
-}
-HOOK(CreateComputePipelines)
 
 static uint64_t binary_key(const void *binary, size_t size)
 {
@@ -63,7 +53,7 @@ static VkResult GetShaderBinaryDataEXT(VkDevice handle, VkShaderEXT object, size
 {
     Device *device = device_of(handle);
     VkResult result = device->next.GetShaderBinaryDataEXT(handle, object, size, binary);
-    const Shader *shader = shader_of(device, VK_OBJECT_TYPE_SHADER_EXT, ID(object));
+    const Shader *shader = shader_of_object(device, object);
     if (result == VK_SUCCESS && binary && shader && !of_binary(binary, *size))
         table_set(VK_OBJECT_TYPE_UNKNOWN, NULL, binary_key(binary, *size), duplicate(shader, sizeof *shader));
     return result;
@@ -94,5 +84,15 @@ HOOK(CreateShadersEXT)
     } \
     HOOK(Destroy##Type)
 DESTROY(ShaderModule, SHADER_MODULE)
-DESTROY(Pipeline, PIPELINE)
 DESTROY(ShaderEXT, SHADER_EXT)
+
+static void forget(void *shader) { (void)shader; }
+
+void shaders_free(Device *device)
+{
+    table_drop(VK_OBJECT_TYPE_SHADER_MODULE, device, forget);
+    table_drop(VK_OBJECT_TYPE_SHADER_EXT, device, forget);
+    EACH(shader, device->own->shaders)
+        free(*shader);
+    free(device->own->shaders.items);
+}
