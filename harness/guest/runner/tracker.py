@@ -59,7 +59,7 @@ class Span:
         self.misuses: list[Misuse] = []
         self.pictures: list[Shown] = []
         self._listed, self._devices, self._queues = False, set(devices), set[str]()
-        self._last: tuple[Stage, ...] = ()
+        self.last: tuple[Stage, ...] = ()
         self._counts: Counter[Use] = Counter()
         self._seen: dict[Found | NotChecked | Noted | Covered, None] = {}
 
@@ -83,7 +83,7 @@ class Span:
                 self._devices.add(event.device)
             case Submitted():
                 self._queues.add(event.device)
-                self._last = event.last or self._last
+                self.last = event.last or self.last
             case Use():
                 self._counts[replace(event, count=0)] += event.count
             case Misuse(rule) if len(self.misuses) < _MOST_MISUSES and all(rule != each.rule for each in self.misuses):
@@ -98,7 +98,7 @@ class Span:
         uses = tuple(replace(use, count=count) for use, count in self._counts.items())
         misuses, pictures = tuple(self.misuses), tuple(self.pictures)
         reach = Reach(listed=self._listed, devices=tuple(sorted(self._devices)), queues=tuple(sorted(self._queues)))
-        result = replace(result, reach=reach, last=self._last)
+        result = replace(result, reach=reach, last=self.last)
         return replace(result, uses=uses, misuses=misuses, seen=self.seen, pictures=pictures, marked=marked)
 
 
