@@ -33,6 +33,7 @@ SYSTEM = (
     "vk-layers",
     "python-vulkan",
     "clocks",
+    "tools",
 )
 
 

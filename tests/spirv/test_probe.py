@@ -5,13 +5,14 @@ import pytest
 from harness import Workspace
 from harness.engines.protocol import Exit
 from harness.errors import HostError
-from harness.guest.module.reflect import reflect
+from harness.guest.module.binary import requirements
 from harness.guest.protocol.devices import Rate
 from harness.guest.protocol.wire import Finished, line_of
 from harness.maintain.host.probe import measure_all, measure_each
 from harness.spirv.probe_modules import probe_modules
 
 SCENARIOS = ("fp32-scalar", "fp32-vec4", "copy-h2d")
+BF16_DOT, BF16_MATRIX, FP8_MATRIX = 5117, 5118, 4213  # SPIR-V's capabilities
 
 
 class Dying:
@@ -63,8 +64,8 @@ def test_the_newer_types_compile_and_validate(new_cache, monkeypatch):
     monkeypatch.setenv("HARNESS_CACHE", new_cache())
     jail = Workspace(engine="bwrap").open_jail()
     modules = probe_modules(jail, print, newer=True)
-    found = {path.stem: set(reflect(path.read_bytes()).capabilities) for path in modules.glob("*.spv")}
+    found = {path.stem: set(requirements(path.read_bytes()).capabilities) for path in modules.glob("*.spv")}
     assert found.keys() == {"bf16-dotprod", "bf16-matrix", "fp8-matrix", "bf8-matrix"}
-    assert "BFloat16DotProductKHR" in found["bf16-dotprod"]
-    assert "BFloat16CooperativeMatrixKHR" in found["bf16-matrix"]
-    assert "Float8CooperativeMatrixEXT" in found["fp8-matrix"] & found["bf8-matrix"]
+    assert BF16_DOT in found["bf16-dotprod"]
+    assert BF16_MATRIX in found["bf16-matrix"]
+    assert FP8_MATRIX in found["fp8-matrix"] & found["bf8-matrix"]
