@@ -192,7 +192,7 @@ def test_any_driver_can_be_given_by_its_manifest(tree, tmp_path):
 
 
 @pytest.mark.long
-def test_ggml_without_its_device_variable_is_no_dispatch(tree):
+def test_ggml_without_its_device_type_is_no_dispatch(tree):
     import shutil
 
     from harness.store.cache import default_folder
@@ -201,5 +201,7 @@ def test_ggml_without_its_device_variable_is_no_dispatch(tree):
     tree.env["HARNESS_CACHE"] = str(default_folder())
     shutil.copytree(TOP / "recipes/math/ggml", tree.path / "recipes/math/ggml")
     assert tree.build("math/ggml", "-k", "device/").statuses() == {"device": "Pass"}
-    tree.edit("recipes/math/ggml/recipe.yaml", "      GGML_VK_VISIBLE_DEVICES: 0\n", "")
-    assert tree.build("math/ggml", "-k", "device/", code=1).statuses() == {"device": "NoDispatch"}
+    tree.edit("recipes/math/ggml/recipe.yaml", "    device_type: discrete", "")
+    result = tree.build("math/ggml", "-k", "device/", code=1)
+    assert result.statuses() == {"device": "NoDispatch"}
+    assert "`device_type: discrete`" in result.test("device")["message"]

@@ -41,13 +41,12 @@ drivers: [lavapipe] # on SwiftShader ggml aborts with "Unsupported device"
 tests:
   - name: device
     vulkan: required
-    env: &env
-      # ggml passes over a device of the CPU type unless it is named. It then tests nothing, prints OK and exits 0.
-      GGML_VK_VISIBLE_DEVICES: 0
-      GALLIVM_PERF: nopt
+    device_type: discrete # ggml passes over a CPU device. It then tests nothing, prints OK and exits 0
+    env: &env {GALLIVM_PERF: nopt}
     script: exec "$PREFIX/libexec/ggml/test-backend-ops" -o ARANGE
   - name: operators
     vulkan: required
+    device_type: discrete
     env: *env
     script: |
       operators=ARANGE,CLAMP,GELU,L2_NORM,NORM,RELU,SCALE,SILU,SQR,SUM_ROWS,TANH
