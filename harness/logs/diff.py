@@ -158,12 +158,13 @@ def _facts(old: Log, new: Log, fresh: Sequence[int], ignore: Sequence[str]) -> I
     sides = [(log, _ignored(log, ignore)) for log in (old, new)]
     was, now = (_without(log, hidden) for log, hidden in sides)
     stopped = ("fail", "incomplete")
-    in_tests = bool(now.tests and now.cause and now.cause.kind in ("test-failure", "no-dispatch"))
+    in_tests = bool(now.tests and now.cause and now.cause.kind in ("test-failure", "no-dispatch", "wrong-picture"))
     complete = now.outcome not in stopped or (in_tests and now.dialect == "dsynth")
     fresh_lines = {new.transcript.numbers[position] for position in fresh}
     if was.package and now.package and was.package != now.package:
         yield Finding("port", "change", f"{was.package} -> {now.package}")
     yield from facts.compare_tests(_less_torn_tests(was, now, old, new), now, complete=complete)
+    yield from facts.compare_work(was, now)
     yield from facts.compare_warnings(was, now, fresh_lines, complete=complete)
     yield from facts.compare_checks(was, now)
     yield from facts.compare_versions("dependency", was.dependencies, now.dependencies, complete=complete)

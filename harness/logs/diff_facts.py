@@ -77,6 +77,19 @@ def compare_tests(old: Explanation, new: Explanation, *, complete: bool) -> Iter
         yield from _finding("test", "test", verb, items, severity)
 
 
+def compare_work(old: Explanation, new: Explanation) -> Iterator[Finding]:
+    """A test that still passes, but without a kind of work that it used to submit, shows less than it did."""
+    before = {(test.name, test.driver): test for test in old.tests if test.status in ("Pass", "Warn")}
+    lost: dict[str, list[Item]] = defaultdict(list)
+    for test in new.tests:
+        was = before.get((test.name, test.driver))
+        if was and was.work and test.work is not None and test.status in ("Pass", "Warn"):
+            for kind in (kind for kind in was.work if kind not in test.work):
+                lost[f"on {test.driver} submitted {kind} before, and now none"].append((test.name, was.line, test.line))
+    for verb, items in lost.items():
+        yield from _finding("test", "test", verb, items, "regression")
+
+
 def compare_warnings(
     old: Explanation, new: Explanation, fresh: Collection[int], *, complete: bool
 ) -> Iterator[Finding]:

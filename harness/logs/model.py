@@ -52,6 +52,7 @@ class TestResult(msgspec.Struct, frozen=True):
     status: str
     driver: str | None
     line: int
+    work: tuple[str, ...] | None = None  # which of dispatches, draws and traces it submitted, where the log says
 
 
 class Cause(msgspec.Struct, frozen=True):

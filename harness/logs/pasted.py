@@ -37,6 +37,8 @@ _ENDS = (
     r"\.\.\. no",
     r"[A-Z] \d\d:\d\d:\d\d",
     r" dispatches\)",
+    r" draws\)",
+    r" traces\)",
     r"\.\d\d s\)",
 )
 

@@ -28,7 +28,7 @@ _COMMON = {
 
 
 class Runner(NamedTuple):
-    """`pattern` has the groups `name` and `status`, and may have `driver`.
+    """`pattern` has the groups `name` and `status`, and may have `driver` and `work`.
 
     `output` says where a test's own output stands, so that the errors which a passing test prints are not blamed.
     """
@@ -43,8 +43,9 @@ class Runner(NamedTuple):
 RUNNERS = {
     "harness": Runner(
         tuple(f"\n{status}: " for status in STATUSES),
-        r"^(?P<status>\w+): (?P<name>[^\s/]+/.*?)(?: \[(?P<driver>[\w.-]+)\])? \(\d[\d.]* s\b",
-        "Pass: layers/relu [lavapipe] (0.12 s, 3 dispatches)",
+        r"^(?P<status>\w+): (?P<name>[^\s/]+/.*?)(?: \[(?P<driver>[\w.-]+)\])? \(\d[\d.]* s\b"
+        r"(?P<work>(?:, \d+ [a-z]+)+(?=\)))?",
+        "Pass: layers/relu [lavapipe] (0.12 s, 3 dispatches, 20 draws)",
         {status: status for status in STATUSES},
         output="below",
     ),
@@ -106,6 +107,11 @@ RUNNERS = {
 }
 
 
+def _work(match: Match[str]) -> tuple[str, ...] | None:
+    counts = match.groupdict().get("work")
+    return tuple(re.findall(r" [1-9]\d* (\w+)", counts)) if counts else None
+
+
 def _recorder(runner: Runner) -> Action:
     def record(log: Reading, line: Line, match: Match[str]) -> None:
         status = runner.statuses.get(match["status"] or "PASS")
@@ -119,7 +125,7 @@ def _recorder(runner: Runner) -> Action:
         if status and (
             STATUSES.index(status) > STATUSES.index(known.status) if known else log.has_room(log.tests, "tests")
         ):
-            log.tests[name, driver] = TestResult(name, status, driver, line.number)
+            log.tests[name, driver] = TestResult(name, status, driver, line.number, _work(match))
 
     return record
 

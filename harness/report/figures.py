@@ -1,8 +1,18 @@
-"""A port's line coverage and its costs, each in a line."""
+"""A port's pictures, line coverage and costs, each in a line."""
+
+from collections import Counter
 
 from harness.runs.wording import count, some
 from harness.store.records import PortRecord, RunRecord
 from harness.suites.verdict.coverage import describe_lines
+
+VERDICTS = ("different", "missing", "new", "close", "same")  # of pictures, the worst first
+
+
+def picture_figure(port: PortRecord) -> str:
+    """Empty if no test has one."""
+    verdicts = Counter[str](picture.verdict for test in port.tests for picture in test.pictures)
+    return ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS if verdicts[verdict])
 
 
 def measured(record: RunRecord, port: PortRecord) -> bool:

@@ -13,6 +13,7 @@ from harness.report.places import patch_place, recipe_place, source_place, suite
 from harness.runs.run import Run, label
 from harness.runs.wording import first_line, visible
 from harness.store.records import Failure, PortRecord
+from harness.suites.lines import crash_lines, picture_lines
 from harness.suites.own_sources import own_source
 
 _MOST = 8  # annotations of a port; GitHub shows ten for a step
@@ -75,11 +76,10 @@ def failure_annotations(record: PortRecord, port: Port) -> Iterator[str]:
         title = f"{', '.join(group.checks)}{'' if found else ' could not run'}: {record.name}"
         text = "\n".join([group.headline, *group.details])
         yield annotation(text, title, *(place or suite_place(port, group.tests[0].suite)))
-    others = [test for test in red if test.own_message or not (test.findings or test.unchecked)]
+    others = [test for test in red if test.own_message or test.backtrace or not (test.findings or test.unchecked)]
     for test in others[: max(0, _MOST - len(standing))]:
-        yield annotation(
-            test.own_message or test.status, f"{test.status}: {label(test)}", *suite_place(port, test.suite)
-        )
+        text = "\n".join([test.own_message or test.status, *picture_lines(test), *crash_lines(test, brief=True)])
+        yield annotation(text, f"{test.status}: {label(test)}", *suite_place(port, test.suite))
     if record.failure and not red:
         title = f"{port.origin} failed in {record.failure.phase}"
         yield annotation(record.failure.message, title, *_place(port, record.failure))

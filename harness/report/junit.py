@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.store.files import write_atomic
-from harness.store.records import PortRecord, RunRecord
-from harness.suites.lines import account, checks_on
+from harness.store.records import PortRecord, RunRecord, SuiteRecord
+from harness.suites.lines import account, checks_on, work
 
 _TAGS = {
     "Skip": "skipped",
@@ -61,13 +61,18 @@ def _spelled(match: re.Match[str]) -> str:
 
 def _cases(port: PortRecord) -> Iterator[_Case]:
     groups = {key: _group(port, *key) for key in {(test.suite, test.driver) for test in port.tests}}
-    checks = {(suite.name, suite.driver): checks_on(suite) for suite in port.suites}
+    of_suites = {(suite.name, suite.driver): _of_suite(suite) for suite in port.suites}
     for test in port.tests:
         group, tag = groups[test.suite, test.driver], _TAGS.get(test.status)
         if test.status == "Flake" and port.accepts(test):
             tag = None
-        dispatches = test.dispatches if test.driver else None
-        properties = _properties(test.status, dispatches, test.device, checks.get((test.suite, test.driver)))
+        properties = _properties(
+            ("status", test.status),
+            *work(test).items(),
+            ("device", test.device),
+            *of_suites.get((test.suite, test.driver), ()),
+            *((f"picture {picture.name}", picture.verdict) for picture in test.pictures),
+        )
         yield _case(group, test.name, test.seconds, tag, test.status, account(test), properties)
     for suite in port.suites:
         if suite.error or suite.skipped:
@@ -86,16 +91,20 @@ def _group(port: PortRecord, *parts: str | None) -> str:
     return _escape(".".join(filter(None, (port.name, *parts))))
 
 
+def _of_suite(suite: SuiteRecord) -> list[tuple[str, str | None]]:
+    return [
+        ("checks", checks_on(suite)),
+        ("reach", None if suite.reach == "shader" else suite.reach),
+        ("device_type", suite.device_type),
+        ("display", suite.display),
+    ]
+
+
 @functools.cache
-def _properties(status: str, dispatches: int | None, device: str | None, checks: str | None) -> str:
-    facts = f'<property name="status" value="{status}"/>'
-    if dispatches is not None:
-        facts += f'<property name="dispatches" value="{dispatches}"/>'
-    if device:
-        facts += f'<property name="device" value="{_escape(device)}"/>'
-    if checks:
-        facts += f'<property name="checks" value="{_escape(checks)}"/>'
-    return f"<properties>{facts}</properties>"
+def _properties(*facts: tuple[str, str | int | None]) -> str:
+    known = ((name, str(value)) for name, value in facts if value not in (None, ""))
+    listed = "".join(f'<property name="{_escape(name)}" value="{_escape(value)}"/>' for name, value in known)
+    return f"<properties>{listed}</properties>"
 
 
 def _case(group: str, name: str, seconds: float, tag: str | None, kind: str, text: str, properties: str = "") -> _Case:

@@ -4,9 +4,17 @@ from collections import defaultdict
 from typing import get_args
 
 from harness.recipe.schema import CheckName
-from harness.store.records import PortRecord
+from harness.store.records import PortRecord, TestRecord
 
 _WORKED = ("Pass", "Warn", "UnexpectedImprovement")
+_OTHER_PICTURE = "another picture"
+
+
+def _outcome(test: TestRecord) -> str:
+    if test.status in _WORKED:
+        return "Pass"
+    differs = test.status == "Fail" and any(picture.verdict == "different" for picture in test.pictures)
+    return _OTHER_PICTURE if differs else test.status
 
 
 def disagreements(port: PortRecord) -> list[str]:
@@ -15,7 +23,7 @@ def disagreements(port: PortRecord) -> list[str]:
     failed = {test.name for test in port.unexpected if test.status not in _WORKED}
     for test in port.tests if failed else ():
         if test.name in failed and test.driver and (test.status in _WORKED or not port.accepts(test)):
-            drivers[f"{test.suite}/{test.name}"]["Pass" if test.status in _WORKED else test.status].append(test.driver)
+            drivers[f"{test.suite}/{test.name}"][_outcome(test)].append(test.driver)
     return [
         f"{name}: " + "; ".join(f"{status} on {', '.join(names)}" for status, names in sorted(found.items()))
         for name, found in drivers.items()
@@ -24,8 +32,12 @@ def disagreements(port: PortRecord) -> list[str]:
 
 
 def advice(port: PortRecord) -> str:
-    suites = {line.partition("/")[0] for line in disagreements(port)}
+    lines = disagreements(port)
+    suites = {line.partition("/")[0] for line in lines}
     every = set(get_args(CheckName)) - {"all"}
     ran = [suite for suite in port.suites if suite.name in suites and suite.skipped is None]
     tried = bool(ran) and all(every <= set(suite.checks) for suite in ran)
-    return "the shader may rely on what Vulkan leaves open" + ("" if tried else ", which --check all looks for")
+    text = "the shader may rely on what Vulkan leaves open" + ("" if tried else ", which --check all looks for")
+    if any(f"; {_OTHER_PICTURE} on " in line for line in lines):
+        text += "; if both pictures are right, allow the difference with `flip`, or keep a golden for each driver"
+    return text

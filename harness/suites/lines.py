@@ -5,7 +5,12 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from harness.store.picture_record import Picture
 from harness.store.records import DriverRecord, Finding, SuiteRecord, TestRecord, Unchecked
+
+REACHES = {"shader": "a shader ran", "queue": "a queue was used", "device": "a device was made"}  # the strongest first
+_DISPLAYS = {"x11": "X11", "wayland": "Wayland"}
+_BRIEF_BACKTRACE = 12  # lines
 
 
 def label(suite: str, driver: str | None) -> str:
@@ -17,6 +22,7 @@ def outcome_lines(suite: SuiteRecord, driver: DriverRecord | None, tests: Sequen
         yield f"=> Driver {driver.name}: {driver.version}"
     if suite.checks:
         yield f"=> Checks: {checks_on(suite)}"
+    yield from (f"=> {name.capitalize()}: {value}" for name, value in conditions(suite).items())
     yield from _result_lines(tests)
     verdict, *details = (suite.error or tally(tests)).split("\n")
     yield from (f"    {line}" for line in details)
@@ -28,10 +34,29 @@ def _result_lines(tests: Sequence[TestRecord]) -> Iterator[str]:
     quoted: set[tuple[str | None, int | None]] = set()
     for test in tests:
         facts = f"{test.seconds:.2f} s"
-        if test.driver and test.dispatches is not None:
-            facts += f", {test.dispatches} dispatches"
+        facts += "".join(f", {number} {kind}" for kind, number in work(test).items())
         yield f"{test.status}: {label(f'{test.suite}/{test.name}', test.driver)} ({facts})"
         yield from (f"    {line}" for line in account(test, quoted).splitlines())
+
+
+def work(test: TestRecord) -> dict[str, int]:
+    """What it submitted, where that is known for the test alone. Programs read `dispatches`, so it stays even at 0."""
+    if not test.driver or test.dispatches is None:
+        return {}
+    others = {"draws": test.draws, "traces": test.traces}
+    return {"dispatches": test.dispatches} | {kind: number for kind, number in others.items() if number}
+
+
+def conditions(suite: SuiteRecord) -> dict[str, str]:
+    """What sets it apart from a suite that must run a shader, on the device as it is and with no display."""
+    if suite.skipped is not None:
+        return {}
+    found = {
+        "proof": suite.reach != "shader" and f"only that {REACHES[suite.reach]}",
+        "device type": suite.device_type and f"presented as {suite.device_type}",
+        "display": suite.display and _DISPLAYS.get(suite.display, suite.display),
+    }
+    return {name: value for name, value in found.items() if value}
 
 
 def tally(tests: Sequence[TestRecord]) -> str:
@@ -46,7 +71,38 @@ def checks_on(suite: SuiteRecord) -> str:
 
 
 def account(test: TestRecord, quoted: set[tuple[str | None, int | None]] | None = None) -> str:
-    """The test's message with all that its checks saw. The source around a place in `quoted` is not shown again."""
+    """All that is known of the result. The source around a place in `quoted` is not shown again."""
+    return "\n".join(filter(None, (_with_findings(test, quoted), *picture_lines(test), *crash_lines(test))))
+
+
+def wrong_pictures(test: TestRecord) -> list[Picture]:
+    return [picture for picture in test.pictures if not picture.matches]
+
+
+def picture_files(picture: Picture) -> dict[str, str]:
+    files = {"expected": picture.expected, "got": picture.got, "difference": picture.difference}
+    return {role: path for role, path in files.items() if path}
+
+
+def picture_lines(test: TestRecord, folder: str = "") -> list[str]:
+    """Where the files of its wrong pictures lie. `folder` is that of the run, with its slash."""
+    return [
+        f"{picture.name}, {role}: {folder}{path}"
+        for picture in wrong_pictures(test)
+        for role, path in picture_files(picture).items()
+    ]
+
+
+def crash_lines(test: TestRecord, *, brief: bool = False) -> list[str]:
+    """Where a crash or a hang found it. The bars tell `explain` that a frame's words are no error."""
+    lines = [f"last submitted: {', '.join(test.last_shaders)}"] if test.last_shaders else []
+    frames = test.backtrace.splitlines()
+    if brief and len(frames) > _BRIEF_BACKTRACE + 1:
+        frames[_BRIEF_BACKTRACE:] = [f"... {len(frames) - _BRIEF_BACKTRACE:,} more lines are in the log"]
+    return lines + ["backtrace:"] * bool(frames) + [f"| {frame}".rstrip() for frame in frames]
+
+
+def _with_findings(test: TestRecord, quoted: set[tuple[str | None, int | None]] | None) -> str:
     if not test.findings and not test.unchecked:
         return test.message
     quoted = set() if quoted is None else quoted

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from harness.runs.wording import visible
-from harness.store.records import GREEN_STATUSES, PortRecord, RunRecord, ShaderCoverage
-from harness.suites.lines import account
+from harness.store.records import GREEN_STATUSES, PortRecord, RunRecord, ShaderCoverage, TestRecord
+from harness.suites.lines import account, work
 
 Cell = tuple[str, str, str]  # what it says, its tone, and the text behind it
 _ORDER = ("bad", "mild", "good", "soft")
@@ -22,14 +22,18 @@ def _table(cells: Mapping[str, Mapping[str, Cell]]) -> dict[str, object]:
     return {"columns": columns, "rows": [(visible(name), list(map(cells[name].get, columns))) for name in names]}
 
 
+def _proof(test: TestRecord) -> str:
+    done = ", ".join(f"{number} {kind}" for kind, number in work(test).items() if number)
+    return f"{done}: {', '.join(test.shaders)}" if done and test.green else ""
+
+
 def tests_by_driver(record: RunRecord) -> dict[str, object]:
     cells: dict[str, dict[str, Cell]] = defaultdict(dict)
     for port in record.ports:
         # The list of findings has the source around each, so the table leaves it out.
         quoted = {(finding.file, finding.line) for test in port.tests for finding in test.findings}
         for test in port.tests:
-            proof = f"{test.dispatches} dispatches: {', '.join(test.shaders)}" if test.dispatches and test.green else ""
-            text = visible("\n".join(filter(None, (account(test, quoted), proof, *test.artifacts))))
+            text = visible("\n".join(filter(None, (account(test, quoted), _proof(test), *test.artifacts))))
             cells[f"{port.name} {test.suite}/{test.name}"][test.driver or "no driver"] = (
                 test.status,
                 tone(test.status, port),
@@ -40,7 +44,7 @@ def tests_by_driver(record: RunRecord) -> dict[str, object]:
 
 def _reach(shader: ShaderCoverage, driver: str) -> Cell:
     if driver in shader.dispatched:
-        return "dispatched", "good", ""
+        return "ran", "good", ""
     if driver in shader.driver_compiled:
         return "compiled by the driver", "soft" if shader.dispatched else "mild", ""
     return "valid" if shader.valid else "left out", "soft" if shader.dispatched else "mild", ""

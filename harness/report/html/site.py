@@ -14,9 +14,9 @@ from markupsafe import Markup
 from harness.errors import InputError
 from harness.logs.findings import KINDS, Diff
 from harness.recipe.port import slug
-from harness.report.figures import cost_figure, line_figure, measured
+from harness.report.figures import cost_figure, line_figure, measured, picture_figure
 from harness.report.findings import apart, checks_sentence
-from harness.report.html import matrices, sources
+from harness.report.html import matrices, pictures, sources
 from harness.report.log_parts import read_parts
 from harness.runs import wording
 from harness.runs.catalog import kept_runs
@@ -25,17 +25,17 @@ from harness.runs.nights.history import History
 from harness.runs.run import Run
 from harness.store.files import write_atomic
 from harness.store.records import PortRecord, RunRecord
-from harness.suites.lines import finding_place
+from harness.suites.lines import conditions, finding_place
 from harness.suites.verdict.coverage import branch_share, describe_lines, line_share
 
 TREND_RUNS = 30
 # These lines of templates/base.html tell a report's page, of any release, from a file of the user's.
-_OWN_HEAD = b"""script-src 'unsafe-inline'; img-src data:">\n<link rel="icon" href="data:,">"""
+_OWN_HEAD = b""" data:">\n<link rel="icon" href="data:,">"""
 _MEASURES: dict[str, Callable[[RunRecord], int]] = {
     "Seconds": lambda record: round(record.seconds),
     "Tests passed": lambda record: sum(test.status == "Pass" for port in record.ports for test in port.tests),
     "Unexpected results": lambda record: sum(len(port.unexpected) for port in record.ports),
-    "Shaders dispatched": lambda record: sum(bool(s.dispatched) for port in record.ports for s in port.coverage),
+    "Shaders that ran": lambda record: sum(bool(s.dispatched) for port in record.ports for s in port.coverage),
 }
 
 
@@ -60,6 +60,8 @@ def _templates() -> jinja2.Environment:
     helpers = (
         cost_figure,
         line_figure,
+        picture_figure,
+        conditions,
         advice,
         checks_sentence,
         finding_place,
@@ -140,6 +142,7 @@ def write_site(
             excused=[(port, groups) for port, _, groups in found if groups],
             costly=[port for port in record.ports if port.costs or port.unmeasured],
             measured=[port for port in record.ports if measured(record, port)],
+            pictures=pictures.gallery(run, previous, folder),
             previous=previous,
             diff=diff,
             history=history,

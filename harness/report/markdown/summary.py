@@ -1,18 +1,19 @@
 """`summary.md`: a run for a pull request or the morning after, new failures first."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from harness.logs.findings import Diff
-from harness.report.figures import line_figure, measured
+from harness.report.figures import line_figure, measured, picture_figure
 from harness.report.findings import Group, apart, checks_sentence
 from harness.report.markdown.diff import block, code, document, finding_parts
 from harness.report.terminal.summary import suite_lines
 from harness.runs.nights.history import History
 from harness.runs.run import Run, label, verdicts
-from harness.runs.wording import count, duration, first_line, headline, trouble
-from harness.store.records import PortRecord
+from harness.runs.wording import count, duration, first_line, headline, some, trouble
+from harness.store.records import PortRecord, TestRecord
+from harness.suites.lines import crash_lines, wrong_pictures
 
-_MOST_FINDINGS = 20
+_MOST_FINDINGS, _MOST_TESTS = 20, 10
 
 
 def _failure(port: PortRecord, note: str = "") -> str:
@@ -34,6 +35,22 @@ def _findings(groups: Sequence[tuple[PortRecord, Group]]) -> list[str]:
         items.append("\n".join([f"- {code(port.name)}: {code(group.headline)}{excuse}", *block(group.details)]))
     more = len(groups) - _MOST_FINDINGS
     return items + [f"- {more:,} more are in the report."] * (more > 0)
+
+
+def _of_tests(ports: Sequence[PortRecord], lines_of: Callable[[TestRecord], list[str]]) -> list[str]:
+    """An item for each of the first failed tests of which there is something to say."""
+    found = [(port, test, lines) for port in ports for test in port.unexpected if (lines := lines_of(test))]
+    items = [
+        "\n".join([f"- {code(port.name)}: {code(label(test))}", *block(lines)])
+        for port, test, lines in found[:_MOST_TESTS]
+    ]
+    more = len(found) - _MOST_TESTS
+    return items + [f"- {more:,} more are in the report."] * (more > 0)
+
+
+def _pictures(test: TestRecord) -> list[str]:
+    lines = [f"{picture.name}: {picture.message or picture.verdict}" for picture in wrong_pictures(test)]
+    return [f"shaders: {some(test.shaders, 10)}", *lines] if lines and test.shaders else lines
 
 
 def _section(title: str, items: Sequence[str]) -> list[str]:
@@ -75,6 +92,8 @@ def summary_markdown(
     parts += _section("New failures" if previous else "Failures", [_failure(p) for p in failing if p not in old])
     found = [(port, *apart(port)) for port in record.ports]
     parts += _section("Findings", _findings([(port, group) for port, standing, _ in found for group in standing]))
+    parts += _section("Wrong pictures", _of_tests(record.ports, _pictures))
+    parts += _section("Crashes and hangs", _of_tests(record.ports, crash_lines))
     unknown = [_failure(port) for port in record.ports if judged[port.name] == "unknown"]
     parts += _section("No verdict: a fault of the host or an interrupt, not a regression", unknown)
     # What does not fit is cut from the end, so mild changes wait until the old failures have been told.
@@ -97,6 +116,8 @@ def summary_markdown(
     parts += _section("Line coverage", lines)
     drift = ["\n".join([f"- {code(port.name)}", *block(port.drift)]) for port in record.ports if port.drift]
     parts += _section("Drift from the locks", drift)
+    pictures = [f"- {code(port.name)}: {figure}" for port in record.ports if (figure := picture_figure(port))]
+    parts += _section("Pictures", pictures)
     ports = [
         "\n".join([f"- {code(f'{p.name} {p.version}')}: {p.status}", *block(list(suite_lines(p)))])
         for p in record.ports

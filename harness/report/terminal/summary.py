@@ -4,14 +4,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from harness.report.figures import cost_figure, line_figure, measured
+from harness.report.figures import cost_figure, line_figure, measured, picture_figure
 from harness.report.findings import apart, checks_sentence, tally
 from harness.runs.disagreement import advice, disagreements
 from harness.runs.run import label
 from harness.runs.wording import count, duration, shorten
 from harness.store.records import Failure, PortRecord, RunRecord, TestRecord
+from harness.suites.lines import conditions, crash_lines, picture_lines, wrong_pictures
 
-_MOST_TESTS, _MOST_LINES = 10, 12
+_MOST_TESTS, _MOST_LINES, _MOST_PICTURE_FILES = 10, 12, 6
 
 
 def status_line(port: PortRecord) -> str:
@@ -49,6 +50,8 @@ def _details(record: RunRecord, port: PortRecord, folder: Path) -> Iterator[str]
         yield f"drift from the lock: {shorten(', '.join(port.drift), 400)}"
     yield from suite_lines(port)
     yield from coverage_lines(port)
+    if figure := picture_figure(port):
+        yield f"pictures: {figure}"
     if measured(record, port):
         yield f"line coverage: {line_figure(port)}"
     if port.costs or port.unmeasured:
@@ -58,15 +61,21 @@ def _details(record: RunRecord, port: PortRecord, folder: Path) -> Iterator[str]
     for test in red[:_MOST_TESTS]:
         yield f"{test.status}: {label(test)}"
         yield from (f"    {line}" for line in _ends(test.own_message.splitlines()))
+        yield from (f"    {line}" for line in picture_lines(test, f"{folder}/")[:_MOST_PICTURE_FILES])
+        yield from (f"    {shorten(line, 300)}" for line in crash_lines(test, brief=True))
         yield from (f"    saved {folder / path}" for path in test.artifacts[:4])
     if len(red) > _MOST_TESTS:
         yield f"... and {len(red) - _MOST_TESTS:,} more; results.csv lists them all"
+    if any(map(wrong_pictures, red)):
+        yield "`harness report` shows the pictures; if the new ones are right, --update-baseline keeps them"
     if differing := disagreements(port):
         yield f"the drivers disagree on {count(len(differing), 'test')}; {advice(port)}:"
         yield from (f"    {line}" for line in differing[:_MOST_TESTS])
     for suite in port.suites:
         yield from (f"    {line}" for line in _ends((suite.error or "").splitlines()[1:]))
-    for edit in port.baseline_edits:
+    goldens = [edit for edit in port.baseline_edits if edit.golden is not None]
+    yield from (f"baselines/{edit.file}: {'written' if edit.golden else 'removed'}" for edit in goldens)
+    for edit in (edit for edit in port.baseline_edits if edit.golden is None):
         yield f"baselines/{edit.file}: {count(len(edit.added), 'line')} added, {len(edit.removed):,} removed"
         yield from (f"    - {line}" for line in edit.removed)
         yield from (f"    + {line}" for line in edit.added)
@@ -113,7 +122,8 @@ def suite_lines(port: PortRecord) -> Iterator[str]:
         result = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common()) or "no test"
         result = f"left out: {suite.skipped}" if suite.skipped else (suite.error or result).partition("\n")[0]
         notes = ["reused" if suite.from_run else duration(suite.seconds)]
-        notes += ["dispatches proven per process"] if suite.proof == "process" else []
+        notes += ["work proven per process"] if suite.proof == "process" else []
+        notes += [f"{name}: {value}" for name, value in conditions(suite).items()]
         notes += [f"not validated: {suite.not_validated}"] if suite.not_validated else []
         yield f"{suite.name}{f' [{suite.driver}]' if suite.driver else ''}: {result} ({'; '.join(notes)})"
 
@@ -123,8 +133,8 @@ def coverage_lines(port: PortRecord) -> Iterator[str]:
         return
     total, reached = len(port.coverage), sum(bool(shader.dispatched) for shader in port.coverage)
     valid = sum(shader.valid for shader in port.coverage)
-    yield f"shader coverage: {total} sources, {valid} valid, {reached} dispatched ({100 * reached / total:.1f}%)"
+    yield f"shader coverage: {total} sources, {valid} valid, {reached} ran ({100 * reached / total:.1f}%)"
     for driver in port.drivers:
         compiled = sum(driver.name in shader.driver_compiled for shader in port.coverage)
-        dispatched = sum(driver.name in shader.dispatched for shader in port.coverage)
-        yield f"    {driver.name} {driver.version}: {compiled} compiled by the driver, {dispatched} dispatched"
+        ran = sum(driver.name in shader.dispatched for shader in port.coverage)
+        yield f"    {driver.name} {driver.version}: {compiled} compiled by the driver, {ran} ran"

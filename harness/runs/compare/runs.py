@@ -13,6 +13,7 @@ from harness.logs.findings import DEFAULT_FAIL_ON, Diff, Finding, Severity, judg
 from harness.runs.compare import builds
 from harness.runs.compare.checks import compare_checks, compare_findings
 from harness.runs.compare.costs import compare_costs
+from harness.runs.compare.proof import compare_pictures, compare_suites, compare_work
 from harness.runs.compare.tests import compare_coverage, compare_tests, suspect_shaders, tests_of_shaders
 from harness.runs.run import Run, Verdict, blocker, verdicts
 from harness.runs.wording import count, some, trouble
@@ -141,6 +142,9 @@ def _compare_port(
         yield from compare_tests(replace(after, tests=()), failed, same_selection=covers)
     elif _tested(after):
         yield from compare_tests(before, after, same_selection=covers)
+        yield from compare_suites(before, after)
+        yield from compare_work(before, after)
+        yield from compare_pictures(before, after)
         yield from compare_checks(before, after)
         yield from compare_findings(before, after)
         yield from compare_coverage(before, after, same_selection=covers)

@@ -70,8 +70,8 @@ def compare_tests(old: PortRecord, new: PortRecord, *, same_selection: bool) -> 
 def suspect_shaders(old: PortRecord | None, new: PortRecord, changed: Collection[str]) -> list[str]:
     """Lines that name the shaders behind newly failed tests.
 
-    They are those whose SPIR-V changed, or else those that no passing test dispatches: helpers, which every test
-    dispatches, fall out that way.
+    They are those whose SPIR-V changed, or else those that no passing test runs: helpers, which every test
+    runs, fall out that way.
     """
     was_red = {(test.suite, test.name, test.driver) for test in old.unexpected} if old else set()
     failed = [test for test in new.unexpected if (test.suite, test.name, test.driver) not in was_red]
@@ -81,13 +81,13 @@ def suspect_shaders(old: PortRecord | None, new: PortRecord, changed: Collection
     edited = [(shader, "its SPIR-V changed") for shader, _ in uses.most_common() if shader in changed]
     alone = [(shader, "no passing test does") for shader, _ in uses.most_common() if shader not in cleared]
     return [
-        f"shader {shader}: {uses[shader]:,} of the {count(len(failed), 'new failure')} dispatch it, and {why}"
+        f"shader {shader}: {uses[shader]:,} of the {count(len(failed), 'new failure')} ran it, and {why}"
         for shader, why in (edited or alone)[:3]
     ]
 
 
 def tests_of_shaders(port: PortRecord, errors: Sequence[str]) -> list[str]:
-    """Lines that name the tests which dispatched a shader that the error lines speak of."""
+    """Lines that name the tests which ran a shader that the error lines speak of."""
     named = {word.partition(":")[0].rpartition("/")[2] for line in errors for word in line.split()}
     users = defaultdict(set)
     for test in port.tests:
@@ -101,12 +101,12 @@ def _compiled_by(driver: str) -> str:
     return f"compiled by {driver}"
 
 
-def _dispatched_on(driver: str) -> str:
-    return f"dispatched on {driver}"
+def _run_on(driver: str) -> str:
+    return f"run on {driver}"
 
 
 def _reach(shader: ShaderCoverage) -> set[str]:
-    steps = {*map(_compiled_by, shader.driver_compiled), *map(_dispatched_on, shader.dispatched)}
+    steps = {*map(_compiled_by, shader.driver_compiled), *map(_run_on, shader.dispatched)}
     return steps | ({"valid"} if shader.compiled and shader.valid else set())
 
 
@@ -119,7 +119,7 @@ def _left_to_flakes(old: PortRecord, new: PortRecord) -> dict[str, set[str]]:
         if not test.driver or (test.suite, test.name, test.driver) not in flaky:
             continue
         for source in test.shaders:
-            steps[source].add(_dispatched_on(test.driver))
+            steps[source].add(_run_on(test.driver))
         for shader in old.coverage if test.suite in compiling else ():
             if f"{test.name}.".startswith(f"{PurePosixPath(shader.source).stem}."):
                 steps[shader.source].add(_compiled_by(test.driver))
@@ -150,5 +150,5 @@ def compare_coverage(old: PortRecord, new: PortRecord, *, same_selection: bool) 
         yield Finding("coverage", severity, f"{count(len(gone), 'shader')} no longer listed", details=tuple(gone))
     untried = [s.source for s in new.coverage if s.source not in before and not s.dispatched]
     if untried and before:
-        summary = f"{count(len(untried), 'new shader')} that no test dispatches"
+        summary = f"{count(len(untried), 'new shader')} that no test runs"
         yield Finding("coverage", "change", summary, details=tuple(untried))
