@@ -1,5 +1,7 @@
 """A plan's dependencies as exact packages, and with them all the inputs of its build."""
 
+import itertools
+
 from msgspec import Struct
 
 from harness.errors import InputError
@@ -10,18 +12,21 @@ from harness.phases.plan import Plan
 from harness.recipe.graph import BUILD_KINDS, dependencies
 from harness.recipe.plist import Plist, read_plist
 from harness.spirv.compiler import PACKAGES
+from harness.spirv.tools import pin_compilers
 
 
 class Resolution(Struct, frozen=True, kw_only=True):
     inputs: BuildInputs
     root: Resolved
     compiler: Resolved | None
+    tools: Pins  # the shader compilers that are no part of that root
     payloads: dict[str, str]  # by origin: the ports that are installed for the build
     plist: Plist | None
 
     @property
     def pins(self) -> Pins:
-        return {resolved.request: resolved.everything for resolved in (self.root, self.compiler) if resolved}
+        roots = {resolved.request: resolved.everything for resolved in (self.root, self.compiler) if resolved}
+        return {**roots, **self.tools}
 
 
 def resolve(plan: Plan, jail: Jail) -> Resolution:
@@ -30,9 +35,10 @@ def resolve(plan: Plan, jail: Jail) -> Resolution:
     ports, packages = plan.closure(dependencies(port, BUILD_KINDS))
     root = jail.resolve(packages)
     compiler = jail.resolve(PACKAGES) if port.recipe.spirv else None
-    for resolved in (root, compiler):
-        if plan.pins and resolved and resolved.request not in plan.pins:
-            lock, wanted = port.home / "recipes" / port.origin / LOCK, resolved.request or "none"
+    tools = pin_compilers(jail, port.recipe.spirv.shaders) if port.recipe.spirv else {}
+    for request in (*(resolved.request for resolved in (root, compiler) if resolved), *tools):
+        if plan.pins and request not in plan.pins:
+            lock, wanted = port.home / "recipes" / port.origin / LOCK, request or "none"
             hint = f"run `harness lock {port.origin}`, with the same options"
             raise InputError(f"{lock}: does not pin the dependencies as they are now ({wanted})", hint)
     named, _ = plan.closure(dependencies(port, (*BUILD_KINDS, "run")))
@@ -41,9 +47,9 @@ def resolve(plan: Plan, jail: Jail) -> Resolution:
         architecture=jail.architecture,
         base=jail.identity,
         packages=root.everything,
-        compiler=compiler.packages if compiler else (),
+        compiler=(*(compiler.packages if compiler else ()), *itertools.chain(*tools.values())),
         payloads=payloads,
         names={origin: plan.needs[origin].name for origin in named},
     )
     inputs = build_inputs(port, plist, around)
-    return Resolution(inputs=inputs, root=root, compiler=compiler, payloads=payloads, plist=plist)
+    return Resolution(inputs=inputs, root=root, compiler=compiler, tools=tools, payloads=payloads, plist=plist)

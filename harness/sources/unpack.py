@@ -7,7 +7,7 @@ import stat
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Literal, NamedTuple
@@ -94,7 +94,7 @@ def _zip_members(file: IO[bytes]) -> Iterator[Member]:
                     yield Member(info.filename, "file", mtime, bool(mode & 0o100), info.file_size, "", content)
 
 
-def unpack(archive: Path, name: str, target: Path) -> Path:
+def unpack(archive: Path, name: str, target: Path, only: Callable[[str], bool] = lambda _: True) -> Path:
     """Unpack into the empty folder. The result is the source's top: its single folder, if it has just that."""
     room = min(MAX_BYTES, max(FREE_BYTES, MAX_RATIO * archive.stat().st_size))
     writer = _Writer(target, room)
@@ -105,7 +105,8 @@ def unpack(archive: Path, name: str, target: Path) -> Path:
             for count, member in enumerate(members(file)):
                 if count >= MAX_MEMBERS:
                     raise PortError(f"it has more than {MAX_MEMBERS} members")
-                writer.write(member)
+                if only(member.name.removeprefix("./")):
+                    writer.write(member)
     except PortError as error:
         raise PortError(f"refusing to unpack {name}: {error.message}") from None
     except (*_DAMAGE, OSError, ValueError) as error:

@@ -1,8 +1,8 @@
 """Run the shader compiler over tasks, in a root of its own, and keep the manifest."""
 
+import dataclasses
 import functools
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -13,14 +13,16 @@ from harness.engines.protocol import Exit, Job, Mount
 from harness.errors import PortError
 from harness.guest.protocol.compiler import Compilation, Compiled, Task
 from harness.guest.protocol.wire import Refusal
-from harness.guest.spirv.compilers.table import LANGUAGES
+from harness.guest.spirv.compilers.table import TOOLS
 from harness.jail.guest import GUEST_MOUNT, Answers, call_guest
 from harness.jail.jail import Jail
+from harness.jail.tools import pin_tool, tool_folder
+from harness.spirv.tasks import for_entry
+from harness.spirv.tools import tools_for
 from harness.store.files import digest, file_digest, write_json
 from harness.store.records import Exclusion, Manifest, Module
 
-_VALIDATOR = "libshaderc1"
-PACKAGES = tuple(sorted({"python3", _VALIDATOR, *(name for language in LANGUAGES for name in language.packages)}))
+PACKAGES = ("libshaderc1", "python3")
 MANIFEST = "manifest.json"
 # All of guest/ that the compiler runs.
 _COMPILER_CODE = ("spirv/**/*.py", "module/**/*.py", "protocol/compiler.py", "protocol/wire.py")
@@ -63,31 +65,21 @@ def compile_shaders(
 ) -> Exit:
     """Add the tasks' modules to the folder and its manifest. `view` gives the mounts, folder and limits of the job."""
     before = read_manifest(modules)
-    for name, count in Counter([*(m.name for m in before.modules), *(task.name for task in tasks)]).items():
-        if count > 1 or len(name.encode()) > 240:
-            problem = "two modules are named" if count > 1 else "too long a name for a module:"
-            raise PortError(f'{problem} "{name}"', "a name is the source's stem and the variant; rename a variant")
-    tools = jail.resolve(PACKAGES)
-    tally = _Tally({task.name: task for task in tasks}, log, progress)
-    request = Compilation(
-        tasks=tuple(tasks),
-        output="/mnt/modules",
-        jobs=jobs,
-        cache="/mnt/cache",
-        tool=digest([tools.everything, compiler_digest()]),
-    )
-    own = (Mount(cache, "/mnt/cache", True), Mount(modules, request.output, True))
-    job = replace(view, root=jail.root(tools, log), mounts=(*view.mounts, *own))
-    try:
-        done = call_guest(jail.engine, jail.cache, job, "spirv", request, Answers([Compiled], tally.take, log))
-    except Refusal as refusal:
-        raise PortError(f"the shaders were not compiled: {refusal}") from None
-    if not done.ok:
-        return done
-    tally.close()
+    tally, done = _Tally(before, log, progress), Exit(0)
+    tally.expect(tasks)
+    # A second round is for the entry points that the first has found.
+    while tally.pending:
+        compiler = next(iter(tally.pending.values())).compiler
+        batch = tuple(task for task in tally.pending.values() if task.compiler == compiler)
+        request = Compilation(tasks=batch, output="/mnt/modules", jobs=jobs, cache="/mnt/cache")
+        own = (Mount(cache, "/mnt/cache", True), Mount(modules, request.output, True))
+        done = _call(jail, replace(view, mounts=(*view.mounts, *own)), request, tally.take, log)
+        if not done.ok:
+            return done
+        tally.close(batch)
     log(f"=>> {len(tally.made) - tally.cached} modules compiled, {tally.cached} from the cache")
     if tally.failed:
-        raise ShadersFailed(tally.failed, len(tasks))
+        raise ShadersFailed(tally.failed, tally.total)
     for module in tally.refused:
         (modules / f"{module.name}.spv").unlink(missing_ok=True)
     refusals = [
@@ -99,16 +91,48 @@ def compile_shaders(
     return done
 
 
+def _call(
+    jail: Jail, view: Job, request: Compilation, take: Callable[[Compiled], None], log: Callable[[str], None]
+) -> Exit:
+    """The request's tasks all have one `compiler`."""
+    root = jail.resolve(PACKAGES)
+    pins = [(tool, pin_tool(jail, tool)) for tool in tools_for(request.tasks)]
+    mounts = [Mount(tool_folder(jail, tool, packages, log), f"{TOOLS}/{tool.name}") for tool, packages in pins]
+    env = {"LD_LIBRARY_PATH": f"{TOOLS}/{compiler}"} if (compiler := request.tasks[0].compiler) else {}
+    job = replace(view, root=jail.root(root, log), mounts=(*view.mounts, *mounts), env={**view.env, **env})
+    request = dataclasses.replace(request, tool=digest([root.everything, compiler_digest(), *(p for _, p in pins)]))
+    try:
+        return call_guest(jail.engine, jail.cache, job, "spirv", request, Answers([Compiled], take, log))
+    except Refusal as refusal:
+        raise PortError(f"the shaders were not compiled: {refusal}") from None
+
+
 class _Tally:
-    def __init__(self, tasks: dict[str, Task], log: Callable[[str], None], progress: Callable[[int, int], None]):
-        self._pending, self._total, self._log, self._progress = tasks, len(tasks), log, progress
+    def __init__(self, before: Manifest, log: Callable[[str], None], progress: Callable[[int, int], None]):
+        self._names, self._log, self._progress = {module.name for module in before.modules}, log, progress
+        self._found: list[Task] = []
+        self.pending: dict[str, Task] = {}
         self.made: list[Module] = []
         self.refused: list[Task] = []
         self.failed: list[str] = []
-        self.cached = 0
+        self.cached = self.total = 0
+
+    def expect(self, tasks: Sequence[Task]) -> None:
+        for task in tasks:
+            if task.name in self._names or len(task.name.encode()) > 240:
+                problem = "two modules are named" if task.name in self._names else "too long a name for a module:"
+                hint = "a name is the source's stem and the variant; rename a variant"
+                raise PortError(f'{problem} "{task.name}"', hint)
+            self._names.add(task.name)
+            self.pending[task.name] = task
+        self.total += len(tasks)
 
     def take(self, result: Compiled) -> None:
-        task = self._pending.pop(result.name)
+        task = self.pending.pop(result.name)
+        if result.state == "several":
+            self._found += [for_entry(task, entry) for entry in result.entries]
+            self.total -= 1
+            return
         if task.error is not None and result.state == "failed" and task.error in result.messages:
             self.refused.append(task)
             self._log(f"=> {task.name} is refused by the compiler, as the recipe demands")
@@ -124,13 +148,16 @@ class _Tally:
             facts = {name: getattr(result, name) for name in ("sha256", "size", "capabilities", "extensions")}
             self.made.append(Module(name=task.name, source=task.source, variant=task.variant, **facts))
             self.cached += result.cached
-        self._progress(self._total - len(self._pending), self._total)
+        self._progress(self.total - len(self.pending), self.total)
 
-    def close(self) -> None:
+    def close(self, batch: Sequence[Task]) -> None:
         """Nothing is known of a module whose result did not arrive, so it has failed."""
-        for task in self._pending.values():
-            self.failed.append(task.name)
-            self._say(task, f"{task.source}: error: no result arrived from the shader compiler")
+        for task in batch:
+            if self.pending.pop(task.name, None):
+                self.failed.append(task.name)
+                self._say(task, f"{task.source}: error: no result arrived from the shader compiler")
+        found, self._found = self._found, []
+        self.expect(found)
 
     def _say(self, task: Task, messages: str) -> None:
         for line in filter(None, messages.split("\n")):

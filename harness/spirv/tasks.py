@@ -4,7 +4,9 @@ import functools
 import itertools
 import math
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path, PurePosixPath
 
@@ -13,6 +15,7 @@ from msgspec import Struct
 from harness.errors import PortError
 from harness.guest.protocol.compiler import Task
 from harness.recipe.schema import ShaderRule, ShaderSet, Spirv
+from harness.spirv.languages import language_of, refuse_unsupported, stage_of
 from harness.store.files import inside, walk
 from harness.store.records import Exclusion
 
@@ -82,11 +85,11 @@ def expand(spirv: Spirv, top: Path) -> Expansion:
     files = _files(top)
     sources = [_matching(files, shaders.sources, "source") for shaders in spirv.shaders]
     stems = _stems({source for found in sources for source in found})
-    tasks: list[Task] = []
+    made: list[tuple[str, Task]] = []
     excluded, stale = [], []
     for shaders, found in zip(spirv.shaders, sources, strict=True):
         count = len(found) * max(1, len(shaders.variants)) * math.prod(map(len, shaders.matrix.values()))
-        if len(tasks) + count > MAX_MODULES:
+        if len(made) + count * max(1, len(shaders.entry)) > MAX_MODULES:
             raise PortError(f"the shaders and their variants make more than {MAX_MODULES} modules")
         if shaders.preamble and not ((path := inside(top, shaders.preamble)) and path.is_file()):
             raise PortError(f'the preamble "{shaders.preamble}" is not in the source folder', "`pre:` can write it")
@@ -97,25 +100,56 @@ def expand(spirv: Spirv, top: Path) -> Expansion:
             if reason := next((rule.exclude for rule in rules.values() if rule.exclude), None):
                 excluded.append(Exclusion(source=source, variant=variant, reason=reason))
                 continue
-            latest = list(rules.values())[::-1]
-            tasks.append(
-                Task(
-                    name=f"{stems[source]}.{variant}" if variant else stems[source],
-                    source=source,
-                    variant=variant,
-                    target=next((rule.target for rule in latest if rule.target), shaders.target),
-                    defines=defines | {k: v for rule in rules.values() for k, v in rule.defines.items()},
-                    include=shaders.include,
-                    preamble=shaders.preamble,
-                    optimize=shaders.optimize,
-                    error=next((rule.error for rule in latest if rule.error is not None), None),
-                )
-            )
+            made += [(stems[source], task) for task in _tasks(shaders, list(rules.values()), source, variant, defines)]
         for rule in unused.values():
             if rule.error is not None:  # an assertion about nothing could not fail
                 raise PortError(f'the rule that demands the error "{rule.error}" applies to no module')
             stale.append(", ".join(rule.match))
-    return Expansion(tuple(tasks), tuple(excluded), tuple(stale))
+    return Expansion(_named(made), tuple(excluded), tuple(stale))
+
+
+def _tasks(
+    shaders: ShaderSet, rules: list[ShaderRule], source: str, variant: str, defines: dict[str, str]
+) -> Iterator[Task]:
+    """One for each entry point that the recipe names. They have no names yet."""
+    latest = rules[::-1]
+    language = next((rule.language for rule in latest if rule.language), shaders.language) or language_of(source)
+    entries = next((rule.entry for rule in latest if rule.entry), shaders.entry)
+    stage = next((rule.stage for rule in latest if rule.stage), None) or stage_of(source, language)
+    for entry in dict.fromkeys(entries) or (None,):
+        task = Task(
+            name="",
+            source=source,
+            variant=variant,
+            target=next((rule.target for rule in latest if rule.target), shaders.target),
+            language=language,
+            stage=entries[entry] if entry and isinstance(entries, dict) else stage,
+            default_stage=shaders.stage,
+            entry=entry,
+            compiler=shaders.compiler,
+            defines=defines | {k: v for rule in rules for k, v in rule.defines.items()},
+            include=shaders.include,
+            preamble=shaders.preamble,
+            optimize=shaders.optimize,
+            error=next((rule.error for rule in latest if rule.error is not None), None),
+        )
+        refuse_unsupported(task)
+        yield task
+
+
+def _named(made: Sequence[tuple[str, Task]]) -> tuple[Task, ...]:
+    """The entry point is a part of the name only where a source has several."""
+    entries = Counter(source for source, _ in {(task.source, task.entry) for _, task in made})
+    return tuple(
+        replace(task, name=".".join(filter(None, (stem, task.entry if entries[task.source] > 1 else "", task.variant))))
+        for stem, task in made
+    )
+
+
+def for_entry(task: Task, entry: str) -> Task:
+    """For a source in which the compiler has found several entry points."""
+    variant = f".{task.variant}" if task.variant else ""
+    return replace(task, name=f"{task.name.removesuffix(variant)}.{entry}{variant}", entry=entry)
 
 
 def collect(spirv: Spirv, folders: dict[str, Path]) -> Expansion:

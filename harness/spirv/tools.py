@@ -1,20 +1,45 @@
-"""The shader compilers that do not come from the base system's archive, each with its exact packages."""
+"""The shader compilers that do not come from the base system's archive, and which of them a port needs."""
 
-from harness.jail.locks import pinned
-from harness.jail.tools import Tool
+import tomllib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
-# It takes the place of the base system's libshaderc: as the GLSL compiler, the assembler, optimiser and validator.
-NEWER_SHADERC = Tool(
-    "shaderc-2026.3",
-    ("lib/libshaderc.so.*", "lib/libglslang.so.*", "lib/libSPIRV-Tools.so", "lib/libSPIRV-Tools-opt.so"),
-    {
-        "amd64": pinned(
-            "glslang/conda-forge 16.6.0 amd64 390b9e94b29b53366673e5460b433c9daa34788f5cdabf8b30bf40cf086c60dd"
-            " 1449282 conda-forge/linux-64/glslang-16.6.0-h980caa0_0.conda",
-            "shaderc/conda-forge 2026.3 amd64 2fa613c823868ef6e05c2e756b1767269f24796564ea9cf4efde61abaae2816e"
-            " 113803 conda-forge/linux-64/shaderc-2026.3-hcebf71c_1.conda",
-            "spirv-tools/conda-forge 2026.4 amd64 a24d01b6ebb6050734eb305ed08ba194b40f0d6682244485bb94f9c5f3588095"
-            " 2413550 conda-forge/linux-64/spirv-tools-2026.4-h7148c6a_0.conda",
-        )
-    },
-)
+from harness.errors import InputError
+from harness.guest.protocol.compiler import Task
+from harness.guest.spirv.compilers.table import LANGUAGES
+from harness.jail.jail import Jail
+from harness.jail.locks import Pins, pinned
+from harness.jail.tools import Tool, pin_tool, secure_tool
+from harness.recipe.schema import ShaderSet
+from harness.spirv.languages import possible_languages
+
+TOOLS = {
+    name: Tool(name, tuple(row["keep"]), {machine: pinned(*lines) for machine, lines in row["packages"].items()})
+    for name, row in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).items()
+}
+NEWER_SHADERC = TOOLS["shaderc-2026.3"]
+
+
+def tools_for(tasks: Iterable[Task]) -> list[Tool]:
+    names = {name for task in tasks for name in (task.compiler, LANGUAGES[task.language].tool) if name}
+    return [TOOLS[name] for name in sorted(names)]
+
+
+def pin_compilers(jail: Jail, sets: Sequence[ShaderSet]) -> Pins:
+    """All that the sets can need. One that only a pattern such as `shaders/*` may need is fetched when it does."""
+    possible = {(LANGUAGES[name].tool, sure) for shaders in sets for name, sure in possible_languages(shaders)}
+    certain = {name for name, sure in possible if sure} | {shaders.compiler for shaders in sets}
+    pins = {}
+    for name, tool in TOOLS.items():
+        at_hand = tool.request in jail.pins if jail.pins else jail.architecture in tool.packages
+        if name in certain:
+            secure_tool(jail, tool)
+        if name in certain or ((name, False) in possible and at_hand):
+            pins[tool.request] = pin_tool(jail, tool)
+    return pins
+
+
+def refuse_unpinned(tasks: Iterable[Task], jail: Jail, origin: str) -> None:
+    for tool in tools_for(tasks) if jail.pins else ():
+        if tool.request not in jail.pins:
+            raise InputError(f"the lock of {origin} does not pin {tool.name}", f"run `harness lock {origin}`")

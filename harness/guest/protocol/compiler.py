@@ -3,6 +3,24 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+LanguageName = Literal["glsl", "hlsl", "slang", "wgsl", "spvasm"]
+Stage = Literal[
+    "vertex",
+    "tess_control",
+    "tess_evaluation",
+    "geometry",
+    "fragment",
+    "compute",
+    "task",
+    "mesh",
+    "ray_generation",
+    "intersection",
+    "any_hit",
+    "closest_hit",
+    "miss",
+    "callable",
+]
+
 
 @dataclass(frozen=True, kw_only=True)
 class Task:
@@ -12,6 +30,11 @@ class Task:
     source: str
     variant: str = ""
     target: str
+    language: LanguageName = "glsl"
+    stage: Stage | None = None  # the module must be of this stage
+    default_stage: Stage | None = None  # for a source that does not say
+    entry: str | None = None  # by default the one that the source marks, or else main
+    compiler: str | None = None  # the libshaderc that the host must provide, if it is not the root's own
     defines: dict[str, str] = field(default_factory=dict)
     include: tuple[str, ...] = ()
     preamble: str | None = None
@@ -33,10 +56,11 @@ class Compilation:
 @dataclass(frozen=True, kw_only=True)
 class Compiled:
     name: str
-    state: Literal["valid", "invalid", "failed"]
+    state: Literal["valid", "invalid", "failed", "several"]
     messages: str = ""
     cached: bool = False
     sha256: str = ""
     size: int = 0
     capabilities: tuple[str, ...] = ()
     extensions: tuple[str, ...] = ()
+    entries: tuple[str, ...] = ()  # where the state is "several": the source's entry points, each a task to come

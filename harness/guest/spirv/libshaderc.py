@@ -1,6 +1,7 @@
-"""The C interface of libshaderc, which also holds the validator and the disassembler of SPIRV-Tools."""
+"""The C interface of libshaderc, which also holds the validator, the assembler and the optimiser of SPIRV-Tools."""
 
 import ctypes
+import functools
 from ctypes import c_bool, c_char_p, c_int, c_size_t, c_uint32, c_void_p
 from typing import Any
 
@@ -8,7 +9,9 @@ _LIBRARY = ctypes.CDLL("libshaderc.so.1")
 
 
 def _function(name: str, result: Any, *arguments: Any) -> Any:
-    return ctypes.CFUNCTYPE(result, *arguments)((name, _LIBRARY))
+    """Looked up at its first call: the probe may use a host's older library, which lacks the optimiser's."""
+    find = functools.cache(lambda: ctypes.CFUNCTYPE(result, *arguments)((name, _LIBRARY)))
+    return lambda *values: find()(*values)
 
 
 class Include(ctypes.Structure):
@@ -23,6 +26,12 @@ class Include(ctypes.Structure):
 
 class Binary(ctypes.Structure):
     _fields_ = (("code", c_char_p), ("words", c_size_t))
+
+
+class Words(ctypes.Structure):
+    """A `Binary` that the library made."""
+
+    _fields_ = (("code", c_void_p), ("words", c_size_t))
 
 
 class Diagnostic(ctypes.Structure):
@@ -60,3 +69,20 @@ allow_scalar_layout = _function("spvValidatorOptionsSetScalarBlockLayout", None,
 set_friendly_names = _function("spvValidatorOptionsSetFriendlyNames", None, c_void_p, c_bool)
 validate = _function("spvValidateWithOptions", c_int, c_void_p, c_void_p, c_void_p, c_void_p)
 disassemble = _function("spvBinaryToText", c_int, c_void_p, c_char_p, c_size_t, c_uint32, c_void_p, c_void_p)
+assemble = _function("spvTextToBinary", c_int, c_void_p, c_char_p, c_size_t, c_void_p, c_void_p)
+_release_words = _function("spvBinaryDestroy", None, c_void_p)
+
+new_optimizer = _function("spvOptimizerCreate", c_void_p, c_int)
+release_optimizer = _function("spvOptimizerDestroy", None, c_void_p)
+add_size_passes = _function("spvOptimizerRegisterSizePasses", None, c_void_p)
+add_performance_passes = _function("spvOptimizerRegisterPerformancePasses", None, c_void_p)
+new_optimizer_options = _function("spvOptimizerOptionsCreate", c_void_p)
+release_optimizer_options = _function("spvOptimizerOptionsDestroy", None, c_void_p)
+set_validating = _function("spvOptimizerOptionsSetRunValidator", None, c_void_p, c_bool)
+optimize = _function("spvOptimizerRun", c_int, c_void_p, c_char_p, c_size_t, c_void_p, c_void_p)
+
+
+def take_words(binary: Any) -> bytes:
+    code = ctypes.string_at(binary.contents.code, 4 * binary.contents.words)
+    _release_words(binary)
+    return code

@@ -2,18 +2,27 @@
 
 import ctypes
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 from ..module.binary import Instruction, Module
 from ..module.tables.grammar import Op
 from . import libshaderc as library
 
 
+class Fault(NamedTuple):
+    reason: str
+    instruction: int = 0  # counted from 1, or 0 if it is of none
+
+
+def environment(target: str) -> int:
+    number = ctypes.c_int()
+    library.parse_environment(target.encode(), ctypes.byref(number))
+    return number.value
+
+
 @functools.cache
-def _context(target: str) -> Any:
-    environment = ctypes.c_int()
-    library.parse_environment(target.encode(), ctypes.byref(environment))
-    return library.new_context(environment)
+def context(target: str) -> Any:
+    return library.new_context(environment(target))
 
 
 @functools.cache
@@ -24,14 +33,16 @@ def _options(friendly: bool) -> Any:
     return options
 
 
-def validation_error(code: bytes, target: str) -> str | None:
+def validation_error(code: bytes, target: str) -> Fault | None:
     if len(code) % 4:
-        return "its size is no multiple of 4"
+        return Fault("its size is no multiple of 4")
     binary, diagnostic = library.Binary(code, len(code) // 4), ctypes.POINTER(library.Diagnostic)()
     for friendly in (False, True):  # names cost a pass over the module, so only an error gets them
-        if not library.validate(_context(target), _options(friendly), ctypes.byref(binary), ctypes.byref(diagnostic)):
+        if not library.validate(context(target), _options(friendly), ctypes.byref(binary), ctypes.byref(diagnostic)):
             return None
-    return str(diagnostic.contents.error.decode(errors="replace").strip()) if diagnostic else "no reason given"
+    if not diagnostic:
+        return Fault("no reason given")
+    return Fault(diagnostic.contents.error.decode(errors="replace").strip(), diagnostic.contents.position[2])
 
 
 @functools.cache
@@ -42,6 +53,6 @@ def capability_name(number: int) -> str:
     """
     code = Module((1, 0), 0, 1, (Instruction(Op.Capability, (number,)),), ()).to_bytes()
     text = ctypes.POINTER(library.Text)()
-    if library.disassemble(_context("spv1.6"), code, len(code) // 4, 0, ctypes.byref(text), None):
+    if library.disassemble(context("spv1.6"), code, len(code) // 4, 0, ctypes.byref(text), None):
         return str(number)
     return str(text.contents.text.split()[-1].decode())

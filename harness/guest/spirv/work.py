@@ -10,7 +10,8 @@ from pathlib import Path
 
 from ..protocol.compiler import Compilation, Compiled, Task
 from ..protocol.wire import build
-from .compilers.table import Output, compiler_for
+from .compilers.table import LANGUAGES, Output, compiler_for
+from .entries import NoEntry, SeveralEntries
 
 
 @dataclass(frozen=True)
@@ -29,7 +30,12 @@ def _source(path: str) -> bytes | None:
     """It stays bytes: compilers take any encoding in a comment, but no byte order mark."""
     if not os.path.isfile(path):
         return None
-    return Path(path).read_bytes().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
+    text = Path(path).read_bytes()
+    if path.endswith(".slang-module"):  # compiled already
+        return text
+    if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as Visual Studio saves HLSL
+        text = text.decode("utf-16", errors="replace").encode()
+    return text.removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n")
 
 
 @functools.cache
@@ -63,10 +69,29 @@ def _write(path: Path, data: bytes) -> None:
         file.write(data)
 
 
+class _Invalid(Exception):
+    pass
+
+
+def _finished(task: Task, code: bytes, lines: tuple[int, ...]) -> bytes:
+    """Validated, and optimised if the compiler has not seen to that."""
+    from .optimizer import optimized
+    from .validator import validation_error
+
+    if fault := validation_error(code, task.target):
+        line = f":{lines[fault.instruction - 1]}" if 0 < fault.instruction <= len(lines) else ""
+        raise _Invalid(f"{task.source}{line}: error: invalid SPIR-V: {fault.reason}")
+    if task.optimize == "none" or LANGUAGES[task.language].optimizes:
+        return code
+    if (better := optimized(code, task.target, task.optimize)) is None:
+        raise _Invalid(f"{task.source}: error: SPIRV-Tools cannot optimise it; try `optimize: none`")
+    return _finished(replace(task, optimize="none"), better, ())
+
+
 def _make(task: Task, collected: bytes | None) -> _Made:
     # A build that finds every module in the cache loads neither the grammar nor the validator's library.
     from ..module.binary import requirements
-    from .validator import capability_name, validation_error
+    from .validator import capability_name
 
     reads: dict[str, str | None] = {}
 
@@ -74,12 +99,18 @@ def _make(task: Task, collected: bytes | None) -> _Made:
         reads[path] = _source_hash(path)
         return _source(path)
 
-    code, messages = compiler_for(task.source).compile_task(task, read) if collected is None else Output(collected, "")
-    if code is None:
-        return _Made(Compiled(name=task.name, state="failed", messages=messages), reads)
-    if error := validation_error(code, task.target):
-        messages = f"{task.source}: error: invalid SPIR-V: {error}"
-        return _Made(Compiled(name=task.name, state="invalid", messages=messages), reads)
+    try:
+        output = compiler_for(task.language).compile_task(task, read) if collected is None else Output(collected, "")
+    except SeveralEntries as several:
+        return _Made(Compiled(name=task.name, state="several", entries=several.names), reads)
+    except NoEntry as error:
+        output = Output(None, f"{task.source}: error: {error}")
+    if output.code is None:
+        return _Made(Compiled(name=task.name, state="failed", messages=output.messages), reads)
+    try:
+        code, messages = _finished(task, output.code, output.lines), output.messages
+    except _Invalid as error:
+        return _Made(Compiled(name=task.name, state="invalid", messages=str(error)), reads)
     needs = requirements(code)
     result = Compiled(
         name=task.name,
@@ -99,8 +130,8 @@ def perform(request: Compilation, task: Task) -> Compiled:
     key = _sha256(json.dumps([request.tool, own, vars(task)], sort_keys=True).encode())
     entry = Path(request.cache, key) if request.cache else None
     made = (entry and _recall(entry)) or _make(task, collected)
+    if entry and made.result.state in ("valid", "several") and not made.result.cached:
+        _remember(entry, made)
     if made.result.state == "valid":
-        if entry and not made.result.cached:
-            _remember(entry, made)
         _write(Path(request.output, f"{task.name}.spv"), made.code)
     return made.result

@@ -11,11 +11,10 @@ from harness.credentials import without_credentials
 from harness.engines.identity import HOSTNAME
 from harness.engines.protocol import Engine, Root
 from harness.errors import HostError
-from harness.jail.providers.apt.commands import Apt, Repository
+from harness.jail.providers.apt.commands import DEBIAN_KEYRING, Apt, Repository
 from harness.jail.providers.apt.settings import NETWORK_HINT, host_settings
 from harness.store.cache import Cache
 
-_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 # mmdebstrap copies the host's names, mirror and proxy into the system. None of them may reach recipe code.
 _FORGET_HOST = f"""cd "$1"; mkdir -p port construction
 rm -f etc/resolv.conf etc/hostname etc/apt/apt.conf.d/99mmdebstrap; : > etc/resolv.conf; rm -rf usr/local/*
@@ -40,7 +39,7 @@ class Debian(Struct, frozen=True):
         return f"{self.name}-backports"
 
     def provider(self, engine: Engine, cache: Cache, base: Root) -> Apt:
-        return Apt(engine, cache, base, Repository(self.title, (self.name, self.backports), "main", _KEYRING))
+        return Apt(engine, cache, base, Repository(self.title, (self.name, self.backports), "main", DEBIAN_KEYRING))
 
     def bootstrap(self, tarball: Path) -> None:
         if not shutil.which(self.bootstrapper):

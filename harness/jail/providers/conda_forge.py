@@ -2,6 +2,7 @@
 
 import functools
 import os
+import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -69,8 +70,9 @@ def places(path: str) -> Iterator[Callable[[Path], None]]:
         yield functools.partial(download, f"{channel}/{path}", progress=lambda *_: None, verified=True)
 
 
-def extract(file: Path, folder: Path, scratch: Path) -> None:
+def extract(file: Path, folder: Path, only: Callable[[str], bool]) -> None:
     """A .conda file is a zip file of two tar files, one of which holds what is installed."""
-    unpack(file, file.name, scratch)
-    for inner in scratch.glob("pkg-*.tar.zst"):
-        unpack(inner, inner.name, folder)
+    with tempfile.TemporaryDirectory(dir=folder) as outer:
+        unpack(file, file.name, Path(outer))
+        for inner in Path(outer).glob("pkg-*.tar.zst"):
+            unpack(inner, inner.name, folder, only)

@@ -22,5 +22,5 @@ def places(path: str) -> Iterator[Callable[[Path], None]]:
         yield functools.partial(download, package.url, progress=lambda *_: None, session=pip_session(), verified=True)
 
 
-def extract(file: Path, folder: Path, scratch: Path) -> None:
-    unpack(file, file.name, folder)
+def extract(file: Path, folder: Path, only: Callable[[str], bool]) -> None:
+    unpack(file, file.name, folder, only)

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from harness.errors import InputError
 from harness.jail.jail import Jail
 from harness.jail.locks import LOCK, LOCK_FORMAT, Lock, Pins, read_lock
+from harness.jail.tools import fetch_packages
 from harness.maintain.debugging.states import visit_plans
 from harness.phases.plan import Plan
 from harness.phases.progress import Observer
@@ -39,7 +40,7 @@ def lock_ports(request: Request, jail: Jail, observer: Observer, notify: Callabl
         path = request.ports[origin].folder / LOCK
         kept = _pinned(path, jail.architecture, notify) if path.exists() else {}
         if not jail.base.offline:  # the base system's own too, since the jail's next update drops its copy of them
-            jail.download([package for root in pins.values() for package in root if package.path], notify)
+            fetch_packages(jail, [package for root in pins.values() for package in root if package.path], notify)
         write_json(path, Lock.of(jail.architecture, {**kept, **pins}), follow_link=True)
         packages = len({package for root in pins.values() for package in root})
         locked.append(Locked(origin=origin, lock=f"recipes/{origin}/{LOCK}", packages=packages))

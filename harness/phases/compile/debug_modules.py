@@ -1,6 +1,7 @@
 """Compiles a build's shaders again with debug information, for the checks. The package has none of these modules."""
 
 import dataclasses
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import nullcontext
 from pathlib import Path
@@ -9,6 +10,7 @@ from harness.engines.limits import overrun
 from harness.engines.protocol import Job, Limits, Mount
 from harness.errors import HostError, PortError
 from harness.guest.protocol.compiler import Task
+from harness.guest.spirv.compilers.table import LANGUAGES
 from harness.phases.context import Context
 from harness.phases.result import Built
 from harness.recipe import places
@@ -16,6 +18,7 @@ from harness.recipe.schema import Spirv
 from harness.spirv.compiler import PACKAGES, ShadersFailed, compile_shaders, compiler_digest, read_manifest
 from harness.spirv.tasks import expand
 from harness.store.files import digest, file_digest, inside
+from harness.store.records import Module
 
 _KIND = "debug-modules"
 
@@ -28,38 +31,46 @@ def debug_modules(context: Context, built: Built) -> Path | None:
     key = digest([built.id, compiler_digest()])
     if found := products.find(_KIND, key):
         return found
-    with context.jail.cache.scratch() as scratch, context.jail.cache.scratch() as folder:
+    cache = context.jail.cache
+    with cache.scratch() as plain, cache.scratch() as twins, cache.scratch() as folder:
         tree = products.need("trees", built.id)
         tasks = _tasks(context, section, built, tree)
-        # The build may have changed a source since. Only one that still gives the plain module has the right lines.
-        twins = [dataclasses.replace(task, name=sha256, debug=True) for sha256, task in tasks.items()]
-        _compile(context, section, [*tasks.values(), *twins], tree, scratch)
-        for sha256, task in tasks.items():
-            plain, twin = scratch / f"{task.name}.spv", scratch / f"{sha256}.spv"
-            if plain.is_file() and twin.is_file() and file_digest(plain) == sha256:
-                twin.rename(folder / twin.name)
+        if chosen := list({task.name: task for some in tasks.values() for task in some}.values()):
+            context.log.line(f"=>> Compiling {len(tasks)} modules with debug information")
+            # The build may have changed a source since. Only one that still gives the plain module has the right lines.
+            _compile(context, section, chosen, tree, plain)
+            _compile(context, section, [dataclasses.replace(task, debug=True) for task in chosen], tree, twins)
+        for module in tasks:
+            again, twin = plain / f"{module.name}.spv", twins / f"{module.name}.spv"
+            if again.is_file() and twin.is_file() and file_digest(again) == module.sha256:
+                twin.rename(folder / f"{module.sha256}.spv")
             else:
-                context.log.line(f"=>> {task.name} gets no debug information: {task.source} no longer gives it")
+                context.log.line(f"=>> {module.name} gets no debug information: {module.source} no longer gives it")
         return products.put(_KIND, key, folder, keep=context.settings.cache)
 
 
-def _tasks(context: Context, section: Spirv, built: Built, tree: Path) -> dict[str, Task]:
-    """By the hash of the module. Where several sources give the same one, the first by name stands for all."""
-    source = inside(tree, "src")
+def _tasks(context: Context, section: Spirv, built: Built, tree: Path) -> dict[Module, list[Task]]:
+    """Those of each module's source and variant. Where several sources give one module, the first stands for all."""
+    source, tasks = inside(tree, "src"), defaultdict(list)
     try:
-        tasks = {(task.source, task.variant): task for task in expand(section, source).tasks} if source else {}
+        for task in expand(section, source).tasks if source else ():
+            tasks[task.source, task.variant].append(task)
     except (PortError, OSError) as error:
         context.log.line(f"=>> The modules get no debug information, since the build removed their sources: {error}")
         return {}
     modules = sorted(read_manifest(built.folder).modules, key=lambda each: (each.source, each.name), reverse=True)
-    return {each.sha256: task for each in modules if (task := tasks.get((each.source, each.variant)))}
+    found = {}
+    for module in {each.sha256: each for each in modules if (each.source, each.variant) in tasks}.values():
+        own = tasks[module.source, module.variant]
+        if (language := LANGUAGES[own[0].language]).has_lines:
+            found[module] = own
+        else:
+            context.log.line(f"=>> {module.name} gets no debug information: {language.title}'s compiler writes none")
+    return found
 
 
 def _compile(context: Context, section: Spirv, tasks: Sequence[Task], tree: Path, folder: Path) -> None:
     jail, port, settings = context.jail, context.port, context.settings
-    if not tasks:
-        return
-    context.log.line(f"=>> Compiling {len(tasks) // 2} modules with debug information")
     limits = Limits(seconds=section.timeout or settings.timeout, memory=settings.memory, processes=settings.processes)
     view = Job(
         root=jail.root(jail.resolve(PACKAGES), context.log.line),

@@ -10,6 +10,7 @@ from harness.phases.scripts import Scripts
 from harness.recipe import places
 from harness.spirv.compiler import compile_shaders
 from harness.spirv.tasks import Expansion, collect, expand
+from harness.spirv.tools import refuse_unpinned
 
 
 def spirv(context: Context) -> PhaseResult:
@@ -38,6 +39,7 @@ def _compile(context: Context, scripts: Scripts, expansion: Expansion) -> PhaseR
     result = PhaseResult(stale_rules=(*context.earlier.stale_rules, *expansion.stale))
     if not expansion.tasks and not expansion.excluded:
         return result
+    refuse_unpinned(expansion.tasks, context.jail, context.port.origin)
     job, cache = scripts.job(), context.jail.cache
     mounts = tuple(replace(mount, writable=False) for mount in job.mounts if mount.target.startswith("/construction"))
     with nullcontext(cache.mutable("spirv", context.port.slug)) if context.settings.cache else cache.scratch() as kept:

@@ -6,11 +6,22 @@ from urllib.parse import quote
 from harness.phases.context import Context
 from harness.sources.distfiles import distfile_of, downloaded
 from harness.sources.names import version_of
+from harness.store.records import DebianPackage
 
 
 def _component(kind: str, reference: str, name: str, sha256: str, **more: object) -> dict[str, object]:
     hashes = {"hashes": [{"alg": "SHA-256", "content": sha256}]} if sha256 else {}
     return {"type": kind, "bom-ref": reference, "name": name, **hashes, **more}
+
+
+def _purl(package: DebianPackage) -> str:
+    release = f"{quote(package.name.partition('/')[0])}@{quote(package.version)}"
+    match package.path.split("/"):
+        case ["pypi", _, file]:
+            return f"pkg:pypi/{release}?file_name={quote(file)}"
+        case ["conda-forge", platform, _]:
+            return f"pkg:conda/{release}?channel=conda-forge&subdir={platform}"
+    return f"pkg:deb/debian/{release}?arch={package.architecture}"
 
 
 def bill_of_materials(context: Context, sha256: str) -> dict[str, object]:
@@ -29,7 +40,7 @@ def bill_of_materials(context: Context, sha256: str) -> dict[str, object]:
     for package in sorted(
         {p for packages in resolution.pins.values() for p in packages}, key=lambda p: (p.name, p.version)
     ):
-        purl = f"pkg:deb/debian/{quote(package.name)}@{quote(package.version)}?arch={package.architecture}"
+        purl = _purl(package)
         # "excluded" is CycloneDX's word for what is used to build and not to run.
         scope = "required" if package.name in context.earlier.libraries else "excluded"
         parts.append(

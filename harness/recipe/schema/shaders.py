@@ -4,7 +4,10 @@ from typing import Literal
 
 from msgspec import field
 
+from harness.guest.protocol.compiler import LanguageName, Stage
 from harness.recipe.schema.values import Name, Relative, Seconds, Section, Variable
+
+Entries = tuple[Variable, ...] | dict[Variable, Stage]  # entry points, which may each come with its stage
 
 
 class ShaderRule(Section, frozen=True, kw_only=True):
@@ -15,6 +18,9 @@ class ShaderRule(Section, frozen=True, kw_only=True):
     when: dict[Variable, tuple[str, ...]] = field(default_factory=dict)  # a define, and the values that match
     defines: dict[Variable, str] = field(default_factory=dict)
     target: str | None = None
+    language: LanguageName | None = None
+    stage: Stage | None = None  # they must be of this stage
+    entry: Entries = ()
     exclude: str | None = None  # the reason for leaving them out
     error: str | None = None  # they must fail to compile, with this text in the message
 
@@ -23,6 +29,10 @@ class ShaderSet(Section, frozen=True, kw_only=True):
     """Shader sources and the variants in which each is compiled. Paths start at the unpacked source."""
 
     sources: tuple[Relative, ...]  # globs
+    language: LanguageName | None = None  # by default each source's extension says
+    stage: Stage | None = None  # where neither a source nor its name says
+    entry: Entries = ()  # by default those that a source marks, or else main
+    compiler: Literal["shaderc-2026.3"] | None = None  # in place of the base system's compiler of GLSL and validator
     include: tuple[Relative, ...] = ()
     preamble: Relative | None = None  # a file, inserted after #version
     target: str = "vulkan1.1"  # vulkan1.0 to vulkan1.4

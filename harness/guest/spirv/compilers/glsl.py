@@ -6,13 +6,27 @@ import os
 import re
 from typing import Any
 
-from ...protocol.compiler import Task
+from ...protocol.compiler import Stage, Task
 from .. import libshaderc as library
 from .table import Output, Read
 
-_STAGES = {"vert": 0, "frag": 1, "comp": 2, "geom": 3, "tesc": 4, "tese": 5, "task": 26, "mesh": 27}
-_STAGES |= {"rgen": 14, "rahit": 15, "rchit": 16, "rmiss": 17, "rint": 18, "rcall": 19}
-_COMPUTE_UNLESS_PRAGMA = 9
+# For each stage, shaderc's number for a source that is of it, and for one that is unless a #pragma says otherwise.
+_KINDS: dict[Stage, tuple[int, int]] = {
+    "vertex": (0, 7),
+    "fragment": (1, 8),
+    "compute": (2, 9),
+    "geometry": (3, 10),
+    "tess_control": (4, 11),
+    "tess_evaluation": (5, 12),
+    "ray_generation": (14, 20),
+    "any_hit": (15, 21),
+    "closest_hit": (16, 22),
+    "miss": (17, 23),
+    "intersection": (18, 24),
+    "callable": (19, 25),
+    "task": (26, 28),
+    "mesh": (27, 29),
+}
 _LEVELS = {"none": 0, "size": 1, "performance": 2}
 _MAX_INCLUDE_DEPTH = 100
 # Comments are matched first, so that a "#version" inside one is passed over.
@@ -59,8 +73,9 @@ def compile_task(task: Task, read: Read) -> Output:
     library.set_optimization(options, _LEVELS[task.optimize])
     for macro, value in task.defines.items():
         library.add_macro(options, macro.encode(), len(macro.encode()), value.encode(), len(value.encode()))
-    stage = _STAGES.get(source.removesuffix(".glsl").rpartition(".")[2], _COMPUTE_UNLESS_PRAGMA)
-    result = library.compile_source(_compiler(), text, len(text), stage, os.fsencode(source), b"main", options)
+    kind = _KINDS[task.stage][0] if task.stage else _KINDS[task.default_stage or "compute"][1]
+    entry = (task.entry or "main").encode()
+    result = library.compile_source(_compiler(), text, len(text), kind, os.fsencode(source), entry, options)
     failed = library.result_status(result)
     code = None if failed else ctypes.string_at(library.result_bytes(result), library.result_length(result))
     messages = (library.result_messages(result) or b"").decode(errors="replace")

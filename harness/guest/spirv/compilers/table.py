@@ -4,7 +4,9 @@ import importlib
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from ...protocol.compiler import Task
+from ...protocol.compiler import LanguageName, Stage, Task
+
+TOOLS = "/mnt/tools"  # has a folder for each tool that the host provides
 
 # Gives a file's content, or None. A compiler opens every file with it, so the cache knows what a module is made of.
 Read = Callable[[str], bytes | None]
@@ -12,7 +14,8 @@ Read = Callable[[str], bytes | None]
 
 class Output(NamedTuple):
     code: bytes | None  # None if it failed
-    messages: str
+    messages: str  # each starts with FILE:LINE: error: or warning:, with a column after the line where one is known
+    lines: tuple[int, ...] = ()  # the source's line of each instruction, where the compiler knows them
 
 
 class Compiler(Protocol):
@@ -22,16 +25,41 @@ class Compiler(Protocol):
 
 
 class Language(NamedTuple):
+    title: str
     file: str
     endings: tuple[str, ...]
-    packages: tuple[str, ...]  # of Debian
+    tool: str | None = None  # what it needs beside libshaderc
+    lacks: tuple[str, ...] = ()  # keys of a shader set that have no meaning in it
+    oldest_target: str = "vulkan1.0"
+    optimizes: bool = False  # else the module goes through SPIRV-Tools' optimiser afterwards
+    has_lines: bool = True  # whether its modules can have debug information
 
 
-# The first that fits a source's name compiles it. GLSL has no ending of its own, so it comes last and takes any.
-LANGUAGES = (Language("glsl", ("",), ("libshaderc1",)),)
+STAGE_ENDINGS: dict[str, Stage] = {
+    "vert": "vertex",
+    "tesc": "tess_control",
+    "tese": "tess_evaluation",
+    "geom": "geometry",
+    "frag": "fragment",
+    "comp": "compute",
+    "task": "task",
+    "mesh": "mesh",
+    "rgen": "ray_generation",
+    "rint": "intersection",
+    "rahit": "any_hit",
+    "rchit": "closest_hit",
+    "rmiss": "miss",
+    "rcall": "callable",
+}
+LANGUAGES: dict[LanguageName, Language] = {
+    "glsl": Language("GLSL", "glsl", ("glsl", *STAGE_ENDINGS), optimizes=True),
+    "hlsl": Language("HLSL", "slang", ("hlsl",), "slang", oldest_target="vulkan1.1"),
+    "slang": Language("Slang", "slang", ("slang",), "slang", oldest_target="vulkan1.1"),
+    "wgsl": Language("WGSL", "wgsl", ("wgsl",), "tint", ("include",), "vulkan1.1", has_lines=False),
+    "spvasm": Language("SPIR-V assembly", "assembly", ("spvasm",), None, ("include", "preamble", "defines")),
+}
 
 
-def compiler_for(source: str) -> Compiler:
-    """Imported only now, since a compiler loads a library that only its own root has."""
-    language = next(each for each in LANGUAGES if source.endswith(each.endings))
-    return importlib.import_module(f".{language.file}", __package__)
+def compiler_for(language: LanguageName) -> Compiler:
+    """Imported only now, since a compiler loads a library that is there only for the ports that use it."""
+    return importlib.import_module(f".{LANGUAGES[language].file}", __package__)

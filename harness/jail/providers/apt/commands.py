@@ -17,6 +17,7 @@ from harness.store.cache import Cache
 from harness.store.files import copy_file, digest, file_digest, set_plain_modes
 from harness.store.records import DebianPackage
 
+DEBIAN_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 _CONFIG = """
 Dir::Etc::SourceList "/opt/apt/etc/sources.list"; Dir::Etc::SourceParts "/nonexistent"; Dir::Etc::Parts "/nonexistent";
 Dir::Etc::netrcparts "/opt/apt/auth.conf.d"; Dir::State::Lists "/opt/apt/lists"; Dir::Log "/tmp";
@@ -57,9 +58,9 @@ class Repository(NamedTuple):
 class Apt:
     network_hint = NETWORK_HINT
 
-    def __init__(self, engine: Engine, cache: Cache, base: Root, repository: Repository) -> None:
+    def __init__(self, engine: Engine, cache: Cache, base: Root, repository: Repository, mirror: str = "") -> None:
         self._engine, self._cache, self._base, self._repository = engine, cache, base, repository
-        self.mirror = host_settings().mirror or self._own_mirror()
+        self.mirror = mirror or host_settings().mirror or self._own_mirror()
 
     @property
     def archives(self) -> tuple[str, ...]:
@@ -126,6 +127,10 @@ class Apt:
         for package in _packages(lines):
             return package
         raise PortError(f"{self._repository.title} has no package {name}")
+
+    def depends(self, lists: Path, name: str) -> list[str]:
+        _, lines = self._script('apt-cache depends "$@"', [name], [Mount(lists, "/opt/apt/lists")])
+        return [line.split()[1] for line in lines if line.lstrip(" |").startswith("Depends: ")]
 
     def source_files(self, lists: Path, name: str) -> list[str]:
         mounts = [Mount(lists, "/opt/apt/lists")]
