@@ -12,10 +12,7 @@ static void reset(Device *device, Commands *commands)
         stop_awaiting(device, *reading);
         reading_release(device, *reading);
     }
-    if (commands->sequel) {
-        device->own->driver.FreeCommandBuffers(device->handle, commands->pool, 1, &commands->sequel);
-        device->own->sequels--;
-    }
+    sequel_free(device, commands);
     free(commands->readings.items);
     free(commands->work.items);
     free(commands->unread.items);
@@ -36,6 +33,7 @@ void commands_free_all(Device *device)
     while (device->own->commands.length)
         release(device, device->own->commands.items[0]);
     free(device->own->commands.items);
+    table_drop(VK_OBJECT_TYPE_COMMAND_POOL, device, free);
 }
 
 static VkResult AllocateCommandBuffers(VkDevice handle, const VkCommandBufferAllocateInfo *info, VkCommandBuffer *out)
@@ -70,6 +68,18 @@ static void FreeCommandBuffers(VkDevice handle, VkCommandPool pool, uint32_t cou
 }
 HOOK(FreeCommandBuffers)
 
+/* All that is kept of a pool is its family of queues. */
+static VkResult CreateCommandPool(VkDevice handle, const VkCommandPoolCreateInfo *info,
+                                  const VkAllocationCallbacks *memory, VkCommandPool *out)
+{
+    Device *device = device_of(handle);
+    VkResult result = device->next.CreateCommandPool(handle, info, memory, out);
+    if (result == VK_SUCCESS)
+        table_set(VK_OBJECT_TYPE_COMMAND_POOL, device, ID(*out), duplicate(&info->queueFamilyIndex, sizeof(uint32_t)));
+    return result;
+}
+HOOK(CreateCommandPool)
+
 static void DestroyCommandPool(VkDevice handle, VkCommandPool pool, const VkAllocationCallbacks *memory)
 {
     Device *device = device_of(handle);
@@ -79,6 +89,7 @@ static void DestroyCommandPool(VkDevice handle, VkCommandPool pool, const VkAllo
         if (own->commands.items[i]->pool == pool)
             release(device, own->commands.items[i]);
     pthread_mutex_unlock(&own->lock);
+    free(table_set(VK_OBJECT_TYPE_COMMAND_POOL, device, ID(pool), NULL));
     device->next.DestroyCommandPool(handle, pool, memory);
 }
 HOOK(DestroyCommandPool)

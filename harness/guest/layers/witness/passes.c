@@ -58,36 +58,13 @@ static void CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkC
 }
 HOOK(CmdExecuteCommands)
 
-/* It comes from the program's own pool, which no other thread may use while the program records from it. */
-static void record_sequel(Device *device, Commands *commands)
-{
-    const VkuDeviceDispatchTable *driver = &device->own->driver;
-    VkCommandBufferAllocateInfo wanted = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = commands->pool,
-                                          .commandBufferCount = 1};
-    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
-                                      .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
-    VkCommandBuffer sequel;
-    if (driver->AllocateCommandBuffers(device->handle, &wanted, &sequel) != VK_SUCCESS)
-        return;
-    if (device->adopt(device->handle, sequel) == VK_SUCCESS &&
-        driver->BeginCommandBuffer(sequel, &begin) == VK_SUCCESS) {
-        work_read(device, commands, sequel);
-        if (driver->EndCommandBuffer(sequel) == VK_SUCCESS) {
-            commands->sequel = sequel;
-            device->own->sequels++;
-            return;
-        }
-    }
-    driver->FreeCommandBuffers(device->handle, commands->pool, 1, &sequel);
-}
-
 /* A primary command buffer that ends in a suspended pass leaves its copies to a sequel. */
 static VkResult EndCommandBuffer(VkCommandBuffer handle)
 {
     Device *device = device_of(handle);
     Commands *commands = commands_of(handle);
     if (!commands->secondary && commands->unread.length)
-        record_sequel(device, commands);
+        sequel_record(device, commands);
     return device->next.EndCommandBuffer(handle);
 }
 HOOK(EndCommandBuffer)

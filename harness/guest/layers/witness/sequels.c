@@ -1,8 +1,44 @@
-/* Submits the sequels of passes.c, each right after the command buffer that ends its render pass. Vulkan has a pass
- * resumed in the batch in which it was suspended. This is done at the lower end, where no other layer sees it. */
+/* A sequel is a command buffer of the witness's own, which copies the arguments of the draws in a suspended render
+ * pass. It is submitted right after the command buffer that ends the pass, which Vulkan wants in the same batch. That
+ * is done at the lower end, where no other layer sees it. */
 #include "witness.h"
 
 typedef LIST(VkCommandBuffer) Handles;
+
+static VkResult record(Device *device, Commands *commands, VkCommandPool pool, VkCommandBuffer *out)
+{
+    const VkuDeviceDispatchTable *driver = &device->own->driver;
+    VkCommandBufferAllocateInfo wanted = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO, .commandPool = pool,
+                                          .commandBufferCount = 1};
+    VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
+                                      .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
+    VkResult failure = driver->AllocateCommandBuffers(device->handle, &wanted, out) ?: device->adopt(device->handle, *out) ?: driver->BeginCommandBuffer(*out, &begin);
+    if (failure)
+        return failure;
+    work_read(device, commands, *out);
+    return driver->EndCommandBuffer(*out);
+}
+
+void sequel_record(Device *device, Commands *commands)
+{
+    const uint32_t *family = table_get(VK_OBJECT_TYPE_COMMAND_POOL, device, ID(commands->pool));
+    VkCommandPoolCreateInfo info = {VK_STRUCTURE_TYPE_COMMAND_POOL_CREATE_INFO, .queueFamilyIndex = *family};
+    VkCommandPool pool;
+    VkCommandBuffer sequel;
+    if (device->own->driver.CreateCommandPool(device->handle, &info, NULL, &pool) != VK_SUCCESS)
+        return;
+    device->own->sequels++;
+    commands->sequel_pool = pool;
+    commands->sequel = record(device, commands, pool, &sequel) == VK_SUCCESS ? sequel : VK_NULL_HANDLE;
+}
+
+void sequel_free(Device *device, Commands *commands)
+{
+    if (!commands->sequel_pool)
+        return;
+    device->own->driver.DestroyCommandPool(device->handle, commands->sequel_pool, NULL);
+    device->own->sequels--;
+}
 
 static bool has_sequels(VkQueue queue)
 {

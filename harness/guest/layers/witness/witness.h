@@ -70,7 +70,8 @@ typedef struct {
     Works work, unread;                      /* the second has arguments that could not be copied yet */
     const Program *last;                     /* of its last command that may do work */
     VkCommandBuffer sequel;                  /* the witness's own, for what was still unread at the end */
-    LIST(Reading *) readings;                /* those that it recorded itself; its work may also use its secondaries' */
+    VkCommandPool sequel_pool;
+    LIST(Reading *) readings; /* those that it recorded itself; its work may also use its secondaries' */
 } Commands;
 
 /* An instance's `own`. */
@@ -143,6 +144,10 @@ void work_add(Commands *commands, Work work);
 void work_read(Device *device, Commands *commands, VkCommandBuffer into); /* has the device copy all that is unread */
 bool work_is_sure(const Work *work);
 bool work_done(const Work *work, uint64_t *count); /* false until the device has made its readings */
+
+/* sequels.c */
+void sequel_record(Device *device, Commands *commands);
+void sequel_free(Device *device, Commands *commands);
 
 /* readings.c. Those that take the device need its lock. */
 Reading *reading_record(Device *device, VkCommandBuffer into, Works *works); /* NULL if there is no memory for it */
