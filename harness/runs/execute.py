@@ -69,7 +69,7 @@ def run_ports(
                 keep_port(port, folder)
             build_graph(ports, build, slots or request.settings.jobs, observer, records)
             for origin, built in records.items():  # the one thing that a run writes to the user's tree
-                applied[origin] = apply_edits(request.ports[origin].folder, built.baseline_edits)
+                applied[origin] = apply_edits(request.ports[origin].folder, built.baseline_edits, folder)
             record = replace(record, outcome="pass" if all(port.green for port in records.values()) else "fail")
         except KeyboardInterrupt:
             record = replace(record, outcome="interrupted")

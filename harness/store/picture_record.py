@@ -6,7 +6,10 @@ from msgspec import Struct
 
 
 class Picture(Struct, frozen=True, kw_only=True):
-    """A test's picture beside its golden image. The three files are PNG, relative to the run's folder."""
+    """A test's picture beside its golden image. The three files are PNG, relative to the run's folder.
+
+    A picture that is the same as its golden has none of them, and neither has one in a reused result.
+    """
 
     name: str  # among those of its test, as in "frame-20"
     verdict: Literal["same", "close", "different", "new", "missing"]  # new: it has no golden; missing: it was not made
@@ -24,3 +27,7 @@ class Picture(Struct, frozen=True, kw_only=True):
     @property
     def matches(self) -> bool:
         return self.verdict in ("same", "close")
+
+    @property
+    def sentence(self) -> str:
+        return " ".join(f"picture {self.name}: {self.message}".split())

@@ -20,6 +20,8 @@ from harness.suites.checks.setup import instrumented_folder
 from harness.suites.choose import by_shard, keywords_for, matches
 from harness.suites.line_coverage import Lines, executed, of_port, wants_lines
 from harness.suites.lines import label, outcome_lines
+from harness.suites.pictures.asked import check_pictures
+from harness.suites.pictures.update import plan_goldens
 from harness.suites.reuse.keys import driver_input, port_inputs, recipe_inputs, suite_key
 from harness.suites.reuse.outcomes import Outcome, keep, reusable
 from harness.suites.runners.table import RUNNERS, is_listed, is_single
@@ -46,6 +48,7 @@ def check_suites(port: Port, selection: Selection) -> None:
     for suite in port.recipe.tests:
         if check := RUNNERS[suite.runner].check:
             check(port, suite)
+    check_pictures(port)
 
 
 def shell_job(session: Session, driver: str | None, tree: Path) -> Job:
@@ -170,17 +173,18 @@ def _with_evidence(session: Session, outcome: Outcome) -> Outcome:
 
 def _updated(session: Session, parts: Sequence[_Part]) -> tuple[list[Outcome], tuple[BaselineEdit, ...]]:
     """Suites share their files, so no result is final, or logged, before all of them have run."""
-    update = plan_update(session.port, session.selection, [part.observed for part in parts if part.observed])
+    goldens = plan_goldens(session, [part.observed for part in parts if part.observed])
+    update, later = plan_update(session.port, session.selection, goldens.observed), iter(goldens.observed)
     outcomes = [
-        replace(outcome, tests=_judged(observed, update.baselines[observed.driver])) if observed else outcome
+        replace(outcome, tests=_judged(next(later), update.baselines[observed.driver])) if observed else outcome
         for outcome, observed in parts
     ]
     for outcome in outcomes:
         if outcome.suite.skipped is None:
             _log(session, outcome)
-    for reason in update.left:
+    for reason in (*goldens.left, *update.left):
         session.log(f"=>> --update-baseline: {reason}")
-    return outcomes, update.edits
+    return outcomes, (*update.edits, *goldens.edits)
 
 
 def _log(session: Session, outcome: Outcome) -> None:

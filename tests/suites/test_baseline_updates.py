@@ -36,7 +36,7 @@ def updated(port, *tests, **flags):
     before = files(port.folder)
     update = plan_update(port, Selection(**flags), [Observed(*key, tries) for key, tries in by_suite.items()])
     assert files(port.folder) == before
-    apply_edits(port.folder, update.edits)
+    apply_edits(port.folder, update.edits, port.folder)
     assert update.baselines == {
         driver: load_baseline(port.folder, driver, port.configuration) for _, driver in by_suite
     }
@@ -200,7 +200,7 @@ EDITS = (
 
 def test_what_the_user_wrote_during_the_run_stays(tmp_path):
     baseline(tmp_path, all_fails="# new words  \r\na,Fail\r\nb,Fail,mine\r\ns/c,Timeout", all_flakes="^s/e$\n")
-    done = apply_edits(tmp_path, EDITS[:2])
+    done = apply_edits(tmp_path, EDITS[:2], tmp_path)
     assert files(tmp_path)["all-fails.txt"] == "# new words  \r\nb,Fail,mine\r\ns/c,Timeout\r\ns/d,Fail\r\n"
     assert done == (BaselineEdit(file="all-fails.txt", removed=("a,Fail",), added=("s/d,Fail",)),)
 
@@ -211,7 +211,7 @@ def test_links_and_modes_stay(tmp_path):
     (tmp_path / "baselines").mkdir()
     (tmp_path / "baselines/all-fails.txt").symlink_to("../known/list")
     check_writable(tmp_path)
-    apply_edits(tmp_path, EDITS)
+    apply_edits(tmp_path, EDITS, tmp_path)
     assert (tmp_path / "baselines/all-fails.txt").is_symlink()
     assert (tmp_path / "known/list").read_text() == "s/b,Crash\ns/c,Fail\ns/d,Fail\n"
     assert stat.S_IMODE((tmp_path / "known/list").stat().st_mode) == 0o640
@@ -232,7 +232,7 @@ def test_an_update_that_is_cut_short_changes_no_file(tmp_path, monkeypatch, rena
 
     monkeypatch.setattr(os, "replace", failing)
     with pytest.raises(raised):
-        apply_edits(tmp_path, EDITS)
+        apply_edits(tmp_path, EDITS, tmp_path)
     assert files(tmp_path) == before
 
 

@@ -1,28 +1,48 @@
 """`guest.runner` lists a suite's cases, or runs batches of them."""
 
+import copy
 import resource
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import replace
 
+from ..display.running import display
 from ..protocol.tests import Plan
 from ..protocol.wire import emit, serve
+from .base import Runner
 from .batch import BatchRun
+from .picture_files import PictureFiles, share_files
 from .table import RUNNERS
+
+
+@contextmanager
+def _on_a_display(runner: Runner) -> Iterator[Runner]:
+    """Each batch gets a new one, so that no test sees another's windows."""
+    with display(runner.plan.display) as variables:
+        own = copy.copy(runner)
+        own.plan = replace(runner.plan, env=runner.plan.env | variables)
+        yield own
 
 
 def answer(plan: Plan) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     runner = RUNNERS[plan.runner](plan)
     if plan.action == "list":
-        emit(runner.cases())
+        with _on_a_display(runner) as own:
+            emit(own.cases())
         return
 
     def run(number: int) -> None:
-        for result in BatchRun(runner, plan.batches[number]).results():
+        files = PictureFiles(plan, plan.batches[number])
+        with _on_a_display(runner) as own:
+            results = BatchRun(own, plan.batches[number]).results()
+        for result in files.add_to(results):
             emit(replace(result, batch=number))
 
+    side_by_side = runner.side_by_side and not share_files(plan)
     for linked in (False, True):
-        with ThreadPoolExecutor(plan.jobs if runner.side_by_side and not linked else 1) as pool:
+        with ThreadPoolExecutor(plan.jobs if side_by_side and not linked else 1) as pool:
             list(pool.map(run, [number for number, batch in enumerate(plan.batches) if batch.linked == linked]))
 
 

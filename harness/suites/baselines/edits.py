@@ -9,6 +9,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from harness.errors import HostError
+from harness.store.files import inside
 from harness.store.records import BaselineEdit
 from harness.suites.baselines.entries import name_in
 from harness.suites.baselines.files import FOLDER, baseline_path, file_names
@@ -59,7 +60,7 @@ def check_writable(folder: Path) -> None:
             raise _unwritable(home, error) from None
 
 
-def apply_edits(folder: Path, edits: Sequence[BaselineEdit]) -> tuple[BaselineEdit, ...]:
+def apply_edits(folder: Path, edits: Sequence[BaselineEdit], run_folder: Path) -> tuple[BaselineEdit, ...]:
     """Change all the files below the recipe's folder, or none. Returns what was really removed and added."""
     if not edits:
         return ()
@@ -70,35 +71,55 @@ def apply_edits(folder: Path, edits: Sequence[BaselineEdit]) -> tuple[BaselineEd
             with suppress(OSError):  # shards may end together; some network file systems have no such lock
                 fcntl.flock(handle, fcntl.LOCK_EX)
             texts: dict[Path, str] = {}
+            images: dict[Path, bytes | None] = {}
             done = []
             for edit in edits:
                 path = baseline_path(folder, edit.file).resolve()
+                if edit.golden is not None:
+                    if edit.golden or path.exists():  # a link is replaced, since another test may share its file
+                        images[folder / FOLDER / edit.file] = _picture(run_folder, edit.golden)
+                        done.append(edit)
+                    continue
                 text, taken = _edited(texts.get(path, read_text(path) if path.exists() else ""), edit)
                 if taken.removed or taken.added:
                     texts[path] = text
                     done.append(taken)
-            _replace_all(texts, stack)
+            _replace_all({path: _encoded(path, text) for path, text in texts.items()} | images, stack)
+        for path in (path for path, data in images.items() if data is None):
+            with suppress(OSError):
+                for above in path.parents[: path.parents.index(folder / FOLDER)]:
+                    above.rmdir()
     except OSError as error:
         raise _unwritable(folder / FOLDER, error) from None
     return tuple(done)
 
 
-def _replace_all(texts: Mapping[Path, str], stack: ExitStack) -> None:
-    """All is written before the first file is replaced, so going back takes only renames, which a full disk allows."""
+def _picture(run_folder: Path, name: str) -> bytes | None:
+    if (path := inside(run_folder, name)) is None:
+        raise HostError(f"the picture {name} lies outside the run's folder")
+    return path.read_bytes() if name else None
+
+
+def _encoded(path: Path, text: str) -> bytes:
+    return (text.replace("\n", "\r\n") if path.exists() and b"\r\n" in path.read_bytes() else text).encode()
+
+
+def _replace_all(contents: Mapping[Path, bytes | None], stack: ExitStack) -> None:
+    """None removes a file. All is written first, so going back takes only renames, which a full disk allows."""
     steps = []
-    for path, text in texts.items():
-        path.parent.mkdir(exist_ok=True)
-        old = path.read_bytes() if path.exists() else None
-        new = (text.replace("\n", "\r\n") if old and b"\r\n" in old else text).encode()
-        steps.append(
-            (path, _beside(path, "new", new, stack), None if old is None else _beside(path, "old", old, stack))
-        )
+    for path, new in contents.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        old_file = _beside(path, "old", path.read_bytes(), stack) if path.exists() else None
+        steps.append((path, None if new is None else _beside(path, "new", new, stack), old_file))
     try:
         for path, new_file, _ in steps:
-            os.replace(new_file, path)
+            if new_file:
+                os.replace(new_file, path)
+            else:
+                path.unlink()
     except BaseException:
         for path, new_file, old_file in steps:
-            if new_file.exists():
+            if (new_file or path).exists():
                 continue
             if old_file:
                 os.replace(old_file, path)

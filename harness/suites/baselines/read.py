@@ -90,9 +90,8 @@ class Baseline(Struct, frozen=True):
         proof = (passing or expected)[0]
         when = "at first" if number == 1 else f"on try {number}"
         flake = _with(red, "KnownFlake" if listed else "Flake", f"{red.status} {when}")
-        return replace(
-            flake, dispatches=proof.dispatches, shaders=proof.shaders, device=proof.device, excused_by=listed
-        )
+        flake = replace(flake, dispatches=proof.dispatches, draws=proof.draws, traces=proof.traces)
+        return replace(flake, shaders=proof.shaders, device=proof.device, excused_by=listed)
 
     def _flake_line(self, tries: Tries) -> str | None:
         """It excuses no unexpected skip, which is how a test falls silent."""

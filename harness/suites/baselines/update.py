@@ -16,6 +16,7 @@ from harness.suites.baselines.excuses import line_for
 from harness.suites.baselines.files import EVERY_DRIVER, FOLDER, file_name, owners, read_files
 from harness.suites.baselines.gist import gist
 from harness.suites.baselines.read import Baseline, baseline_of
+from harness.suites.pictures.judge import failed_by_pictures
 from harness.suites.runners.table import is_single
 from harness.suites.session import Selection, Tries
 
@@ -105,6 +106,8 @@ class _Planner:
                 )
             if judged.green or any(test.status == "NoDispatch" for test in tries):
                 continue
+            if any(map(failed_by_pictures, tries)):
+                continue  # only a golden image, or a line that the user wrote, makes a picture right
             if found and not all(test.green for test in tries):
                 continue  # a line that expects the failure would excuse the finding with it
             if judged.status == "Flake":

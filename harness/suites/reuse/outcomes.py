@@ -29,9 +29,14 @@ def reusable(cache: Cache, key: str) -> Outcome | None:
     outcome = cache.load(_KIND, key, Outcome)
     if outcome is None or not outcome.repeatable:
         return None
-    # The files that expected failures saved lie in the earlier run's folder.
-    tests = tuple(replace(test, artifacts=()) if test.artifacts else test for test in outcome.tests)
+    tests = tuple(_without_files(test) if test.artifacts or test.pictures else test for test in outcome.tests)
     return replace(outcome, suite=replace(outcome.suite, from_run=outcome.run), tests=tests)
+
+
+def _without_files(test: TestRecord) -> TestRecord:
+    """They lie in the earlier run's folder."""
+    pictures = tuple(replace(each, expected=None, got=None, difference=None) for each in test.pictures)
+    return replace(test, artifacts=(), pictures=pictures)
 
 
 def keep(cache: Cache, key: str, outcome: Outcome) -> None:

@@ -4,6 +4,7 @@ import re
 import shutil
 from pathlib import Path
 
+from harness.guest.protocol.pictures import OWN_FOLDER
 from harness.store.files import digest, inside, make_readable, walk
 from harness.store.records import TestRecord
 from harness.suites.session import Session
@@ -24,7 +25,7 @@ def keep_artifacts(session: Session, test: TestRecord, scratch: Path, relative: 
     kept: list[str] = []
     room = MOST_BYTES
     for name, entry in walk(source):
-        if not entry.is_file(follow_symlinks=False):
+        if not entry.is_file(follow_symlinks=False) or name.startswith(f"{OWN_FOLDER}/"):
             continue
         if entry.stat().st_size > room or len(kept) == MOST_FILES or not name.isprintable():
             session.log(f"=>> {test.suite}/{test.name}: the artifact {name!a} is not kept: too much, or an odd name")

@@ -17,15 +17,16 @@ from harness.store.records import TestRecord
 from harness.suites.baselines.read import Baseline
 from harness.suites.choose import by_keywords, keywords_for, matches
 from harness.suites.judging.judge import Judge
+from harness.suites.pictures.asked import batched
+from harness.suites.pictures.judge import OF_PICTURES, PictureJudge, failed_by_pictures
 from harness.suites.runners.table import RUNNERS, is_listed, is_single
 from harness.suites.running.artifacts import keep_artifacts
 from harness.suites.running.batches import in_batches, of_shard
 from harness.suites.running.execute import Executor
 from harness.suites.running.trial import SecondRuns
+from harness.suites.running.tries import Try, has_fault, with_findings_of, worse_of
 from harness.suites.session import Session, Tries
 
-# Of two results under one name, the later in this order stands.
-_SEVERITY = ("Skip", "Pass", "Warn", "ExpectedFail", "NoDispatch", "Missing", "Fail", "Timeout", "Crash")
 _SEVERAL_COMMANDS = re.compile(r"[\n;&|]")
 _OF_VALIDATION, _OF_PROCESS = " (validation)", " (process)"  # what follows the name of a result that is no test
 
@@ -37,6 +38,10 @@ def wanted(session: Session, suite: Suite, names: list[str]) -> list[str]:
     return by_keywords(suite.name, tier, keywords_for(suite, session.port.recipe.tests, selection.keywords))
 
 
+def _of_test(name: str) -> str:
+    return name.removesuffix(_OF_VALIDATION).removesuffix(OF_PICTURES)
+
+
 class Attempted(NamedTuple):
     """What one suite gave on one driver."""
 
@@ -46,33 +51,6 @@ class Attempted(NamedTuple):
     covered_by_others: tuple[Covered, ...] = ()
 
 
-class _Try(NamedTuple):
-    test: TestRecord
-    batch: Batch
-    result: Result
-
-
-def _with_findings(own: _Try, other: _Try) -> _Try:
-    findings, unchecked = own.test.findings + other.test.findings, own.test.unchecked + other.test.unchecked
-    return own._replace(test=structs.replace(own.test, findings=findings, unchecked=unchecked))
-
-
-def _has_fault(result: Result) -> bool:
-    seen = result.seen | result.seen_outside
-    return result.status in FAILED or bool(seen.not_checked) or any(not each.tentative for each in seen.found)
-
-
-def _worse(old: _Try, new: _Try) -> _Try:
-    """Of two results under one name. Where one process has two failures, a baseline's line must describe both."""
-    worse = max(old, new, key=lambda each: _SEVERITY.index(each.test.status))
-    if old is not new:
-        worse = _with_findings(worse, new if worse is old else old)
-    both_failed = old.test.status in FAILED and new.test.status in FAILED
-    if not both_failed or old.result.artifacts != new.result.artifacts or new.test.message in old.test.message:
-        return worse
-    return worse._replace(test=structs.replace(worse.test, message=joined(old.test.message, new.test.message)))
-
-
 class SuiteAttempts:
     def __init__(
         self,
@@ -80,13 +58,14 @@ class SuiteAttempts:
         suite: Suite,
         executor: Executor,
         judge: Judge,
+        pictures: PictureJudge,
         baseline: Baseline,
     ) -> None:
         self._session, self._suite, self._executor = session, suite, executor
-        self._judge, self._baseline = judge, baseline
+        self._judge, self._pictures, self._baseline = judge, pictures, baseline
         self._cases: set[str] = set()
         self._batches: list[Batch] = []
-        self._tries: dict[str, list[_Try]] = {}
+        self._tries: dict[str, list[Try]] = {}
         self._seen: set[str] = set()  # the names of all results so far, chosen or not
         self._stopped = False  # whether the latest try ended with a status that its failed cases explain
 
@@ -104,7 +83,14 @@ class SuiteAttempts:
         self._compare_with_alone()
         self._examine()
         tries = {name: self._with_artifacts(name) for name in self._tries}
+        if not self._session.selection.keywords and (self._cases or self._went_through()):
+            tries |= {test.name: (test,) for test in self._pictures.without_a_test(self._cases | self._seen)}
         return Attempted(tries, tuple(sorted(self._cases)), *self._covered())
+
+    def _went_through(self) -> bool:
+        """Whether a suite that cannot list its tests has shown them all."""
+        ended_well = all(each.result.exit_code == 0 for tries in self._tries.values() for each in tries)
+        return bool(self._seen) and ended_well
 
     def _add_seen_outside(self) -> None:
         """What a process did outside its tests goes to the last of them, and to one that passed if there is one."""
@@ -136,8 +122,8 @@ class SuiteAttempts:
                 for each in self._tries[name]
             ]
         if driver := self._judge.driver:
-            examined = self._judge.examine(SecondRuns(driver, self._executor, self._batches), steady)
-            for name, seen in examined.items():
+            trial = SecondRuns(driver, self._executor, self._batches, self._pictures, steady)
+            for name, seen in self._judge.examine(trial, steady).items():
                 first = self._tries[name][0]
                 self._tries[name][0] = first._replace(test=self._judge.add(first.test, seen))
 
@@ -160,7 +146,7 @@ class SuiteAttempts:
         self._cases, linked = set(listed.names), set(listed.linked)
         chosen = wanted(self._session, suite, list(dict.fromkeys(listed.names)))
         self._tries = {name: [] for name in of_shard(suite, chosen, linked, self._session.selection.shard)}
-        self._batches = in_batches(suite, [name for name in self._tries if not self._skipped(name)], linked)
+        self._batches = in_batches(batched(suite), [name for name in self._tries if not self._skipped(name)], linked)
         self._add_new(self._try(self._batches))
 
     def _run_unlisted(self) -> None:
@@ -207,13 +193,13 @@ class SuiteAttempts:
             elif self._tries.get(name) and not self._expected(new.test) and self._expected(self._tests(name)[-1]):
                 self._tries[name].append(new)  # it ran again only for its neighbour's sake, and is no steadier
             elif self._tries.get(name) and (new.test.findings or new.test.unchecked):
-                self._tries[name][0] = _with_findings(self._tries[name][0], new)
+                self._tries[name][0] = with_findings_of(self._tries[name][0], new)
         self._add_new(found)
 
-    def _looks_flaky(self, name: str, new: _Try) -> bool:
+    def _looks_flaky(self, name: str, new: Try) -> bool:
         return self._expected(new.test) and not self._baseline.judge((*self._tests(name), new.test)).green
 
-    def _after_earlier_batches(self, names: list[str]) -> dict[str, _Try]:
+    def _after_earlier_batches(self, names: list[str]) -> dict[str, Try]:
         """Batches share a tree and /tmp. These passed in their own; return those that fail again after the earlier."""
         places = {name: self._batches.index(self._tries[name][0].batch) for name in names}
         if RUNNERS[self._suite.runner].program or not any(places.values()):
@@ -251,8 +237,8 @@ class SuiteAttempts:
         test = structs.replace(first.test, message=joined(first.test.message, remark))
         self._tries[name][0] = first._replace(test=test)
 
-    def _try(self, batches: Sequence[Batch]) -> dict[str, _Try]:
-        found: dict[str, _Try] = {}
+    def _try(self, batches: Sequence[Batch]) -> dict[str, Try]:
+        found: dict[str, Try] = {}
         results = self._judge.interpret(self._executor.run(batches)) if batches else []
         self._seen.update(result.name for result in results)
         self._stopped = any(each.exit_code for each in results) and not any(each.of_process for each in results)
@@ -261,31 +247,33 @@ class SuiteAttempts:
             batch = batches[result.batch]
             if result.of_process and result.name in failed:  # or that test's line in a baseline would excuse both
                 result = dataclasses.replace(result, name=result.name + _OF_PROCESS)
-            elif result.name in self._cases and result.name not in batch.names and not _has_fault(result):
+            elif result.name in self._cases and result.name not in batch.names and not has_fault(result):
                 continue  # the runner added it, as ctest does a fixture
             for new in self._checked(result, batch):
-                found[new.test.name] = _worse(found.get(new.test.name, new), new)
+                found[new.test.name] = worse_of(found.get(new.test.name, new), new)
         for batch in batches:
             found |= {n: self._absent(n, batch, "Missing", "no result") for n in batch.names if n not in found}
         return found
 
-    def _checked(self, result: Result, batch: Batch) -> Iterable[_Try]:
-        test = self._judge.record(result)
-        yield _Try(test, batch, result)
+    def _checked(self, result: Result, batch: Batch) -> Iterable[Try]:
+        test = self._pictures.judged(self._judge.record(result), result)
+        yield Try(test, batch, result)
+        if test.pictures and not failed_by_pictures(test) and test.status in FAILED and self._excused((test,)):
+            yield from (Try(own, batch, result) for own in filter(None, [self._pictures.apart(test)]))
         if result.status in FAILED and result.misuses and self._excused((test,)):
             # A baseline's line excuses one fault, and this test has two.
             misuse = self._judge.record(dataclasses.replace(result, name=result.name + _OF_VALIDATION, status="Skip"))
             if not misuse.green:
-                yield _Try(structs.replace(misuse, findings=(), unchecked=()), batch, result)
+                yield Try(structs.replace(misuse, findings=(), unchecked=()), batch, result)
 
-    def _add_new(self, found: dict[str, _Try]) -> None:
+    def _add_new(self, found: dict[str, Try]) -> None:
         """The first result of each test that counts. A process may report tests that no listing named."""
         names = list(found)
         # A fault of the process concerns whichever tests were asked for, so nothing that chooses tests leaves it out.
         faults = {name for name in names if found[name].result.of_process}
         if not is_listed(self._suite) and not is_single(self._suite):
             chosen = {*faults, *wanted(self._session, self._suite, names)}
-            names = [name for name in names if name in chosen or name.removesuffix(_OF_VALIDATION) in chosen]
+            names = [name for name in names if name in chosen or _of_test(name) in chosen]
         for name in sorted(names) if is_listed(self._suite) else names:
             if not self._tries.setdefault(name, []) and (name in faults or not self._skipped(name)):
                 self._tries[name].append(found[name])
@@ -312,6 +300,6 @@ class SuiteAttempts:
     def _skipped(self, name: str) -> str | None:
         return self._baseline.skipped(self._suite.name, name)
 
-    def _absent(self, name: str, batch: Batch, status: Status, reason: str) -> _Try:
+    def _absent(self, name: str, batch: Batch, status: Status, reason: str) -> Try:
         result = Result(name=name, status=status, reason=reason)
-        return _Try(structs.replace(self._judge.record(result), status=status, message=reason), batch, result)
+        return Try(structs.replace(self._judge.record(result), status=status, message=reason), batch, result)

@@ -9,6 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from harness.engines.protocol import Job, Mount
+from harness.guest.display.servers import SERVERS
 from harness.guest.protocol.witness import DEVICE_TYPE
 from harness.jail.ccache import with_ccache
 from harness.jail.drivers import Driver, DriverPlan, Provided, choose_drivers, plan_driver, provide
@@ -21,6 +22,7 @@ from harness.store.records import DriverRecord
 from harness.suites.checks.setup import setup_for
 from harness.suites.checks.table import asked_of, checks_of, is_software
 from harness.suites.judging.source_files import SourceFiles
+from harness.suites.pictures.asked import picture_layers, picture_variables
 from harness.suites.runners import vulkan_tools
 from harness.suites.runners.table import RUNNERS, is_plain
 from harness.suites.running.identity import identify
@@ -61,6 +63,7 @@ class SuiteEnvironment:
             runner = RUNNERS[suite.runner]
             names.update(suite.depends, runner.packages, self.session.build_packages if runner.build_packages else ())
             names.update(vulkan_tools.PACKAGES if suite.needs_vulkan else () if is_plain(suite) else ("python3",))
+            names.update(SERVERS[suite.display].packages if suite.display else ())
         return self.session.jail.resolve(sorted(name for name in names if not is_port(name)))
 
     @functools.cached_property
@@ -109,7 +112,7 @@ class SuiteEnvironment:
             provided = self._provide(driver)
             root = provided.root
             setup = setup_for(session, self.checks(suite, driver))
-            layers = {WITNESS, *setup.layers, *([VALIDATION] if self.validates(suite) else [])}
+            layers = {WITNESS, *setup.layers, *picture_layers(suite), *([VALIDATION] if self.validates(suite) else [])}
             own = [layer_mount(session.jail, layer, session.log) for layer in sorted(layers - {VALIDATION})]
             mounts += [*provided.mounts, *setup.mounts, *own]
             env |= vulkan_tools.VULKAN_ENV | provided.env | layers_env(layers) | setup.env
@@ -117,6 +120,7 @@ class SuiteEnvironment:
         else:
             root = session.jail.root(self.shared, session.log)
             env["VK_DRIVER_FILES"] = NO_DRIVER  # a test dependency may have brought drivers along
+        env |= picture_variables(suite)
         env |= {name: expand(value, env) for name, value in suite.env.items()}
         if driver:
             env = keeping_layers(env, layers)

@@ -15,6 +15,7 @@ from harness.suites.baselines.read import Baseline
 from harness.suites.checks.profiles.builtin import DEFAULT
 from harness.suites.judging.judge import Judge
 from harness.suites.lines import label
+from harness.suites.pictures.judge import PictureJudge
 from harness.suites.runners import vulkan_tools
 from harness.suites.runners.table import RUNNERS
 from harness.suites.running.attempts import Attempted, SuiteAttempts
@@ -61,7 +62,8 @@ class SuiteRunner:
                     sources=environment.sources,
                     validate=validate,
                 )
-                attempted = SuiteAttempts(session, suite, executor, judge, baseline).run()
+                pictures = PictureJudge(session, suite, name, scratch, executor.rerun)
+                attempted = SuiteAttempts(session, suite, executor, judge, pictures, baseline).run()
             except Refusal as failure:
                 error = str(failure).strip()
         device = session.selection.device

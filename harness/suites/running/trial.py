@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from harness.guest.protocol.checks import CHECKS
 from harness.guest.protocol.tests import FAILED, Batch, Result
 from harness.store.records import DriverRecord
+from harness.suites.pictures.judge import PictureJudge
 from harness.suites.running.execute import Executor
 
 _STILL_ON = ("limits", "sync")  # the profile and Khronos's validation stay, but were judged in the first run
@@ -19,12 +20,17 @@ class SecondRuns:
     driver: DriverRecord
     executor: Executor
     batches: Sequence[Batch]
+    pictures: PictureJudge
+    first: Mapping[str, Result]  # by name
 
     def run(self, names: Sequence[str], env: Mapping[str, str]) -> dict[str, Result]:
         batches = self._batches_of(set(names))
         results = self.executor.run(batches, env={CHECKS: "", **env}) if batches else []
         found: dict[str, Result] = {}
         for result in (result for result in results if not result.of_process):
+            first = self.first.get(result.name) if result.status not in FAILED else None
+            if first and (change := self.pictures.change(first, result)):
+                result = dataclasses.replace(result, status="Fail", reason=change)
             known = found.get(result.name, result)
             worse = max(known, result, key=lambda each: _SEVERITY.index(each.status))
             seen = known.seen | result.seen | result.seen_outside

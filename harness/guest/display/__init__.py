@@ -1,0 +1,1 @@
+"""A display for tests that open windows."""

@@ -1,0 +1,1 @@
+"""Compares the pictures that tests make with golden images, and writes those."""
