@@ -3,15 +3,22 @@
 from collections import Counter
 
 from harness.runs.wording import count, some
-from harness.store.records import PortRecord, RunRecord
+from harness.store.picture_record import Picture
+from harness.store.records import PortRecord, RunRecord, TestRecord
 from harness.suites.verdict.coverage import describe_lines
 
 VERDICTS = ("different", "missing", "new", "close", "same")  # of pictures, the worst first
 
 
+def pictures_of(port: PortRecord) -> list[tuple[TestRecord, Picture]]:
+    """Each once. That of a test which failed for another reason too is also in a later result of its own."""
+    found = {(test.suite, test.driver, each): (test, each) for test in port.tests for each in test.pictures}
+    return list(found.values())
+
+
 def picture_figure(port: PortRecord) -> str:
     """Empty if no test has one."""
-    verdicts = Counter[str](picture.verdict for test in port.tests for picture in test.pictures)
+    verdicts = Counter[str](picture.verdict for _, picture in pictures_of(port))
     return ", ".join(f"{verdicts[verdict]:,} {verdict}" for verdict in VERDICTS if verdicts[verdict])
 
 

@@ -46,6 +46,7 @@ def make_run(logs, name, tests, modules):
     port = port_record(*tests, red=len(tests) > 1, spirv=SpirvRecord(modules=2, manifest="modules.json"))
     write_run(logs / name, RunRecord(outcome="fail" if port.failure else "pass", id=name, ports=(port,)))
     write(logs / name, {f"pictures/{file}.png": data for file, data in FILES.items()})
+    write(logs / name, {"tree/recipes/demo/a/fine299.png": FILES["green"]})
     write_json(logs / name / "modules.json", modules)
 
 
@@ -60,9 +61,9 @@ def colours(stage, *places):
 
 def test_the_pictures_in_a_browser(plain_tree, tmp_path, page):
     logs, modules = plain_tree.path / "logs", manifest("a", "b")
-    make_run(logs, "1", [shown("wrong", "same", "red", "red")], modules)
+    make_run(logs, "1", [shown("wrong", "same")], modules)
     tests = [
-        *(shown(f"fine{number}", "same", "red", "red") for number in range(3000)),
+        *(shown(f"fine{number}", "same") for number in range(3000)),
         shown("fresh", "new", got="green"),
         shown("absent", "missing", "red"),
         shown("wrong", "different", "red", "green", "halves"),
@@ -110,4 +111,5 @@ def test_the_pictures_in_a_browser(plain_tree, tmp_path, page):
     page.get_by_label("Filter pictures by name or shader").fill("fine299 b.comp")
     page.locator("#gallery").get_by_role("button", name="Show more").click()
     expect(cards).to_have_count(11)
+    assert colours(cards.first.locator(".got .stage"), (0.5, 0.5)) == [GREEN]
     assert page.title() != "owned"

@@ -33,9 +33,8 @@ WRONG = Picture(
     got="pictures/2.png",
     difference="pictures/3.png",
 )
-SENTENCE = f"picture {WRONG.name}: {WRONG.message}"
 DREW = result("cube", "Pass", draws=20, traces=2, shaders=("a.frag", "a.vert"), pictures=(SAME,))
-MISDREW = replace(DREW, driver="swiftshader", status="Fail", message=SENTENCE, pictures=(SAME, WRONG))
+MISDREW = replace(DREW, driver="swiftshader", status="Fail", message=WRONG.sentence, pictures=(SAME, WRONG))
 
 
 def crashed(address=0x7F3A12C4D0E0):
@@ -85,7 +84,7 @@ def test_every_output_of_a_merged_run_has_the_new_facts(plain_tree, tmp_path):
     counts = {"status": "Pass", "dispatches": "0", "draws": "20", "traces": "2", "picture frame-1": "same"}
     assert properties == counts | facts
     assert "in step29 " in boom.find("error").text
-    assert misdrew.find("failure").get("message") == SENTENCE
+    assert misdrew.find("failure").get("message") == WRONG.sentence
     assert "frame-9, got: pictures/2.png" in misdrew.find("failure").text
 
 
@@ -160,5 +159,5 @@ def test_logs_differ_in_lost_draws_and_not_in_addresses(tmp_path):
 
 def test_explain_blames_a_wrong_picture_and_no_idle_thread(tmp_path):
     cause = explain(log_of(tmp_path / "log", DREW, MISDREW)).cause
-    assert (cause.kind, cause.text.strip()) == ("wrong-picture", SENTENCE)
+    assert (cause.kind, cause.text.strip()) == ("wrong-picture", WRONG.sentence)
     assert explain(log_of(tmp_path / "log", crashed())).cause.kind == "test-failure"

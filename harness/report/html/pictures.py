@@ -6,13 +6,15 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.report.figures import VERDICTS
+from harness.report.figures import VERDICTS, pictures_of
 from harness.runs.compare.builds import changed_sources
+from harness.runs.folder import TREE
 from harness.runs.run import Run, label
 from harness.runs.wording import visible
 from harness.store.files import file_digest, write_atomic
 from harness.store.picture_record import Picture
 from harness.store.records import PortRecord, TestRecord
+from harness.suites.baselines.files import FOLDER
 from harness.suites.lines import picture_files
 
 _PNG_START = b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"
@@ -44,6 +46,16 @@ def _changed_shaders(run: Run, previous: Run | None, port: PortRecord) -> set[st
     return changed_sources(was, now) if was and now else set()
 
 
+def _files(port: PortRecord, picture: Picture) -> dict[str, str]:
+    """Of a picture that matches, the run may keep nothing but the golden image, with the rest of the recipe."""
+    files = picture_files(picture)
+    if not picture.matches or picture.expected:
+        return files
+    written = (edit.golden for edit in port.baseline_edits if picture.got and f"{FOLDER}/{edit.file}" == picture.golden)
+    golden = next(written, None) or f"{TREE}/recipes/{port.origin}/{picture.golden}"
+    return dict.fromkeys(("expected", "got") if picture.verdict == "same" else ("expected",), golden) | files
+
+
 def _entry(
     port: PortRecord, test: TestRecord, picture: Picture, changed: Collection[str], copy: Callable[[str], _Image | None]
 ) -> dict[str, object]:
@@ -57,13 +69,13 @@ def _entry(
         "message": visible(picture.message),
         "golden": visible(picture.golden),
         "shaders": [(visible(shader), shader in changed) for shader in shaders],
-        "images": {role: copy(name) for role, name in picture_files(picture).items()},
+        "images": {role: copy(name) for role, name in _files(port, picture).items()},
     }
 
 
 def gallery(run: Run, previous: Run | None, folder: Path) -> list[dict[str, object]]:
     """Copies their files into `folder`. The worst come first."""
-    found = [(port, test, each) for port in run.record.ports for test in port.tests for each in test.pictures]
+    found = [(port, test, each) for port in run.record.ports for test, each in pictures_of(port)]
     found.sort(key=lambda item: (item[2].matches, item[0].accepts(item[1]), VERDICTS.index(item[2].verdict)))
     ports = {port.name: port for port, _, _ in found}
     changed = {name: _changed_shaders(run, previous, port) for name, port in ports.items()}

@@ -67,7 +67,7 @@ def _details(record: RunRecord, port: PortRecord, folder: Path) -> Iterator[str]
     if len(red) > _MOST_TESTS:
         yield f"... and {len(red) - _MOST_TESTS:,} more; results.csv lists them all"
     if any(map(wrong_pictures, red)):
-        yield "`harness report` shows the pictures; if the new ones are right, --update-baseline keeps them"
+        yield "`harness report` shows the pictures side by side, with a slider"
     if differing := disagreements(port):
         yield f"the drivers disagree on {count(len(differing), 'test')}; {advice(port)}:"
         yield from (f"    {line}" for line in differing[:_MOST_TESTS])

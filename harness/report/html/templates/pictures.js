@@ -71,7 +71,7 @@ function card(parent, picture) {
   add(head, "span", ` ${picture.status}`, "soft");
   if (picture.message) add(home, "div", picture.message, "message");
   if (picture.shaders.length) shaderNames(home, picture.shaders);
-  add(add(home, "div", "Golden image: ", "soft"), "code", picture.golden);
+  if (picture.golden) add(add(home, "div", "Golden image: ", "soft"), "code", picture.golden);
   const panels = add(home, "div", "", "panels"), present = Object.values(picture.images).filter(Boolean);
   const size = [1, 2].map(side => Math.max(1, ...present.map(image => image[side])));
   panels.style.setProperty("--shape", size[0] / size[1]);
