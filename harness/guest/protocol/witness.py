@@ -1,6 +1,6 @@
 """What is seen of a test's use of Vulkan. These events reach the runner on the test's channel.
 
-`guest/layers/witness/` writes all of them but `VulkanSought`.
+`guest/layers/witness/` writes all but `VulkanSought`. `Stage` and `Reach` are no events.
 """
 
 from dataclasses import dataclass

@@ -29,7 +29,8 @@ class ShaderNames:
             return [UNKNOWN]
         if use.sha256 in self._known:
             return sorted(self._known[use.sha256])
-        for name in (use.name, posixpath.basename(use.name)):
+        parts = use.name.replace("\\", "/").split("/")
+        for name in ("/".join(parts[start:]) for start in range(len(parts))):  # the longest end of its path first
             if len(self._known.get(name, ())) == 1:
                 return list(self._known[name])
         return sorted(self._by_body.get(use.body, ())) or [use.name or f"sha256:{use.sha256[:16]}"]

@@ -8,7 +8,9 @@ from msgspec.structs import replace
 from harness.recipe.schema import Recipe, Suite
 from harness.store.records import SuiteRecord, TestRecord
 from harness.suites.choose import matches
+from harness.suites.judging.lack import DEVICE_TYPE_HINT
 from harness.suites.lines import tally
+from harness.suites.runners.table import RUNNERS
 from harness.suites.session import Selection
 
 
@@ -43,6 +45,8 @@ def _lack(suite: Suite, record: SuiteRecord, tests: Sequence[TestRecord]) -> str
         return None
     what = "only tests under `cpu:` passed" if any(test.passed for test in tests) else "no test passed"
     remedy = f"If it cannot work on this driver, add to the suite: `drivers: {{{record.driver}: the reason}}`"
+    if not (suite.device_type or RUNNERS[suite.runner].program or any(test.device for test in tests)):
+        remedy += f"\n{DEVICE_TYPE_HINT}."
     return f"{what}: {tally(tests)}\n{_first_skip(tests)}{remedy}"
 
 

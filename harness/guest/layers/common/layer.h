@@ -96,11 +96,14 @@ void *duplicate(const void *data, size_t size);
 typedef struct {
     char sha256[65];
     char body[65];  /* the hash of what follows the execution modes, which programs patch at run time */
-    char name[256]; /* the first OpString, or empty */
+    char name[256]; /* the source file that its debug information names, or empty */
 } Shader;
 
 Shader *shader_new(const uint32_t *code, size_t size);
 void sha256(const void *bytes, size_t size, char hex[65]);
+
+/* source.c leaves `name`, which starts empty, as it is if the module names no file. */
+void name_source(const uint32_t *code, size_t words, char *name, size_t room);
 
 /* event.c writes the events of guest/protocol/witness.py. */
 

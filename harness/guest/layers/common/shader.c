@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { HEADER_WORDS = 5, OP_STRING = 7, OP_FUNCTION = 54 };
+enum { HEADER_WORDS = 5 };
 
 /* Extensions, imports, the memory model, entry points, execution modes and capabilities. */
 static int is_preamble(uint32_t op) { return op == 10 || op == 11 || (op >= 14 && op <= 17) || op == 331; }
@@ -74,17 +74,11 @@ Shader *shader_new(const uint32_t *code, size_t size)
 {
     Shader *shader = allocate(NULL, sizeof *shader);
     sha256(code, size, shader->sha256);
-    for (size_t at = HEADER_WORDS, words; at < size / 4; at += words) {
-        uint32_t opcode = code[at] & 0xffff;
-        words = code[at] >> 16;
-        if (!words || at + words > size / 4 || opcode == OP_FUNCTION)
-            break;
-        if (!*shader->body && !is_preamble(opcode))
-            sha256(code + at, size - 4 * at, shader->body);
-        if (opcode == OP_STRING && words > 2) {
-            snprintf(shader->name, sizeof shader->name, "%.*s", (int)(words - 2) * 4, (const char *)(code + at + 2));
-            break;
-        }
-    }
+    size_t at = HEADER_WORDS;
+    while (at < size / 4 && code[at] >> 16 && is_preamble(code[at] & 0xffff))
+        at += code[at] >> 16;
+    if (at < size / 4)
+        sha256(code + at, size - 4 * at, shader->body);
+    name_source(code, size / 4, shader->name, sizeof shader->name);
     return shader;
 }
