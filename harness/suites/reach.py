@@ -50,6 +50,6 @@ def check_reach(ports: Iterable[Port], selection: Selection) -> None:
         for port, suite in suites
     )
     if (given := checking_flag(selection)) and not reached:
-        hint = "the runner shaders only compiles them: add a suite that dispatches, or leave out the flag"
+        hint = "the runner shaders only compiles them: add a suite that runs them, or leave out the flag"
         message = f"{given} reaches no suite: none that this run would test runs shaders on a driver"
         raise InputError(message, hint if suites else _NEEDS_VULKAN)

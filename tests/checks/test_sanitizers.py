@@ -8,11 +8,12 @@ import pytest
 import yaml
 
 from tests.checks.test_witness_follows import BUILD, COUNTS, FILES
+from tests.graphics import test_proof as drawn
 from tests.support.tree import TOOLS, TOP
 
 pytestmark = pytest.mark.long
 
-LAYERS = sorted({folder.name for folder in (TOP / "harness/guest/layers").iterdir()} - {"common"})
+LAYERS = ["checker", "profile", "witness"]  # those that need no display
 CHECKS = sorted({folder.name for folder in (TOP / "corpus/recipes/bugs").iterdir()} - {"support"})
 SANITIZED = """
 import runpy
@@ -28,7 +29,7 @@ SUITE = {
 }
 # Leaves out what globals reach, so that an entry which stays in a layer's table is a leak too.
 LEAKS = """
-ASAN_OPTIONS=malloc_context_size=3 LSAN_OPTIONS=use_globals=0:exitcode=0 witnessed $1 2> $1.leaks
+ASAN_OPTIONS=malloc_context_size=3 LSAN_OPTIONS=use_globals=0:exitcode=0 $PROGRAM "$@" >/dev/null 2> $1.leaks
 for layer in /opt/layers/*; do
     grep -q __asan_init $layer/*.so && grep -q __ubsan_handle $layer/*.so && echo sanitized ${layer##*/}
 done
@@ -62,11 +63,16 @@ def test_the_corpus_runs_cleanly(sanitized, check):
     assert any(test["findings"] for test in tests)
 
 
-def test_every_layer_is_clean_and_the_witness_keeps_nothing_of_a_destroyed_device(sanitized):
+def test_the_layers_are_clean_and_the_witness_keeps_nothing_of_a_destroyed_device(sanitized):
     plain = {"vulkan": "required", "checks": ["races", "uninitialized", "bounds", "undefined", "sync"], **SUITE}
     suites = [
         plain | {"name": "cases", "list": "witnessed", "script": "witnessed $1"},
-        plain | {"name": "leaks", "list": "echo many_devices; echo changing_arguments", "script": LEAKS},
+        plain
+        | {
+            "name": "leaks",
+            "list": "echo many_devices; echo changing_arguments",
+            "script": f"PROGRAM=witnessed{LEAKS}",
+        },
     ]
     suites[1]["checks"] = [*plain["checks"], "limits"]
     sanitized.add("demo/a", TOOLS, BUILD, yaml.safe_dump({"tests": suites}), files=FILES)
@@ -79,3 +85,22 @@ def test_every_layer_is_clean_and_the_witness_keeps_nothing_of_a_destroyed_devic
     assert re.findall(r"(?m)^sanitized (.*)", ended) == LAYERS
     assert "kept witness/" not in ended
     assert "kept witness/" in left  # it never destroys its device, which shows that a leak would be seen
+
+
+def test_the_layers_are_clean_under_every_kind_of_draw_and_trace(sanitized):
+    cases = drawn.COMMON | drawn.EXTENDED
+    script = f"drawn {drawn.with_idle_twins(cases)}"
+    plain = {"script": script, "device_type": "discrete", **SUITE, **drawn.LAVAPIPE}
+    why = "it destroys the device before its objects"
+    suites = {
+        "plain": plain,
+        "checked": plain | {"checks": ["races", "uninitialized", "bounds", "undefined", "sync"]},
+        "leaks": plain | {"script": f"PROGRAM=drawn; set -- {' '.join(cases)} destroy{LEAKS}", "no_validation": why},
+    }
+    result = drawn.built(sanitized, suites)
+    assert complaints(result) == []
+    drawn.assert_counted(drawn.of_suite(result, "plain"), cases)
+    checked = drawn.of_suite(result, "checked")
+    assert {name: tuple(checked[name][key] for key in ("dispatches", "draws", "traces")) for name in cases} == cases
+    assert drawn.statuses(result, "leaks") == {"leaks": "Pass"}
+    assert re.findall(r"(?m)^\w+ witness", result.test("leaks")["message"]) == ["sanitized witness"]

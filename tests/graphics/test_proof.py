@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import pytest
 import yaml
 
 from tests.support.tree import TOOLS, TOP
@@ -13,6 +14,7 @@ spirv:
   shaders:
     - sources: ["*.vert", "*.tes?", "*.geom", "*.frag", "*.task", "*.mesh", "*.rgen", "*.rcall", "*.comp"]
       target: vulkan1.2
+    - sources: [entries.spvasm]
 build: {script: 'for name in drawn picky; do cc -Wall -Werror -o $name $name.c -lvulkan; done'}
 stage: {script: 'install -D -t "$DESTDIR$PREFIX/bin" drawn picky'}
 """
@@ -41,6 +43,12 @@ EXTENDED = {
     "trace": (0, 0, 1),
     "trace_indirect": (0, 0, 2),
 }
+# A byte of the header is changed, so that only its debug information tells what the module was made of.
+RENAMED = """
+cp "$SPIRVDIR"/*.spv . && cp -f entries.spv work.spv
+printf x | dd of=work.spv bs=1 seek=8 conv=notrunc status=none
+SPIRVDIR=. drawn mixed
+"""
 LAVAPIPE = {"drivers": {"swiftshader": "it lacks these features, or would show nothing new"}}
 
 
@@ -85,7 +93,7 @@ def test_the_witness_counts_the_draws_and_traces_that_ran_with_all_their_stages(
     assert_counted(of_suite(result, "common", "swiftshader"), COMMON)
     assert_counted(of_suite(result, "extended"), EXTENDED)
     reached = {each["source"]: each["dispatched"] for each in result.port()["coverage"]}
-    assert reached.pop("unused.frag") == []
+    assert reached.pop("unused.frag") == reached.pop("entries.spvasm") == []
     assert [reached.pop(name) for name in ("point.vert", "paint.frag", "work.comp")] == [
         ["lavapipe", "swiftshader"]
     ] * 3
@@ -106,6 +114,7 @@ def test_what_each_kind_of_suite_takes_for_proof(tree):
         "integrated": {"script": "picky make", "vulkan": "device", "device_type": "integrated", "checks": ["limits"]},
         "checked": {"script": "drawn mixed", "device_type": "discrete", "checks": ["bounds"]},
         "crash": {"script": "exec drawn direct crash"},
+        "named": {"script": RENAMED},
     }
     result = built(tree, {name: suite | LAVAPIPE for name, suite in suites.items()})
     assert {name: statuses(result, name) for name in suites} == {
@@ -121,6 +130,7 @@ def test_what_each_kind_of_suite_takes_for_proof(tree):
         "integrated": {"integrated": "Pass"},
         "checked": {"mixed": "Pass"},
         "crash": {"direct": "Pass", "crash": "Crash"},
+        "named": {"mixed": "Pass"},
     }
     for suite, name, words in (
         ("required", "copy", "set `vulkan: queue`"),
@@ -133,12 +143,20 @@ def test_what_each_kind_of_suite_takes_for_proof(tree):
         assert words in of_suite(result, suite)[name]["message"]
     assert [test["draws"] for test in of_suite(result, "process").values()] == [None, None]
     assert result.test("held")["device"].startswith("llvmpipe")
-    assert [test["last_shaders"] for test in result.port()["tests"] if test["last_shaders"]] == [
-        ["point.vert", "paint.frag"]
-    ]
-    records = {each["name"]: (each["reach"], each["device_type"]) for each in result.port()["suites"]}
+    last = {test["name"]: test["last_shaders"] for test in result.port()["tests"] if test["last_shaders"]}
+    assert last == {"crash": ["point.vert", "paint.frag"]}
+    assert of_suite(result, "named")["mixed"]["shaders"] == ["paint.frag", "point.vert", "work.comp"]
+    records = {
+        each["name"]: (each["reach"], each["device_type"]) for each in result.port()["suites"] if not each["skipped"]
+    }
     assert [records[name] for name in ("listed", "queue", "discrete")] == [
         ("shader", None),
         ("queue", None),
         ("device", "discrete"),
     ]
+
+
+@pytest.mark.long
+def test_a_hang_names_the_last_shaders_too(tree):
+    hung = built(tree, {"hang": {"script": "exec drawn hang", "timeout": 15, **LAVAPIPE}}).test("hang")
+    assert (hung["status"], hung["last_shaders"]) == ("Timeout", ["point.vert", "paint.frag"])

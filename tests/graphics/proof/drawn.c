@@ -304,6 +304,14 @@ static void copy(uint32_t n)
 
 static void nothing(uint32_t n) { (void)n; }
 
+static void destroy(uint32_t n)
+{
+    (void)n;
+    vkDestroyDevice(gpu.device, NULL);
+    vkDestroyInstance(gpu.instance, NULL);
+    exit(0);
+}
+
 // Its last work is an indirect draw that it never waits for, with only a copy after it.
 static void leave_work(void)
 {
@@ -331,7 +339,8 @@ static const struct {
              CASE(byte_count), CASE(multi),          CASE(conditional),
              CASE(all_stages), CASE(mesh),           CASE(objects),
              CASE(trace),      CASE(trace_indirect), CASE(copy),
-             CASE(nothing),    CASE(crash),          CASE(hang)};
+             CASE(nothing),    CASE(crash),          CASE(hang),
+             CASE(destroy)};
 
 int main(int argc, char **argv)
 {

@@ -10,12 +10,18 @@ Instance *instance_of(const void *object) { return table_get(VK_OBJECT_TYPE_INST
 
 Device *device_of(const void *object) { return table_get(VK_OBJECT_TYPE_DEVICE, FAMILY(object), 0); }
 
-VkResult chain_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *memory, VkInstance *out)
+VkLayerInstanceCreateInfo *instance_links(const VkInstanceCreateInfo *info)
 {
     VkLayerInstanceCreateInfo *link = (void *)info;
     do
         link = (void *)find_next(link->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
     while (link->function != VK_LAYER_LINK_INFO);
+    return link;
+}
+
+VkResult chain_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *memory, VkInstance *out)
+{
+    VkLayerInstanceCreateInfo *link = instance_links(info);
     PFN_vkGetInstanceProcAddr next = link->u.pLayerInfo->pfnNextGetInstanceProcAddr;
     link->u.pLayerInfo = link->u.pLayerInfo->pNext;
     VkResult result = ((PFN_vkCreateInstance)next(NULL, "vkCreateInstance"))(info, memory, out);
@@ -29,7 +35,7 @@ VkResult chain_instance(const VkInstanceCreateInfo *info, const VkAllocationCall
     return result;
 }
 
-static VkLayerDeviceCreateInfo *loader_gives(const VkDeviceCreateInfo *info, VkLayerFunction function)
+VkLayerDeviceCreateInfo *loader_gives(const VkDeviceCreateInfo *info, VkLayerFunction function)
 {
     VkLayerDeviceCreateInfo *link = (void *)info;
     do

@@ -37,6 +37,10 @@ typedef struct {
 Instance *instance_of(const void *object);
 Device *device_of(const void *object);
 
+/* What the loader has put into the chain for the layers. The links lead from the next layer to the driver. */
+VkLayerInstanceCreateInfo *instance_links(const VkInstanceCreateInfo *info);
+VkLayerDeviceCreateInfo *loader_gives(const VkDeviceCreateInfo *info, VkLayerFunction function);
+
 /* A layer that hooks vkCreateInstance or vkCreateDevice passes the call on with these. */
 VkResult chain_instance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *memory, VkInstance *out);
 VkResult chain_device(VkPhysicalDevice physical, const VkDeviceCreateInfo *info, const VkAllocationCallbacks *memory,
@@ -104,6 +108,9 @@ void sha256(const void *bytes, size_t size, char hex[65]);
 
 /* source.c leaves `name`, which starts empty, as it is if the module names no file. */
 void name_source(const uint32_t *code, size_t words, char *name, size_t room);
+
+/* shell.c runs /bin/sh with this standard input, and waits for it. */
+void run_shell(const char *const argv[], int input);
 
 /* event.c writes the events of guest/protocol/witness.py. */
 

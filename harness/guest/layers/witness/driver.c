@@ -34,11 +34,7 @@ LOWER(GetDeviceProcAddr)
 /* What it returns leads to the driver only until vkCreateInstance has returned to the loader. */
 PFN_vkGetInstanceProcAddr driver_of_instance(const VkInstanceCreateInfo *info)
 {
-    const VkLayerInstanceCreateInfo *links = (const void *)info;
-    do
-        links = find_next(links->pNext, VK_STRUCTURE_TYPE_LOADER_INSTANCE_CREATE_INFO);
-    while (links->function != VK_LAYER_LINK_INFO);
-    const VkLayerInstanceLink *last = links->u.pLayerInfo;
+    const VkLayerInstanceLink *last = instance_links(info)->u.pLayerInfo;
     while (last->pNext)
         last = last->pNext;
     return last->pfnNextGetInstanceProcAddr;
@@ -47,11 +43,7 @@ PFN_vkGetInstanceProcAddr driver_of_instance(const VkInstanceCreateInfo *info)
 VkResult chain_to_driver(VkPhysicalDevice physical, const VkDeviceCreateInfo *info, const VkAllocationCallbacks *memory,
                          VkDevice *out, VkuDeviceDispatchTable *driver)
 {
-    const VkLayerDeviceCreateInfo *links = (const void *)info;
-    do
-        links = find_next(links->pNext, VK_STRUCTURE_TYPE_LOADER_DEVICE_CREATE_INFO);
-    while (links->function != VK_LAYER_LINK_INFO);
-    VkLayerDeviceLink *last = links->u.pLayerInfo;
+    VkLayerDeviceLink *last = loader_gives(info, VK_LAYER_LINK_INFO)->u.pLayerInfo;
     while (last->pNext)
         last = last->pNext;
     during_creation = last->pfnNextGetDeviceProcAddr;
