@@ -16,7 +16,7 @@ HEADER_WORDS = 5
 # The witness leaves the same instructions out of its hash of a module's body.
 _PREAMBLE = frozenset(
     (Op.Capability, Op.Extension, Op.ExtInstImport, Op.MemoryModel, Op.EntryPoint, Op.ExecutionMode, Op.ExecutionModeId)
-)
+) | {Op.Source, Op.SourceExtension}  # shaderc names two source extensions that glslang's own program does not
 
 
 class Instruction(NamedTuple):

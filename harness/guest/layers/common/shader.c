@@ -5,8 +5,11 @@
 
 enum { HEADER_WORDS = 5 };
 
-/* Extensions, imports, the memory model, entry points, execution modes and capabilities. */
-static int is_preamble(uint32_t op) { return op == 10 || op == 11 || (op >= 14 && op <= 17) || op == 331; }
+/* The source's language and extensions; extensions, imports, the memory model, entry points, modes and capabilities. */
+static int is_preamble(uint32_t op)
+{
+    return op == 3 || op == 4 || op == 10 || op == 11 || (op >= 14 && op <= 17) || op == 331;
+}
 
 static uint32_t initial[8], rounds[64];
 
