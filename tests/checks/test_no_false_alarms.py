@@ -27,7 +27,7 @@ PROGRAMS = {
     "uniform-index": "undefined",
 }
 # The checks that cannot follow a case, and must say so.
-UNCHECKED = {"secondary": {"races", "sync"}, "fragment-stores": {"races"}}
+UNCHECKED = {"secondary": {"races", "sync"}}
 SHADERS_RECIPE = """
 spirv:
   shaders:

@@ -4,13 +4,17 @@ In the record of an access, the low half of y is the index of the descriptor, or
 is a bit for each component that nothing had written. The top bit says that x is an index, too large for an offset.
 """
 
+import functools
+from collections.abc import Hashable
+
 from ..module.binary import Instruction
 from ..module.glsl import Glsl
 from ..module.tables.grammar import Capability, Decoration, Op, Scope, StorageClass
 from .offsets import Computed, Offsets, Piece
 from .pointers import ATOMICS, BUFFERS, Access, Pointer
 from .poison import poisoned
-from .sites import Kind, Memory, Space
+from .runtime import Record
+from .sites import Kind, Memory, Site, Space
 from .work import Part, Work
 
 _OF_BUFFERS = ("races", "uninitialized", "bounds", "sync")
@@ -39,6 +43,8 @@ class Accesses(Part):
         self._offsets = Offsets(work)
         self._races = "races" in work.checks
         self._guesses = _first_guesses(work)
+        self._fixed: dict[Hashable, tuple[int, Site]] = {}  # a draw's reads at known offsets, each with its bit
+        self._words: list[int] = []  # the variables that hold those bits
 
     def before(self, instruction: Instruction) -> Instruction:
         """A write is recorded first, since one at a wild address may end the process."""
@@ -56,12 +62,12 @@ class Accesses(Part):
         shared = pointer.storage == StorageClass.Workgroup
         if not (self._races if shared else pointer.storage in (*BUFFERS, StorageClass.PhysicalStorageBuffer)):
             return
-        concerned = ("races",) if shared else _OF_BUFFERS
-        if not work.compute:
-            if access.writes:
-                work.cannot_check(["races"], "it writes to memory outside the compute stage")
-            if pointer.storage == StorageClass.PhysicalStorageBuffer:
-                work.cannot_check(["bounds"], "it uses device addresses outside the compute stage")
+        if access.writes:
+            work.note_write()
+        if not (concerned := self._concerned(pointer)):
+            return
+        if not (access.whole or work.compute):
+            work.cannot_check(concerned, "it loads or stores a cooperative matrix outside the compute stage")
         elif not access.whole and instruction.op not in _MATRICES:
             work.cannot_check(concerned, "it loads or stores a cooperative matrix through a vendor's extension")
         elif not pointer.type or (
@@ -70,6 +76,34 @@ class Accesses(Part):
             work.cannot_check(concerned, "it uses a pointer whose variable is chosen while it runs")
         else:
             self._record(instruction, access, pointer)
+
+    def _concerned(self, pointer: Pointer) -> tuple[str, ...]:
+        """The checks that need to hear of an access. A draw's shaders judge the ends of their buffers themselves."""
+        work, shared = self.work, pointer.storage == StorageClass.Workgroup
+        if work.compute:
+            return ("races",) if shared else _OF_BUFFERS
+        needed = {"races": work.may_race, "bounds": pointer.storage == StorageClass.PhysicalStorageBuffer, "sync": True}
+        return () if shared else tuple(check for check in needed if needed[check] and check in work.checks)
+
+    def finish(self) -> None:
+        sites, fixed = self.work.sites, list(self._fixed.values())
+        for first in range(0, len(fixed), 64):
+            number = len(sites.all)
+            sites.all += (Site(kind=Kind.FIXED_READS), *(site for _, site in fixed[first : first + 64]))
+            self.work.runtime.at_end(functools.partial(self._fixed_reads, number, first // 32))
+
+    def _fixed_reads(self, site: int, word: int) -> Record:
+        low, high = map(self.editor.load, self._words[word : word + 2])
+        return self.editor.number(site), low, high
+
+    def _mark_read(self, site: Site) -> None:
+        """Graphics shaders read many uniforms, and a bit for each is far less code than a record."""
+        editor, key = self.editor, (site.memory, site.base, site.size, str(site.place))
+        number, _ = self._fixed.setdefault(key, (len(self._fixed), site))
+        if number // 32 == len(self._words):
+            self._words += (editor.variable(StorageClass.Private, editor.uint) for _ in range(2))
+        word, bit = self._words[number // 32], editor.number(1 << number % 32)
+        editor.emit(Op.Store, word, editor.compute(Op.BitwiseOr, editor.uint, editor.load(word), bit))
 
     def _record(self, instruction: Instruction, access: Access, pointer: Pointer) -> None:
         work, editor, offsets, uint = self.work, self.editor, self._offsets, self.editor.uint
@@ -92,10 +126,23 @@ class Accesses(Part):
         if wild:
             y = self._with_bit(y, wild, _WILD)
         unit = 0
-        if instruction.op == Op.Load and "uninitialized" in work.checks and self._is_packed(pointer, pieces):
+        follows_padding = work.compute and "uninitialized" in work.checks
+        if instruction.op == Op.Load and follows_padding and self._is_packed(pointer, pieces):
             for lane, unwritten in enumerate(lanes := poisoned(work, instruction.result)):
                 y, unit = self._with_bit(y, unwritten, 1 << 16 + lane), pieces[0].size // len(lanes)
         name, memory = work.pointers.name(pointer), self._memory(pointer)
+        plain = kind == Kind.READ and access.whole and not pointer.descriptor
+        if (
+            plain
+            and isinstance(offset, int)
+            and not work.compute
+            and (memory.space == Space.UNIFORM or not work.may_race)
+        ):
+            for start, size in pieces:
+                self._mark_read(
+                    Site(kind=kind, place=work.place, variable=name, memory=memory, size=size, base=offset + start)
+                )
+            return
         if not access.whole:
             self._record_rows(instruction, pieces[0].size)
         facts = {"variable": name, "memory": memory, "unit": unit, "base": base, "stride": stride}

@@ -1,6 +1,5 @@
 """From a module and the names of checks to all that the checker layer needs."""
 
-import hashlib
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -10,7 +9,9 @@ from ..protocol.checks import LINES, Marks, NotChecked
 from .accesses import Accesses
 from .barriers import Barriers
 from .bounds import ROBUST, Bounds
+from .invocations import Invocations
 from .lines import Lines
+from .outputs import Colours, Varyings
 from .sites import MOST_SITES, Site, pack
 from .taint.follow import Taint
 from .texels import Texels
@@ -44,21 +45,19 @@ def instrument(code: bytes, request: Request) -> Instrumented:
         reason = f"the harness cannot follow its code ({error!r})"
     checks = [request.variation.partition(":")[0]] if request.variation else sorted({*request.checks} - {ROBUST})
     events = [announcement(NotChecked(check=check, reason=reason)) for check in checks]
-    return Instrumented(b"", pack(b"", 0, 0, list[Site](), events), Marks((), ()))
+    return Instrumented(b"", pack(b"", 0, list[Site](), events), Marks((), ()))
 
 
 def _instrument(code: bytes, request: Request) -> Instrumented:
-    identity = repr((request.model, request.entry, sorted(request.checks), request.variation)).encode()
-    key = int.from_bytes(hashlib.sha256(identity + code).digest()[:4], "little")
-    work = Work(read_module(code), request.model, request.entry, request.checks, key)
+    work = Work(read_module(code), request.model, request.entry, request.checks)
     lines = Lines(work)
     parts = _parts(work, request, lines)
-    module = work.apply(parts)
+    module = work.apply([*parts, Invocations(work)])
     if len(work.sites.all) > MOST_SITES:
         raise BadModule(f"it has more than {MOST_SITES} places to check")
     varied = request.variation and not all(part.idle for part in parts)
     changed = module.to_bytes() if work.runtime.used or varied else b""
-    packed = pack(changed, _word_of(module, work.runtime.address), key, work.sites.all, list(work.announcements))
+    packed = pack(changed, _word_of(module, work.runtime.address), work.sites.all, list(work.announcements))
     return Instrumented(changed, packed, lines.marks)
 
 
@@ -68,9 +67,11 @@ def _parts(work: Work, request: Request, lines: Lines) -> list[Part]:
         return [VARIATIONS[check].vary(work, setting)]
     parts: list[Part] = [variation.survey(work) for name, variation in VARIATIONS.items() if name in work.checks]
     for part, checks in (
-        (Barriers, ("races",) if work.compute else ()),
+        (Barriers, ("races",) if work.compute or work.may_race else ()),
         (Accesses, ("races", "uninitialized", "bounds", "sync")),
-        (Texels, ("races", "sync") if work.compute else ()),
+        (Texels, ("races", "sync")),
+        (Varyings, ("uninitialized",)),
+        (Colours, ("uninitialized",)),
         (Taint, ("uninitialized", "undefined", "precision")),
         (Undefined, ("undefined",)),
         (Bounds, ("bounds",)),  # the last, since it changes indices

@@ -53,7 +53,7 @@ class Bounds(Part):
             self._check_step(step, length, self.work.pointers.name(pointer) if length else None, verb)
 
     def _open_length(self, pointer: Pointer, step: Step) -> int | None:
-        """A draw's accesses are not recorded, so its shaders ask for the length."""
+        """Most of a draw's accesses are recorded only for other checks, so its shaders ask for the length."""
         if self.work.compute or step.container.op != Op.TypeRuntimeArray or step is pointer.descriptor:
             return None
         if pointer.storage not in BUFFERS or pointer.root.op != Op.Variable:

@@ -1,22 +1,54 @@
 """New device memory is filled with one word, by which a shader knows that nothing has written what it read."""
 
+import functools
+import struct
+
+from ..module.glsl import Glsl
 from ..module.tables.grammar import Op
 from ..protocol.checks import POISON
 from .work import Work
 
 _WIDENED = 0x7F800000 | (POISON & 0x3FF) << 13  # one half, as a float of 32 bits
+_BYTES = tuple(byte / 255 for byte in POISON.to_bytes(4, "little"))
+_AS_BYTES = (_BYTES, (*(((each + 0.055) / 1.055) ** 2.4 for each in _BYTES[:3]), _BYTES[3]))  # UNORM and SRGB
+_NEAR = 1e-3  # a quarter of a byte's step; the drivers filter in fixed point
 TEXEL_READS = frozenset(
     op for op in Op if op.name.startswith(("ImageRead", "ImageFetch", "ImageSample", "ImageGather"))
 )
 
 
 def poisoned_texel(work: Work, value: int) -> list[int]:
-    """Only formats with components of 32 bits, or with halves, keep the pattern."""
+    """Only formats with components of 32 bits, with halves, or with four normalized bytes keep the pattern."""
     editor, type, found = work.editor, work.editor.definitions[value].type, poisoned(work, value)
     if work.shapes.float_bits(type) != 32 or not found:
         return found
     halves = _equal(work, value, len(found), _WIDENED)
-    return [editor.compute(Op.LogicalOr, editor.boolean, *either) for either in zip(found, halves, strict=True)]
+    whole = [_is_near(work, value, each) for each in _AS_BYTES if len(found) == len(each)]
+    either = functools.partial(editor.compute, Op.LogicalOr, editor.boolean)
+    return [functools.reduce(either, (*both, *whole)) for both in zip(found, halves, strict=True)]
+
+
+def poisoned_varying(work: Work, value: int) -> list[int]:
+    """Interpolation keeps the payload of a NaN, and not always its sign."""
+    type = work.editor.definitions[value].type
+    if work.shapes.float_bits(type) == 32:
+        return poisoned(work, work.editor.glsl(Glsl.FAbs, type, value))
+    return poisoned(work, value) if work.shapes.scalar(type).operands[:1] == (32,) else []
+
+
+def _is_near(work: Work, value: int, numbers: tuple[float, ...]) -> int:
+    editor, type = work.editor, work.editor.definitions[value].type
+
+    def constant(*each: float) -> int:
+        words = struct.unpack("<4I", struct.pack("<4f", *each))
+        single = work.shapes.scalar(type).result
+        return editor.declare(
+            Op.ConstantComposite, *(editor.declare(Op.Constant, w, type=single) for w in words), type=type
+        )
+
+    distance = editor.glsl(Glsl.FAbs, type, editor.compute(Op.FSub, type, value, constant(*numbers)))
+    near = editor.compute(Op.FOrdLessThan, editor.vector(editor.boolean, 4), distance, constant(*[_NEAR] * 4))
+    return editor.compute(Op.All, editor.boolean, near)
 
 
 def poisoned(work: Work, value: int) -> list[int]:

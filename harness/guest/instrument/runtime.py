@@ -1,28 +1,35 @@
 """The code that every instrumented module gets: how it writes records into the checker layer's trace.
 
 The trace lies at an address that the layer writes into the module, so no descriptor or pipeline layout changes. A
-record has four words: `x`, `y`, the invocation, and the site with the dispatch's tag.
+record has four words: `x`, `y`, the invocation, and the site with the tag of the dispatch or the draw. In a draw, the
+invocation's three highest bits are its stage.
 """
 
 from collections.abc import Callable, Hashable
 
 from ..module.editor import Editor
-from ..module.tables.grammar import BuiltIn, Capability, Decoration, Op, Scope, StorageClass
+from ..module.tables.grammar import BuiltIn, Capability, Decoration, ExecutionModel, Op, Scope, StorageClass
 
 RECORDS = 1 << 22
 _FIRST_RECORD = 1 << 16  # in bytes
 _LOCAL_BITS = 10
-_TAG_OF_DRAWS = 0xFFFF0000
+_STAGE_SHIFT, _NUMBERED = 29, 1 << 28
+_COUNT, _TAG, _STARTED, _SEEN, _RING = range(5)  # the members of the trace, which layers/checker/trace.c declares too
+_OFFSETS = (0, 64, 128, 192, _FIRST_RECORD)
+_SEEN_BITS = 10
+_SPREADS = (0x9E3779B1, 0x85EBCA6B, 0xC2B2AE35)
+_STAGES: dict[int, int] = {ExecutionModel.TaskEXT: 6, ExecutionModel.MeshEXT: 7}  # the others are their own model
 _PHYSICAL_ADDRESSING, _VULKAN_MEMORY_MODEL, _ALIGNED = 5348, 3, 2
 
 Record = tuple[int, int, int]  # the ids of a site's number, which is 0 for no record, and of x and y
 
 
 class Runtime:
-    """`key` stands for the module in the records of a draw, which have no tag to tell it by."""
+    """The invocations of a draw are `numbered` if they may race. If not, a record that was just written is left out."""
 
-    def __init__(self, editor: Editor, *, compute: bool, key: int) -> None:
-        self._editor, self._compute, self._key = editor, compute, key
+    def __init__(self, editor: Editor, model: int, *, numbered: bool) -> None:
+        self._editor, self._compute, self._numbered = editor, model == ExecutionModel.GLCompute, numbered
+        self._stage = _STAGES.get(model, model)
         self._record, self._flush = editor.new_id(), editor.new_id()
         self._records = False
         self._flags: dict[Hashable, int] = {}
@@ -55,6 +62,10 @@ class Runtime:
         each = editor.compute(Op.CompositeConstruct, editor.vector(editor.boolean, 3), take, take, take)
         editor.emit(Op.Store, self._flags[group], editor.compute(Op.Select, three, each, new, old))
 
+    def keep(self) -> None:
+        """The module is needed in its changed form, for what a part will begin with."""
+        self._records = True
+
     def at_end(self, record: Callable[[], Record]) -> None:
         self._at_end.append(record)
 
@@ -75,7 +86,10 @@ class Runtime:
     def begin(self) -> None:
         """The first code of the entry point, after `finish`."""
         editor, uint = self._editor, self._editor.uint
-        if not (self.used and self._compute):
+        if not self.used:
+            return
+        if not self._compute:
+            self._become(editor.number(self._stage << _STAGE_SHIFT))
             return
         (x, y, z), (width, height, _) = (
             self._parts(editor.builtin(name, 3)) for name in (BuiltIn.WorkgroupId, BuiltIn.NumWorkgroups)
@@ -83,8 +97,25 @@ class Runtime:
         row = editor.compute(Op.IAdd, uint, editor.compute(Op.IMul, uint, z, height), y)
         group = editor.compute(Op.IAdd, uint, editor.compute(Op.IMul, uint, row, width), x)
         first = editor.compute(Op.ShiftLeftLogical, uint, group, editor.number(_LOCAL_BITS))
-        invocation = editor.compute(Op.BitwiseOr, uint, first, editor.builtin(BuiltIn.LocalInvocationIndex))
-        tag = editor.compute(Op.Load, uint, self._member(uint, editor.number(1)), _ALIGNED, 4)
+        self._become(editor.compute(Op.BitwiseOr, uint, first, editor.builtin(BuiltIn.LocalInvocationIndex)))
+
+    def identify(self, name: int) -> None:
+        """After `begin`: what the records of this invocation of a draw call it, unless it gets a number."""
+        editor, uint = self._editor, self._editor.uint
+        low = editor.compute(
+            Op.BitwiseAnd, uint, self._next(_STARTED) if self._numbered else name, editor.number(_NUMBERED - 1)
+        )
+        high = editor.number(self._stage << _STAGE_SHIFT | _NUMBERED * self._numbered)
+        self._become(editor.compute(Op.BitwiseOr, uint, low, high))
+
+    def _next(self, counter: int) -> int:
+        editor, number = self._editor, self._editor.number
+        pointer = self._member(editor.uint, number(counter))
+        return editor.compute(Op.AtomicIAdd, editor.uint, pointer, number(self._scope), number(0), number(1))
+
+    def _become(self, invocation: int) -> None:
+        editor, uint = self._editor, self._editor.uint
+        tag = editor.compute(Op.Load, uint, self._member(uint, editor.number(_TAG)), _ALIGNED, 4)
         editor.emit(Op.Store, self._who, editor.compute(Op.CompositeConstruct, editor.vector(uint, 2), invocation, tag))
 
     def _part(self, vector: int, index: int) -> int:
@@ -116,23 +147,31 @@ class Runtime:
 
     def _make_record(self) -> None:
         editor, uint = self._editor, self._editor.uint
-        two, four = editor.vector(uint, 2), editor.vector(uint, 4)
-        scope = self._declare_trace()
-        self._who = editor.variable(StorageClass.Private, two) if self._compute else 0
+        self._scope = self._declare_trace()
+        self._who = editor.variable(StorageClass.Private, editor.vector(uint, 2))
         with editor.function(self._record, editor.void, uint, uint, uint) as (site, x, y):
-            if self._compute:
-                who = editor.load(self._who)
-                invocation, tag = self._part(who, 0), self._part(who, 1)
-            else:
-                invocation, tag = editor.number(self._key), editor.number(_TAG_OF_DRAWS)
-            counter = self._member(uint, editor.number(0))
-            count = editor.compute(
-                Op.AtomicIAdd, uint, counter, editor.number(scope), editor.number(0), editor.number(1)
-            )
-            slot = editor.compute(Op.BitwiseAnd, uint, count, editor.number(RECORDS - 1))
-            last = editor.compute(Op.BitwiseOr, uint, site, tag)
-            record = editor.compute(Op.CompositeConstruct, four, x, y, invocation, last)
-            editor.emit(Op.Store, self._member(four, editor.number(2), slot), record, _ALIGNED, 16)
+            if self._compute or self._numbered:
+                self._write(site, x, y)
+                return
+            # A million fragments may all read one uniform. Each draw has a table with hashes of its latest records.
+            digest = editor.number(self._stage << 16)
+            for word, spread in zip((site, y, x), _SPREADS, strict=True):
+                digest = editor.compute(Op.IAdd, uint, digest, word)
+                digest = editor.compute(Op.IMul, uint, digest, editor.number(spread))
+            slot = editor.compute(Op.ShiftRightLogical, uint, digest, editor.number(32 - _SEEN_BITS))
+            seen = self._member(uint, editor.number(_SEEN), slot)
+            latest = editor.compute(Op.Load, uint, seen, _ALIGNED, 4)
+            with editor.when(editor.compute(Op.INotEqual, editor.boolean, latest, digest)):
+                editor.emit(Op.Store, seen, digest, _ALIGNED, 4)
+                self._write(site, x, y)
+
+    def _write(self, site: int, x: int, y: int) -> None:
+        editor, uint = self._editor, self._editor.uint
+        who, four = editor.load(self._who), editor.vector(uint, 4)
+        slot = editor.compute(Op.BitwiseAnd, uint, self._next(_COUNT), editor.number(RECORDS - 1))
+        last = editor.compute(Op.BitwiseOr, uint, site, self._part(who, 1))
+        record = editor.compute(Op.CompositeConstruct, four, x, y, self._part(who, 0), last)
+        editor.emit(Op.Store, self._member(four, editor.number(_RING), slot), record, _ALIGNED, 16)
 
     def _declare_trace(self) -> Scope:
         """Returns the scope that its counter needs."""
@@ -142,9 +181,11 @@ class Runtime:
         editor.declarations[at] = model._replace(operands=(_PHYSICAL_ADDRESSING, model.operands[1]))
         records = editor.declare_anew(Op.TypeRuntimeArray, editor.vector(uint, 4))
         editor.annotate(Op.Decorate, records, Decoration.ArrayStride, 16)
-        trace = editor.declare_anew(Op.TypeStruct, uint, uint, records)
+        seen = editor.declare_anew(Op.TypeArray, uint, editor.number(1 << _SEEN_BITS))
+        editor.annotate(Op.Decorate, seen, Decoration.ArrayStride, 4)
+        trace = editor.declare_anew(Op.TypeStruct, uint, uint, uint, seen, records)
         editor.annotate(Op.Decorate, trace, Decoration.Block)
-        for member, offset in enumerate((0, 64, _FIRST_RECORD)):
+        for member, offset in enumerate(_OFFSETS):
             editor.annotate(Op.MemberDecorate, trace, member, Decoration.Offset, offset)
         self._pointer = editor.pointer(StorageClass.PhysicalStorageBuffer, trace)
         self.address, high = (editor.declare_anew(Op.Constant, 0, type=uint) for _ in range(2))

@@ -35,6 +35,9 @@ class Kind(IntEnum):
     ROWS = (
         15  # comes before the access of a cooperative matrix. x is their distance; y has their number and their length
     )
+    START = 16  # x and y are the pixel, or the vertex and the instance. With `base`, those alike are in order
+    FIXED_READS = 17  # x and y have a bit for each of the sites after this one. They read at their own `base`
+    OUTPUT = 18  # x has the components that a fragment has not written
 
 
 class Space(IntEnum):
@@ -85,7 +88,7 @@ class Sites:
         return self._numbers[key]
 
 
-def pack(code: bytes, patch: int, key: int, sites: Sequence[Site], announcements: Sequence[tuple[str, str]]) -> bytes:
+def pack(code: bytes, patch: int, sites: Sequence[Site], announcements: Sequence[tuple[str, str]]) -> bytes:
     """`patch` is the word of `code` that takes the trace's address; `announcements` are events and their fields."""
     pool, known = bytearray(), dict[str, int]()
 
@@ -96,7 +99,7 @@ def pack(code: bytes, patch: int, key: int, sites: Sequence[Site], announcements
         return known[value]
 
     memories = {memory: number for number, memory in enumerate(dict.fromkeys(s.memory for s in sites if s.memory))}
-    words = array("I", (0, len(code) // 4, patch, key, len(sites), len(memories), len(announcements)))
+    words = array("I", (0, len(code) // 4, patch, len(sites), len(memories), len(announcements)))
     words.frombytes(code)
     for site in sites:
         words.extend((site.kind, memories[site.memory] if site.memory else 0, site.size, site.unit, site.base))

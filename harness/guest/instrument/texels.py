@@ -1,4 +1,4 @@
-"""Records the texels that a dispatch reads and writes, as if the image were a buffer with a word for each."""
+"""Records the texels that a shader reads and writes, as if the image were a buffer with a word for each."""
 
 from ..module.binary import Instruction
 from ..module.glsl import Glsl
@@ -7,14 +7,16 @@ from .pointers import ATOMICS, Pointer
 from .sites import Kind, Memory, Space
 from .work import Part
 
+_WITH_REFERENCE = (Op.ImageSampleDrefImplicitLod, Op.ImageSampleDrefExplicitLod, Op.ImageGather, Op.ImageDrefGather)
+_SAMPLING = (Op.ImageSampleImplicitLod, Op.ImageSampleExplicitLod, *_WITH_REFERENCE)
 _KINDS: dict[int, Kind] = {
-    **dict.fromkeys((Op.ImageRead, Op.ImageFetch, Op.ImageSampleExplicitLod), Kind.READ),
+    **dict.fromkeys((Op.ImageRead, Op.ImageFetch, *_SAMPLING), Kind.READ),
     Op.ImageWrite: Kind.WRITE,
 }
 _TEXEL_BYTES = 4
 _OUTSIDE = 0xFFFFFFFF
 _AXES: dict[int, int] = {Dim.Dim1D: 1, Dim.Dim2D: 2, Dim.Dim3D: 3}
-_OFFSETS = 0x8 | 0x10  # the image operands ConstOffset and Offset
+_OFFSETS = 0x8 | 0x10 | 0x20  # the image operands ConstOffset, Offset and ConstOffsets
 
 
 class Texels(Part):
@@ -24,9 +26,9 @@ class Texels(Part):
         op, operands, *_ = instruction
         definitions = self.editor.definitions
         if op in _KINDS:
-            mask = operands[2 + (op == Op.ImageWrite) :][:1]
+            mask = operands[2 + (op in (Op.ImageWrite, *_WITH_REFERENCE)) :][:1]
             if not (mask and mask[0] & _OFFSETS) and (pointer := self._descriptor(operands[0])):
-                self._record(_KINDS[op], pointer, operands[1], scaled=op == Op.ImageSampleExplicitLod)
+                self._record(_KINDS[op], pointer, operands[1], scaled=op in _SAMPLING)
         elif op in ATOMICS and (texel := definitions[operands[0]]).op == Op.ImageTexelPointer:
             kind = Kind.ATOMIC_READ if op == Op.AtomicLoad else Kind.ATOMIC
             self._record(kind, self.work.pointers[texel.operands[0]], texel.operands[1], scaled=False)
@@ -40,6 +42,10 @@ class Texels(Part):
 
     def _record(self, kind: Kind, pointer: Pointer, coordinate: int, *, scaled: bool) -> None:
         work, editor, uint = self.work, self.editor, self.editor.uint
+        if kind in (Kind.WRITE, Kind.ATOMIC):
+            work.note_write()
+        if not (work.compute or work.may_race or "sync" in work.checks):
+            return
         if pointer.root.op != Op.Variable or pointer.storage != StorageClass.UniformConstant:
             return
         type = editor.definitions[pointer.type]

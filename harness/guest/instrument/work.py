@@ -6,17 +6,19 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 from ..module.binary import Instruction, Module
-from ..module.editor import Editor
+from ..module.editor import Editor, interface_of
 from ..module.errors import BadModule
 from ..module.flow import Block, Function, functions_of, reached_from
 from ..module.places import Place, names_of, places_of
 from ..module.shapes import Shapes
-from ..module.tables.grammar import BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op
+from ..module.tables.grammar import BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass
 from ..protocol.checks import NotChecked, Noted, OfModule
-from .pointers import Pointers
+from .pointers import BUFFERS, Pointers
 from .runtime import Runtime
 from .sites import Kind, Site, Sites
 
+RACING = (ExecutionModel.Vertex, ExecutionModel.Fragment)  # the stages of a draw whose races can be judged
+_OUTER_MEMORY = (*BUFFERS, StorageClass.PhysicalStorageBuffer, StorageClass.Image)
 _MODES = (Op.ExecutionMode, Op.ExecutionModeId)
 _MERGES = (Op.SelectionMerge, Op.LoopMerge)
 _LEADING = (Op.Phi, Op.Variable)
@@ -55,14 +57,15 @@ class Part:
 
 
 class Work:
-    def __init__(self, module: Module, model: int, name: str, checks: Collection[str], key: int) -> None:
+    def __init__(self, module: Module, model: int, name: str, checks: Collection[str]) -> None:
         entries = [each for each in module.declarations if each.op == Op.EntryPoint]
         entry = next((each for each in entries if each.operands[0] == model and each.text(2) == name), None)
         if entry is None:
             raise BadModule(f'it has no entry point "{name}" for this stage')
         self.checks, self.model, self.entry = checks, model, entry.operands[1]
         self.compute = model == ExecutionModel.GLCompute
-        self.editor = editor = Editor(module)
+        self.interface = interface_of(entry)
+        self.editor = editor = Editor(module, entry)
         editor.declarations = [
             each
             for each in editor.declarations
@@ -74,10 +77,15 @@ class Work:
         self.functions = {id: function for id, function in self._all.items() if id in reached}
         self.instructions = [each for function in self.functions.values() for each in function.instructions]
         self.pointers = Pointers(module, self.shapes, self.names)
-        self.sites, self.runtime = Sites(), Runtime(editor, compute=self.compute, key=key)
+        self.may_race = "races" in checks and model in RACING and any(map(self._writes_memory, self.instructions))
+        self.sites, self.runtime = Sites(), Runtime(editor, model, numbered=self.may_race)
         self.places = places_of(module)
         self.place: Place = self.places[0]  # of the instruction whose turn it is
         self.announcements: dict[tuple[str, str], None] = {}
+
+    def _writes_memory(self, instruction: Instruction) -> bool:
+        written = (self.pointers[each.pointer] for each in self.pointers.accesses(instruction) if each.writes)
+        return instruction.op == Op.ImageWrite or any(each.storage in _OUTER_MEMORY for each in written)
 
     def site(self, kind: Kind, **more: Any) -> int:
         """The number of a site at the present instruction."""
@@ -91,6 +99,11 @@ class Work:
         for check in checks:
             if check in self.checks:
                 self.announce(NotChecked(check=check, reason=reason))
+
+    def note_write(self) -> None:
+        """It writes what other invocations can see."""
+        if not (self.compute or self.model in RACING):
+            self.cannot_check(["races"], "it writes to memory in a geometry, tessellation, task or mesh shader")
 
     def local_size(self) -> tuple[int, ...]:
         """Works out the three sizes of the workgroup here, as values of the type `uint`."""

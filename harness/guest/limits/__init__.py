@@ -1,1 +1,1 @@
-"""Says where in its source a compute shader goes over the limits of a profile."""
+"""Says where in its source a shader goes over the limits of a profile."""

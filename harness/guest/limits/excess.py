@@ -1,4 +1,4 @@
-"""What a compute shader has too much of.
+"""What a shader has too much of.
 
 The findings are tentative. They count only where the validation layer, or the `kernels` runner, names the same limit:
 those two see the pipeline's layout, and a shader alone does not tell all.
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..module.binary import body_digest, read_module
+from ..module.entries import entry_points
 from ..module.interface import Interface
 from ..module.reflect import reflect
 from ..module.tables.grammar import Op
@@ -29,6 +30,7 @@ _DESCRIPTORS = {
     "UniformBuffers": ("uniform buffers", "UNIFORM_BUFFER"),
     "StorageImages": ("storage images", "STORAGE_IMAGE", "STORAGE_TEXEL_BUFFER"),
     "SampledImages": ("sampled images", "SAMPLED_IMAGE", "COMBINED_IMAGE_SAMPLER", "UNIFORM_TEXEL_BUFFER"),
+    "InputAttachments": ("input attachments", "INPUT_ATTACHMENT"),
     "Samplers": ("samplers", "SAMPLER", "COMBINED_IMAGE_SAMPLER"),
 }
 
@@ -49,10 +51,22 @@ def excesses(
     code: bytes, entry: str | None, constants: Mapping[int, bytes], limits: Mapping[str, int], twins: str | None
 ) -> Iterator[Found]:
     """`twins` is the folder of modules with debug information."""
-    interface = reflect(code, constants)
-    over = [need for need in _needs(interface, limits) if need.amount > limits.get(need.limit, math.inf)]
-    if not over or entry not in (None, interface.entry):
-        return
+    for each in entry_points(code):
+        if entry in (None, each.name):
+            interface = reflect(code, constants, each.name, each.stage)
+            needs = (*_of_the_workgroup(interface), *_of_the_layout(interface, limits))
+            if over := [need for need in needs if need.amount > limits.get(need.limit, math.inf)]:
+                yield from _located(code, interface, over, constants, limits, twins)
+
+
+def _located(
+    code: bytes,
+    interface: Interface,
+    over: list[_Need],
+    constants: Mapping[int, bytes],
+    limits: Mapping[str, int],
+    twins: str | None,
+) -> Iterator[Found]:
     module, sha256 = read_module(code), hashlib.sha256(code).hexdigest()
     twin = Path(twins, f"{sha256}.spv") if twins else None
     source = Source(read_module(twin.read_bytes()) if twin and twin.exists() else module, interface.entry, constants)
@@ -80,14 +94,20 @@ def tell_excesses(code: bytes, constants: Mapping[int, bytes]) -> None:
             emit(found)
 
 
-def _needs(interface: Interface, limits: Mapping[str, int]) -> Iterator[_Need]:
+def _of_the_workgroup(interface: Interface) -> Iterator[_Need]:
+    if interface.stage != "compute":
+        return
     size, invocations = " x ".join(map(str, interface.local_size)), math.prod(interface.local_size)
     words = f"{invocations} invocations in a workgroup ({size})"
     yield _Need("maxComputeWorkGroupInvocations", invocations, _PIPELINE, words, Source.workgroup)
     for axis, length in enumerate(interface.local_size):
         yield _Need(f"maxComputeWorkGroupSize[{axis}]", length, _PIPELINE, f"a workgroup of {size}", Source.workgroup)
-    shared, pushed = interface.shared_bytes, interface.push.size
+    shared = interface.shared_bytes
     yield _Need("maxComputeSharedMemorySize", shared, _PIPELINE, f"{shared} bytes of shared memory", Source.shared)
+
+
+def _of_the_layout(interface: Interface, limits: Mapping[str, int]) -> Iterator[_Need]:
+    pushed = interface.push.size
     yield _Need("maxPushConstantsSize", pushed, _LAYOUT, f"{pushed} bytes of push constants", Source.pushed)
     bindings = list({(each.set, each.binding): each for each in interface.bindings}.values())
     if bindings:

@@ -32,10 +32,18 @@ def text_words(text: str) -> tuple[int, ...]:
     return tuple(array("I", data + b"\0" * (4 - len(data) % 4)))
 
 
-class Editor:
-    """New instructions go to the end of `code`. New variables join the interface of each entry point."""
+def interface_of(entry: Instruction) -> tuple[int, ...]:
+    """The variables that an entry point lists."""
+    return entry.operands[2 + len(text_words(entry.text(2))) :]
 
-    def __init__(self, module: Module) -> None:
+
+class Editor:
+    """New instructions go to the end of `code`. New variables join the interface of each entry point.
+
+    Where only `entry` is to stay, the built-ins of the others are not used.
+    """
+
+    def __init__(self, module: Module, entry: Instruction | None = None) -> None:
         self.module, self.version = module, module.version
         self.definitions = dict(module.definitions)
         self.declarations = list(module.declarations)
@@ -47,6 +55,7 @@ class Editor:
             each.operands[2]: each.operands[0]
             for each in module.declarations
             if each.op == Op.Decorate and each.operands[1] == Decoration.BuiltIn
+            if entry is None or each.operands[0] in interface_of(entry)
         }
         self._used_builtins: set[int] = set()
 
@@ -158,12 +167,16 @@ class Editor:
 
     def builtin(self, name: BuiltIn, count: int = 1) -> int:
         """The value of an input of 32-bit integers, as `uint` or a vector of it."""
-        type = self.vector(self.uint, count)
+        return self.input(name, self.vector(self.uint, count))
+
+    def input(self, name: BuiltIn, type: int) -> int:
+        """The value of a built-in."""
         if name not in self._builtins:
             kind = self.pointer(StorageClass.Input, type)
             self._builtins[name] = self.declare_anew(Op.Variable, StorageClass.Input, type=kind)
             self.annotate(Op.Decorate, self._builtins[name], Decoration.BuiltIn, name)
-            if any(e.op == Op.EntryPoint and e.operands[0] == ExecutionModel.Fragment for e in self.declarations):
+            models = {each.operands[0] for each in self.declarations if each.op == Op.EntryPoint}
+            if ExecutionModel.Fragment in models and name != BuiltIn.FragCoord:
                 self.annotate(Op.Decorate, self._builtins[name], Decoration.Flat)
         self._used_builtins.add(self._builtins[name])
         value = self.load(self._builtins[name])

@@ -4,14 +4,14 @@ A value is used when it is stored outside the workgroup, or decides an index or 
 """
 
 import functools
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ...module.binary import Instruction
 from ...module.flow import Block, Function
 from ...module.glsl import Glsl
 from ...module.tables.grammar import Op, StorageClass
 from ..pointers import ATOMICS, LOCALS, Pointer
-from ..poison import TEXEL_READS, poisoned, poisoned_texel
+from ..poison import TEXEL_READS, poisoned, poisoned_texel, poisoned_varying
 from ..sites import Kind
 from ..undefined import variable_behind
 from ..work import Part, Work
@@ -164,7 +164,11 @@ class Taint(Part):
             return self._shadows.load(pointer, functools.partial(self._unwritten, name, Kind.ORIGIN))
         if value and pointer.storage in DEVICE_MEMORY and "uninitialized" in self.work.checks:
             origin = frozenset([self.editor.number(self._unwritten(name, Kind.MEMORY_ORIGIN))])
-            return self._from_memory(value, origin) if self._values.count(pointer.type) <= MOST_SCALARS else CLEAN
+            return self._from_memory(value, origin, poisoned)
+        if value and self._survey.is_varying(pointer) and "uninitialized" in self.work.checks:
+            text = f"reads {name}, which the stage before has not written"
+            site = self.work.site(Kind.ORIGIN, check="uninitialized", variable=name, text=text)
+            return self._from_memory(value, frozenset([self.editor.number(site | CERTAIN)]), poisoned_varying)
         return CLEAN
 
     def _texel(self, read: Instruction) -> Tree:
@@ -174,16 +178,18 @@ class Taint(Part):
         origin = frozenset([self.editor.number(self._unwritten(name, Kind.ORIGIN))])
         return self._values.gather((self._values.choose(each, origin, CLEAN) for each in unwritten), read.type)
 
-    def _from_memory(self, value: int, origin: Leaf) -> Tree:
+    def _from_memory(self, value: int, origin: Leaf, test: Callable[[Work, int], list[int]]) -> Tree:
         editor, type = self.editor, self.editor.definitions[value].type
+        if self._values.count(type) > MOST_SCALARS:
+            return CLEAN
         if self.shapes.lanes(type):
-            scalars = [self._values.choose(each, origin, CLEAN) for each in poisoned(self.work, value)]
+            scalars = [self._values.choose(each, origin, CLEAN) for each in test(self.work, value)]
             return self._values.gather(iter(scalars), type) if scalars else CLEAN
         parts = [
             editor.compute(Op.CompositeExtract, part, value, at)
             for at, part in enumerate(self.shapes.parts(type) or ())
         ]
-        return tuple(self._from_memory(part, origin) for part in parts) or CLEAN
+        return tuple(self._from_memory(part, origin, test) for part in parts) or CLEAN
 
     def _store(self, pointer: Pointer, tree: Tree, value: int | None) -> None:
         if self._survey.has_shadow(pointer):

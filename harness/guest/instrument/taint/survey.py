@@ -4,7 +4,7 @@ from collections import defaultdict
 
 from ...module.binary import Instruction
 from ...module.flow import Function
-from ...module.tables.grammar import Decoration, Op, StorageClass
+from ...module.tables.grammar import Decoration, ExecutionModel, Op, StorageClass
 from ..pointers import ATOMICS, BUFFERS, LOCALS, Pointer
 from ..poison import TEXEL_READS
 from ..work import Work
@@ -27,6 +27,11 @@ class Survey:
 
     def has_shadow(self, pointer: Pointer) -> bool:
         return pointer.storage in _OWN_MEMORY and pointer.root.result in self.tainted
+
+    def is_varying(self, pointer: Pointer) -> bool:
+        """Whether it is what a fragment gets from the stage before."""
+        taken = self._work.model == ExecutionModel.Fragment and pointer.storage == StorageClass.Input
+        return taken and (pointer.root.result, Decoration.BuiltIn) not in self._work.shapes.marks
 
     def passed(self, call: Instruction) -> list[tuple[int, Instruction]]:
         """Each argument with its parameter."""
@@ -143,7 +148,7 @@ class Survey:
                 if each.op == Op.Load or each.op in ATOMICS:
                     pointer = pointers[each.operands[0]]
                     reaches[pointer.root.result].append(each.result)
-                    if reads_memory and pointer.storage in DEVICE_MEMORY:
+                    if reads_memory and (pointer.storage in DEVICE_MEMORY or self.is_varying(pointer)):
                         sources.add(each.result)
                 elif each.op in (Op.Store, Op.CopyMemory) and self.is_own_pointer(each.operands[0]):
                     value = each.operands[1] if each.op == Op.Store else pointers[each.operands[1]].root.result

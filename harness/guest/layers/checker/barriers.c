@@ -1,4 +1,4 @@
-/* Pipeline barriers in their two forms, and the dependencies of render passes, which act like them. */
+/* Pipeline barriers in their two forms. */
 #include "images.h"
 #include "queue.h"
 
@@ -28,8 +28,6 @@ const Barriers *barriers_of(VkCommandBuffer handle, VkPipelineStageFlags from, V
                                              .span = image_whole(device_of(handle), each->image)};
     return all;
 }
-
-#define MASKS(each) (each)->srcStageMask, (each)->dstStageMask, (each)->srcAccessMask, (each)->dstAccessMask
 
 const Barriers *barriers_of2(VkCommandBuffer handle, const VkDependencyInfo *info)
 {
@@ -66,6 +64,13 @@ static void add(VkCommandBuffer handle, const Barriers *barriers)
     commands_add(handle, play_barriers, &barriers, sizeof barriers);
 }
 
+void add_barrier(VkCommandBuffer handle, Barrier barrier)
+{
+    Barriers *barriers = barriers_new(handle, 1);
+    barriers->items[barriers->count++] = barrier;
+    add(handle, barriers);
+}
+
 static void CmdPipelineBarrier(VkCommandBuffer handle, VkPipelineStageFlags from, VkPipelineStageFlags to,
                                VkDependencyFlags flags, uint32_t global_count, const VkMemoryBarrier *globals,
                                uint32_t buffer_count, const VkBufferMemoryBarrier *buffers, uint32_t image_count,
@@ -88,77 +93,3 @@ static void CmdPipelineBarrier2(VkCommandBuffer handle, const VkDependencyInfo *
 }
 HOOK(CmdPipelineBarrier2)
 HOOK_AS(CmdPipelineBarrier2KHR, CmdPipelineBarrier2)
-
-/* All the dependencies of a render pass count as one barrier at its start, which orders no less than they do. */
-static void widen(Barrier *sum, Barrier more)
-{
-    *sum = (Barrier){sum->from | more.from, sum->to | more.to, sum->flushed | more.flushed, sum->shown | more.shown,
-                     .global = true};
-}
-
-static VkResult keep_pass(Device *device, VkResult result, const VkRenderPass *pass, const Barrier *sum)
-{
-    if (result == VK_SUCCESS)
-        free(table_set(VK_OBJECT_TYPE_RENDER_PASS, device, ID(*pass), duplicate(sum, sizeof *sum)));
-    return result;
-}
-
-static VkResult CreateRenderPass(VkDevice handle, const VkRenderPassCreateInfo *info,
-                                 const VkAllocationCallbacks *memory, VkRenderPass *out)
-{
-    Device *device = device_of(handle);
-    Barrier sum = {0};
-    for (uint32_t i = 0; i < info->dependencyCount; i++)
-        widen(&sum, (Barrier){MASKS(&info->pDependencies[i]), .global = true});
-    return keep_pass(device, device->next.CreateRenderPass(handle, info, memory, out), out, &sum);
-}
-HOOK(CreateRenderPass)
-
-static VkResult CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2 *info,
-                                  const VkAllocationCallbacks *memory, VkRenderPass *out)
-{
-    Device *device = device_of(handle);
-    Barrier sum = {0};
-    for (uint32_t i = 0; i < info->dependencyCount; i++) {
-        const VkSubpassDependency2 *each = &info->pDependencies[i];
-        const VkMemoryBarrier2 *newer = find_next(each->pNext, VK_STRUCTURE_TYPE_MEMORY_BARRIER_2);
-        widen(&sum, newer ? (Barrier){MASKS(newer), .global = true} : (Barrier){MASKS(each), .global = true});
-    }
-    return keep_pass(device, EITHER(device, CreateRenderPass2, KHR)(handle, info, memory, out), out, &sum);
-}
-HOOK(CreateRenderPass2)
-HOOK_AS(CreateRenderPass2KHR, CreateRenderPass2)
-
-static void DestroyRenderPass(VkDevice handle, VkRenderPass pass, const VkAllocationCallbacks *memory)
-{
-    Device *device = device_of(handle);
-    free(table_set(VK_OBJECT_TYPE_RENDER_PASS, device, ID(pass), NULL));
-    device->next.DestroyRenderPass(handle, pass, memory);
-}
-HOOK(DestroyRenderPass)
-
-static void add_pass(VkCommandBuffer handle, VkRenderPass pass)
-{
-    const Barrier *sum = table_get(VK_OBJECT_TYPE_RENDER_PASS, device_of(handle), ID(pass));
-    if (!sum || !device_of(handle)->own->sync)
-        return;
-    Barriers *barriers = barriers_new(handle, 1);
-    barriers->items[barriers->count++] = *sum;
-    add(handle, barriers);
-}
-
-static void CmdBeginRenderPass(VkCommandBuffer handle, const VkRenderPassBeginInfo *info, VkSubpassContents contents)
-{
-    add_pass(handle, info->renderPass);
-    device_of(handle)->next.CmdBeginRenderPass(handle, info, contents);
-}
-HOOK(CmdBeginRenderPass)
-
-static void CmdBeginRenderPass2(VkCommandBuffer handle, const VkRenderPassBeginInfo *info,
-                                const VkSubpassBeginInfo *subpass)
-{
-    add_pass(handle, info->renderPass);
-    EITHER(device_of(handle), CmdBeginRenderPass2, KHR)(handle, info, subpass);
-}
-HOOK(CmdBeginRenderPass2)
-HOOK_AS(CmdBeginRenderPass2KHR, CmdBeginRenderPass2)

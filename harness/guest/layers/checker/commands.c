@@ -39,6 +39,7 @@ void commands_forget(VkCommandBuffer handle)
     free(commands->owned.items);
     free(commands->steps.items);
     free(commands->gates.items);
+    free(commands->endings.items);
     free(commands);
 }
 
@@ -58,10 +59,11 @@ static void play_secondary(Device *device, const void *handle)
 void say_repeated(Device *device, const void *nothing)
 {
     (void)device, (void)nothing;
-    say_unchecked(NULL, "races,sync", "one recorded dispatch ran twice in a row, and its runs cannot be told apart");
+    say_unchecked(NULL, "races,sync",
+                  "one recorded dispatch or draw ran twice in a row, and its runs cannot be told apart");
 }
 
-static void add_tags(Commands *commands, uint16_t first, uint16_t last)
+void commands_add_tags(Commands *commands, uint16_t first, uint16_t last)
 {
     commands->first_tag = commands->first_tag ?: first;
     commands->last_tag = last ?: commands->last_tag;
@@ -75,7 +77,7 @@ static void CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkC
         if (secondary->first_tag && secondary->first_tag == commands->last_tag)
             commands_add(handle, say_repeated, NULL, 0);
         commands_add(handle, play_secondary, &secondaries[i], sizeof *secondaries);
-        add_tags(commands, secondary->first_tag, secondary->last_tag);
+        commands_add_tags(commands, secondary->first_tag, secondary->last_tag);
         EACH(gate, secondary->gates)
             PUSH(commands->gates, *gate);
     }
@@ -83,37 +85,34 @@ static void CmdExecuteCommands(VkCommandBuffer handle, uint32_t count, const VkC
 }
 HOOK(CmdExecuteCommands)
 
-static void play_drawing(Device *device, const void *data)
-{
-    const Pipeline *pipeline = *(const Pipeline *const *)data;
-    EACH(program, pipeline->programs)
-        note_submitted(device, *program);
-    if (pipeline->unchecked)
-        say_unchecked(NULL, NULL, pipeline->unchecked);
-}
-
 static void play_tracing(Device *device, const void *data)
 {
     (void)device, (void)data;
     say_unchecked(NULL, NULL, "the stages of ray tracing pipelines are not instrumented");
 }
 
-static void bind(VkCommandBuffer handle, bool compute, const Pipeline *pipeline)
+static void bind_for_draws(Commands *commands, const Pipeline *pipeline, bool shader_objects)
 {
-    if (compute)
-        commands_of(handle)->bound = pipeline;
-    else if (pipeline)
-        commands_add(handle, play_drawing, &pipeline, sizeof pipeline);
+    for (int stage = 0; stage < SHADERS; stage++)
+        if (stage != COMPUTE_SHADER)
+            commands->bound[stage] = pipeline;
+    commands->shader_objects = shader_objects;
 }
 
 static void CmdBindPipeline(VkCommandBuffer handle, VkPipelineBindPoint point, VkPipeline pipeline)
 {
     Device *device = device_of(handle);
+    Commands *commands = commands_of(handle);
+    const Pipeline *own = pipeline_of(device, VK_OBJECT_TYPE_PIPELINE, ID(pipeline));
     if (point == VK_PIPELINE_BIND_POINT_RAY_TRACING_KHR)
         commands_add(handle, play_tracing, NULL, 0);
-    else
-        bind(handle, point == VK_PIPELINE_BIND_POINT_COMPUTE,
-             pipeline_of(device, VK_OBJECT_TYPE_PIPELINE, ID(pipeline)));
+    else if (point == VK_PIPELINE_BIND_POINT_COMPUTE)
+        commands->bound[COMPUTE_SHADER] = own;
+    else {
+        bind_for_draws(commands, own, false);
+        if (own)
+            state_take(&commands->state, &own->state);
+    }
     device->next.CmdBindPipeline(handle, point, pipeline);
 }
 HOOK(CmdBindPipeline)
@@ -122,49 +121,16 @@ static void CmdBindShadersEXT(VkCommandBuffer handle, uint32_t count, const VkSh
                               const VkShaderEXT *shaders)
 {
     Device *device = device_of(handle);
-    for (uint32_t i = 0; i < count; i++)
-        bind(handle, stages[i] == VK_SHADER_STAGE_COMPUTE_BIT,
-             shaders ? pipeline_of(device, VK_OBJECT_TYPE_SHADER_EXT, ID(shaders[i])) : NULL);
+    Commands *commands = commands_of(handle);
+    for (uint32_t i = 0; i < count; i++) {
+        if (stages[i] != VK_SHADER_STAGE_COMPUTE_BIT && !commands->shader_objects)
+            bind_for_draws(commands, NULL, true);
+        commands->bound[__builtin_ctz(stages[i]) % SHADERS] =
+            shaders ? pipeline_of(device, VK_OBJECT_TYPE_SHADER_EXT, ID(shaders[i])) : NULL;
+    }
     device->next.CmdBindShadersEXT(handle, count, stages, shaders);
 }
 HOOK(CmdBindShadersEXT)
-
-static void add_dispatch(VkCommandBuffer handle, const char *command, bool has_arguments)
-{
-    Commands *commands = commands_of(handle);
-    if (!commands->bound)
-        return;
-    uint16_t tag = trace_tag(device_of(handle), handle);
-    Dispatch dispatch = {command, commands->bound, {{0}}, commands->descriptor_buffers, tag, has_arguments};
-    add_tags(commands, tag, tag);
-    memcpy(dispatch.sets, commands->sets, sizeof dispatch.sets);
-    commands_add(handle, dispatch_play, &dispatch, sizeof dispatch);
-}
-
-static void CmdDispatch(VkCommandBuffer handle, uint32_t x, uint32_t y, uint32_t z)
-{
-    if (x && y && z)
-        add_dispatch(handle, "vkCmdDispatch", false);
-    device_of(handle)->next.CmdDispatch(handle, x, y, z);
-}
-HOOK(CmdDispatch)
-
-static void CmdDispatchBase(VkCommandBuffer handle, uint32_t x0, uint32_t y0, uint32_t z0, uint32_t x, uint32_t y,
-                            uint32_t z)
-{
-    if (x && y && z)
-        add_dispatch(handle, "vkCmdDispatchBase", false);
-    EITHER(device_of(handle), CmdDispatchBase, KHR)(handle, x0, y0, z0, x, y, z);
-}
-HOOK(CmdDispatchBase)
-HOOK_AS(CmdDispatchBaseKHR, CmdDispatchBase)
-
-static void CmdDispatchIndirect(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
-{
-    add_dispatch(handle, "vkCmdDispatchIndirect", add_dispatch_arguments(handle, buffer, offset));
-    device_of(handle)->next.CmdDispatchIndirect(handle, buffer, offset);
-}
-HOOK(CmdDispatchIndirect)
 
 static void play_generated(Device *device, const void *nothing)
 {
@@ -175,6 +141,8 @@ static void play_generated(Device *device, const void *nothing)
 static void CmdExecuteGeneratedCommandsEXT(VkCommandBuffer handle, VkBool32 prepared,
                                            const VkGeneratedCommandsInfoEXT *info)
 {
+    if (device_of(handle)->own->trace) /* so that their records are not taken for those of the command before */
+        trace_tag(device_of(handle), handle, true);
     commands_add(handle, play_generated, NULL, 0);
     device_of(handle)->next.CmdExecuteGeneratedCommandsEXT(handle, prepared, info);
 }

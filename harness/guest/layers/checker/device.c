@@ -105,6 +105,7 @@ static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *memory)
     races_free(own->races_state);
     free(own->addressed.items);
     free(own->submitted.items);
+    free(own->drawn.items);
     free(own);
     device->next.DestroyDevice(handle, memory);
 }

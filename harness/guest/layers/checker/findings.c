@@ -3,13 +3,35 @@
 
 #include <stdarg.h>
 
-const char *who(uint32_t invocation, char text[64])
+Drawn *drawn_of(Device *device, uint32_t invocation)
 {
-    snprintf(text, 64, "invocation %u of workgroup %u", LOCAL(invocation), GROUP(invocation));
+    while (device->own->drawn.length <= NAME(invocation))
+        PUSH(device->own->drawn, (Drawn){0});
+    return &device->own->drawn.items[NAME(invocation)];
+}
+
+const char *who(Device *device, const Program *program, uint32_t invocation, char text[64])
+{
+    bool fragment = program->stage == FRAGMENT_SHADER;
+    Drawn at = {.x = NAME(invocation)};
+    if (program->stage == COMPUTE_SHADER) {
+        snprintf(text, 64, "invocation %u of workgroup %u", LOCAL(invocation), GROUP(invocation));
+        return text;
+    }
+    if (invocation & NUMBERED)
+        at = *drawn_of(device, invocation);
+    else if (fragment)
+        at = (Drawn){.x = at.x % (1 << PIXEL_BITS), .y = at.x >> PIXEL_BITS};
+    if (fragment)
+        snprintf(text, 64, "a fragment at (%u, %u)", at.x, at.y);
+    else if (program->stage == VERTEX_SHADER)
+        snprintf(text, 64, invocation & NUMBERED ? "vertex %u of instance %u" : "vertex %u", at.x, at.y);
+    else
+        return "an invocation";
     return text;
 }
 
-/* A site gives one finding in each dispatch, however many invocations have the fault. */
+/* A site gives one finding in each dispatch or draw, however many invocations have the fault. */
 void report(Device *device, Program *program, const Site *site, const char *check, bool tentative, const char *format,
             ...)
 {
@@ -59,8 +81,8 @@ void report_record(Device *device, Program *program, const Record *record, bool 
     uint64_t *reported = &program->reported[blamed - program->sites];
     if (*reported == device->own->turn + 1)
         return;
-    char text[MOST_TEXT], name[64];
-    const char *subject = record->tag == TAG_OF_DRAWS ? "an invocation" : who(record->invocation, name);
+    char text[MOST_TEXT];
+    const char *subject = WHO(record->invocation);
     const char *check = TEXT(program, blamed->check);
     if (site->kind == SINK)
         report(device, program, blamed, check, tentative, "%s %s, and the value %s at %s", subject,
@@ -72,6 +94,20 @@ void report_record(Device *device, Program *program, const Record *record, bool 
         *reported = device->own->turn + 1;
         say_unchecked(program->shader, check, filled(TEXT(program, site->text), record, text));
     }
+}
+
+/* `missing` are components of one attachment. */
+void report_output(Device *device, Program *program, const Record *record, Components missing)
+{
+    const Site *site = &program->sites[record->site];
+    int attachment = __builtin_ctz(missing) / 4;
+    char letters[5] = "", *end = letters;
+    for (int i = 0; i < 4; i++)
+        if (missing >> 4 * attachment & 1 << i)
+            *end++ = "rgba"[i];
+    report(device, program, site, "uninitialized", false,
+           "%s ends without having written the %s of %s, which colour attachment %d stores", WHO(record->invocation),
+           letters, TEXT(program, site->name), attachment);
 }
 
 void note_submitted(Device *device, Program *program)

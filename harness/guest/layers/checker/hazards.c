@@ -39,19 +39,25 @@ static const void *identity(const Access *access, const Site *site)
 
 static const char *describe(const Access *access, const Site *site, char text[MOST_TEXT])
 {
-    if (!site)
+    if (access && access->kind == VERTEX_READ)
+        snprintf(text, MOST_TEXT, "%s (for its vertices)", access->command);
+    else if (!site)
         return access ? access->command : "the host";
-    snprintf(text, MOST_TEXT, "%s (%s at %s)", access->command, TEXT(access->program, site->name),
-             TEXT(access->program, site->where));
+    else
+        snprintf(text, MOST_TEXT, "%s (%s at %s)", access->command, TEXT(access->program, site->name),
+                 TEXT(access->program, site->where));
     return text;
 }
+
+static bool is_fetch(const Access *access) { return stage_of(access->kind) == VERTEX_INPUT; }
 
 /* The finding stands at the later access, unless only the earlier has a place in a shader. */
 void report_hazard(const Access *later, const char *verb, const Access *earlier, const char *past, uint64_t byte,
                    const char *lack)
 {
     const Site *second = later ? access_site(later, byte) : NULL, *first = earlier ? access_site(earlier, byte) : NULL;
-    if (byte >= FIRST_TEXEL && !first && !second) /* Khronos's validation has that one */
+    bool fetched = later && earlier && (is_fetch(later) || is_fetch(earlier));
+    if ((byte >= FIRST_TEXEL || fetched) && !first && !second) /* Khronos's validation has that one */
         return;
     if (!is_new((Said){identity(later, second), identity(earlier, first), lack}))
         return;

@@ -3,8 +3,6 @@
 #include "images.h"
 #include "marks.h"
 
-enum { TEXEL = 4 };
-
 const Image *image_of(Device *device, VkImage image) { return table_get(VK_OBJECT_TYPE_IMAGE, device, ID(image)); }
 
 static VkExtent3D extent_at(const Image *image, uint32_t level)
@@ -43,10 +41,12 @@ Range image_row(const Image *image, const VkBufferImageCopy *region, uint32_t y,
     return (Range){TEXEL * start, TEXEL * (start + region->imageExtent.width)};
 }
 
-Span view_span(Device *device, VkImageView view)
+const View *view_of(Device *device, VkImageView view) { return table_get(VK_OBJECT_TYPE_IMAGE_VIEW, device, ID(view)); }
+
+Span view_span(Device *device, VkImageView handle)
 {
-    const Span *span = table_get(VK_OBJECT_TYPE_IMAGE_VIEW, device, ID(view));
-    return span ? *span : (Span){0};
+    const View *view = view_of(device, handle);
+    return view ? view->span : (Span){0};
 }
 
 static VkResult CreateImage(VkDevice handle, const VkImageCreateInfo *info, const VkAllocationCallbacks *memory,
@@ -54,7 +54,7 @@ static VkResult CreateImage(VkDevice handle, const VkImageCreateInfo *info, cons
 {
     Device *device = device_of(handle);
     VkResult result = device->next.CreateImage(handle, info, memory, out);
-    Image image = {info->format, info->extent, info->mipLevels, info->arrayLayers};
+    Image image = {info->format, info->extent, info->mipLevels, info->arrayLayers, info->usage};
     if (result == VK_SUCCESS)
         free(table_set(VK_OBJECT_TYPE_IMAGE, device, ID(*out), duplicate(&image, sizeof image)));
     if (info->flags & VK_IMAGE_CREATE_SPARSE_BINDING_BIT)
@@ -83,13 +83,19 @@ static VkResult CreateImageView(VkDevice handle, const VkImageViewCreateInfo *in
     VkResult result = device->next.CreateImageView(handle, info, memory, out);
     const Image *image = image_of(device, info->image);
     const VkImageSubresourceRange *range = &info->subresourceRange;
-    if (result == VK_SUCCESS && image && MIN(range->levelCount, image->levels - range->baseMipLevel) == 1 &&
-        range->aspectMask == VK_IMAGE_ASPECT_COLOR_BIT &&
+    const VkImageUsageFlags read =
+        VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_STORAGE_BIT | VK_IMAGE_USAGE_INPUT_ATTACHMENT_BIT;
+    View view = {.format = info->format, .for_shaders = image && image->usage & read};
+    if (image && MIN(range->levelCount, image->levels - range->baseMipLevel) == 1 &&
+        range->aspectMask & (VK_IMAGE_ASPECT_COLOR_BIT | VK_IMAGE_ASPECT_DEPTH_BIT) &&
         !find_next(info->pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_SLICED_CREATE_INFO_EXT) &&
         (image->extent.depth == 1 || info->viewType == VK_IMAGE_VIEW_TYPE_3D)) {
-        Span span = image_layers(device, info->image, range->baseMipLevel, range->baseArrayLayer, range->layerCount);
-        free(table_set(VK_OBJECT_TYPE_IMAGE_VIEW, device, ID(*out), duplicate(&span, sizeof span)));
+        VkExtent3D extent = extent_at(image, range->baseMipLevel);
+        view.span = image_layers(device, info->image, range->baseMipLevel, range->baseArrayLayer, range->layerCount);
+        view.extent = (VkExtent2D){extent.width, extent.height};
     }
+    if (result == VK_SUCCESS)
+        free(table_set(VK_OBJECT_TYPE_IMAGE_VIEW, device, ID(*out), duplicate(&view, sizeof view)));
     return result;
 }
 HOOK(CreateImageView)

@@ -4,20 +4,33 @@
 #include "queue.h"
 
 typedef enum {
-    STORAGE_WRITE,
+    COMPUTE_WRITE,
+    GEOMETRY_WRITE,
+    FRAGMENT_WRITE,
+    DEPTH_WRITE,
+    COLOUR_WRITE,
     TRANSFER_WRITE,
     WRITES,
-    STORAGE_READ = WRITES,
-    UNIFORM_READ,
+    COMPUTE_READ = WRITES,
+    GEOMETRY_READ,
+    FRAGMENT_READ,
+    COMPUTE_UNIFORM_READ,
+    GEOMETRY_UNIFORM_READ,
+    FRAGMENT_UNIFORM_READ,
     TRANSFER_READ,
     INDIRECT_READ,
+    INDEX_READ,
+    VERTEX_READ,
     KINDS,
 } Kind;
 
-static inline int stage_of(Kind kind)
-{
-    return kind == INDIRECT_READ ? INDIRECT : kind == TRANSFER_WRITE || kind == TRANSFER_READ ? TRANSFER : COMPUTE;
-}
+/* For each kind, its stage and the access masks that take it in. */
+extern const struct KindOfAccess {
+    int stage;
+    VkAccessFlags2 masks;
+} KINDS_OF_ACCESS[KINDS];
+
+static inline int stage_of(Kind kind) { return KINDS_OF_ACCESS[kind].stage; }
 
 /* The bytes that one command read, or wrote, in one memory object. */
 typedef struct {
@@ -25,7 +38,7 @@ typedef struct {
     Kind kind;
     uint64_t time;
     const char *command;
-    const Program *program; /* NULL outside a dispatch */
+    const Program *program; /* NULL outside a shader */
     VkDeviceMemory memory;
     size_t range_count, reach_count;
     const Range *ranges;
@@ -48,7 +61,7 @@ typedef struct {
 /* marks.c */
 Access *access_new(const Access *model); /* a copy, with its lists */
 void access_drop(Access *access);
-const Site *access_site(const Access *access, uint64_t byte); /* NULL outside a dispatch */
+const Site *access_site(const Access *access, uint64_t byte); /* NULL outside a shader */
 bool access_is_atomic(const Access *access, uint64_t byte);
 
 void marks_add(Marks *marks, Access *access);
@@ -82,6 +95,9 @@ void history_forget(Device *device, VkDeviceMemory memory);
 
 /* order.c */
 void order_access(Device *device, const Access *model); /* a command with just this access */
+/* The two halves of that, for an access that lasts from one command to another. */
+void order_begin(Device *device, const Access *model);
+void order_finish(Device *device, const Access *model);
 
 /* hazards.c: `byte` is one that is concerned. A NULL access stands for the host. */
 void report_hazard(const Access *later, const char *verb, const Access *earlier, const char *past, uint64_t byte,

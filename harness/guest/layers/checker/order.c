@@ -17,10 +17,16 @@ static uint64_t first_left_out(const Mark *mark, uint64_t limit, Marks *limits)
     return byte;
 }
 
-/* Atomic operations need no order among themselves. */
+static bool is_interlocked(const Access *access)
+{
+    return access->program && access->program->stage == FRAGMENT_SHADER && access->program->alike_in_order;
+}
+
+/* Atomic operations need no order among themselves, and an interlock orders the fragments of several draws too. */
 static void conflict(const Access *later, const Mark *mark, uint64_t byte, const char *lack)
 {
-    if (!(access_is_atomic(later, byte) && access_is_atomic(mark->access, byte)))
+    if (!(access_is_atomic(later, byte) && access_is_atomic(mark->access, byte)) &&
+        !(is_interlocked(later) && is_interlocked(mark->access)))
         report_hazard(later, later->kind < WRITES ? "overwrites" : "reads", mark->access,
                       mark->access->kind < WRITES ? "wrote" : "read", byte, lack);
 }
@@ -83,33 +89,51 @@ static void remember(Device *device, const Access *model)
     access_drop(access);
 }
 
-void order_access(Device *device, const Access *model)
+void order_begin(Device *device, const Access *model)
+{
+    Access access = *model;
+    access.time = device->own->order->time;
+    judge(device, &access);
+}
+
+void order_finish(Device *device, const Access *model)
 {
     Access access = *model;
     access.time = device->own->order->time++;
-    judge(device, &access);
     remember(device, &access);
 }
 
-/* The reads come first among the touches. An indirect dispatch has the time at which its arguments were read. */
-void order_dispatch(Device *device, const Dispatch *dispatch, const Program *program, const Touch *touches,
-                    size_t count)
+void order_access(Device *device, const Access *model)
+{
+    order_begin(device, model);
+    order_finish(device, model);
+}
+
+static Kind kind_of(const Touch *touch)
+{
+    if (touch->space == VERTICES)
+        return VERTEX_READ;
+    Kind in_compute = touch->write ? COMPUTE_WRITE : touch->space == UNIFORM ? COMPUTE_UNIFORM_READ : COMPUTE_READ;
+    int stage = touch->program->stage;
+    return in_compute + (stage == COMPUTE_SHADER ? 0 : stage == FRAGMENT_SHADER ? FRAGMENT_WRITE : GEOMETRY_WRITE);
+}
+
+/* An indirect command has the time at which its arguments were read. */
+void order_run(Device *device, const Run *run, const Touches *touches)
 {
     Order *order = device->own->order;
-    uint64_t time = dispatch->has_arguments ? order->time - 1 : order->time++;
+    uint64_t time = run->has_arguments ? order->time - 1 : order->time++;
     for (int judged = 0; judged < 2; judged++)
-        for (const Touch *touch = touches; touch < touches + count; touch++) {
-            Kind kind = touch->write ? STORAGE_WRITE : touch->space == UNIFORM ? UNIFORM_READ : STORAGE_READ;
-            Access access = {0,
-                             kind,
-                             time,
-                             dispatch->command,
-                             program,
-                             touch->memory,
-                             touch->ranges.length,
-                             touch->reaches.length,
-                             touch->ranges.items,
-                             touch->reaches.items};
+        EACH(touch, *touches) {
+            Access access = {.kind = kind_of(touch),
+                             .time = time,
+                             .command = run->command,
+                             .program = touch->program,
+                             .memory = touch->memory,
+                             .range_count = touch->ranges.length,
+                             .reach_count = touch->reaches.length,
+                             .ranges = touch->ranges.items,
+                             .reaches = touch->reaches.items};
             (judged ? remember : judge)(device, &access);
         }
 }

@@ -26,23 +26,15 @@ const Pipeline *pipeline_of(Device *device, VkObjectType kind, uint64_t handle)
     return table_get(kind, device, handle);
 }
 
-static void pipeline_free(void *data)
-{
-    Pipeline *pipeline = data;
-    if (pipeline)
-        free(pipeline->programs.items);
-    free(pipeline);
-}
-
 void pipelines_free_all(Device *device)
 {
-    table_drop(VK_OBJECT_TYPE_PIPELINE, device, pipeline_free);
-    table_drop(VK_OBJECT_TYPE_SHADER_EXT, device, pipeline_free);
+    table_drop(VK_OBJECT_TYPE_PIPELINE, device, free);
+    table_drop(VK_OBJECT_TYPE_SHADER_EXT, device, free);
 }
 
 static void keep_pipeline(Device *device, VkObjectType kind, uint64_t handle, Pipeline *pipeline)
 {
-    pipeline_free(handle ? table_set(kind, device, handle, pipeline) : pipeline);
+    free(handle ? table_set(kind, device, handle, pipeline) : pipeline);
 }
 
 static VkResult CreateShaderModule(VkDevice handle, const VkShaderModuleCreateInfo *info,
@@ -104,7 +96,7 @@ static void instrument_stage(Making *making, Pipeline *pipeline, const void *nex
     if (device->own->contained && !robust)
         PUSH(making->copies, contain_stage(stage));
     if (program)
-        PUSH(pipeline->programs, program);
+        pipeline->programs[program->stage] = program;
     else
         pipeline->unchecked = module || given ? NO_PROGRAM : NO_CODE;
 }
@@ -157,19 +149,11 @@ static void add_libraries(Device *device, Pipeline *pipeline, const VkPipelineLi
         const Pipeline *library = pipeline_of(device, VK_OBJECT_TYPE_PIPELINE, ID(libraries->pLibraries[i]));
         if (!library)
             continue;
-        EACH(program, library->programs)
-            PUSH(pipeline->programs, *program);
+        for (int stage = 0; stage < SHADERS; stage++)
+            pipeline->programs[stage] = pipeline->programs[stage] ?: library->programs[stage];
+        state_take(&pipeline->state, &library->state);
         pipeline->unchecked = pipeline->unchecked ?: library->unchecked;
     }
-}
-
-/* A library of other parts than the shaders' may leave any values in its stages. */
-static bool has_stages(const VkGraphicsPipelineCreateInfo *info)
-{
-    const VkGraphicsPipelineLibraryCreateInfoEXT *parts =
-        find_next(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
-    return !parts || parts->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
-                                     VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
 }
 
 static VkResult CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
@@ -182,7 +166,10 @@ static VkResult CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, 
     for (uint32_t i = 0; i < count && pipelines[i]; i++) {
         add_libraries(making.device, pipelines[i],
                       find_next(infos[i].pNext, VK_STRUCTURE_TYPE_PIPELINE_LIBRARY_CREATE_INFO_KHR));
-        if (!has_stages(&infos[i]))
+        state_read(making.device, &pipelines[i]->state, &infos[i]);
+        /* A library of other parts than the shaders' may leave any values in its stages. */
+        if (!(library_parts(&infos[i]) & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+                                          VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT)))
             continue;
         VkPipelineShaderStageCreateInfo *stages = copy(&making, infos[i].pStages, infos[i].stageCount * sizeof *stages);
         for (uint32_t j = 0; j < infos[i].stageCount; j++)
@@ -211,7 +198,7 @@ static VkResult CreateShadersEXT(VkDevice handle, uint32_t count, const VkShader
                    : program_for(making.device, shader_new(info->pCode, info->codeSize), info->pCode, info->codeSize,
                                  info->stage, info->pName, making.device->own->robust, demands);
         if (program)
-            PUSH(pipelines[i]->programs, program);
+            pipelines[i]->programs[program->stage] = program;
         else
             pipelines[i]->unchecked = spirv ? NO_PROGRAM : NO_CODE;
         if (program && program->words) {

@@ -10,13 +10,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { HEAD_WORDS = 7, WIDEST_GRANULE = 4 };
+enum { HEAD_WORDS = 6, WIDEST_GRANULE = 4 };
 
 /* SPIR-V's execution model for each bit of VkShaderStageFlagBits, as far as the mesh stage. */
 static const int MODELS[] = {0, 1, 2, 3, 4, 5, 5364, 5365};
 
 /* Programs last as long as the process, since a later device may be given the same module. */
-static const char BY_FILE, BY_KEY;
+static const char BY_FILE;
 
 static const void *map_file(const char *folder, const char *name, const char *ending, size_t *size)
 {
@@ -78,6 +78,7 @@ static Program *unpack(const uint32_t *data)
     program->granules[0] = program->granules[1] = WIDEST_GRANULE;
     for (const Site *site = program->sites; site < program->sites + program->site_count; site++) {
         program->followed |= site->kind == END;
+        program->alike_in_order |= site->kind == START && site->base;
         const Variable *variable = is_access(site) ? &program->variables[site->variable] : NULL;
         if (variable && variable->written) {
             uint32_t *granule = &program->granules[variable->space == SHARED];
@@ -126,15 +127,10 @@ Program *program_for(Device *device, const Shader *shader, const uint32_t *code,
             own[HEAD_WORDS + program->patch + 4] = address >> 32;
         }
         program->shader = shader;
+        program->stage = __builtin_ctz(stage);
         program->robust = robust;
         strcpy(program->file, file);
         table_set(VK_OBJECT_TYPE_UNKNOWN, &BY_FILE, number ^ address, program);
-        table_set(VK_OBJECT_TYPE_UNKNOWN, &BY_KEY, program->key ^ address, program);
     }
     return program;
-}
-
-Program *program_by_key(Device *device, uint32_t key)
-{
-    return table_get(VK_OBJECT_TYPE_UNKNOWN, &BY_KEY, key ^ trace_address(device->own->trace));
 }

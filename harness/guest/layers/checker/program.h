@@ -20,9 +20,15 @@ typedef enum {
     MEMORY_ORIGIN,
     MARKS,
     ROWS,
+    START,
+    FIXED_READS,
+    OUTPUT,
 } SiteKind;
 
-typedef enum { STORAGE, UNIFORM, ADDRESS, SHARED, IMAGE } Space;
+typedef enum { STORAGE, UNIFORM, ADDRESS, SHARED, IMAGE, VERTICES } Space; /* no shader names the last */
+
+/* The bits of VkShaderStageFlagBits. */
+enum { VERTEX_SHADER, FRAGMENT_SHADER = 4, COMPUTE_SHADER, SHADERS = 8 };
 
 typedef uint32_t Text; /* a place among the program's texts */
 #define TEXT(program, text) ((program)->texts + (text))
@@ -43,13 +49,15 @@ typedef struct {
 typedef struct {
     const Shader *shader; /* the module as the program gave it */
     char file[65];
-    uint32_t words, patch, key, site_count, variable_count, announcement_count;
+    uint32_t words, patch, site_count, variable_count, announcement_count;
     const uint32_t *code; /* `words` is 0 if the module stays as it is */
     const Site *sites;
     const Variable *variables;
     const Announcement *announcements;
     const char *texts;
+    int stage;
     bool robust;
+    bool alike_in_order;  /* invocations that start at one pixel, or with one vertex, do not race */
     bool followed;        /* each invocation records its end */
     uint32_t granules[2]; /* of buffers and of shared memory: the logarithm of the smallest access */
     LIST(uint64_t) marks; /* of line coverage, in the present submission */
@@ -62,9 +70,12 @@ typedef struct {
     uint16_t site, tag;
 } Record;
 
-enum { LOCAL_BITS = 10, TAG_OF_DRAWS = 0xffff };
+enum { LOCAL_BITS = 10, PIXEL_BITS = 14, NUMBERED = 1 << 28, STAGE_SHIFT = 29 };
 #define LOCAL(invocation) ((invocation) & ((1 << LOCAL_BITS) - 1))
 #define GROUP(invocation) ((invocation) >> LOCAL_BITS)
+/* In a draw. The name is a number if the invocation is NUMBERED, and else its pixel or its vertex. */
+#define SHADER(invocation) ((invocation) >> STAGE_SHIFT)
+#define NAME(invocation) ((invocation) & (NUMBERED - 1))
 
 static inline bool is_access(const Site *site) { return site->kind >= READ && site->kind <= ATOMIC; }
 static inline bool is_write(const Site *site) { return site->kind == WRITE || site->kind == ATOMIC; }

@@ -3,8 +3,22 @@
 
 #include "checker.h"
 
-/* The stages whose accesses are followed, then all the others as one, then the top of the pipe. */
-enum { INDIRECT, COMPUTE, TRANSFER, FOLLOWED, OTHER_STAGES = FOLLOWED, TOP, STAGES };
+/* The stages whose accesses are followed, then all the others as one, then the top of the pipe. GEOMETRY is all the
+ * shaders before rasterization, and DEPTH the early and the late tests. */
+enum {
+    INDIRECT,
+    COMPUTE,
+    TRANSFER,
+    VERTEX_INPUT,
+    GEOMETRY,
+    FRAGMENT,
+    DEPTH,
+    COLOUR,
+    FOLLOWED,
+    OTHER_STAGES = FOLLOWED,
+    TOP,
+    STAGES
+};
 
 /* What the first half of a dependency waits for. Time counts the commands that were played; a limit in time takes in
  * the commands before it. */
@@ -19,6 +33,9 @@ typedef struct {
     bool global; /* else the access masks concern only `span` */
     Span span;
 } Barrier;
+
+/* The first four members, from any structure that has them. */
+#define MASKS(each) (each)->srcStageMask, (each)->dstStageMask, (each)->srcAccessMask, (each)->dstAccessMask
 
 typedef struct {
     size_t count;
@@ -55,6 +72,7 @@ const Barriers *barriers_of(VkCommandBuffer handle, VkPipelineStageFlags from, V
                             const VkBufferMemoryBarrier *buffers, uint32_t image_count,
                             const VkImageMemoryBarrier *images);
 const Barriers *barriers_of2(VkCommandBuffer handle, const VkDependencyInfo *info);
+void add_barrier(VkCommandBuffer handle, Barrier barrier);
 
 /* scopes.c */
 Scope scope_now(Device *device, VkPipelineStageFlags2 stages);

@@ -1,5 +1,7 @@
 /* The check `races`. Two accesses are in order if one invocation made both, if a barrier of their workgroup or their
- * subgroup lies between, or if the later one follows an atomic that saw a release made after the earlier. */
+ * subgroup lies between, or if the later one follows an atomic that saw a release made after the earlier.
+ *
+ * A draw has no workgroups. Each of its stages is judged by itself, since one may hand data on to the next. */
 #include "cells.h"
 
 #define MOST_BYTES ((size_t)4 << 30)
@@ -7,8 +9,7 @@
 typedef struct {
     uint32_t epoch;
     uint32_t subgroup, subgroup_time; /* of its latest subgroup barrier */
-    uint32_t acquired;                /* it has seen all that came before this time */
-    uint32_t fence_time;              /* its atomics release all that came before this time */
+    Clock clock;
     bool ended;
 } Invocation;
 
@@ -67,13 +68,22 @@ static Barrier barrier_behind(const Group *group, const Invocation *invocation)
 
 static uint32_t acquired_by(const Group *group, const Invocation *invocation)
 {
-    return MAX(invocation->acquired, barrier_behind(group, invocation).acquired);
+    return MAX(invocation->clock.acquired, barrier_behind(group, invocation).acquired);
 }
 
-static bool in_order(const Group *group, const Access *earlier, const Access *later)
+static bool drawn_in_order(Device *device, const Program *program, const Access *earlier, const Access *later)
+{
+    Drawn a = *drawn_of(device, earlier->invocation), b = *drawn_of(device, later->invocation);
+    return b.clock.acquired > earlier->time || (program->alike_in_order && a.x == b.x && a.y == b.y);
+}
+
+static bool in_order(Device *device, const Program *program, const Group *group, const Access *earlier,
+                     const Access *later)
 {
     if (earlier->invocation == later->invocation)
         return true;
+    if (program->stage != COMPUTE_SHADER)
+        return drawn_in_order(device, program, earlier, later);
     if (!group)
         return false;
     const Invocation *a = &group->invocations[LOCAL(earlier->invocation)],
@@ -106,7 +116,9 @@ static void report_race(Device *device, Program *program, const Access *earlier,
     bool apart = GROUP(here->invocation) != GROUP(there->invocation);
     report(device, program, site, "races", false, "%s %s %s, and %s %s the same bytes at %s, %s", WHO(here->invocation),
            verb(site), TEXT(program, site->name), WHO(there->invocation), verb(other), TEXT(program, other->where),
-           apart ? "with nothing to order the two workgroups" : "with no barrier between");
+           program->stage != COMPUTE_SHADER ? "in the same draw and with nothing to order them"
+           : apart                          ? "with nothing to order the two workgroups"
+                                            : "with no barrier between");
 }
 
 /* Of the reads before this one, the one that is kept is that which a later write is the likelier to race with. */
@@ -124,18 +136,17 @@ static void keep_read(Cells *cells, Page *page, size_t cell, Access read)
 }
 
 /* The time of a cell's latest release is kept in a page of its own. */
-static void synchronise(Cells *cells, Group *group, const Record *record, const Site *site, uint64_t memory,
+static void synchronise(Cells *cells, Clock *clock, uint32_t barrier_time, const Site *site, uint64_t memory,
                         uint64_t offset)
 {
-    Invocation *invocation = &group->invocations[LOCAL(record->invocation)];
     Page *page = cells_page(cells, ~memory, offset / 4 / PAGE_CELLS);
-    bool releases = invocation->fence_time && site->kind == ATOMIC;
+    bool releases = clock->fence_time && site->kind == ATOMIC;
     if (!releases && !page->slots[LAST_ATOMIC])
         return;
     Access *release = &cells_slot(cells, page, LAST_ATOMIC)[offset / 4 % PAGE_CELLS];
-    invocation->acquired = MAX(invocation->acquired, release->time);
+    clock->acquired = MAX(clock->acquired, release->time);
     if (releases)
-        release->time = MAX(MAX(invocation->fence_time, invocation->acquired), barrier_behind(group, invocation).time);
+        release->time = MAX(MAX(clock->fence_time, clock->acquired), barrier_time);
 }
 
 /* `memory` tells memory objects apart, or the shared variables of a workgroup. */
@@ -148,15 +159,19 @@ void races_access(Device *device, Program *program, const Record *record, uint64
     Cells *cells = shared ? &group->shared : &races->buffers;
     if (races->buffers.bytes > MOST_BYTES) {
         if (!races->full)
-            say_unchecked(program->shader, "races", "following what one dispatch wrote takes more than 4 GiB");
+            say_unchecked(program->shader, "races", "following what one dispatch or draw wrote takes more than 4 GiB");
         races->full = true;
         return;
     }
     uint32_t epoch = group ? group->invocations[LOCAL(record->invocation)].epoch : 0,
              granule = program->granules[shared];
     Access access = {record->invocation, ++races->time, epoch, record->site, 0};
-    if (atomic)
-        synchronise(cells, group, record, site, memory, offset);
+    memory ^= (uint64_t)program->stage << 60;
+    if (atomic && group) {
+        Invocation *invocation = &group->invocations[LOCAL(record->invocation)];
+        synchronise(cells, &invocation->clock, barrier_behind(group, invocation).time, site, memory, offset);
+    } else if (atomic && program->stage != COMPUTE_SHADER)
+        synchronise(cells, &drawn_of(device, record->invocation)->clock, 0, site, memory, offset);
     for (uint64_t end = offset + site->size, count; offset < end; offset += count) {
         uint32_t within = offset & ((1 << granule) - 1);
         count = MIN(end - offset, (1u << granule) - within);
@@ -165,7 +180,7 @@ void races_access(Device *device, Program *program, const Record *record, uint64
         Page *page = cells_page(cells, memory, (offset >> granule) / PAGE_CELLS);
         for (Slot slot = 0; slot < (is_write(site) ? SLOTS : LAST_READ); slot++) {
             const Access *earlier = page->slots[slot] ? &page->slots[slot][cell] : NULL;
-            if (earlier && earlier->bytes & access.bytes && !in_order(group, earlier, &access) &&
+            if (earlier && earlier->bytes & access.bytes && !in_order(device, program, group, earlier, &access) &&
                 !(atomic && program->sites[earlier->site].kind >= ATOMIC_READ))
                 report_race(device, program, earlier, &access);
         }
@@ -211,6 +226,10 @@ static void group_end(Device *device, Program *program, Group *group)
 void races_order(Device *device, Program *program, const Record *record)
 {
     Races *races = races_of(device);
+    if (program->stage != COMPUTE_SHADER) { /* it records only fences */
+        drawn_of(device, record->invocation)->clock.fence_time = ++races->time;
+        return;
+    }
     Group *group = group_of(races, record->invocation);
     Invocation *invocation = &group->invocations[LOCAL(record->invocation)];
     SiteKind kind = program->sites[record->site].kind;
@@ -218,7 +237,7 @@ void races_order(Device *device, Program *program, const Record *record)
     races->program = program;
     if (kind == BARRIER || kind == FENCE) {
         if (record->y)
-            invocation->fence_time = time;
+            invocation->clock.fence_time = time;
         if (kind == BARRIER)
             reach_barrier(device, program, group, record, time);
     } else if (kind == SUBGROUP_BARRIER) {
@@ -238,7 +257,7 @@ void races_end(Device *device)
     while (races->groups.length)
         group_end(device, races->program, races->groups.items[0]);
     cells_clear(&races->buffers);
-    races->time = races->full = 0;
+    device->own->drawn.length = races->time = races->full = 0;
 }
 
 void races_free(Races *races)

@@ -16,7 +16,8 @@ enum {
 };
 
 typedef struct {
-    uint32_t count, padding[15], tag;
+    uint32_t count, padding[15], tag, more_padding[15];
+    uint32_t started[16], seen[1 << 10]; /* for the shaders of one draw */
 } Head;
 
 #define BYTES (HEAD_BYTES + (size_t)RECORDS * sizeof(Record))
@@ -117,19 +118,21 @@ void trace_free(Device *device, Trace *trace)
 
 uint64_t trace_address(const Trace *trace) { return (uintptr_t)trace->head; }
 
-/* Records a command that gives the next dispatch a tag of its own. */
-uint16_t trace_tag(Device *device, VkCommandBuffer commands)
+/* Records a command that gives the next dispatch or draw a tag of its own. Vulkan has no such command for the inside of
+ * a render pass, but both drivers take these anywhere. */
+uint16_t trace_tag(Device *device, VkCommandBuffer commands, bool draws)
 {
     faults_catch();
-    uint16_t tag = __atomic_fetch_add(&device->own->tags, 1, __ATOMIC_RELAXED) % (TAG_OF_DRAWS - 1) + 1;
-    const VkPipelineStageFlags compute = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                               transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
+    uint16_t tag = __atomic_fetch_add(&device->own->tags, 1, __ATOMIC_RELAXED) % UINT16_MAX + 1;
+    const VkPipelineStageFlags all = VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, transfer = VK_PIPELINE_STAGE_TRANSFER_BIT;
     VkMemoryBarrier visible = {VK_STRUCTURE_TYPE_MEMORY_BARRIER, NULL, VK_ACCESS_TRANSFER_WRITE_BIT,
                                VK_ACCESS_SHADER_READ_BIT};
-    device->next.CmdPipelineBarrier(commands, compute, transfer, 0, 0, NULL, 0, NULL, 0, NULL);
+    device->next.CmdPipelineBarrier(commands, all, transfer, 0, 0, NULL, 0, NULL, 0, NULL);
     device->next.CmdFillBuffer(commands, device->own->trace->buffer, offsetof(Head, tag), sizeof(uint32_t),
                                (uint32_t)tag << 16);
-    device->next.CmdPipelineBarrier(commands, transfer, compute, 0, 1, &visible, 0, NULL, 0, NULL);
+    if (draws)
+        device->next.CmdFillBuffer(commands, device->own->trace->buffer, offsetof(Head, started), VK_WHOLE_SIZE, 0);
+    device->next.CmdPipelineBarrier(commands, transfer, all, 0, 1, &visible, 0, NULL, 0, NULL);
     return tag;
 }
 
@@ -159,22 +162,18 @@ static Record *oldest(Device *device, Trace *trace)
     }
 }
 
-/* The next record of the dispatch with this tag. Those of draws are judged on the way. */
+/* The next record of the dispatch or the draw with this tag. */
 bool trace_next(Device *device, uint16_t tag, Record *out)
 {
     Trace *trace = device->own->trace;
-    for (Record *record; (record = oldest(device, trace)) && (record->tag == tag || record->tag == TAG_OF_DRAWS);) {
-        *out = *record;
-        record->site = 0;
-        if (++trace->read % STRETCH == 0)
-            close_behind(trace);
-        if (out->tag != TAG_OF_DRAWS)
-            return true;
-        Program *program = program_by_key(device, out->invocation);
-        if (program && out->site < program->site_count)
-            report_record(device, program, out, false);
-    }
-    return false;
+    Record *record = oldest(device, trace);
+    if (!record || record->tag != tag)
+        return false;
+    *out = *record;
+    record->site = 0;
+    if (++trace->read % STRETCH == 0)
+        close_behind(trace);
+    return true;
 }
 
 /* Waits for the end of the submission. `idle` says that no later one may be writing. */
@@ -183,7 +182,6 @@ void trace_end(Device *device, bool idle)
     Trace *trace = device->own->trace;
     Record ignored;
     bool strays = false;
-    trace_next(device, TAG_OF_DRAWS, &ignored);
     /* A record that comes before the end of this submission is its own, and its writer may be waiting for room. */
     for (Record *stray; (stray = oldest(device, trace)); strays = true) {
         if (!idle && device->next.GetFenceStatus(device->handle, trace->done) != VK_NOT_READY)

@@ -1,11 +1,7 @@
-/* The commands whose bytes are known when they are recorded: copies, fills, updates, and indirect arguments. */
+/* The commands whose bytes are known when they are recorded: copies, fills, updates, indices and arguments. */
+#include "formats.h"
 #include "images.h"
 #include "marks.h"
-
-/* The header is written for C++, in which an inline function needs no other definition. */
-#define inline static inline
-#include <vulkan/utility/vk_format_utils.h>
-#undef inline
 
 /* Gathers what one command touches in one buffer or image. */
 typedef struct {
@@ -56,22 +52,20 @@ static bool add_rows(VkCommandBuffer handle, const char *command, Kind kind, VkB
     return add_access(handle, command, kind, &bytes);
 }
 
-bool add_dispatch_arguments(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset)
+bool add_arguments(VkCommandBuffer handle, const char *command, VkBuffer buffer, uint64_t offset, uint64_t size,
+                   uint32_t count, uint64_t stride)
 {
-    return add_rows(handle, "vkCmdDispatchIndirect (for its arguments)", INDIRECT_READ, buffer, offset,
-                    sizeof(VkDispatchIndirectCommand), 1, 0);
+    return add_rows(handle, command, INDIRECT_READ, buffer, offset, size, count, stride);
 }
 
-#define DRAW_INDIRECT(call, type) \
-    static void call(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, uint32_t count, uint32_t stride) \
-    { \
-        add_rows(handle, "vk" #call " (for its arguments)", INDIRECT_READ, buffer, offset, sizeof(type), count, \
-                 stride); \
-        device_of(handle)->next.call(handle, buffer, offset, count, stride); \
-    } \
-    HOOK(call)
-DRAW_INDIRECT(CmdDrawIndirect, VkDrawIndirectCommand)
-DRAW_INDIRECT(CmdDrawIndexedIndirect, VkDrawIndexedIndirectCommand)
+bool add_indices(VkCommandBuffer handle, const char *command, uint32_t first, uint32_t count)
+{
+    const Commands *commands = commands_of(handle);
+    Bytes bytes = {.buffer = commands->indices};
+    if (device_of(handle)->own->sync)
+        add_bytes(&bytes, (uint64_t)first * commands->index_size, (uint64_t)count * commands->index_size);
+    return add_access(handle, command, INDEX_READ, &bytes);
+}
 
 static void CmdFillBuffer(VkCommandBuffer handle, VkBuffer buffer, VkDeviceSize offset, VkDeviceSize size,
                           uint32_t word)
@@ -167,15 +161,10 @@ static uint64_t blocks(uint64_t texels, uint32_t each) { return (texels + each -
 static void add_texels(Bytes *bytes, const Image *image, VkBufferImageCopy region)
 {
     const VkImageSubresourceLayers *part = &region.imageSubresource;
-    VkFormat format = image->format;
-    if (vkuFormatIsMultiplane(format))
-        format = vkuFindMultiplaneCompatibleFormat(format, part->aspectMask);
-    uint64_t size = part->aspectMask & VK_IMAGE_ASPECT_STENCIL_BIT ? 1
-                    : part->aspectMask & VK_IMAGE_ASPECT_DEPTH_BIT ? (vkuFormatDepthSize(format) == 16 ? 2 : 4)
-                                                                   : vkuFormatElementSize(format);
+    VkExtent3D block, extent = region.imageExtent;
+    uint64_t size = format_block(image->format, part->aspectMask, &block);
     if (!size)
         return;
-    VkExtent3D block = vkuFormatTexelBlockExtent(format), extent = region.imageExtent;
     uint64_t row = size * blocks(region.bufferRowLength ?: extent.width, block.width);
     uint64_t slice = row * blocks(region.bufferImageHeight ?: extent.height, block.height);
     uint32_t layers = MIN(part->layerCount, image->layers - part->baseArrayLayer);

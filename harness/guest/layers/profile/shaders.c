@@ -1,4 +1,4 @@
-/* The validation layer names no line. So each compute shader is also shown to guest/limits, which says where it goes
+/* The validation layer names no line. So each shader is also shown to guest/limits, which says where it goes
  * over a limit. That is one helper process for all of the program's pipelines, and it ends with the program. */
 #include "profile.h"
 
@@ -106,19 +106,52 @@ static void DestroyShaderModule(VkDevice handle, VkShaderModule module, const Vk
 }
 HOOK(DestroyShaderModule)
 
+static void show_stage(VkDevice handle, const VkPipelineShaderStageCreateInfo *stage)
+{
+    const Module *module = table_get(VK_OBJECT_TYPE_SHADER_MODULE, handle, ID(stage->module));
+    const VkShaderModuleCreateInfo *chained = find_next(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
+    if (module)
+        show(module->code, module->size, stage->pName, stage->pSpecializationInfo);
+    else if (chained)
+        show(chained->pCode, chained->codeSize, stage->pName, stage->pSpecializationInfo);
+}
+
 static VkResult CreateComputePipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
                                        const VkComputePipelineCreateInfo *infos, const VkAllocationCallbacks *memory,
                                        VkPipeline *out)
 {
-    for (uint32_t i = 0; i < count && is_heard(); i++) {
-        const VkPipelineShaderStageCreateInfo *stage = &infos[i].stage;
-        const Module *module = table_get(VK_OBJECT_TYPE_SHADER_MODULE, handle, ID(stage->module));
-        const VkShaderModuleCreateInfo *chained = find_next(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-        if (module)
-            show(module->code, module->size, stage->pName, stage->pSpecializationInfo);
-        else if (chained)
-            show(chained->pCode, chained->codeSize, stage->pName, stage->pSpecializationInfo);
-    }
+    for (uint32_t i = 0; i < count && is_heard(); i++)
+        show_stage(handle, &infos[i].stage);
     return device_of(handle)->next.CreateComputePipelines(handle, cache, count, infos, memory, out);
 }
 HOOK(CreateComputePipelines)
+
+/* A library of other parts than the shaders' may leave any values in its stages. */
+static bool has_stages(const VkGraphicsPipelineCreateInfo *info)
+{
+    const VkGraphicsPipelineLibraryCreateInfoEXT *parts =
+        find_next(info->pNext, VK_STRUCTURE_TYPE_GRAPHICS_PIPELINE_LIBRARY_CREATE_INFO_EXT);
+    return !parts || parts->flags & (VK_GRAPHICS_PIPELINE_LIBRARY_PRE_RASTERIZATION_SHADERS_BIT_EXT |
+                                     VK_GRAPHICS_PIPELINE_LIBRARY_FRAGMENT_SHADER_BIT_EXT);
+}
+
+static VkResult CreateGraphicsPipelines(VkDevice handle, VkPipelineCache cache, uint32_t count,
+                                        const VkGraphicsPipelineCreateInfo *infos, const VkAllocationCallbacks *memory,
+                                        VkPipeline *out)
+{
+    for (uint32_t i = 0; i < count && is_heard(); i++)
+        for (uint32_t j = 0; has_stages(&infos[i]) && j < infos[i].stageCount; j++)
+            show_stage(handle, &infos[i].pStages[j]);
+    return device_of(handle)->next.CreateGraphicsPipelines(handle, cache, count, infos, memory, out);
+}
+HOOK(CreateGraphicsPipelines)
+
+static VkResult CreateShadersEXT(VkDevice handle, uint32_t count, const VkShaderCreateInfoEXT *infos,
+                                 const VkAllocationCallbacks *memory, VkShaderEXT *out)
+{
+    for (uint32_t i = 0; i < count && is_heard(); i++)
+        if (infos[i].codeType == VK_SHADER_CODE_TYPE_SPIRV_EXT)
+            show(infos[i].pCode, infos[i].codeSize, infos[i].pName, infos[i].pSpecializationInfo);
+    return device_of(handle)->next.CreateShadersEXT(handle, count, infos, memory, out);
+}
+HOOK(CreateShadersEXT)

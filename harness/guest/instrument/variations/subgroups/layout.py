@@ -19,7 +19,7 @@ class Layout:
     def filled(self) -> int:
         """From SPIR-V 1.6 on, subgroups are full if they divide the workgroup's width, which may be specialized."""
         words, number = self._words, self._editor.number
-        if self._filled == self.size or self._editor.module.version < (1, 6):
+        if self._filled == self.size or self._editor.module.version < (1, 6) or not words.work.compute:
             return number(self._filled)
         rest = words.of(Op.UMod, words.work.local_size()[0], number(self.size))
         return words.choose(words.test(Op.IEqual, rest, number(0)), number(self.size), number(self._filled))

@@ -4,7 +4,7 @@ from functools import partial
 
 from ....module.binary import Instruction
 from ....module.errors import BadModule
-from ....module.tables.grammar import BuiltIn, Capability, Op, StorageClass
+from ....module.tables.grammar import BuiltIn, Capability, ExecutionModel, Op, StorageClass
 from ....protocol.subgroups import CHECK, Setting
 from ...bounds import Bounds
 from ...runtime import Record
@@ -45,8 +45,8 @@ def _demanded(work: Work, setting: Setting) -> tuple[int, int]:
 def _obstacle(work: Work, size: int, native: int) -> str | None:
     if size < native:
         return "the driver's own subgroups are larger"
-    if not work.compute:
-        return "only a compute shader can be given other subgroups than the driver's own"
+    if not (work.compute or work.model == ExecutionModel.Fragment):
+        return "only a compute or a fragment shader can be given other subgroups than the driver's own"
     if has_matrices(work):
         return "its cooperative matrices need the driver's own subgroups"
     if Instruction(Op.Capability, (Capability.WorkgroupMemoryExplicitLayoutKHR,)) in work.editor.declarations:
@@ -68,7 +68,8 @@ class Varied(Bounds):
         self._layout, self._usual = Layout(self._words, size, filled), Layout(self._words, setting.usual, setting.usual)
         self._folds: dict[tuple[int, int], int] = {}
         # A module that only reads built-ins keeps its own barriers.
-        meets = widest > setting.native and any(map(self._joins_lanes, work.instructions))
+        # Nothing makes a GPU fill a subgroup of fragments, so a larger one is the driver's with more lanes, all idle.
+        meets = work.compute and widest > setting.native and any(map(self._joins_lanes, work.instructions))
         self._meetings = Meetings(self._words) if meets else None
         self._positions = Positions(work, self._is_meeting).at if meets else {}
         self._base = self.editor.variable(StorageClass.Private, self.editor.uint)  # of the present function's positions
@@ -123,7 +124,7 @@ class Varied(Bounds):
             value = Operations(self._words, self._meetings, self._folds, layout, at).result(
                 op, instruction.type, operands
             )
-        else:  # no path leads here
+        else:  # no path leads here, or the other lanes are idle
             return instruction
         if op == Op.CopyMemory:
             type = self.shapes.type_of(instruction.operands[0]).operands[1]

@@ -62,8 +62,9 @@ class Words:
         return self.of(Op.IMul, self.editor.builtin(BuiltIn.SubgroupId), self.editor.number(self.native))
 
     def index(self) -> int:
-        """Of this invocation in its workgroup."""
-        return self.of(Op.IAdd, self.first_of_vector(), self.editor.builtin(BuiltIn.SubgroupLocalInvocationId))
+        """Of this invocation in its workgroup, or of a fragment in the driver's subgroup."""
+        lane = self.editor.builtin(BuiltIn.SubgroupLocalInvocationId)
+        return self.of(Op.IAdd, self.first_of_vector(), lane) if self.work.compute else lane
 
     def invocations(self) -> int:
         x, y, z = self.work.local_size()

@@ -1,4 +1,4 @@
-/* Reads the records of one dispatch, finds the memory that each access means, and hands it to the checks. */
+/* Reads the records of one stage of a run, finds the memory that each access means, and hands it to the checks. */
 #include "bits.h"
 #include "images.h"
 
@@ -10,22 +10,23 @@ enum { WILD = 1u << 31, ALIGNMENT = 16 };
 typedef struct {
     uint64_t variable, element; /* for an address, `element` is that of the buffer */
     Span span;
-    bool contested; /* the dispatch may write to this memory */
+    bool contested; /* the shader may write to this memory */
     Bits bytes[2];  /* read and written */
     Bits unwritten; /* read, though nothing had written them */
     Range *reaches; /* for each site */
 } Target;
 
-typedef struct {
+struct Reader {
     Device *device;
-    const Dispatch *dispatch;
+    const Run *run;
     Program *program;
     void *tree;
     LIST(Target *) targets;
     Target **latest;       /* for each variable */
     LIST(Record) doubtful; /* uses of unwritten device memory, which may turn out to be padding */
     LIST(Record) rows;     /* of cooperative matrices, until their accesses come */
-} Reader;
+    Fetched *fetched;
+};
 
 static bool overlap(Span a, Span b)
 {
@@ -40,8 +41,8 @@ static bool is_contested(const Reader *reader, Span span)
             continue;
         if ((other->space == IMAGE) != (span.start >= FIRST_TEXEL))
             continue;
-        bool is_array = other->space != ADDRESS && descriptor_span(reader->dispatch->sets, other, 1).size;
-        Span first = other->space == ADDRESS ? (Span){0} : descriptor_span(reader->dispatch->sets, other, 0);
+        bool is_array = other->space != ADDRESS && descriptor_span(reader->run->sets, other, 1).size;
+        Span first = other->space == ADDRESS ? (Span){0} : descriptor_span(reader->run->sets, other, 0);
         if (is_array || !first.size || overlap(span, first))
             return true;
     }
@@ -73,7 +74,7 @@ static Target *locate(Reader *reader, const Site *site, const Record *record, ui
         *offset = record->y & WILD ? UINT32_MAX : record->x;
         if (latest && latest->element == element)
             return latest;
-        return target_for(reader, site->variable, element, descriptor_span(reader->dispatch->sets, variable, element));
+        return target_for(reader, site->variable, element, descriptor_span(reader->run->sets, variable, element));
     }
     uint64_t address = (uint64_t)element << 32 | record->x;
     if (!latest || address < latest->element || address - latest->element + site->size > latest->span.size) {
@@ -90,7 +91,8 @@ static void report_outside(Reader *reader, const Site *site, const Record *recor
     Device *device = reader->device;
     Program *program = reader->program;
     const char *verb = is_write(site) ? "writes" : "reads", *name = TEXT(program, site->name);
-    if (!device->own->bounds || (program->robust && program->variables[site->variable].space != ADDRESS))
+    bool judged_here = program->stage == COMPUTE_SHADER && !program->robust; /* a draw's shaders judge by themselves */
+    if (!device->own->bounds || (!judged_here && program->variables[site->variable].space != ADDRESS))
         return;
     if (!target)
         report(device, program, site, "bounds", false, "%s %s %s at an address that lies in no buffer",
@@ -142,7 +144,8 @@ static void judge_access(Reader *reader, const Site *site, const Record *record)
             bits_add(&target->bytes[0], size, start, end);
         add_reach(reader, target, record, start, end);
     }
-    if (device->own->races && target->contested)
+    bool may_race = reader->program->stage == COMPUTE_SHADER || record->invocation & NUMBERED;
+    if (device->own->races && target->contested && may_race)
         races_access(device, reader->program, record, ID(target->span.memory), target->span.start + start);
 }
 
@@ -187,7 +190,7 @@ static Touch touch_of(const Reader *reader, const Target *target, bool write)
 {
     const Program *program = reader->program;
     uint64_t base = target->span.start;
-    Touch touch = {target->span.memory, program->variables[target->variable].space, write, {0}, {0}};
+    Touch touch = {program, target->span.memory, program->variables[target->variable].space, write, {0}, {0}};
     for (Range run = {0}; bits_next(&target->bytes[write], &run);)
         PUSH(touch.ranges, (Range){base + run.start, base + run.end});
     for (uint32_t i = 0; i < program->site_count; i++) {
@@ -196,21 +199,6 @@ static Touch touch_of(const Reader *reader, const Target *target, bool write)
             PUSH(touch.reaches, (Reach){site, {base + target->reaches[i].start, base + target->reaches[i].end}});
     }
     return touch;
-}
-
-static void hand_on_touches(Reader *reader)
-{
-    LIST(Touch) touches = {0};
-    for (int write = 0; write < 2; write++)
-        EACH(target, reader->targets)
-            if ((*target)->bytes[write].words)
-                PUSH(touches, touch_of(reader, *target, write));
-    order_dispatch(reader->device, reader->dispatch, reader->program, touches.items, touches.length);
-    EACH(touch, touches) {
-        free(touch->ranges.items);
-        free(touch->reaches.items);
-    }
-    free(touches.items);
 }
 
 static void target_free(void *data)
@@ -223,51 +211,69 @@ static void target_free(void *data)
     free(target);
 }
 
-static void read_records(Reader *reader)
+static void judge_fixed_reads(Reader *reader, const Record *record)
 {
-    Device *device = reader->device;
-    Program *program = reader->program;
-    for (Record record; trace_next(device, reader->dispatch->tag, &record);) {
-        const Site *site = &program->sites[record.site % program->site_count];
-        if (is_access(site))
-            (site->in_rows ? judge_rows : judge_access)(reader, site, &record);
-        else if (site->kind == ROWS) {
-            if (record.y)
-                PUSH(reader->rows, record);
-        } else if (site->kind >= BARRIER && site->kind <= END)
-            races_order(device, program, &record);
-        else if (site->kind == SINK && program->sites[(record.x & 0xffff) % program->site_count].kind == MEMORY_ORIGIN)
-            doubt(reader, &record);
-        else
-            report_record(device, program, &record, false);
+    for (uint64_t bits = (uint64_t)record->y << 32 | record->x; bits; bits &= bits - 1) {
+        uint16_t number = (record->site + 1 + __builtin_ctzll(bits)) % reader->program->site_count;
+        const Site *site = &reader->program->sites[number];
+        judge_access(reader, site, &(Record){site->base, 0, record->invocation, number, record->tag});
     }
 }
 
-void dispatch_play(Device *device, const void *data)
+static void start(Reader *reader, const Record *record)
 {
-    const Dispatch *dispatch = data;
-    if (dispatch->pipeline->unchecked) {
-        say_unchecked(NULL, NULL, dispatch->pipeline->unchecked);
-        return;
-    }
-    Program *program = dispatch->pipeline->programs.items[0];
-    note_submitted(device, program);
-    if (dispatch->descriptor_buffers)
-        say_unchecked(program->shader, "races,bounds,sync", "its buffers are bound through descriptor buffers");
-    if (!program->words)
-        return;
-    Reader reader = {device, dispatch, program, .latest = allocate(NULL, program->variable_count * sizeof(Target *))};
-    device->own->turn++;
-    read_records(&reader);
-    bool padding = reader.doubtful.length && read_only_padding(&reader);
-    EACH(record, reader.doubtful)
-        report_record(device, program, record, padding);
-    races_end(device);
-    if (device->own->sync)
-        hand_on_touches(&reader);
-    tdestroy(reader.tree, target_free);
-    free(reader.targets.items);
-    free(reader.latest);
-    free(reader.doubtful.items);
-    free(reader.rows.items);
+    if (record->invocation & NUMBERED)
+        *drawn_of(reader->device, record->invocation) = (Drawn){.x = record->x, .y = record->y};
+    if (reader->program->stage == VERTEX_SHADER)
+        fetch_vertex(&reader->fetched, reader->run, record->x, record->y);
+}
+
+Reader *reader_new(Device *device, const Run *run, Program *program)
+{
+    Reader reader = {device, run, program, .latest = allocate(NULL, program->variable_count * sizeof(Target *))};
+    return duplicate(&reader, sizeof reader);
+}
+
+void reader_take(Reader *reader, const Record *record)
+{
+    Device *device = reader->device;
+    Program *program = reader->program;
+    const Site *site = &program->sites[record->site];
+    Components stored = reader->run->stored & device->own->attached;
+    if (is_access(site))
+        (site->in_rows ? judge_rows : judge_access)(reader, site, record);
+    else if (site->kind == ROWS) {
+        if (record->y)
+            PUSH(reader->rows, *record);
+    } else if (site->kind == FIXED_READS)
+        judge_fixed_reads(reader, record);
+    else if (site->kind == START)
+        start(reader, record);
+    else if (site->kind == OUTPUT) {
+        if (record->x & stored)
+            report_output(device, program, record, record->x & stored);
+    } else if (site->kind >= BARRIER && site->kind <= END)
+        races_order(device, program, record);
+    else if (site->kind == SINK && program->sites[(record->x & 0xffff) % program->site_count].kind == MEMORY_ORIGIN)
+        doubt(reader, record);
+    else
+        report_record(device, program, record, false);
+}
+
+void reader_end(Reader *reader, Touches *touches)
+{
+    bool padding = reader->doubtful.length && read_only_padding(reader);
+    EACH(record, reader->doubtful)
+        report_record(reader->device, reader->program, record, padding);
+    fetch_end(reader->fetched, reader->run, touches);
+    for (int write = 0; write < 2; write++)
+        EACH(target, reader->targets)
+            if ((*target)->bytes[write].words)
+                PUSH(*touches, touch_of(reader, *target, write));
+    tdestroy(reader->tree, target_free);
+    free(reader->targets.items);
+    free(reader->latest);
+    free(reader->doubtful.items);
+    free(reader->rows.items);
+    free(reader);
 }
