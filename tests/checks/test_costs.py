@@ -58,16 +58,15 @@ def test_diff_shows_a_patch_that_makes_a_shader_spill(tree):
     tree.add("demo/a", recipe, files=FILES)
     old = tree.build("demo/a", "--costs")
     costs = {cost.pop("module"): cost for cost in old.port()["costs"]}
-    assert costs.keys() == {"sums", "tile", "same"}
+    assert costs.keys() == {"sums", "tile", "same", "paint"}
     assert costs["tile"] == costs["same"]
     assert (costs["tile"]["shared_bytes"], costs["sums"]["shared_bytes"], costs["sums"]["spills"]) == (4096, 0, 0)
     assert costs["sums"]["vector_registers"] >= 16
     assert costs["sums"]["instructions"] > 16
     assert costs["sums"]["compiler"].startswith("RADV on navi31, Mesa 2")
     reasons = {each["module"]: each["reason"] for each in old.port()["unmeasured"]}
-    assert reasons.keys() == {"huge", "paint"}
+    assert reasons.keys() == {"huge"}
     assert "maxComputeSharedMemorySize of 400000" in reasons["huge"]
-    assert "a fragment shader" in reasons["paint"]
 
     tree.add("demo/a", recipe, files=FILES, patches={"patch-sums": PATCH})
     new = tree.build("demo/a", "--costs")

@@ -42,10 +42,12 @@ def entry_points(code: bytes) -> list[EntryPoint]:
     return [_read(each) for each in head if each.op == Op.EntryPoint]
 
 
-def choose_entry(declared: Iterable[Instruction], name: str | None, stage: str | None) -> EntryPoint:
-    fitting = [each for each in map(_read, declared) if name in (None, each.name) and stage in (None, each.stage)]
+def choose_entry(declared: Iterable[Instruction], name: str | None, stage: str | int | None) -> EntryPoint:
+    fitting = [
+        each for each in map(_read, declared) if name in (None, each.name) and stage in (None, each.stage, each.model)
+    ]
     if not fitting:
-        raise BadModule(" ".join(filter(None, ["it has no", stage, "entry point", name and f'"{name}"'])))
+        raise BadModule(" ".join(filter(None, ["it has no", str(stage or ""), "entry point", name and f'"{name}"'])))
     return min(fitting, key=lambda each: each.stage != "compute")
 
 

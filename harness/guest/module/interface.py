@@ -112,6 +112,7 @@ class Varying:
 class Interface:
     requirements: Requirements
     stage: str
+    model: int  # the ExecutionModel, which tells the stages of ray tracing apart
     entry: str
     bindings: tuple[Binding, ...]  # blocks that alias one binding are all listed
     push: Block

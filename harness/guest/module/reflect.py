@@ -38,11 +38,14 @@ _PLAIN_DESCRIPTORS: dict[int, str] = {
 
 
 def reflect(
-    code: bytes, specialized: Mapping[int, bytes] | None = None, entry: str | None = None, stage: str | None = None
+    code: bytes,
+    specialized: Mapping[int, bytes] | None = None,
+    entry: str | None = None,
+    stage: str | int | None = None,
 ) -> Interface:
     """An entry point's interface, with sizes worked out for the given specialization constants.
 
-    Of those with that name and stage it is the first for compute, or else the first.
+    Of those with that name and stage, or ExecutionModel, it is the first for compute, or else the first.
     """
     try:
         reader = _Reader(code, specialized or {})
@@ -83,6 +86,7 @@ class _Reader:
         return Interface(
             requirements=self.requirements,
             stage=entry.stage,
+            model=entry.model,
             entry=entry.name,
             bindings=tuple(sorted(bindings, key=lambda each: (each.set, each.binding))),
             push=max(pushed, key=lambda block: block.size, default=Block(())),

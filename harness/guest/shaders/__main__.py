@@ -6,17 +6,16 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from ..module.binary import requirements
+from ..module.entries import entry_points
 from ..module.errors import BadModule
-from ..module.reflect import reflect
 from ..module.tables.grammar import Capability
 from ..vk.cases import run_cases
+from ..vk.compiling import compile_entry
 from ..vk.device import Devices, open_devices
-from ..vk.features import Way
-from ..vk.pipeline import Pipeline
+from ..vk.errors import Unsupported
 
 # lavapipe still goes all the way to machine code, in a third of the time. Other drivers ignore both.
-QUICK = {"GALLIVM_PERF": "nopt", "LP_NATIVE_VECTOR_WIDTH": "128"}
-_PARTIALLY_BOUND = Way("1.2", "descriptorBindingPartiallyBound")
+UNOPTIMISED, NARROW = {"GALLIVM_PERF": "nopt"}, {"LP_NATIVE_VECTOR_WIDTH": "128"}
 _SUBGROUP_WORDS = ("GroupNonUniform", "Subgroup", "CooperativeMatrix")
 _OF_SUBGROUPS = {each for each in Capability if any(word in each.name for word in _SUBGROUP_WORDS)}
 
@@ -30,15 +29,26 @@ class Compiler:
         code = self._modules[name]
         if code in self._compiled:
             return f"the same bytes as {self._compiled[code]}"
-        device = self._devices.suited_to(reflect(code))
-        unbound = device.adapter.features.find([_PARTIALLY_BOUND]) is not None
-        with ExitStack() as owner:
-            pipeline = Pipeline(device, owner, code, unbound=unbound)
-            if unbound:
-                # lavapipe makes machine code at the first dispatch. One of no groups forces that and runs nothing.
-                device.run(pipeline.dispatch({}, b"", (0, 0, 0)))
+        entries = entry_points(code)
+        if not entries:
+            raise BadModule("it has no entry point")
+        notes, skipped = [], False
+        for entry in entries:
+            try:
+                with ExitStack() as owner:
+                    note = compile_entry(self._devices, owner, code, entry).note
+            except Unsupported as error:  # the other entry points may yet fail
+                note, skipped = str(error), True
+            notes.append(note)
+        if len({*notes}) > 1:
+            notes = [
+                f"{each.name} ({each.stage}): {note or 'compiled'}" for each, note in zip(entries, notes, strict=True)
+            ]
+        message = "\n".join(dict.fromkeys(notes))
+        if skipped:
+            raise Unsupported(message)
         self._compiled[code] = name
-        return ""
+        return message
 
 
 def depends_on_subgroups(code: bytes) -> bool:
@@ -52,9 +62,11 @@ def main(names: list[str]) -> None:
     modules = {name: Path(os.environ["SPIRVDIR"], f"{name}.spv").read_bytes() for name in names}
     full = os.environ.get("HARNESS_FULL") == "1"
     quick = [] if full else [name for name in names if not depends_on_subgroups(modules[name])]
+    if not full:
+        os.environ.update(UNOPTIMISED)
     configured = dict(os.environ)
     if quick:
-        os.environ.update(QUICK)
+        os.environ.update(NARROW)
     run_cases(quick or names, Compiler(open_devices(), modules))
     if quick and (rest := [name for name in names if name not in quick]):
         # The driver reads its settings once in a process.

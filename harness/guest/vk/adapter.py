@@ -11,7 +11,7 @@ from .features import VERSIONS, Features, Structure
 from .matrices import MatrixShape, MatrixSupport
 
 _KINDS = {2: "discrete", 1: "integrated", 3: "virtual", 0: "other", 4: "cpu"}  # the most wanted first
-_LIMITS = (
+NOTABLE_LIMITS = (
     "maxComputeWorkGroupInvocations",
     "maxComputeWorkGroupSize",
     "maxComputeWorkGroupCount",
@@ -24,6 +24,14 @@ _LIMITS = (
     "maxPerStageDescriptorUniformBuffers",
     "minStorageBufferOffsetAlignment",
 )
+# Each structure of further limits, by the extension that brings it.
+_MORE_LIMITS = {
+    "VK_EXT_mesh_shader": "MeshShaderPropertiesEXT",
+    "VK_KHR_ray_tracing_pipeline": "RayTracingPipelinePropertiesKHR",
+    "VK_KHR_acceleration_structure": "AccelerationStructurePropertiesKHR",
+    "VK_KHR_cooperative_matrix": "CooperativeMatrixPropertiesKHR",
+    "VK_EXT_transform_feedback": "TransformFeedbackPropertiesEXT",
+}
 
 
 class Link:
@@ -44,16 +52,17 @@ class Adapter:
         self.name: str = basic.deviceName
         self.kind = _KINDS.get(basic.deviceType, "other")
         self.api_version = _dotted(basic.apiVersion)
-        self.limits: dict[str, int] = {}
-        for name in _LIMITS:
-            value = getattr(basic.limits, name)
-            self.limits |= {name: value} if isinstance(value, int) else {f"{name}[{i}]": value[i] for i in range(3)}
         newest = min(basic.apiVersion, _packed(instance_version))
         api = next(version for version in reversed(VERSIONS) if _packed(version) <= newest)
         extensions = {each.extensionName for each in vk.vkEnumerateDeviceExtensionProperties(handle, None)}
+        self.limits = _numbers(basic.limits)
+        for name in extensions & _MORE_LIMITS.keys():
+            self.limits |= _numbers(self._properties(getattr(vk, f"VkPhysicalDevice{_MORE_LIMITS[name]}")()))
 
         subgroup = self._properties(vk.VkPhysicalDeviceSubgroupProperties())
         self.subgroup_size: int = subgroup.subgroupSize
+        self.limits["subgroupSupportedStages"] = subgroup.supportedStages
+        self.limits["subgroupQuadOperationsInAllStages"] = subgroup.quadOperationsInAllStages
         properties = {name for name, bit in SUBGROUP_OPERATIONS.items() if subgroup.supportedOperations & bit}
         if api != "1.1" or "VK_KHR_shader_float_controls" in extensions:
             controls = self._properties(vk.VkPhysicalDeviceFloatControlsProperties())
@@ -65,6 +74,10 @@ class Adapter:
             newer = self._properties(vk.VkPhysicalDeviceDriverProperties())
             self.driver = vk.ffi.string(newer.driverName).decode(errors="replace")
             self.version = vk.ffi.string(newer.driverInfo).decode(errors="replace") or self.version
+
+    def format_has(self, format: int, feature: int, *, in_buffers: bool = False) -> bool:
+        found = vk.vkGetPhysicalDeviceFormatProperties(self.handle, format)
+        return bool((found.bufferFeatures if in_buffers else found.optimalTilingFeatures) & feature)
 
     def _properties(self, blank: Any) -> Any:
         outer = vk.VkPhysicalDeviceProperties2(pNext=blank)
@@ -101,6 +114,16 @@ class Adapter:
         found = vk.ffi.new("uint32_t[]", [STRUCTURE_TYPES[structure], *[0] * (stride - 1)] * count[0])
         query(self.handle, count, found)
         return (list(found[at + head : at + head + words]) for at in range(0, count[0] * stride, stride))
+
+
+def _numbers(structure: Any) -> dict[str, int]:
+    """Its whole numbers. Those of an array are `name[0]` and so on."""
+    found: dict[str, int] = {}
+    for name in {*dir(structure)} - {"sType", "pNext"}:
+        value = getattr(structure, name)
+        parts = {name: value} if isinstance(value, int | float) else {f"{name}[{i}]": v for i, v in enumerate(value)}
+        found |= {key: number for key, number in parts.items() if isinstance(number, int)}
+    return found
 
 
 def _shape(words: Sequence[int]) -> MatrixShape:

@@ -117,8 +117,6 @@ class Devices:
         wanted = frozenset(filter(features.has, ["VK_KHR_portability_subset"]))  # Vulkan demands it where it exists
         wanted |= {*self._always, *extensions}
         for interface in interfaces:
-            if interface.stage == "ray tracing":
-                raise Unsupported("a ray tracing shader; only compute and graphics pipelines are made")
             wanted |= needed_extensions(features, interface)
         if wanted not in self._made:
             self._made[wanted] = Device(self.adapter, wanted)

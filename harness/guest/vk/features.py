@@ -10,6 +10,7 @@ from ..module.tables.registry import DEPENDS, FEATURE_STRUCTURES
 VERSIONS = ("1.0", "1.1", "1.2", "1.3", "1.4")
 # Robust access would hide a write out of bounds; the others change how memory has to be set up.
 _LEFT_OFF = ("robust", "Robust", "protectedMemory", "Protected", "CaptureReplay", "MultiDevice")
+_RATES = "VK_KHR_fragment_shading_rate"
 
 
 class Structure(NamedTuple):
@@ -105,5 +106,7 @@ class Features:
                 on = {name for name in self._true(each) if not any(word in name for word in _LEFT_OFF)}
                 if each.name == "Vulkan12Features" and "VK_EXT_buffer_device_address" in extensions:
                     on.discard("bufferDeviceAddress")  # Vulkan forbids the two together
+                if _RATES not in extensions:
+                    on.discard("primitiveFragmentShadingRateMeshShader")
                 chain.append((each, on))
         return chain

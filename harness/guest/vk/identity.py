@@ -4,7 +4,7 @@ import os
 
 from ..protocol.devices import Describe, Described
 from ..protocol.wire import emit, serve
-from .adapter import adapters
+from .adapter import NOTABLE_LIMITS, adapters
 
 # What tells drivers apart for compute work; a device lists well over a hundred more.
 NOTABLE_FEATURES = (
@@ -41,7 +41,9 @@ def describe(_: Describe) -> None:
                 version=adapter.version,
                 api_version=adapter.api_version,
                 subgroup_size=adapter.subgroup_size,
-                limits=adapter.limits,
+                limits={
+                    key: n for name in NOTABLE_LIMITS for key, n in adapter.limits.items() if key.split("[")[0] == name
+                },
                 features={name: adapter.features.has(name) for name in NOTABLE_FEATURES},
                 matrix_shapes=tuple(sorted({str(shape) for shape in adapter.matrices.plain_shapes})),
             )

@@ -19,6 +19,7 @@ STAGE_BITS: dict[str, int] = {
     "compute": vk.VK_SHADER_STAGE_COMPUTE_BIT,
     "task": vk.VK_SHADER_STAGE_TASK_BIT_EXT,
     "mesh": vk.VK_SHADER_STAGE_MESH_BIT_EXT,
+    "ray tracing": 0x3F00,  # all six stages
 }
 _COMBINED = "COMBINED_IMAGE_SAMPLER"
 
