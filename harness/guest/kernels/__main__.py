@@ -22,7 +22,8 @@ def main(path: str, names: list[str]) -> None:
         case = build(Case, tests[name])
         timed = bool(case.time or case.beside) and VARIATION not in os.environ  # nobody reads a second run's times
         outcome = run_case(devices, name, case, timed=timed)
-        message = f"largest error {outcome.largest_error:.2g}"
+        error = outcome.largest_error
+        message = "made its pictures" if error is None else f"largest error {error:.2g}"
         if outcome.seconds is not None:
             message += f"; {outcome.seconds * 1000:.2f} ms"
         if case.beside and timed:

@@ -1,43 +1,71 @@
-"""What is wrong with a buffer after a run, in words that lead to the fault."""
+"""What is wrong with a buffer or an image after a run, in words that lead to the fault."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .arrays import Content, Tolerance, bits
+from . import compare_texels
+from .content import Content, bits
 
 WORST = 5
+_ALMOST_ONE = 0.99
 
 
 def faults(content: Content, actual: NDArray[Any]) -> Iterator[str]:
-    name, same = content.name, bits(actual) == bits(content.initial)
+    name, spec, same = content.name, content.spec, bits(actual) == bits(content.initial)
     if content.expected is None:
-        if not content.spec.scratch and not same.all():
-            yield f"{name}: an input was changed in {_count(~same)}: {_span(name, ~same)}"
+        if not (spec.scratch or spec.golden or same.all()):
+            yield f"{name}: an input was changed in {_count(content, ~same)}: {_span(content, ~same)}"
             yield "  give it `expect:`, or `scratch: true`, if the shader is meant to write it"
         return
-    unwritten = same & content.spec.poisoned
-    if unwritten.any():
-        yield f"{name}: {_count(unwritten)} never written: {_span(name, unwritten)}"
-        yield from _axes(unwritten)
-    error = errors(actual, content.expected)
-    allowed = _allowed(content.expected, content.tolerance)
-    wrong = (error > allowed) & ~unwritten
-    if not wrong.any():
+    unwritten = left_unwritten(content, actual)
+    yield from never_written(content, unwritten)
+    if not (wrong := wrong_elements(content, actual) & ~unwritten).any():
         return
-    yield f"{name}: {_count(wrong)} differ (tolerance: {content.tolerance}): {_span(name, wrong)}"
-    yield from _axes(wrong)
-    places = np.flatnonzero(wrong)
-    for at in places[np.argsort(allowed.flat[places] - error.flat[places], kind="stable")[:WORST]]:
-        got, wanted = actual.flat[at], content.expected.flat[at]
-        yield f"  {name}{_index(at, actual)} = {got!s}, expected {wanted!s}, off by {error.flat[at]:.3g}"
+    yield f"{name}: {_count(content, wrong)} differ (tolerance: {tolerance_of(content)}): {_span(content, wrong)}"
+    error, allowed = errors(actual, content.expected), _allowed(content, content.expected)
+    if texels := content.texels:
+        excess = np.where(wrong, error - allowed, 0)
+        yield from islice(compare_texels.worst(name, texels, excess, actual, content.expected), WORST)
+        yield from compare_texels.rearranged(texels, actual, lambda changed: would_pass(content, changed))
+    else:
+        yield from _axes(wrong)
+        places = np.flatnonzero(wrong)
+        for at in places[np.argsort(allowed.flat[places] - error.flat[places], kind="stable")[:WORST]]:
+            got, wanted = actual.flat[at], content.expected.flat[at]
+            yield f"  {name}{_index(at, actual)} = {got!s}, expected {wanted!s}, off by {error.flat[at]:.3g}"
     if actual.dtype.kind == "f" and np.isnan(actual[wrong]).any():
         yield "  a NaN can come from reading past the end of a buffer, or from an output that was not yet written"
-    elif not content.spec.poisoned and same[wrong].all():
+    elif not spec.poisoned and same[wrong].all():
         yield "  they all still hold their first values, so they were probably never written"
-    yield from _misplaced(name, actual, content.expected, places)
+    if not texels:
+        yield from _misplaced(name, actual, content.expected, np.flatnonzero(wrong))
+
+
+def left_unwritten(content: Content, actual: NDArray[Any]) -> NDArray[np.bool_]:
+    """One channel of one texel may keep its value by chance, so only whole texels and whole channels count."""
+    same = np.asarray((bits(actual) == bits(content.initial)) & content.spec.poisoned)
+    if not (content.texels and content.texels.channels):
+        return same
+    return np.asarray(same.all(-1, keepdims=True) | same.reshape(-1, content.texels.channels).all(0))
+
+
+def never_written(content: Content, mask: NDArray[np.bool_]) -> Iterator[str]:
+    if mask.any():
+        yield f"{content.name}: {_count(content, mask)} never written: {_span(content, mask)}"
+        if any(use.role == "target" for use in content.uses):
+            yield "  if the draw is not meant to cover them, give the image a `clear:` color"
+        elif not content.texels:
+            yield from _axes(mask)
+
+
+def tolerance_of(content: Content) -> str:
+    if not content.texels or content.texels.step(content.initial) is None:
+        return str(content.tolerance)
+    return f"{content.tolerance}, and ".removeprefix("none, and ") + f"the rounding of {content.texels.format}"
 
 
 def errors(actual: NDArray[Any], expected: NDArray[Any]) -> NDArray[np.float64]:
@@ -51,16 +79,24 @@ def errors(actual: NDArray[Any], expected: NDArray[Any]) -> NDArray[np.float64]:
     return np.where(equal, 0, np.where(np.isnan(error), np.inf, error))
 
 
-def would_pass(actual: NDArray[Any], expected: NDArray[Any], tolerance: Tolerance) -> bool:
-    return bool((errors(actual, expected) <= _allowed(expected, tolerance)).all())
+def wrong_elements(content: Content, actual: NDArray[Any]) -> NDArray[np.bool_]:
+    expected = content.initial if content.expected is None else content.expected
+    return errors(actual, expected) > _allowed(content, expected)
 
 
-def _allowed(expected: NDArray[Any], tolerance: Tolerance) -> NDArray[np.float64]:
+def would_pass(content: Content, actual: NDArray[Any]) -> bool:
+    return not wrong_elements(content, actual).any()
+
+
+def _allowed(content: Content, expected: NDArray[Any]) -> NDArray[np.float64]:
+    tolerance, step = content.tolerance, content.texels.step(expected) if content.texels else None
     with np.errstate(all="ignore"):
         size = np.abs(expected.astype(np.float64))
         unit = np.spacing(np.abs(expected)).astype(np.float64) if expected.dtype.kind == "f" else 1.0
         floor = tolerance.absolute + tolerance.of_largest * size.max(initial=0, where=np.isfinite(size))
-        allowed = floor + tolerance.relative * size + tolerance.ulp * unit
+        # Vulkan lets a store round to either neighbour in the format, which is less than one step away.
+        steps = tolerance.ulp * unit if step is None else (tolerance.ulp + _ALMOST_ONE) * step
+        allowed = floor + tolerance.relative * size + steps
     return np.where(np.isfinite(allowed), allowed, 0)
 
 
@@ -68,12 +104,16 @@ def _index(at: Any, array: NDArray[Any]) -> str:
     return str([int(each) for each in np.unravel_index(at, array.shape)])
 
 
-def _count(mask: NDArray[np.bool_]) -> str:
+def _count(content: Content, mask: NDArray[np.bool_]) -> str:
+    if content.texels:
+        return compare_texels.count(content.texels, mask)
     return f"{np.count_nonzero(mask)} of {mask.size} elements"
 
 
-def _span(name: str, mask: NDArray[np.bool_]) -> str:
-    first, last = (name + _index(at, mask) for at in np.flatnonzero(mask)[[0, -1]])
+def _span(content: Content, mask: NDArray[np.bool_]) -> str:
+    if content.texels:
+        return compare_texels.region(content.texels, mask)
+    first, last = (content.name + _index(at, mask) for at in np.flatnonzero(mask)[[0, -1]])
     return first if first == last else f"{first} to {last}"
 
 

@@ -36,15 +36,25 @@ def fenced(module: Module, fences: Mapping[int, Fence]) -> Module | None:
         if instruction.op == Op.ArrayLength:
             length = editor.declare(Op.Constant, fences[instruction.operands[0]].length, type=instruction.type)
             return instruction._replace(op=Op.CopyObject, operands=(length,))
-        if instruction.op not in (Op.AccessChain, Op.InBoundsAccessChain) or len(instruction.operands) < 3:
+        if instruction.op not in (Op.AccessChain, Op.InBoundsAccessChain) or instruction.operands[0] not in fences:
             return instruction
-        variable, member, index, *rest = instruction.operands
-        fence, kind = fences.get(variable), definitions[index].type
-        if not fence or definitions[member].operands != (fence.member,) or definitions[kind].operands[0] != 32:
+        operands, fence = list(instruction.operands), fences[instruction.operands[0]]
+        at = 2 + _descriptor_indices(module, operands[0])
+        if len(operands) <= at or definitions[operands[at - 1]].operands != (fence.member,):
             return instruction
-        return instruction._replace(operands=(variable, member, _diverted(editor, index, kind, fence), *rest))
+        if definitions[kind := definitions[operands[at]].type].operands[0] == 32:
+            operands[at] = _diverted(editor, operands[at], kind, fence)
+        return instruction._replace(operands=tuple(operands))
 
     return editor.rewrite(change)
+
+
+def _descriptor_indices(module: Module, variable: int) -> int:
+    """How many indices choose the buffer, before those that lead into it."""
+    kind, depth = module.definitions[module.definitions[module.definitions[variable].type].operands[1]], 0
+    while kind.op in (Op.TypeArray, Op.TypeRuntimeArray):
+        kind, depth = module.definitions[kind.operands[0]], depth + 1
+    return depth
 
 
 def _diverted(editor: Editor, index: int, kind: int, fence: Fence) -> int:

@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..module.interface import Binding
-from ..protocol.checks import POISON
 from ..vk.device import Buffer, Device
 from ..vk.errors import Unsupported
-from ..vk.layout import Range
-from .arrays import Content, bits, marker
+from ..vk.images import texel_view
+from ..vk.layout import Range, Texels
+from .content import bits, marker
 from .fence import Fence
+from .formats import Format
 from .layout import open_array
 
 FRONT = 4096  # a multiple of any device's offset alignment
@@ -22,8 +23,12 @@ PIT = 4096  # two of these follow the back zone: for indices beyond it, and for 
 
 
 class Guarded:
-    def __init__(self, device: Device, owner: ExitStack, content: Content, number: int) -> None:
-        self.content, data = content, content.initial
+    """`data` gives its type and its size."""
+
+    def __init__(
+        self, device: Device, owner: ExitStack, name: str, data: NDArray[Any], number: int, usage: int
+    ) -> None:
+        self._name, self._size, self._owner = name, data.nbytes, owner
         self._limits = device.adapter.limits
         # As long as the data, so that an index which is too large by a factor lands in it too.
         back = min(max(FRONT, -(-data.nbytes // 16) * 16), LONGEST_BACK)
@@ -31,20 +36,25 @@ class Guarded:
         self._far = data.nbytes + back
         items = (FRONT + self._far + 2 * PIT) // data.itemsize
         self._image = np.full(items, bits(marker(data.dtype, 2 * number + 1))[0])
-        self._image[self._data] = bits(data).ravel()
-        self._buffer = Buffer(device, owner, self._image.nbytes, "device")
+        self._buffer = Buffer(device, owner, self._image.nbytes, "device", usage)
+        self.data = Range(self._buffer, FRONT, self._size)
 
-    def fill(self, *, unwritten: bool) -> None:
-        """Under `unwritten`, a buffer with no content of its own looks to the checks like new device memory."""
-        image = self._image
-        if unwritten and self.content.spec.poisoned:
-            image, size = image.copy(), self.content.initial.nbytes
-            image.view(np.uint8)[FRONT : FRONT + size] = np.full(-(-size // 4), POISON, np.uint32).view(np.uint8)[:size]
-        self._buffer.write(image.tobytes())
+    def fill(self, data: bytes) -> None:
+        self._image[self._data] = np.frombuffer(data, self._image.dtype)
+        self._buffer.write(self._image.tobytes())
+
+    def place(self) -> tuple[int, int]:
+        """The address of the data, and its size."""
+        return self._buffer.address(self._owner, FRONT, self._size), self._size
+
+    def texels(self, format: Format, *, exact: bool) -> Texels:
+        most = min((self._buffer.size - FRONT) // format.size, self._limits.get("maxTexelBufferElements", 1 << 27))
+        size = self._size if exact else most * format.size
+        return Texels(texel_view(self._owner, self._buffer, format.vulkan, FRONT, size))
 
     def range(self, binding: Binding, *, exact: bool) -> Range:
         """Software drivers drop a write outside the bound range, so the zone behind the data is bound with it."""
-        size, uniform = self.content.initial.nbytes, binding.descriptor == "UNIFORM_BUFFER"
+        size, uniform = self._size, binding.descriptor == "UNIFORM_BUFFER"
         limit = "maxUniformBufferRange" if uniform else "maxStorageBufferRange"
         if size > self._limits[limit]:
             raise Unsupported(f"the driver lacks a {limit} of {size}; it has {self._limits[limit]}")
@@ -59,16 +69,15 @@ class Guarded:
         if 2 * stride > PIT or self._buffer.size - FRONT > self._limits["maxStorageBufferRange"]:
             return None
         far, before = (-(-(pit - offset) // stride) for pit in (self._far, self._far + PIT))
-        return Fence(len(binding.block.members) - 1, (self.content.initial.nbytes - offset) // stride, far, before)
+        return Fence(len(binding.block.members) - 1, (self._size - offset) // stride, far, before)
 
-    def read(self) -> tuple[NDArray[Any], list[str]]:
+    def read(self) -> tuple[bytes, list[str]]:
         """The data, and what happened to the zones."""
         now = np.frombuffer(self._buffer.read(), self._image.dtype)
-        data = now[self._data].view(self.content.initial.dtype).reshape(self.content.initial.shape)
-        return data, list(self._trespasses(np.flatnonzero(now != self._image) - self._data.start))
+        return now[self._data].tobytes(), list(self._trespasses(np.flatnonzero(now != self._image) - self._data.start))
 
     def _trespasses(self, changed: NDArray[Any]) -> Iterator[str]:
-        name, size = self.content.name, self.content.initial.size
+        name, size = self._name, self._size // self._image.itemsize
         far, before = (pit // self._image.itemsize for pit in (self._far, self._far + PIT))
         near = changed[(changed >= size) & (changed < far)]
         for side, hit in (("before its start", changed[changed < 0]), ("past its end", near)):

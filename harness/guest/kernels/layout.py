@@ -1,6 +1,6 @@
 """Values into bytes, as the module lays them out; and whether an array suits a binding."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,19 @@ from ..module.interface import Array, Binding, Block, Constant, Scalar, Type
 from .scope import DTYPES, CaseError, among
 
 
-def convert(value: Any, dtype: np.dtype[Any], label: str) -> NDArray[Any]:
-    """The value in that type. Floats are rounded; anything else that would change is an error."""
+def numbers(value: Any, label: str) -> NDArray[Any]:
     try:
         array = np.asarray(value)
     except ValueError:
         raise CaseError(f"{label} has rows of different lengths") from None
     if array.dtype.kind not in "biuf":
         raise CaseError(f"{label} needs numbers, not {str(value)[:60]}")
+    return array
+
+
+def convert(value: Any, dtype: np.dtype[Any], label: str) -> NDArray[Any]:
+    """The value in that type. Floats are rounded; anything else that would change is an error."""
+    array = numbers(value, label)
     with np.errstate(all="ignore"):
         converted = array.astype(dtype, order="C")
     changed = np.isinf(converted) & np.isfinite(array) if dtype.kind == "f" else converted != array
@@ -41,6 +46,7 @@ def pack(kind: Type, value: Any, label: str) -> bytes:
         parts = [(i * kind.stride, pack(kind.element, item, f"{label}[{i}]")) for i, item in enumerate(items)]
         size = kind.size if kind.count else len(items) * kind.stride
     else:
+        value = {kind.members[0].name: value} if _is_wrapper(kind, value) else value
         _check_members(kind, value, label)
         parts = [(each.offset, pack(each.type, value[each.name], f"{label}.{each.name}")) for each in kind.members]
         size = max((offset + len(part) for offset, part in parts), default=0)
@@ -49,6 +55,16 @@ def pack(kind: Type, value: Any, label: str) -> bytes:
     for offset, part in parts:
         data[offset : offset + len(part)] |= np.frombuffer(part, np.uint8)
     return data.tobytes()
+
+
+def _is_wrapper(block: Block, value: Any) -> bool:
+    """Compilers of WGSL and Slang put a structure, an array or a matrix into a block whose member the source lacks."""
+    if len(block.members) != 1:
+        return False
+    only = block.members[0]
+    if isinstance(value, Mapping):
+        return isinstance(only.type, Block) and only.name not in value
+    return not isinstance(only.type, Scalar)
 
 
 def _check_members(block: Block, value: Any, label: str) -> None:
@@ -62,12 +78,21 @@ def _check_members(block: Block, value: Any, label: str) -> None:
         raise CaseError(f"{label}: no value for {', '.join(missing)}")
 
 
-def pack_constants(declared: tuple[Constant, ...], values: Mapping[str, Any]) -> dict[int, bytes]:
-    by_name = {name: each for each in declared for name in (each.name, str(each.id)) if name}
+def pack_constants(stages: Sequence[tuple[Constant, ...]], values: Mapping[str, Any]) -> list[dict[int, bytes]]:
+    """Each stage gets those that it declares."""
+    tables = [{name: each for each in stage for name in (each.name, str(each.id)) if name} for stage in stages]
+    by_name = [name for table in tables for name in table]
     for name in values:
         if name not in by_name:
             raise CaseError(f'spec: the module has no specialization constant "{name}"; {among(name, by_name)}')
-    return {by_name[name].id: pack(by_name[name].type, value, f"spec.{name}") for name, value in values.items()}
+    return [
+        {
+            table[name].id: pack(table[name].type, value, f"spec.{name}")
+            for name, value in values.items()
+            if name in table
+        }
+        for table in tables
+    ]
 
 
 def element_types(kind: Type) -> Iterator[str]:

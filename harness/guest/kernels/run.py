@@ -20,14 +20,19 @@ from ..protocol.tests import CHANNEL
 from ..vk.cases import Failure
 from ..vk.device import Command, Device, Devices
 from ..vk.errors import Unsupported
-from ..vk.pipeline import Pipeline
-from .arrays import Content, make_contents
-from .compare import errors, faults
-from .fence import asks_lengths, fenced
-from .guards import Guarded
+from .addresses import Addresses
+from .commands import Commands
+from .compare import errors, faults, never_written
+from .content import Content, bits
+from .launches import Launch, prepare
+from .making import make_contents
+from .pictures import golden_faults, show_goldens, show_mismatches
+from .resources import Arrays, Resources
+from .samplers import make_samplings
 from .scope import CaseError, Scope, describe
-from .steps import Launch, first_bindings, load_step, prepare
+from .steps import load_step
 from .trivial import trivial_checks
+from .uses import find_uses, unused
 
 TIMED_RUNS = 3
 _READS_OUTSIDE = "it reads outside a buffer, or has a race: the result is wrong once such reads reach a guard zone"
@@ -35,7 +40,7 @@ _READS_OUTSIDE = "it reads outside a buffer, or has a race: the result is wrong 
 
 @dataclass(frozen=True)
 class Outcome:
-    largest_error: float
+    largest_error: float | None  # None where all is checked against goldens
     seconds: float | None
 
 
@@ -44,10 +49,19 @@ def run_case(devices: Devices, name: str, case: Case, *, timed: bool) -> Outcome
         raise Unsupported(reason)
     try:
         scope = Scope(case)
-        steps = [load_step(spec, scope, case.buffers) for spec in case.steps]
-        device = devices.suited_to(*(step.interface for step in steps))
-        contents = make_contents(case, scope, first_bindings(steps, case.buffers))
-        launches = [prepare(step, scope, contents) for step in steps]
+        steps = [load_step(spec, scope, case) for spec in case.steps]
+        interfaces = [each.interface for step in steps for each in step.shaders.values()]
+        device, uses = devices.suited_to(*interfaces), find_uses(steps, case)
+        pointers = any(each.pointees for each in interfaces)
+        addresses = Addresses([name for name, each in case.arrays.items() if pointers and not each.is_image])
+        if pointers and "address" not in case.let:
+            scope.setdefault("address", addresses)
+        contents = make_contents(case, scope, uses, addresses)
+        samplings = make_samplings(case, scope, contents)
+        launches = prepare(steps, scope, contents, addresses)
+        for each, found in uses.items():
+            if each not in addresses.taken and all(use.role == "address" for use in found):
+                raise unused(each, steps)
     except CaseError as error:
         raise Failure(f"{case.where}: {error}") from None
     except MemoryError:
@@ -55,17 +69,24 @@ def run_case(devices: Devices, name: str, case: Case, *, timed: bool) -> Outcome
     except (ValueError, OverflowError) as error:  # NumPy's word on a shape or a range
         raise Failure(f"{case.where}: {describe(error)}") from None
 
+    stem = re.sub(r"[^\w.-]+", "_", name)[:80] + "-" + hashlib.sha256(name.encode()).hexdigest()[:6]
+    shown = CHANNEL in os.environ and "HARNESS_ARTIFACTS" in os.environ
     with ExitStack() as owner:
-        run = _Run(device, owner, contents, launches)
+        resources = Resources(device, owner, contents, addresses, samplings)
+        run = _Run(device, resources, Commands(device, owner, case, resources), launches)
         actual, problems = run.judge()
-        if problems:
-            context = [f"case {case.where}", *(f"dispatched {launch}" for launch in launches)]
-            raise Failure("\n".join([*problems, *context, *_keep(name, contents, actual)]))
-        if trivial := list(trivial_checks(steps, contents)):
+        if problems := problems or run.judge_goldens(actual):
+            if shown:
+                show_mismatches(stem, contents, actual)
+            context = [f"case {case.where}", *map(str, launches)]
+            raise Failure("\n".join([*problems, *context, *_keep(name, stem, contents, actual)]))
+        if trivial := list(trivial_checks(contents, actual)):
             raise Failure("\n".join([f"{case.where}: the case passes, but that proves too little", *trivial]))
+        if shown:
+            show_goldens(stem, contents, actual)
         seconds = run.seconds() if timed else None
     checked = [(actual[each], content.expected) for each, content in contents.items() if content.expected is not None]
-    return Outcome(max(float(errors(*pair).max()) for pair in checked), seconds)
+    return Outcome(max((float(errors(*pair).max()) for pair in checked), default=None), seconds)
 
 
 @contextmanager
@@ -82,39 +103,21 @@ def unwitnessed() -> Iterator[None]:
 class _Run:
     """The checks leave alone a pipeline that is made unwitnessed."""
 
-    def __init__(
-        self, device: Device, owner: ExitStack, contents: Mapping[str, Content], launches: list[Launch]
-    ) -> None:
-        self._device, self._owner, self._launches = device, owner, launches
-        self._buffers = {name: Guarded(device, owner, contents[name], number) for number, name in enumerate(contents)}
+    def __init__(self, device: Device, resources: Resources, commands: Commands, launches: list[Launch]) -> None:
+        self._device, self._resources, self._command, self._launches = device, resources, commands.make, launches
         self._checks = set(filter(None, os.environ.get(CHECKS, "").split(","))) if CHANNEL in os.environ else set()
         for launch in launches:
-            tell_excesses(launch.step.code, launch.constants)
+            for shader, constants in zip(launch.step.shaders.values(), launch.constants, strict=True):
+                tell_excesses(shader.code, constants)
         self._instrumented = bool(self._checks) or (CHANNEL in os.environ and VARIATION in os.environ)
         self._witnessed = [self._command(launch, exact="bounds" in self._checks) for launch in launches]
-
-    def _command(self, launch: Launch, *, fence: bool = False, exact: bool = False) -> Command:
-        step = launch.step
-        code, exact = step.code, exact or asks_lengths(step.module)
-        fences = {
-            block.variable: found
-            for slot, name in step.buffers.items()
-            for block in step.blocks(slot)
-            if (found := self._buffers[name].fence(block))
-        }
-        if fence and (changed := fenced(step.module, fences)):
-            code, exact = changed.to_bytes(), False
-        ranges = {
-            slot: self._buffers[name].range(step.blocks(slot)[0], exact=exact) for slot, name in step.buffers.items()
-        }
-        return Pipeline(self._device, self._owner, code, launch.constants).dispatch(ranges, launch.push, launch.groups)
 
     def _plain(self) -> list[Command]:
         """The true modules as they run with no check."""
         return [self._command(launch) for launch in self._launches] if self._instrumented else self._witnessed
 
-    def judge(self) -> tuple[dict[str, NDArray[Any]], list[str]]:
-        """What the buffers hold, and what is wrong. The checks add findings, and leave these words as they are."""
+    def judge(self) -> tuple[Arrays, list[str]]:
+        """What the arrays hold, and what is wrong. The checks add findings, and leave these words as they are."""
         # The fenced copy has passed in the first run. Now it would meet the new size with nothing to hold it in.
         if os.environ.get(VARIATION, "").startswith("subgroups:"):
             actual, trespasses = self._execute(self._witnessed)
@@ -140,27 +143,39 @@ class _Run:
             return guarded, [_READS_OUTSIDE, *guarded_faults]
         return actual, []
 
+    def judge_goldens(self, actual: Arrays) -> list[str]:
+        """With no reference, any value may be the right one. So unwritten is what keeps two different values."""
+        contents = self._resources.contents
+        first = {name: each.initial for name, each in contents.items() if each.spec.golden and each.spec.poisoned}
+        second = {
+            name: texels.rounded(texels.apply(texels.format.far_from, array))
+            for name, array in first.items()
+            if (texels := contents[name].texels)
+        }
+        with unwitnessed():
+            commands = self._plain() if first else []
+            runs = [(start, self._execute(commands, instead=start)[0]) for start in (first, second) if first]
+        kept = {name: np.all([bits(start[name]) == bits(end[name]) for start, end in runs], axis=0) for name in first}
+        unwritten = [line for name, mask in kept.items() for line in never_written(contents[name], mask)]
+        return unwritten or [line for name, each in contents.items() for line in golden_faults(each, actual[name])]
+
     def seconds(self) -> float:
         with unwitnessed() if self._instrumented else nullcontext():
             commands = self._plain()
             return min(self._device.run(*commands) for _ in range(TIMED_RUNS))
 
     def _faults(self, actual: Mapping[str, NDArray[Any]]) -> list[str]:
-        return [line for name, buffer in self._buffers.items() for line in faults(buffer.content, actual[name])]
+        return [line for name, content in self._resources.contents.items() for line in faults(content, actual[name])]
 
     def _execute(
-        self, commands: list[Command], *, unwritten: bool = False
-    ) -> tuple[dict[str, NDArray[Any]], list[str]]:
-        for buffer in self._buffers.values():
-            buffer.fill(unwritten=unwritten)
+        self, commands: list[Command], *, unwritten: bool = False, instead: Arrays | None = None
+    ) -> tuple[Arrays, list[str]]:
+        self._resources.fill(unwritten=unwritten, instead=instead)
         self._device.run(*commands)
-        found = {name: buffer.read() for name, buffer in self._buffers.items()}
-        return {name: data for name, (data, _) in found.items()}, [
-            line for _, lines in found.values() for line in lines
-        ]
+        return self._resources.read()
 
 
-def _keep(name: str, contents: Mapping[str, Content], actual: Mapping[str, NDArray[Any]]) -> list[str]:
+def _keep(name: str, stem: str, contents: Mapping[str, Content], actual: Mapping[str, NDArray[Any]]) -> list[str]:
     """Save the arrays, and say how to get back to this case."""
     lines = []
     if folder := os.environ.get("HARNESS_ARTIFACTS"):
@@ -168,7 +183,6 @@ def _keep(name: str, contents: Mapping[str, Content], actual: Mapping[str, NDArr
         for each, content in contents.items():
             stages = {"before": content.initial, "actual": actual[each], "expected": content.expected}
             arrays |= {f"{each}.{stage}": array for stage, array in stages.items() if array is not None}
-        stem = re.sub(r"[^\w.-]+", "_", name)[:80] + "-" + hashlib.sha256(name.encode()).hexdigest()[:6]
         np.savez(Path(folder, f"{stem}.npz"), **arrays)
         lines.append(f"arrays saved as {stem}.npz")
     if rerun := os.environ.get("HARNESS_RERUN"):

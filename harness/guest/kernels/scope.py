@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from ..protocol.kernels import Case
+from ..protocol.kernels import WORDS, Case
 
 DTYPES = ("float16", "float32", "float64", *(f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)))
 
@@ -27,6 +27,12 @@ def among(word: str, choices: Iterable[str]) -> str:
     known = list(dict.fromkeys(choices))
     close = difflib.get_close_matches(word, known, n=1)
     return f'did you mean "{close[0]}"?' if close else f"it has {', '.join(known[:20]) or 'none'}"
+
+
+def spelt_out(value: Any) -> Any:
+    """A list of names stands for those names with their own values."""
+    is_names = isinstance(value, list) and all(isinstance(name, str) for name in value)
+    return {name: name for name in value} if is_names else value
 
 
 def tests_file(name: str) -> Path:
@@ -55,7 +61,7 @@ class Scope(dict[str, Any]):
         self.update({name: np.dtype(name) for name in DTYPES})
         self.update(_load_python(case.python) if case.python else {})
         self.update(case.variables)
-        self._seed = case.seed
+        self._seed, self._variables = case.seed, {*case.variables, *case.let}
         self._recipes: dict[str, Callable[[], Any]] = {}
         self._pending: list[str] = []
         self._generators: dict[str, np.random.Generator] = {}
@@ -112,11 +118,18 @@ class Scope(dict[str, Any]):
     def format(self, template: str, label: str) -> str:
         return str(self.evaluate(f"f{template!r}", label))
 
+    def variable(self, word: str) -> str:
+        """The value of the variable of this name, if there is one."""
+        return str(self[word]) if word in self._variables else word
+
+    def word(self, key: str, given: str) -> str:
+        if (word := given if given in WORDS[key] else self.variable(given)) not in WORDS[key]:
+            raise CaseError(f'"{word}" is not valid for `{key}`; {among(word, WORDS[key])}')
+        return word
+
     def named(self, value: Any, label: str) -> dict[str, Any]:
         """Values by name: a mapping, an expression that gives one, or a list of names that stand for themselves."""
-        if isinstance(value, list) and all(isinstance(name, str) for name in value):
-            value = {name: name for name in value}
-        found = self.evaluate({} if value is None else value, label)
+        found = self.evaluate({} if value is None else spelt_out(value), label)
         if not isinstance(found, dict):
             raise CaseError(f"{label} needs names with values, as in {{n: 64}}")
         return {str(name): item for name, item in found.items()}
@@ -127,3 +140,8 @@ class Scope(dict[str, Any]):
         if not items or not all(np.issubdtype(type(item), np.integer) and item > 0 for item in items):
             raise CaseError(f"{label} needs whole numbers above 0, not {found}")
         return tuple(map(int, items))
+
+    def number(self, value: Any, label: str) -> int:
+        if len(found := self.sizes(value, label)) > 1:
+            raise CaseError(f"{label} needs one number, not {list(found)}")
+        return found[0]

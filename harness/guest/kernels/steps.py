@@ -1,106 +1,110 @@
-"""A case's dispatches, matched with what their modules declare."""
+"""A case's steps, matched with what their modules declare."""
 
-import math
-import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 
-from ..module.binary import Module, read_module
-from ..module.interface import Binding, Interface
-from ..module.reflect import reflect
-from ..protocol.kernels import StepSpec
-from .arrays import Content
-from .layout import misfit, pack, pack_constants
+from ..module.interface import Binding
+from ..protocol.kernels import Case, StepSpec
+from ..vk.layout import Slot, descriptor_type
 from .scope import CaseError, Scope, among
+from .shaders import Shader, load_shaders
+from .wiring import Wiring, attribute_names, wire
 
-Slot = tuple[int, int]  # set and binding
+_NOUNS = {
+    **dict.fromkeys(("STORAGE_BUFFER", "UNIFORM_BUFFER", "STORAGE_TEXEL_BUFFER", "UNIFORM_TEXEL_BUFFER"), "buffer"),
+    **dict.fromkeys(("STORAGE_IMAGE", "SAMPLED_IMAGE", "COMBINED_IMAGE_SAMPLER"), "image"),
+    "SAMPLER": "sampler",
+}
+
+
+@dataclass(frozen=True)
+class Bound:
+    """What one slot gets. Several names make an array of descriptors."""
+
+    bindings: tuple[Binding, ...]  # of all stages; a sampler comes after the image that shares its slot
+    arrays: tuple[str, ...]
+    samplers: tuple[str, ...]
+
+    @property
+    def descriptor(self) -> str:
+        return descriptor_type(self.bindings)
 
 
 @dataclass(frozen=True)
 class Step:
     spec: StepSpec
-    name: str  # of its module
-    code: bytes
-    module: Module
-    interface: Interface
-    buffers: dict[Slot, str]
+    shaders: dict[str, Shader]
+    bound: dict[Slot, Bound]
+    wiring: Wiring
 
-    def blocks(self, slot: Slot) -> list[Binding]:
-        return [each for each in self.interface.bindings if (each.set, each.binding) == slot]
-
-
-@dataclass(frozen=True)
-class Launch:
-    step: Step
-    constants: dict[int, bytes]
-    push: bytes
-    groups: tuple[int, ...]
-    local_size: tuple[int, ...]
-
-    def __str__(self) -> str:
-        groups, size = ("x".join(map(str, each)) for each in (self.groups, self.local_size))
-        threads = math.prod(self.groups) * math.prod(self.local_size)
-        return f"{self.step.name}: {groups} groups of {size}, {threads} threads"
+    @property
+    def name(self) -> str:
+        return _joined(self.shaders)
 
 
-def load_step(spec: StepSpec, scope: Scope, buffers: Collection[str]) -> Step:
-    module = scope.format(spec.module, "module")
-    folder = Path(os.environ["SPIRVDIR"])
-    if "/" in module or not (path := folder / f"{module}.spv").is_file():
-        names = sorted(each.stem for each in folder.glob("*.spv"))
-        raise CaseError(f'the SPIR-V phase made no module "{module}"; {among(module, names)}')
-    interface = reflect(code := path.read_bytes())
+def _joined(shaders: Mapping[str, Shader]) -> str:
+    return " + ".join(each.name for each in shaders.values())
+
+
+def spoken(descriptor: str) -> str:
+    return descriptor.lower().replace("_", " ")
+
+
+def load_step(spec: StepSpec, scope: Scope, case: Case) -> Step:
+    shaders = load_shaders(spec, scope)
+    label, sharing = _joined(shaders), _slots(shaders)
     slots: dict[str, Slot] = {}
-    for each in interface.bindings:
-        if not each.descriptor.endswith(("STORAGE_BUFFER", "UNIFORM_BUFFER")) or each.count > 1:
-            kind = each.descriptor.lower().replace("_", " ")
-            raise CaseError(f"{module}: {each} is {each.count} of {kind}; only single buffers can be bound")
-        number = f"{each.set}.{each.binding}" if each.set else str(each.binding)
-        for name in (*each.names, number):
+    for slot, bindings in sharing.items():
+        for name in (*(name for each in bindings for name in each.names), f"{slot[0]}.{slot[1]}".removeprefix("0.")):
             # Many shaders call the lone member of every block `data`; such a name says nothing.
-            slot = (each.set, each.binding)
             slots[name] = slot if slots.get(name, slot) == slot else (-1, -1)
     slots = {name: slot for name, slot in slots.items() if slot != (-1, -1)}
+    attributes = attribute_names(shaders)
     for name in spec.bind:
-        if name not in slots:
-            raise CaseError(f'bind: {module} has no binding "{name}"; {among(name, slots)}')
-    bound = {slots[name]: name for name in buffers if name in slots}
-    bound |= {slots[name]: buffer for name, buffer in spec.bind.items()}
-    for each in interface.bindings:
-        if (each.set, each.binding) not in bound:
-            spare = ", ".join(name for name in buffers if name not in bound.values())
-            advice = f"rename one of {spare}, or map it with `bind:`" if spare else "add one of that name"
-            raise CaseError(f"{module}: no buffer for {each}; {advice}")
-    return Step(spec, module, code, read_module(code), interface, bound)
+        if name not in slots and name not in attributes:
+            what = "binding or attribute" if attributes else "binding"
+            raise CaseError(f'bind: {label} has no {what} "{name}"; {among(name, [*slots, *attributes])}')
+
+    def assigned(known: Collection[str]) -> dict[Slot, tuple[str, ...]]:
+        mapped = {
+            slots[key]: tuple(filter(known.__contains__, names)) for key, names in spec.bind.items() if key in slots
+        }
+        return {slots[name]: (name,) for name in known if name in slots} | {k: v for k, v in mapped.items() if v}
+
+    arrays, samplers = assigned(case.arrays), assigned(case.samplers)
+    bound = {slot: Bound(each, arrays.get(slot, ()), samplers.get(slot, ())) for slot, each in sharing.items()}
+    taken = {name for each in bound.values() for name in (*each.arrays, *each.samplers)}
+    for each in bound.values():
+        _check(label, each, case, taken)
+    return Step(spec, shaders, bound, wire(spec, shaders, case, taken))
 
 
-def first_bindings(steps: list[Step], buffers: Collection[str]) -> dict[str, Binding]:
-    found = {name: step.blocks(slot)[0] for step in reversed(steps) for slot, name in step.buffers.items()}
-    for name in buffers:
-        if name not in found:
-            names = [name for step in steps for each in step.interface.bindings for name in each.names]
-            raise CaseError(f'the module has no binding "{name}"; {among(name, names)}')
-    return found
+def _slots(shaders: Mapping[str, Shader]) -> dict[Slot, tuple[Binding, ...]]:
+    sharing: dict[Slot, list[Binding]] = {}
+    for shader in shaders.values():
+        for each in shader.interface.bindings:
+            if each.descriptor not in _NOUNS or (each.image and each.image.multisampled):
+                kind = "multisampled image" if each.descriptor in _NOUNS else spoken(each.descriptor)
+                raise CaseError(f"{shader.name}: {each} takes what a case cannot give: it has no {kind}")
+            others = sharing.setdefault((each.set, each.binding), [])
+            kinds = {each.descriptor, *(other.descriptor for other in others)}
+            if len(kinds) > 1 and not kinds <= {"SAMPLER", "SAMPLED_IMAGE", "COMBINED_IMAGE_SAMPLER"}:
+                both = " and ".join(f"the {spoken(one.descriptor)} {one}" for one in (others[0], each))
+                raise CaseError(f"{_joined(shaders)}: {both} share a binding; give each its own")
+            others.append(each)
+    return {slot: tuple(sorted(each, key=lambda one: one.descriptor == "SAMPLER")) for slot, each in sharing.items()}
 
 
-def prepare(step: Step, scope: Scope, contents: Mapping[str, Content]) -> Launch:
-    for slot, name in step.buffers.items():
-        content = contents[name]
-        problems = [
-            misfit(each, name, content.initial, typed=content.spec.members is None) for each in step.blocks(slot)
-        ]
-        if all(problems):
-            raise CaseError(f"{step.name}: {problems[0]}")
-    constants = pack_constants(step.interface.constants, scope.named(step.spec.spec, "spec"))
-    special = reflect(step.code, constants)
-    push = pack(special.push, scope.named(step.spec.push, "push"), "push")
-    key = "threads" if step.spec.groups is None else "groups"
-    sizes = scope.sizes(getattr(step.spec, key), key)
-    if len(sizes) > 3:
-        raise CaseError(f"{key} has {len(sizes)} numbers; a dispatch has x, y and z")
-    if 0 in special.local_size:
-        raise CaseError(f"{step.name}: the workgroup size is {list(special.local_size)}; set it with `spec:`")
-    divisors = special.local_size if key == "threads" else (1, 1, 1)
-    groups = tuple(-(-size // divisor) for size, divisor in zip((*sizes, 1, 1), divisors, strict=False))
-    return Launch(step, constants, push, groups, special.local_size)
+def _check(label: str, bound: Bound, case: Case, taken: Collection[str]) -> None:
+    nouns = {name: each.noun for name, each in case.arrays.items()} | dict.fromkeys(case.samplers, "sampler")
+    first, wanted = bound.bindings[0], {_NOUNS[each.descriptor]: each for each in reversed(bound.bindings)}
+    for name in (*bound.arrays, *bound.samplers):
+        if nouns[name] not in wanted and (nouns[name], first.descriptor) != ("sampler", "COMBINED_IMAGE_SAMPLER"):
+            kind, key = spoken(first.descriptor), _NOUNS[first.descriptor]
+            raise CaseError(f"{label}: {first} is a {kind}, but {name} is under `{nouns[name]}s:`, not `{key}s:`")
+    for noun, binding in wanted.items():
+        if not (bound.samplers if noun == "sampler" else bound.arrays):
+            spare = ", ".join(name for name in nouns if nouns[name] == noun and name not in taken)
+            advice = "add one of that name" + f" under `{noun}s:`" * (noun != "buffer")
+            advice = f"rename one of {spare}, or map it with `bind:`" if spare else advice
+            raise CaseError(f"{label}: no {noun} for {binding}; {advice}")

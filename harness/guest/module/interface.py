@@ -26,6 +26,7 @@ class Array:
     element: "Type"
     count: int | None
     stride: int
+    vector: bool = False
 
     @property
     def size(self) -> int:

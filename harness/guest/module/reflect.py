@@ -167,7 +167,7 @@ class _Reader:
             case Op.TypeVector | Op.TypeVectorIdEXT:
                 scalar = self.scalar(operands[0])
                 lanes = operands[1] if op == Op.TypeVector else self.constants.integer(operands[1])
-                return Array(scalar, lanes, matrix_stride if row_major else scalar.size)
+                return Array(scalar, lanes, matrix_stride if row_major else scalar.size, vector=True)
             case Op.TypeMatrix:
                 column = self.type(operands[0], matrix_stride, row_major)
                 step = self.scalar(self.definitions[operands[0]].operands[0]).size if row_major else matrix_stride

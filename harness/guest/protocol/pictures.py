@@ -30,6 +30,7 @@ class Shown:
     flip: float | None = None  # the perceptual error that is allowed; None: as the suite says
     raw: Raw | None = None  # of a presented frame
     problem: str = ""  # why there is no file
+    expected: str = ""  # a file like `file`, with which it is compared in place of a golden; only a failed test has one
 
 
 def names_the_test(glob: str) -> bool:

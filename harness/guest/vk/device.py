@@ -136,20 +136,20 @@ def open_devices(*always: str) -> Devices:
 class Buffer:
     def __init__(self, device: Device, owner: ExitStack, size: int, place: Place, usage: int = 0) -> None:
         """`usage` is what it is for besides storage, uniforms and transfers."""
-        self.device, self.size = device, size
-        self.handle = device.create(owner, "Buffer", vk.VkBufferCreateInfo(size=size, usage=_USAGE | usage))
+        self.device, self.size, self._usage = device, size, _USAGE | usage
+        self.handle = device.create(owner, "Buffer", vk.VkBufferCreateInfo(size=size, usage=self._usage & ~ADDRESSED))
         needs = vk.vkGetBufferMemoryRequirements(device.handle, self.handle)
-        addressed = bool(usage & ADDRESSED)
-        memory, mappable = device.allocate(owner, needs, place, addressed=addressed)
-        vk.vkBindBufferMemory(device.handle, self.handle, memory, 0)
-        self._mapped = vk.vkMapMemory(device.handle, memory, 0, size, 0) if mappable else None
+        self._memory, mappable = device.allocate(owner, needs, place, addressed=bool(usage & ADDRESSED))
+        vk.vkBindBufferMemory(device.handle, self.handle, self._memory, 0)
+        self._mapped = vk.vkMapMemory(device.handle, self._memory, 0, size, 0) if mappable else None
 
-    def address(self) -> int:
+    def address(self, owner: ExitStack, offset: int, size: int) -> int:
+        """Of a part of it. That becomes a buffer of its own in the same memory, so that a check knows where it ends."""
+        part = self.device.create(owner, "Buffer", vk.VkBufferCreateInfo(size=size, usage=self._usage))
+        vk.vkBindBufferMemory(self.device.handle, part, self._memory, offset)
         names = ("vkGetBufferDeviceAddress", "vkGetBufferDeviceAddressKHR")
-        info = vk.VkBufferDeviceAddressInfo(buffer=self.handle)
-        return int(
-            self.device.function("uint64_t(*)(void*, void*)", *names)(self.device.handle, vk.ffi.addressof(info))
-        )
+        ask, info = self.device.function("uint64_t(*)(void*, void*)", *names), vk.VkBufferDeviceAddressInfo(buffer=part)
+        return int(ask(self.device.handle, vk.ffi.addressof(info)))
 
     def copy_to(self, target: "Buffer") -> Command:
         region = vk.VkBufferCopy(size=self.size)

@@ -1,7 +1,4 @@
-"""Files of cases for the `kernels` runner: their format, and the expansion of a matrix into tests.
-
-Values that are text are Python expressions. They are recipe code, so only the runner in the container evaluates them.
-"""
+"""Reads the files of cases of a `kernels` suite, and expands each matrix into tests."""
 
 import dataclasses
 import itertools
@@ -9,92 +6,23 @@ import math
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-from msgspec import Meta, field
 
 from harness.errors import InputError
 from harness.guest.protocol import kernels
+from harness.guest.protocol.wire import build
 from harness.recipe.port import Port
-from harness.recipe.schema import Section, Suite
-from harness.recipe.schema.values import Name, Relative, Variable
+from harness.recipe.schema import Suite
 from harness.recipe.yaml_loader import Document, shown
 from harness.store.files import inside
+from harness.suites.runners.kernel_format import Blend, Case, CaseFile, Depth, Image, Sampler, Step
+from harness.suites.runners.kernel_rules import DRAW_KEYS, Place, check_blanks, check_case
 from harness.text import suggest
 
 MAX_TESTS = 20_000
-
-Place = tuple[str | int, ...]
-
-
-class _Part(Section, frozen=True, omit_defaults=True):
-    """The runner in the container gets only the keys that were set."""
-
-
-class Tolerance(_Part, frozen=True, kw_only=True):
-    """An element passes if its error is at most the sum of these."""
-
-    absolute: Any = 0
-    relative: Any = 0
-    ulp: Any = 0
-    of_largest: Any = 0  # a share of the largest expected value
-
-
-class Buffer(_Part, frozen=True, kw_only=True):
-    type: str | None = None
-    shape: Any = None
-    random: Any = None  # [low, high]
-    values: Any = None
-    file: Relative | None = None
-    make: str | None = None
-    members: Any = None  # a block's members by name, laid out as the module declares them
-    scratch: bool = False  # the shader may leave anything in it
-    expect: Any = None
-    expect_file: Relative | None = None
-    tolerance: Tolerance | None = None
-    trivial: str | None = None  # why it is meant that zeros, NaN or the untouched buffer pass
-
-    def __post_init__(self) -> None:
-        sources = [key for key in ("random", "values", "file", "make", "members") if getattr(self, key) is not None]
-        checks = [key for key in ("expect", "expect_file") if getattr(self, key) is not None]
-        for keys in (sources, checks + ["scratch"] * self.scratch):
-            if len(keys) > 1:
-                raise ValueError(f'a buffer cannot have both "{keys[0]}" and "{keys[1]}"')
-        if self.trivial is not None and not self.trivial.strip():
-            raise ValueError('"trivial" needs a reason')
-
-
-class Dispatch(_Part, frozen=True, kw_only=True):
-    module: str | None = None  # {expression} in it is replaced
-    bind: dict[str, Variable] = field(default_factory=dict)  # the module's name or number for a binding -> a buffer
-    push: Any = None
-    spec: Any = None
-    threads: Any = None
-    groups: Any = None
-
-
-class Case(Dispatch, frozen=True, kw_only=True):
-    name: Name
-    buffers: dict[Variable, Buffer]
-    steps: tuple[Dispatch, ...] = ()
-    # An axis is a list of values, or labels with the variables that each stands for.
-    matrix: dict[Variable, tuple[Any, ...] | dict[Name, dict[Variable, Any]]] = field(default_factory=dict)
-    exclude: tuple[dict[Variable, tuple[Any, ...]], ...] = ()
-    let: dict[Variable, Any] = field(default_factory=dict)
-    seed: Annotated[int, Meta(ge=0)] = 0
-    tolerance: Tolerance = field(default_factory=Tolerance)
-    drivers: dict[Name, str] = field(default_factory=dict)  # drivers left out, each with its reason
-    time: bool = False
-    beside: Name | None = None  # a case whose time is shown next to this one's
-
-
-class CaseFile(Section, frozen=True, kw_only=True):
-    """The format of a file of cases."""
-
-    cases: tuple[Case, ...]
-    python: Relative | None = None  # by default the file of the same name that ends in .py, if there is one
-    format: Annotated[int, Meta(ge=1, le=1)] = 1
+_OWN_DEPTH = "the depth buffer"  # no name that a case can have
 
 
 def load_cases(port: Port, suite: Suite) -> dict[str, kernels.Case]:
@@ -110,11 +38,11 @@ def load_cases(port: Port, suite: Suite) -> dict[str, kernels.Case]:
             raise document.error_at(("python",), f"there is no file tests/{python}", "its path starts at tests/")
         if not content.cases:
             raise document.error_at(("cases",), "the file has no case", "add one, or remove the file")
-        _check_blanks(document, content)
+        check_blanks(document, content)
         own: dict[str, tuple[Place, kernels.Case]] = {}
         for index, case in enumerate(content.cases):
             place = ("cases", index)
-            _check(document, place, case)
+            check_case(document, place, case)
             where = f"{path.relative_to(port.folder)}:{document.line_at(place)}"
             common = _for_guest(case, where, python if found else None)
             for suffix, variables in _points(document, place, case):
@@ -133,20 +61,45 @@ def load_cases(port: Port, suite: Suite) -> dict[str, kernels.Case]:
 
 def _for_guest(case: Case, where: str, python: str | None) -> kernels.Case:
     """What all points of the case's matrix share."""
-    steps = case.steps or (Dispatch(**{key: getattr(case, key) for key in Dispatch.__struct_fields__}),)
+    steps = tuple(map(_step, case.steps or (case,)))
+    arrays = {
+        name: build(kernels.ArraySpec, {**msgspec.to_builtins(each), "is_image": isinstance(each, Image)})
+        for _, name, each in case.declared()
+        if not isinstance(each, Sampler)
+    }
+    if any(step.draw and step.draw.depth and step.draw.depth.image == _OWN_DEPTH for step in steps):
+        arrays[_OWN_DEPTH] = kernels.ArraySpec(is_image=True, scratch=True)
     return kernels.Case(
         where=where,
         python=python,
         beside=None,
         variables={},
         let=case.let,
-        buffers={name: kernels.BufferSpec(**msgspec.to_builtins(buffer)) for name, buffer in case.buffers.items()},
-        steps=tuple(kernels.StepSpec(**msgspec.to_builtins(step)) for step in steps),
+        arrays=arrays,
+        samplers=build(dict[str, kernels.SamplerSpec], msgspec.to_builtins(case.samplers)),
+        steps=steps,
         seed=case.seed,
         tolerance=msgspec.to_builtins(case.tolerance),
         drivers=case.drivers,
         time=case.time,
     )
+
+
+def _step(step: Step) -> kernels.StepSpec:
+    modules = {key: name for key in kernels.STAGE_KEYS if (name := getattr(step, key))}
+    entries = dict.fromkeys(modules, step.entry) if isinstance(step.entry, str) else step.entry or {}
+    draw = None if step.module else _draw(step)
+    return kernels.StepSpec(modules, entries, step.bind, step.push, step.spec, step.threads, step.groups, draw)
+
+
+def _draw(step: Step) -> kernels.DrawSpec:
+    keys = {key: value for key in DRAW_KEYS if (value := getattr(step, key)) is not None}
+    if depth := keys.pop("depth", None):
+        depth = depth if isinstance(depth, Depth) else Depth(image=None if depth is True else depth)
+        keys["depth"] = kernels.DepthSpec(depth.image or _OWN_DEPTH, depth.compare, depth.write)
+    if isinstance(step.blend, Blend):
+        keys["factors"] = kernels.BlendSpec(**msgspec.to_builtins(keys.pop("blend")))
+    return kernels.DrawSpec(**keys)
 
 
 def _files(folder: Path, suite: Suite) -> Iterator[Path]:
@@ -162,41 +115,6 @@ def _files(folder: Path, suite: Suite) -> Iterator[Path]:
             if inside(folder.parent, str(path.relative_to(folder.parent))) is None:
                 raise InputError(f"{shown(path)}: is a link that leads out of the recipe's folder", "copy the file in")
             yield path
-
-
-def _check_blanks(document: Document, content: CaseFile) -> None:
-    """A blank key reads as a missing one, so an output whose `expect:` is not filled in would count as an input."""
-    written = Document(document.path).read(dict[str, Any])["cases"]
-    for index, case in enumerate(content.cases):
-        buffers = (written[index] if isinstance(written, list) else written)["buffers"]
-        for name, buffer in case.buffers.items():
-            if buffer.expect is None and not (buffer.expect_file or buffer.scratch or buffer.trivial):
-                for key in (key for key in buffers[name] or () if key in ("expect", "expect_file")):
-                    hint = "say what it must hold; or remove the key, if the buffer is an input"
-                    place = ("cases", index, "buffers", name, key)
-                    raise document.error_at(place, f'"{key}" of the buffer "{name}" is blank', hint)
-
-
-def _check(document: Document, place: Place, case: Case) -> None:
-    if case.steps and (both := [key for key in Dispatch.__struct_fields__ if getattr(case, key)]):
-        raise document.error_at((*place, both[0]), f'a case with "steps" has no "{both[0]}"', "move it into each step")
-    steps = {(*place, "steps", index): step for index, step in enumerate(case.steps)} or {place: case}
-    for at, step in steps.items():
-        if not step.module:
-            raise document.error_at(at, 'a dispatch lacks the key "module"', "name a module of the SPIR-V phase")
-        if (step.threads is None) == (step.groups is None):
-            hint = "`threads` is rounded up to whole workgroups; `groups` is passed as it is"
-            raise document.error_at(at, 'a dispatch needs either "threads" or "groups"', hint)
-        for key, name in step.bind.items():
-            if name not in case.buffers:
-                raise document.error_at((*at, "bind", key), f'there is no buffer "{name}"', suggest(name, case.buffers))
-    if all(buffer.expect is None and buffer.expect_file is None for buffer in case.buffers.values()):
-        hint = "give an output buffer `expect:` or `expect_file:`"
-        raise document.error_at((*place, "buffers"), f'the case "{case.name}" checks nothing', hint)
-    for driver, reason in case.drivers.items():
-        if not reason.strip():
-            hint = f"write `{driver}: why`"
-            raise document.error_at((*place, "drivers", driver), f"leaving {driver} out needs a reason", hint)
 
 
 def _points(document: Document, place: Place, case: Case) -> list[tuple[str, dict[str, Any]]]:
@@ -216,8 +134,6 @@ def _points(document: Document, place: Place, case: Case) -> list[tuple[str, dic
                 problem = f'"{name}" is set by the axis "{axis}" and by {known[name]}'
                 raise document.error_at((*place, "matrix", axis), problem, "keep one of the two")
             known[name] = f'the axis "{axis}"'
-    for name in case.buffers.keys() & known.keys():
-        raise document.error_at((*place, "buffers", name), f'"{name}" is both a buffer and a variable', "rename one")
     varied = known.keys() - case.let.keys()
     for key in (key for rule in case.exclude for key in rule if key not in varied):
         raise document.error_at((*place, "exclude"), f'the matrix has no "{key}"', suggest(key, varied))
