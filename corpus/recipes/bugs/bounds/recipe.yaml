@@ -9,13 +9,13 @@ depends:
 
 spirv:
   shaders:
-    - sources: "*.comp"
+    - sources: ["*.comp", draws/ramp.frag]
       include: include
       variants: &both {bug: {BUG: 1}, twin: {BUG: 0}}
     - sources: optimized/*.comp
       optimize: performance
       variants: *both
-    - sources: program/*.comp
+    - sources: [program/*.comp, draws/cover.vert, draws/columns.frag]
 
 build: {script: cc -Wall -Werror -o bounds program/main.c -lvulkan}
 stage: {script: install -D bounds "$DESTDIR$PREFIX/bin/bounds"}

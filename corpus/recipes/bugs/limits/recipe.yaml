@@ -8,7 +8,9 @@ depends:
   build: [bugs/support, gcc, libc6-dev, libvulkan-dev, cmake, ninja-build, meson, make, autoconf, automake, libtool]
 
 spirv:
-  shaders: [{sources: "*.comp"}]
+  shaders:
+    - sources: ["*.comp", draws/cover.vert]
+    - {sources: [draws/*.frag, draws/lit.vert], variants: {bug: {BUG: 1}, twin: {BUG: 0}}}
 
 build:
   script: cc -Wall -Werror -o limits-bugs limits.c -lvulkan

@@ -6,12 +6,13 @@ source: [{path: src}]
 
 spirv:
   shaders:
-    - sources: "*.comp"
+    - sources: ["*.comp", draws/*.frag]
       variants: &both {bug: {BUG: 1}, twin: {BUG: 0}}
     - sources: optimized/*.comp
       include: include
       optimize: performance
       variants: *both
+    - sources: draws/cover.vert
 
 tests:
   - {name: kernels, runner: kernels, checks: []}

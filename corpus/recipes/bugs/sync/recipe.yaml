@@ -8,13 +8,13 @@ depends:
   build: [bugs/support, gcc, libc6-dev, libvulkan-dev, cmake, ninja-build, meson, make, autoconf, automake, libtool]
 
 spirv:
-  shaders: [{sources: "*.comp"}]
+  shaders: [{sources: ["*.comp", draws/*.vert, draws/*.frag]}]
 
 build:
-  script: cc -Wall -Werror -o sync-bugs sync.c -lvulkan
+  script: cc -Wall -Werror -o sync-bugs sync.c -lvulkan && cc -Wall -Werror -o sync-draws draws/main.c -lvulkan
 
 stage:
-  script: install -D sync-bugs "$DESTDIR$PREFIX/bin/sync-bugs"
+  script: install -D -t "$DESTDIR$PREFIX/bin" sync-bugs sync-draws
 
 tests:
   - name: program
@@ -23,3 +23,4 @@ tests:
     list: sync-bugs
     script: sync-bugs "$@"
     batch: 30
+  - {name: draws, vulkan: required, checks: [], list: sync-draws, script: sync-draws "$@", batch: 30}

@@ -9,13 +9,13 @@ depends:
 
 spirv:
   shaders:
-    - sources: ["*.comp", program/materials.comp, program/*.frag]
+    - sources: ["*.comp", program/materials.comp, draws/*.frag]
       include: include
       variants: &both {bug: {BUG: 1}, twin: {BUG: 0}}
     - sources: optimized/*.comp
       optimize: performance
       variants: *both
-    - sources: [program/cover.vert, program/row-sums.comp]
+    - sources: draws/cover.vert
 
 build: {script: cc -Wall -Werror -o undefined program/main.c -lvulkan}
 stage: {script: install -D undefined "$DESTDIR$PREFIX/bin/undefined"}

@@ -9,17 +9,19 @@ depends:
 
 spirv:
   shaders:
-    - sources: "*.comp"
+    - sources: ["*.comp", draws/early-exit.frag, draws/weather.vert]
       include: include
       variants: &both {bug: {BUG: 1}, twin: {BUG: 0}}
     - sources: optimized/*.comp
       optimize: performance
       variants: *both
-    - sources: program/*.comp
+    - sources: [program/*.comp, draws/cover.vert, draws/fog.frag, draws/badge.frag, draws/show.frag]
 
-build: {script: cc -Wall -Werror -o uninitialized program/main.c -lvulkan}
-stage: {script: install -D uninitialized "$DESTDIR$PREFIX/bin/uninitialized"}
+build:
+  script: cc -Wall -Werror -o uninitialized program/main.c -lvulkan && cc -Wall -Werror -o textures draws/main.c -lvulkan
+stage: {script: install -D -t "$DESTDIR$PREFIX/bin" uninitialized textures}
 
 tests:
   - {name: kernels, runner: kernels, checks: []}
   - {name: program, vulkan: required, checks: [], list: uninitialized, script: uninitialized "$@"}
+  - {name: draws, vulkan: required, checks: [], list: textures, script: textures "$@", batch: 4}

@@ -57,3 +57,14 @@ cases:
       x: {type: float16, shape: 200}
       y: {expect: x}
   - {<<: *half-vectors, name: half-vectors-twin, module: half-vectors.twin}
+
+  - &ramp
+    name: ramp-bug
+    vertex: cover
+    fragment: ramp.bug
+    vertices: 3
+    buffers:
+      stops: {values: [0, 5, 10, 15]}
+    images:
+      colour: {shape: [16, 16], expect: "np.indices((16, 16))[1]"}
+  - {<<: *ramp, name: ramp-twin, fragment: ramp.twin}

@@ -1,5 +1,6 @@
 // Programs that take a software driver's limits and its one kind of memory for granted.
 #include <corpus/cases.h>
+#include <corpus/draw.h>
 
 static VkDeviceSize round_up(VkDeviceSize size, VkDeviceSize step) { return (size + step - 1) / step * step; }
 
@@ -83,5 +84,29 @@ static bool group_count(bool bug)
     return WORDS_ARE(y.mapped, rows, 2 * i);
 }
 
+static bool layers(bool bug)
+{
+    Gpu gpu = open_gpu(DRAWING, NULL);
+    VkDescriptorSetLayoutBinding bindings[] = {{0, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 4, VK_SHADER_STAGE_FRAGMENT_BIT},
+                                               {1, VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 1, VK_SHADER_STAGE_FRAGMENT_BIT}};
+    Kernel kernel = make_layout(&gpu, 1 + bug, bindings, 0);
+    VkDescriptorBufferInfo one = whole(make_words(&gpu, 1, 1, 0)), all[] = {one, one, one, one, one};
+    VkCommandBuffer commands = begin(&gpu);
+    bind_for_drawing(commands, kernel, make_set(&gpu, kernel, 4 + bug, all));
+    VkPipeline pipeline = make_drawing(&gpu, kernel.layout, "cover", bug ? "layers.bug" : "layers.twin");
+    Buffer pixels = draw(&gpu, commands, pipeline);
+    return WORDS_ARE(pixels.mapped, SIDE * SIDE, 5);
+}
+
+static bool lights(bool bug)
+{
+    Gpu gpu = open_gpu(DRAWING, NULL);
+    VkPipeline pipeline = make_drawing(&gpu, make_layout(&gpu, 0, NULL, 0).layout, bug ? "lit.bug" : "lit.twin",
+                                       bug ? "lights.bug" : "lights.twin");
+    Buffer pixels = draw(&gpu, begin(&gpu), pipeline);
+    return WORDS_ARE(pixels.mapped, SIDE * SIDE, 12);
+}
+
 MAIN({"offset-alignment", offset_alignment}, {"mapped-device-memory", mapped_device_memory},
-     {"flush-size", flush_size}, {"allocation-count", allocation_count}, {"group-count", group_count})
+     {"flush-size", flush_size}, {"allocation-count", allocation_count}, {"group-count", group_count},
+     {"layers", layers}, {"lights", lights})

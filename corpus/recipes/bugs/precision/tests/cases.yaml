@@ -94,3 +94,24 @@ cases:
       y: {shape: 64, scratch: true}
       loud: {shape: 64, expect: x * x > 1000}
   - {<<: *half-overflow, name: half-overflow-twin, module: half-overflow-twin}
+
+  - &vignette
+    name: vignette-bug
+    vertex: cover
+    fragment: vignette.bug
+    vertices: 3
+    images:
+      shade: {shape: [16, 16], expect: "np.hypot(*np.indices((16, 16))) / 32"}
+    tolerance: {absolute: 1e-2}
+  - {<<: *vignette, name: vignette-twin, fragment: vignette.twin}
+
+  - &scroll
+    name: scroll-bug
+    vertex: cover
+    fragment: scroll.bug
+    vertices: 3
+    push: {seconds: 1500}
+    images:
+      shade: {shape: [16, 16], expect: "np.indices((16, 16))[1] / 16"}
+    tolerance: {absolute: 1e-2}
+  - {<<: *scroll, name: scroll-twin, fragment: scroll.twin}

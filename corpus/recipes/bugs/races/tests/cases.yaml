@@ -93,3 +93,36 @@ cases:
       x: {shape: 150, random: [1, 1000]}
       y: {expect: "x + x[::64].repeat(64)[:150]"}
   - {<<: *uneven-loop, name: uneven-loop-twin, module: uneven-loop.twin}
+
+  - &overdraw
+    name: overdraw-bug
+    vertex: cover
+    fragment: overdraw.bug
+    vertices: 3
+    instances: 3
+    buffers:
+      layers: {shape: 256, make: np.zeros(256), expect: "np.full(256, 3)"}
+    images:
+      colour: {shape: [16, 16], expect: "np.ones((16, 16))"}
+  - {<<: *overdraw, name: overdraw-twin, fragment: overdraw.twin}
+
+  - &sparks
+    name: sparks-bug
+    vertex: cover
+    fragment: sparks.bug
+    vertices: 3
+    buffers:
+      count: {values: [0], expect: "[4]"}
+    images:
+      colour: {shape: [16, 16], expect: "np.ones((16, 16))"}
+  - {<<: *sparks, name: sparks-twin, fragment: sparks.twin}
+
+  - &thumbnail
+    name: thumbnail-bug
+    vertex: cover
+    fragment: thumbnail.bug
+    vertices: 3
+    images:
+      colour: {shape: [16, 16], expect: "np.ones((16, 16))"}
+      small: {shape: [8, 8], expect: "np.indices((8, 8))[1]"}
+  - {<<: *thumbnail, name: thumbnail-twin, fragment: thumbnail.twin}

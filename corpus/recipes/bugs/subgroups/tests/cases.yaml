@@ -61,3 +61,13 @@ cases:
       x: {shape: 256, make: "rng.integers(1, 1000, 256)"}
       y: {shape: 256, expect: x + np.arange(256) % 32}
   - {<<: *no-subgroups, name: no-subgroups-twin, module: no-subgroups-twin}
+
+  - &exposure
+    name: exposure-bug
+    vertex: cover
+    fragment: exposure.bug
+    vertices: 3
+    push: {brightness: 0.5}
+    images:
+      shade: {shape: [16, 16], expect: "np.full((16, 16), 0.5)"}
+  - {<<: *exposure, name: exposure-twin, fragment: exposure.twin}

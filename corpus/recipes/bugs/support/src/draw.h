@@ -4,9 +4,16 @@
 #include "gpu.h"
 
 #define SIDE 16
+#ifndef PIXEL_FORMAT
 #define PIXEL_FORMAT VK_FORMAT_R32_UINT
+#endif
 // The features to open the device with.
 #define DRAWING INFO(VkPhysicalDeviceVulkan13Features, PHYSICAL_DEVICE_VULKAN_1_3_FEATURES, .dynamicRendering = true)
+// The same, for shaders that write to memory.
+#define DRAWING_WITH_STORES                                                                                            \
+    INFO(VkPhysicalDeviceFeatures2, PHYSICAL_DEVICE_FEATURES_2, .pNext = DRAWING,                                      \
+         .features = {.fragmentStoresAndAtomics = true, .vertexPipelineStoresAndAtomics = true})
+#define TEXTURE (VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT | VK_IMAGE_USAGE_SAMPLED_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT)
 
 typedef struct {
     VkImage handle;
@@ -54,7 +61,7 @@ static inline VkGraphicsPipelineCreateInfo drawing_state(void)
     static const VkFormat format = PIXEL_FORMAT;
     static const VkViewport viewport = {0, 0, SIDE, SIDE, 0, 1};
     static const VkRect2D scissor = {.extent = {SIDE, SIDE}};
-    static const VkPipelineColorBlendAttachmentState red = {.colorWriteMask = VK_COLOR_COMPONENT_R_BIT};
+    static const VkPipelineColorBlendAttachmentState opaque = {.colorWriteMask = 0xf};
     static VkPipelineRenderingCreateInfo target; // not const: the validation layer writes to it for a library
     target = (VkPipelineRenderingCreateInfo){
         VK_STRUCTURE_TYPE_PIPELINE_RENDERING_CREATE_INFO, .colorAttachmentCount = 1,
@@ -71,17 +78,17 @@ static inline VkGraphicsPipelineCreateInfo drawing_state(void)
     static const VkPipelineMultisampleStateCreateInfo samples = {
         VK_STRUCTURE_TYPE_PIPELINE_MULTISAMPLE_STATE_CREATE_INFO, .rasterizationSamples = 1};
     static const VkPipelineColorBlendStateCreateInfo blend = {
-        VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1, .pAttachments = &red};
+        VK_STRUCTURE_TYPE_PIPELINE_COLOR_BLEND_STATE_CREATE_INFO, .attachmentCount = 1, .pAttachments = &opaque};
     return *INFO(VkGraphicsPipelineCreateInfo, GRAPHICS_PIPELINE_CREATE_INFO, .pNext = &target,
                  .pVertexInputState = &input, .pInputAssemblyState = &assembly, .pViewportState = &view,
                  .pRasterizationState = &raster, .pMultisampleState = &samples, .pColorBlendState = &blend);
 }
 
-static inline VkPipeline make_drawing(const Gpu *gpu, VkPipelineLayout layout, const char *vertex, const char *fragment)
+static inline VkPipeline make_drawing_with(const Gpu *gpu, VkGraphicsPipelineCreateInfo info, VkPipelineLayout layout,
+                                           const char *vertex, const char *fragment)
 {
     VkPipelineShaderStageCreateInfo stages[] = {make_stage(gpu, vertex, VK_SHADER_STAGE_VERTEX_BIT),
                                                 make_stage(gpu, fragment, VK_SHADER_STAGE_FRAGMENT_BIT)};
-    VkGraphicsPipelineCreateInfo info = drawing_state();
     info.stageCount = COUNT(stages);
     info.pStages = stages;
     info.layout = layout;
@@ -90,17 +97,51 @@ static inline VkPipeline make_drawing(const Gpu *gpu, VkPipelineLayout layout, c
     return pipeline;
 }
 
+static inline VkPipeline make_drawing(const Gpu *gpu, VkPipelineLayout layout, const char *vertex, const char *fragment)
+{
+    return make_drawing_with(gpu, drawing_state(), layout, vertex, fragment);
+}
+
+static inline void bind_for_drawing(VkCommandBuffer commands, Kernel kernel, VkDescriptorSet set)
+{
+    vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, kernel.layout, 0, 1, &set, 0, NULL);
+}
+
+// Binds the view as the texture at binding 0, and gives the layout for the pipeline.
+static inline VkPipelineLayout bind_texture(const Gpu *gpu, VkCommandBuffer commands, VkImageView view)
+{
+    VkDescriptorSetLayoutBinding binding = {0, VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 1, VK_SHADER_STAGE_ALL};
+    Kernel kernel = make_layout(gpu, 1, &binding, 0);
+    VkDescriptorImageInfo texture = {.imageView = view, .imageLayout = VK_IMAGE_LAYOUT_GENERAL};
+    MUST(vkCreateSampler(gpu->device, INFO(VkSamplerCreateInfo, SAMPLER_CREATE_INFO), NULL, &texture.sampler));
+    VkDescriptorSet set = make_set(gpu, kernel, 0, NULL);
+    VkWriteDescriptorSet *write = INFO(VkWriteDescriptorSet, WRITE_DESCRIPTOR_SET, .dstSet = set, .descriptorCount = 1,
+                                       .descriptorType = binding.descriptorType, .pImageInfo = &texture);
+    vkUpdateDescriptorSets(gpu->device, 1, write, 0, NULL);
+    bind_for_drawing(commands, kernel, set);
+    return kernel.layout;
+}
+
+static inline void begin_rendering(VkCommandBuffer commands, Image image, VkAttachmentLoadOp load)
+{
+    VkRenderingAttachmentInfo *target = INFO(VkRenderingAttachmentInfo, RENDERING_ATTACHMENT_INFO, .loadOp = load,
+                                             .imageView = image.view, .imageLayout = VK_IMAGE_LAYOUT_GENERAL);
+    vkCmdBeginRendering(commands, INFO(VkRenderingInfo, RENDERING_INFO, .renderArea.extent = {SIDE, SIDE},
+                                       .layerCount = 1, .colorAttachmentCount = 1, .pColorAttachments = target));
+}
+
+static inline void draw_into(VkCommandBuffer commands, Image image, VkAttachmentLoadOp load, VkPipeline pipeline)
+{
+    begin_rendering(commands, image, load);
+    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
+    vkCmdDraw(commands, 3, 1, 0, 0);
+    vkCmdEndRendering(commands);
+}
+
 // Finishes the commands, and gives the pixels.
 static inline Buffer draw(const Gpu *gpu, VkCommandBuffer commands, VkPipeline pipeline)
 {
     Image image = make_image(gpu, commands, VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT);
-    VkRenderingAttachmentInfo *target = INFO(VkRenderingAttachmentInfo, RENDERING_ATTACHMENT_INFO,
-                                             .imageView = image.view, .imageLayout = VK_IMAGE_LAYOUT_GENERAL,
-                                             .loadOp = VK_ATTACHMENT_LOAD_OP_CLEAR);
-    vkCmdBeginRendering(commands, INFO(VkRenderingInfo, RENDERING_INFO, .renderArea.extent = {SIDE, SIDE},
-                                       .layerCount = 1, .colorAttachmentCount = 1, .pColorAttachments = target));
-    vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-    vkCmdDraw(commands, 3, 1, 0, 0);
-    vkCmdEndRendering(commands);
+    draw_into(commands, image, VK_ATTACHMENT_LOAD_OP_CLEAR, pipeline);
     return read_image(gpu, commands, image);
 }

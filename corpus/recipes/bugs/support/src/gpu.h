@@ -76,6 +76,7 @@ static inline Gpu open_gpu(const void *features, const char *const *extensions)
     VkDescriptorPoolSize sizes[] = {{VK_DESCRIPTOR_TYPE_STORAGE_BUFFER, 256},
                                     {VK_DESCRIPTOR_TYPE_STORAGE_BUFFER_DYNAMIC, 16},
                                     {VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER, 16},
+                                    {VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER, 64},
                                     {VK_DESCRIPTOR_TYPE_STORAGE_IMAGE, 16}};
     VkDescriptorPoolCreateInfo *pool = INFO(VkDescriptorPoolCreateInfo, DESCRIPTOR_POOL_CREATE_INFO, .maxSets = 64,
                                             .poolSizeCount = COUNT(sizes), .pPoolSizes = sizes);

@@ -76,3 +76,24 @@ cases:
       y: {expect: "np.arctan2(x[:, 1], x[:, 0]) * np.hypot(x[:, 0], x[:, 1])"}
     tolerance: {of_largest: 1e-3}
   - {<<: *flat-gradient, name: flat-gradient-twin, module: flat-gradient.twin}
+
+  - &slope
+    name: slope-bug
+    vertex: cover
+    fragment: slope.bug
+    vertices: 3
+    images:
+      colour: {shape: [16, 16], expect: "np.tile(3 * (np.arange(16) < 7), (16, 1))"}
+  - {<<: *slope, name: slope-twin, fragment: slope.twin}
+
+  - &dome
+    name: dome-bug
+    vertex: cover
+    fragment: dome.bug
+    vertices: 3
+    images:
+      height:
+        shape: [16, 16]
+        expect: "np.sqrt(np.maximum(1 - (((np.indices((16, 16)) + 0.5) / 8 - 1) ** 2).sum(0), 0))"
+    tolerance: {absolute: 1e-4}
+  - {<<: *dome, name: dome-twin, fragment: dome.twin}

@@ -58,3 +58,22 @@ cases:
       x: {shape: 50, make: 100.3 + np.arange(50) % 9}
       y: {expect: "(x[:, None] == x).sum(1)"}
   - {<<: *ragged-row, name: ragged-row-twin, module: ragged-row.twin}
+
+  - &early-exit
+    name: early-exit-bug
+    vertex: cover
+    fragment: early-exit.bug
+    vertices: 3
+    images:
+      colour: {shape: [16, 16, 4], format: rgba8, expect: "np.indices((16, 16, 4))[0] >= 8"}
+  - {<<: *early-exit, name: early-exit-twin, fragment: early-exit.twin}
+
+  - &fog
+    name: fog-bug
+    vertex: weather.bug
+    fragment: fog
+    vertices: 3
+    push: {density: 0}
+    images:
+      shade: {shape: [16, 16], expect: "np.ones((16, 16))"}
+  - {<<: *fog, name: fog-twin, vertex: weather.twin}

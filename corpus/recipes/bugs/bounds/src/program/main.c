@@ -1,5 +1,6 @@
 // Accesses outside a buffer. A software driver drops such a write, and answers such a read with zero.
 #include <corpus/cases.h>
+#include <corpus/draw.h>
 
 // The shader is told a size that was rounded up to whole workgroups. What follows its range in the pool must survive.
 static bool tail(bool bug)
@@ -63,4 +64,22 @@ static bool row_ends(bool bug)
     return WORDS_ARE(y.mapped, 64, 2 * i + 1);
 }
 
-MAIN({"tail", tail}, {"zero-padding", zero_padding}, {"prefetch", prefetch}, {"row-ends", row_ends})
+// The same in a fragment shader.
+static bool columns(bool bug)
+{
+    Gpu gpu = open_gpu(INFO(VkPhysicalDeviceVulkan12Features, PHYSICAL_DEVICE_VULKAN_1_2_FEATURES, .pNext = DRAWING,
+                            .bufferDeviceAddress = true), NULL);
+    uint32_t entries = bug ? SIDE : SIDE + 1;
+    Buffer table = make_buffer(&gpu, 4 * entries, COHERENT, VK_BUFFER_USAGE_SHADER_DEVICE_ADDRESS_BIT);
+    for (uint32_t i = 0; i < entries; i++)
+        ((uint32_t *)table.mapped)[i] = i * i;
+    struct { VkDeviceAddress table; uint32_t total; } parameters = {address_of(&gpu, table), SIDE * SIDE};
+    Kernel kernel = make_layout(&gpu, 0, NULL, 0);
+    VkCommandBuffer commands = begin(&gpu);
+    push(commands, kernel, &parameters, 12);
+    Buffer pixels = draw(&gpu, commands, make_drawing(&gpu, kernel.layout, "cover", "columns"));
+    return WORDS_ARE(pixels.mapped, SIDE * SIDE, 2 * (i % SIDE) + 1);
+}
+
+MAIN({"tail", tail}, {"zero-padding", zero_padding}, {"prefetch", prefetch}, {"row-ends", row_ends},
+     {"columns", columns})

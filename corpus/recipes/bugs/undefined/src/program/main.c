@@ -1,6 +1,5 @@
-// The two faults that the kernels runner cannot reach: one needs an array of descriptors, and the other a draw.
+// A fault in an array of descriptors.
 #include <corpus/cases.h>
-#include <corpus/draw.h>
 
 static bool materials(bool bug)
 {
@@ -23,18 +22,4 @@ static bool materials(bool bug)
     return WORDS_ARE(y.mapped, 64, 1000 * (i % 3) + i);
 }
 
-// A dispatch sums up the image, since the witness does not take a draw for proof.
-static bool slope(bool bug)
-{
-    Gpu gpu = open_gpu(DRAWING, NULL);
-    VkPipelineLayout layout = make_layout(&gpu, 0, NULL, 0).layout;
-    Buffer pixels = draw(&gpu, begin(&gpu), make_drawing(&gpu, layout, "cover", bug ? "slope.bug" : "slope.twin"));
-    Buffer rows = make_words(&gpu, SIDE, 0, 0);
-    Kernel kernel = make_kernel(&gpu, "row-sums", 2);
-    VkCommandBuffer commands = begin(&gpu);
-    dispatch(commands, kernel, SET(&gpu, kernel, whole(pixels), whole(rows)), 1);
-    finish(&gpu, commands);
-    return WORDS_ARE(rows.mapped, SIDE, 7 * 3);
-}
-
-MAIN({"materials", materials}, {"slope", slope})
+MAIN({"materials", materials})
