@@ -3,7 +3,9 @@
 
 #include "gpu.h"
 
+#ifndef SIDE
 #define SIDE 16
+#endif
 #ifndef PIXEL_FORMAT
 #define PIXEL_FORMAT VK_FORMAT_R32_UINT
 #endif
@@ -21,19 +23,20 @@ typedef struct {
 } Image;
 
 // Also records its change to the general layout.
-static inline Image make_image(const Gpu *gpu, VkCommandBuffer commands, VkImageUsageFlags usage)
+static inline Image make_image_of(const Gpu *gpu, VkCommandBuffer commands, VkFormat format, VkImageAspectFlags aspect,
+                                  VkImageUsageFlags usage)
 {
     Image image;
     VkImageCreateInfo *info = INFO(VkImageCreateInfo, IMAGE_CREATE_INFO, .imageType = VK_IMAGE_TYPE_2D,
-                                   .format = PIXEL_FORMAT, .extent = {SIDE, SIDE, 1}, .mipLevels = 1, .arrayLayers = 1,
+                                   .format = format, .extent = {SIDE, SIDE, 1}, .mipLevels = 1, .arrayLayers = 1,
                                    .samples = 1, .usage = usage | VK_IMAGE_USAGE_TRANSFER_SRC_BIT);
     MUST(vkCreateImage(gpu->device, info, NULL, &image.handle));
     VkMemoryRequirements needs;
     vkGetImageMemoryRequirements(gpu->device, image.handle, &needs);
     MUST(vkBindImageMemory(gpu->device, image.handle, allocate(gpu, needs, 0, NULL), 0));
-    VkImageSubresourceRange all = {VK_IMAGE_ASPECT_COLOR_BIT, 0, 1, 0, 1};
+    VkImageSubresourceRange all = {aspect, 0, 1, 0, 1};
     VkImageViewCreateInfo *view = INFO(VkImageViewCreateInfo, IMAGE_VIEW_CREATE_INFO, .image = image.handle,
-                                       .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = PIXEL_FORMAT,
+                                       .viewType = VK_IMAGE_VIEW_TYPE_2D, .format = format,
                                        .subresourceRange = all);
     MUST(vkCreateImageView(gpu->device, view, NULL, &image.view));
     VkImageMemoryBarrier *barrier =
@@ -42,6 +45,11 @@ static inline Image make_image(const Gpu *gpu, VkCommandBuffer commands, VkImage
     vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_TOP_OF_PIPE_BIT, VK_PIPELINE_STAGE_ALL_COMMANDS_BIT, 0, 0, NULL, 0,
                          NULL, 1, barrier);
     return image;
+}
+
+static inline Image make_image(const Gpu *gpu, VkCommandBuffer commands, VkImageUsageFlags usage)
+{
+    return make_image_of(gpu, commands, PIXEL_FORMAT, VK_IMAGE_ASPECT_COLOR_BIT, usage);
 }
 
 // Finishes the commands, and gives the image's pixels as they then are.
