@@ -4,6 +4,7 @@ The findings are tentative. They count only where the validation layer, or the `
 those two see the pipeline's layout, and a shader alone does not tell all.
 """
 
+import functools
 import hashlib
 import json
 import math
@@ -13,13 +14,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..module.binary import body_digest, read_module
-from ..module.entries import entry_points
+from ..module.entries import EntryPoint, entry_points
 from ..module.interface import Interface
+from ..module.linkage import Linkage
 from ..module.reflect import reflect
 from ..module.tables.grammar import Op
 from ..protocol.checks import DEBUG_MODULES, Found
 from ..protocol.tests import CHANNEL
 from ..protocol.wire import emit
+from .locations import locations_needed
 from .source import Source, Spot
 
 PROFILE = "HARNESS_PROFILE"  # the variable that names the profile's folder
@@ -54,7 +57,7 @@ def excesses(
     for each in entry_points(code):
         if entry in (None, each.name):
             interface = reflect(code, constants, each.name, each.stage)
-            needs = (*_of_the_workgroup(interface), *_of_the_layout(interface, limits))
+            needs = (*_of_the_workgroup(interface), *_of_the_layout(interface, limits), *_of_the_locations(code, each))
             if over := [need for need in needs if need.amount > limits.get(need.limit, math.inf)]:
                 yield from _located(code, interface, over, constants, limits, twins)
 
@@ -104,6 +107,14 @@ def _of_the_workgroup(interface: Interface) -> Iterator[_Need]:
         yield _Need(f"maxComputeWorkGroupSize[{axis}]", length, _PIPELINE, f"a workgroup of {size}", Source.workgroup)
     shared = interface.shared_bytes
     yield _Need("maxComputeSharedMemorySize", shared, _PIPELINE, f"{shared} bytes of shared memory", Source.shared)
+
+
+def _of_the_locations(code: bytes, entry: EntryPoint) -> Iterator[_Need]:
+    for storage, limit, amount in locations_needed(entry.stage, Linkage(code, entry)):
+        words = f"{amount} {storage.name.lower()} {'components' if limit.endswith('Components') else 'locations'}"
+        find = functools.partial(Source.passed, storage=storage, stage=entry.stage)
+        for name in (limit, "maxColorAttachments")[: 1 + (limit == "maxFragmentOutputAttachments")]:
+            yield _Need(name, amount, "vkCreateGraphicsPipelines", words, find)
 
 
 def _of_the_layout(interface: Interface, limits: Mapping[str, int]) -> Iterator[_Need]:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ..module.binary import Instruction, Module
 from ..module.constants import Constants
+from ..module.entries import choose_entry
 from ..module.places import names_of, places_of
 from ..module.tables.grammar import Decoration, Op, StorageClass
 
@@ -50,6 +51,15 @@ class Source:
     def pushed(self) -> Spot:
         block = next((each for each in self._variables if each.operands[0] == StorageClass.PushConstant), None)
         return self._variable(block, r"\bpush_constant\b")
+
+    def passed(self, storage: int, stage: str) -> Spot:
+        """The input or the output with the last location."""
+        listed = choose_entry(
+            (e for e in self._module.declarations if e.op == Op.EntryPoint), self._entry, stage
+        ).listed
+        own = [each for each in self._variables if each.operands[0] == storage and each.result in listed]
+        last = max(own, key=lambda each: self._marks.get((each.result, Decoration.Location), -1), default=None)
+        return self._variable(last, r"\bin\b" if storage == StorageClass.Input else r"\bout\b")
 
     def binding(self, set: int, binding: int) -> Spot:
         def place(id: int) -> tuple[int, int | None]:

@@ -4,10 +4,8 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 enum { HEAD_WORDS = 6, WIDEST_GRANULE = 4 };
@@ -42,7 +40,6 @@ static const uint32_t *map_packed(const char *folder, const char *name, size_t *
     return NULL;
 }
 
-/* The program's own variables stay behind: they may preload a sanitizer, or steer Python. */
 static void run_instrumenter(const void *code, size_t size, const char *const arguments[5])
 {
     char *script;
@@ -50,17 +47,9 @@ static void run_instrumenter(const void *code, size_t size, const char *const ar
         abort();
     const char *argv[] = {"sh",         "-c",         script,       "sh",         arguments[0],
                           arguments[1], arguments[2], arguments[3], arguments[4], NULL};
-    char *environment[] = {"PATH=/usr/bin:/bin", NULL};
     int input = memfd_create("module", MFD_CLOEXEC);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    pid_t child;
-    if (pwrite(input, code, size, 0) == (ssize_t)size &&
-        !posix_spawn(&child, "/bin/sh", &actions, NULL, (char **)argv, environment))
-        while (waitpid(child, NULL, 0) < 0 && errno == EINTR)
-            ;
-    posix_spawn_file_actions_destroy(&actions);
+    if (pwrite(input, code, size, 0) == (ssize_t)size)
+        run_shell(argv, input);
     close(input);
     free(script);
 }

@@ -3,9 +3,7 @@
 #include "profile.h"
 
 #include <errno.h>
-#include <spawn.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 typedef struct {
@@ -27,17 +25,8 @@ static FILE *start_helper(void)
         return NULL;
     if (asprintf(&script, "exec 3<&0 >/dev/null 2>&1; %s \"$@\" <&3 >&3 &", command) < 0)
         abort();
-    char *argv[] = {"sh", "-c", script, "sh", getenv("HARNESS_PROFILE"), getenv("HARNESS_DEBUG_MODULES"), NULL};
-    char *environment[] = {"PATH=/usr/bin:/bin", NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDIN_FILENO);
-    posix_spawn_file_actions_addclosefrom_np(&actions, STDERR_FILENO + 1);
-    pid_t shell;
-    if (!posix_spawn(&shell, "/bin/sh", &actions, NULL, argv, environment))
-        while (waitpid(shell, NULL, 0) < 0 && errno == EINTR)
-            ;
-    posix_spawn_file_actions_destroy(&actions);
+    const char *argv[] = {"sh", "-c", script, "sh", getenv("HARNESS_PROFILE"), getenv("HARNESS_DEBUG_MODULES"), NULL};
+    run_shell(argv, ends[1]);
     free(script);
     close(ends[1]);
     return fdopen(ends[0], "r");
