@@ -1,4 +1,4 @@
-"""Starts a port that tests one compute shader."""
+"""Starts a port that tests one shader."""
 
 from pathlib import Path
 
@@ -10,5 +10,11 @@ from harness.maintain.drafting.placing import Drafted, new_port
 def draft_from_shader(tree: Path, shader: Path, origin: str | None = None) -> Drafted:
     origin = origin or f"misc/{port_name(shader.name.partition('.')[0])}"
     with new_port(tree, origin) as folder:
-        write_shader_port(shader, port_name(origin.partition("/")[2]), folder)
-    return Drafted(origin, (f"Say in recipes/{origin}/tests/cases.py what the shader computes.",))
+        has_case = write_shader_port(shader, port_name(origin.partition("/")[2]), folder)
+    if has_case:
+        return Drafted(origin, (f"Say in recipes/{origin}/tests/cases.py what the shader computes.",))
+    note = (
+        "The port only has the drivers compile the shader, since a case is drafted only for a compute or a fragment "
+        "shader in GLSL. To check its results, add a `kernels` suite as docs/kernels.md shows."
+    )
+    return Drafted(origin, (note,))
