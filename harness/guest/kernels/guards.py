@@ -48,7 +48,7 @@ class Guarded:
         return self._buffer.address(self._owner, FRONT, self._size), self._size
 
     def texels(self, format: Format, *, exact: bool) -> Texels:
-        most = min((self._buffer.size - FRONT) // format.size, self._limits.get("maxTexelBufferElements", 1 << 27))
+        most = min((self._buffer.size - FRONT) // format.size, self._limits["maxTexelBufferElements"])
         size = self._size if exact else most * format.size
         return Texels(texel_view(self._owner, self._buffer, format.vulkan, FRONT, size))
 

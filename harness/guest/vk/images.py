@@ -49,8 +49,7 @@ def check_format(device: Device, format: str, abilities: Iterable[str], *, image
 
 
 def check_limit(device: Device, name: str, wanted: int) -> None:
-    properties = vk.vkGetPhysicalDeviceProperties(device.adapter.handle)
-    if wanted > (most := getattr(properties.limits, name, wanted)):
+    if wanted > (most := device.adapter.limits[name]):
         raise Unsupported(f"the driver lacks a {name} of {wanted}; it has {most}")
 
 

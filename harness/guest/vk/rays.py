@@ -48,7 +48,9 @@ class LoneRays:
         """Of no rays. lavapipe compiles before it finds that out."""
         device, limits = self._device, self._device.adapter.limits
         size, alignment = limits["shaderGroupHandleSize"], limits["shaderGroupBaseAlignment"]
-        start = Buffer(device, self._owner, alignment + size, "host", _TABLE_USAGE).address()
+        start = Buffer(device, self._owner, alignment + size, "host", _TABLE_USAGE).address(
+            self._owner, 0, alignment + size
+        )
         tables = vk.ffi.new("VkStridedDeviceAddressRegionKHR[4]", [[start + -start % alignment, size, size]])
         trace = device.function("void(*)(void*, void*, void*, void*, void*, int, int, int)", "vkCmdTraceRaysKHR")
         bind = self._layout.bind(_POINT, {}, b"")

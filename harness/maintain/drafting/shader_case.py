@@ -93,7 +93,7 @@ class CaseDraft:
             if kind in structs:
                 value = self._values(structs[kind], {other: text for other, text in structs.items() if other != kind})
             elif kind in self._pointees:
-                if (value := self._free(name)) not in self._resources:
+                if (value := f"{name}_data") not in self._resources:
                     self._add_buffer(value, self._pointees[kind])
             elif lanes := re.search(r"vec(\d)$", kind):
                 value = repeated(value, lanes[1])
@@ -106,17 +106,17 @@ class CaseDraft:
         self._resources[name] = _Resource("buffers", "", "in", self._size)  # a block may point to its own kind
         content, whole = self._content(block.members)
         use = "in" if re.search(r"\buniform\b", block.text) else _use(block.text, whole=whole)
-        self._resources[name] = _Resource("buffers", _counted(content, block.count), use, self._size)
+        self._resources[name] = _Resource("buffers", _counted(content, block.length), use, self._size)
 
     def _content(self, members: str) -> tuple[str, bool]:
         """How a buffer is filled, and whether a shader that writes it can reach every element."""
         found = declared.members(members)
-        if len(found) != 1 or found[0].count is None or found[0].type in self._pointees:
+        if len(found) != 1 or found[0].length is None or found[0].type in self._pointees:
             return f"members: {self._values(members, self._structs)}", False
         parts = declared.members(self._structs[found[0].type]) if found[0].type in self._structs else found
         lanes = [each.lanes for each in parts]
         padded = -(-sum(lanes) // 4) * 4 if max(lanes, default=1) > 2 else sum(lanes)
-        length = _amount(found[0].count, self._size)
+        length = _amount(found[0].length, self._size)
         return f"shape: {f'[{length}, {padded}]' if padded > 1 else length}", padded == sum(lanes)
 
     def _opaque(self, each: Opaque) -> _Resource:
@@ -133,10 +133,10 @@ class CaseDraft:
         use = _use(each.text) if each.kind == "image" else "in"
         threads = f"[{', '.join([*sides, *[' * '.join(outer)] * bool(outer)])}]"
         section: Literal["buffers", "images"] = "buffers" if each.dim == "Buffer" else "images"
-        return _Resource(section, _counted(content, each.variable.count), use, threads)
+        return _Resource(section, _counted(content, each.variable.length), use, threads)
 
     def _add_targets(self, output: Member) -> list[str]:
-        many = [f"{output.name}{index}" for index in range(int(_amount(output.count, "0")))]
+        many = [f"{output.name}{index}" for index in range(int(_amount(output.length, "0")))]
         content = f"shape: [{self._size}, {self._size}{f', {output.lanes}' * (output.lanes > 1)}]"
         content += ", clear: 0" * bool(re.search(r"\bdiscard\b", self._text))
         names = many or [self._free(output.name)]
@@ -179,7 +179,7 @@ class CaseDraft:
 
 def covering_vertex_shader(fragment: str) -> str:
     inputs = list(declared.located(fragment, "in"))
-    if any(each.count for _, each in inputs) or re.search(r"\bin\s+\w+\s*\{", fragment):
+    if any(each.length for _, each in inputs) or re.search(r"\bin\s+\w+\s*\{", fragment):
         hint = "write the case by hand, with the vertex shader that belongs to it; see docs/kernels.md"
         raise InputError("the fragment shader has an array or a block among its inputs", hint)
     outputs = "".join(f"layout(location = {at}) out {each.type} out{at};\n" for at, each in inputs)

@@ -16,7 +16,7 @@ _OPAQUE = re.compile(r"[iu]?(?:64)?(sampler|image|texture)(1D|2D|3D|Cube|Buffer)
 class Member(NamedTuple):
     type: str
     name: str
-    count: str | None  # what stands in an array's brackets
+    length: str | None  # what stands in an array's brackets
 
     @property
     def lanes(self) -> int:
@@ -29,7 +29,7 @@ class Block(NamedTuple):
     name: str
     members: str
     instance: str
-    count: str | None
+    length: str | None
 
 
 class Opaque(NamedTuple):
