@@ -6,7 +6,11 @@ from typing import NamedTuple
 class BuildSystem(NamedTuple):
     packages: tuple[str, ...]
     scripts: dict[str, str]
+    tools: dict[str, str]  # the programs that a suite may call, each with its package
 
+
+# Meson builds what only tests need when they are run, and by then the build is over.
+MESON_TEST_PROGRAMS = 'ninja -C "$BUILDDIR" -j "$JOBS" meson-test-prereq'
 
 BUILD_SYSTEMS = {
     "cmake": BuildSystem(
@@ -17,6 +21,7 @@ BUILD_SYSTEMS = {
             "build": 'cmake --build "$BUILDDIR" -j "$JOBS" "$@"',
             "stage": 'cmake --install "$BUILDDIR" --strip "$@"',
         },
+        {"cmake": "cmake", "ctest": "cmake", "ninja": "ninja-build"},
     ),
     "meson": BuildSystem(
         ("meson", "ninja-build"),
@@ -26,6 +31,7 @@ BUILD_SYSTEMS = {
             "build": 'meson compile -C "$BUILDDIR" -j "$JOBS" "$@"',
             "stage": 'meson install -C "$BUILDDIR" --no-rebuild --strip "$@"',
         },
+        {"meson": "meson", "ninja": "ninja-build"},
     ),
     "autotools": BuildSystem(
         ("autoconf", "automake", "libtool", "make"),
@@ -34,6 +40,7 @@ BUILD_SYSTEMS = {
             "build": 'make -j "$JOBS" "$@"',
             "stage": 'make install DESTDIR="$DESTDIR" "$@"',
         },
+        {"make": "make"},
     ),
     "make": BuildSystem(
         ("make",),
@@ -41,5 +48,6 @@ BUILD_SYSTEMS = {
             "build": 'make -j "$JOBS" PREFIX="$PREFIX" "$@"',
             "stage": 'make install DESTDIR="$DESTDIR" PREFIX="$PREFIX" "$@"',
         },
+        {"make": "make"},
     ),
 }

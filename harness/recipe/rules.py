@@ -124,6 +124,8 @@ def url_fault(url: str, *, may_be_folder: bool = False) -> tuple[str, str] | Non
 def _suite(suite: Suite, place: Place) -> Iterator[Problem]:
     if suite.runner == "command" and not suite.script:
         yield place, f'the suite "{suite.name}" has nothing to run', "add `script:`, or choose another `runner:`"
+    if suite.runner in ("gtest", "catch2", "doctest") and not (suite.script or "").strip():
+        yield place, f'the suite "{suite.name}" names no program', 'add it, as in `script: "$BUILDDIR/unit-tests"`'
     if suite.no_validation is not None and not suite.no_validation.strip():
         yield (*place, "no_validation"), "turning validation off needs a reason", "write `no_validation: why`"
     for driver, reason in suite.drivers.items():

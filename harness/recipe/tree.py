@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.recipe.build_systems import BUILD_SYSTEMS
+from harness.recipe.build_systems import BUILD_SYSTEMS, MESON_TEST_PROGRAMS
 from harness.recipe.distinfo import read_distinfo
 from harness.recipe.port import Distinfo, Port
 from harness.recipe.rules import problems
@@ -118,4 +118,7 @@ def _apply(recipe: Recipe, effects: list[OptionEffect]) -> Recipe:
     }
     args = (*recipe.configure.args, *(arg for effect in effects for arg in effect.args))
     env = recipe.env | {name: value for effect in effects for name, value in effect.env.items()}
+    if recipe.uses == "meson" and any(suite.runner == "meson" for suite in recipe.tests):
+        post = "\n".join(filter(None, (MESON_TEST_PROGRAMS, recipe.build.post)))
+        recipe = replace(recipe, build=replace(recipe.build, post=post))
     return replace(recipe, depends=Depends(**depends), configure=replace(recipe.configure, args=args), env=env)

@@ -14,7 +14,8 @@ from ..protocol.witness import VulkanSought
 from .base import Runner
 from .ending import Report, Rules, blame, conclude, unlisted_results
 from .excerpt import some_of
-from .process import follow
+from .process import Watch, follow
+from .stacks import Stacks
 from .tracker import Tracker
 
 _MOST_CULPRITS = 8  # beyond these, a fault that every process has is not worth a process for each test
@@ -30,6 +31,8 @@ class BatchRun:
         """A name may have several; the worst stands."""
         if not self._batch.names:
             return unlisted_results(self._process([]))
+        if self._runner.alone:
+            return [result for name in self._batch.names for result in self._run([name])]
         return self._run(list(self._batch.names))
 
     def _run(self, names: list[str]) -> list[Result]:
@@ -84,7 +87,16 @@ class BatchRun:
 
     def _process(self, names: list[str]) -> Report:
         runner, plan = self._runner, self._runner.plan
-        tracker, told = Tracker(runner.dialect), 0
+        tracker, told, own_stack = Tracker(runner.dialect_for(names)), 0, ""
+        stacks, seconds = Stacks(plan.env, tracker), runner.limit(names)
+
+        def text(line: str) -> None:
+            if not (runner.chatter and runner.chatter.search(line)):
+                tracker.line(line)
+
+        def on_hang() -> None:
+            nonlocal own_stack
+            own_stack = runner.own_stack(scratch)
 
         def tick() -> None:
             nonlocal told
@@ -97,19 +109,29 @@ class BatchRun:
             env = runner.variables(scratch)
             os.mkdir(env["HARNESS_ARTIFACTS"])
             argv = [*plan.wrapper, *runner.argv(names, scratch)]
-            code = follow(argv, plan.cwd, env, tracker, runner.limit(names), tick)
+            watch = Watch(
+                tracker=tracker,
+                stacks=stacks,
+                limit=lambda: max(seconds, runner.start_seconds) if tracker.open is None else seconds,
+                rival_limit=lambda: runner.rival_limit(tracker.open) if tracker.open else None,
+                text=text,
+                tick=tick,
+                on_hang=on_hang,
+            )
+            code = follow(argv, plan.cwd, env, watch)
             tracker.add_from_files(runner.collect(names, scratch))
+        code = 0 if runner.explains(code, tracker.results) else code
         if tracker.sought:
             emit(VulkanSought())
         rules = Rules(
             suite=plan.suite,
-            timeout=runner.limit(names),
+            timeout=seconds,
             failure_codes=runner.failure_codes or plan.failure_codes,
             codes_are_the_recipes=not runner.failure_codes,
             by_exit=runner.by_exit,
             whole_process=plan.proof == "process",
         )
-        report = conclude(tracker, code, names, rules)
+        report = stacks.given_to(conclude(tracker, code, names, rules), own_stack)
         tick()
         self._symptoms.append(report.symptoms)
         return replace(

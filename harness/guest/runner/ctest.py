@@ -4,6 +4,7 @@ import functools
 import json
 import re
 from pathlib import Path
+from typing import Any
 from xml.etree import ElementTree
 
 from ..protocol.tests import Listed, Result, Status
@@ -26,21 +27,15 @@ _GRACE_SECONDS = 10.0  # ctest keeps the time limit itself, so that it lives to 
 
 class CTest(Runner):
     # Tests run one at a time and their output goes to the report, so these lines tell whose a use of Vulkan is.
-    dialect = Dialect(start=re.compile(r"^ +Start +\d+: (?P<name>.+)"), in_files=True)
+    dialect = Dialect(start=re.compile(r"^ +Start +\d+: (?P<name>.+)"), in_files=True, own_processes=True)
     failure_codes = (8,)
 
     def cases(self) -> Listed:
-        lines = self.capture([*self._command, "--show-only=json-v1"])
-        try:
-            tests = json.loads("\n".join(lines[lines.index("{") :]))["tests"] if "{" in lines else []
-        except (ValueError, KeyError) as error:
-            raise Refusal(f"ctest's list of tests cannot be read: {error}") from None
         linked = set()
-        for test in tests:
-            properties = {item["name"]: item["value"] for item in test.get("properties", ())}
+        for name, properties in self.once(self._tests):
             if _LINKS & properties.keys():
-                linked |= {test["name"], *properties.get("DEPENDS", ())}
-        return Listed(tuple(test["name"] for test in tests), tuple(sorted(linked)))
+                linked |= {name, *properties.get("DEPENDS", ())}
+        return Listed(tuple(name for name, _ in self.once(self._tests)), tuple(sorted(linked)))
 
     def argv(self, names: list[str], scratch: Path) -> list[str]:
         pattern = "|".join(re.sub(r"[][\\^$.|?*+()]", r"\\\g<0>", name) for name in names)
@@ -57,11 +52,26 @@ class CTest(Runner):
     def limit(self, names: list[str]) -> float:
         return self.plan.timeout + _GRACE_SECONDS
 
+    def rival_limit(self, name: str) -> float | None:
+        return self.once(self._timeouts).get(name) or self.plan.timeout
+
     def collect(self, names: list[str], scratch: Path) -> list[Result]:
         try:
             return [_result(case) for case in ElementTree.parse(scratch / "junit.xml").iter("testcase")]
         except (OSError, ElementTree.ParseError):
             return []  # ctest was stopped, and its tests have no result
+
+    def _tests(self) -> list[tuple[str, dict[str, Any]]]:
+        """Each with its properties."""
+        lines = self.capture([*self._command, "--show-only=json-v1"])
+        try:
+            tests = json.loads("\n".join(lines[lines.index("{") :]))["tests"] if "{" in lines else []
+        except (ValueError, KeyError) as error:
+            raise Refusal(f"ctest's list of tests cannot be read: {error}") from None
+        return [(test["name"], {item["name"]: item["value"] for item in test.get("properties", ())}) for test in tests]
+
+    def _timeouts(self) -> dict[str, float]:
+        return {name: properties.get("TIMEOUT", 0) for name, properties in self.once(self._tests)}
 
     @functools.cached_property
     def _command(self) -> list[str]:

@@ -21,6 +21,7 @@ class Dialect:
     statuses: Mapping[str, Status] = field(default_factory=dict)
     in_files: bool = False  # results are read from files afterwards, so a test lasts until the next starts
     in_turn: bool = False  # each result is also the start of the next test
+    own_processes: bool = False  # each test is a process of its own, so none inherits a device
     keeps_passing_output: bool = False
 
     def status(self, word: str) -> Status:

@@ -81,7 +81,7 @@ def conclude(tracker: Tracker, code: int | None, names: Sequence[str], rules: Ru
     if unexplained:
         advise = rules.codes_are_the_recipes and not explained and not interrupted
         output = joined(tracker.trailing(), _advice(tracker, code) if advise else "")
-        unexplained = replace(unexplained, output=output, exit_code=code, of_process=True)
+        unexplained = replace(unexplained, output=output, exit_code=code, of_process=True, last=tracker.whole.last)
         unexplained = unexplained if results else replace(unexplained, seen=tracker.whole.seen)
     results = [_with_evidence(result, tracker, code, rules) for result in results]
     return Report(results=results, left=left, unexplained=unexplained, symptoms=frozenset(symptoms))
@@ -96,13 +96,16 @@ def _advice(tracker: Tracker, code: int | None) -> str:
 def _with_evidence(result: Result, tracker: Tracker, code: int | None, rules: Rules) -> Result:
     only = len(tracker.results) == 1
     own = result.seen if result.marked and not only else None
+    pictures = result.pictures
     if rules.whole_process or not result.marked:
         result = tracker.whole.as_evidence(result, marked=only and not rules.whole_process)
     elif only:
         result = replace(result, misuses=tuple(tracker.whole.misuses), seen=tracker.whole.seen)
-    if own:  # a finding stays with the test during which it was made, even where the proof is the process's
+    if (
+        own
+    ):  # a finding or a picture stays with the test during which it was made, even where the proof is the process's
         seen = replace(result.seen, found=own.found, not_checked=own.not_checked)
-        result = replace(result, seen=seen, seen_outside=tracker.outside.seen)
+        result = replace(result, seen=seen, pictures=pictures, seen_outside=tracker.outside.seen)
     validated = tracker.instances == {InstanceMade(validated=True)}
     layers = tuple(sorted(tracker.layers))
     return replace(result, loaded=bool(tracker.instances), validated=validated, layers=layers, exit_code=code)
@@ -122,7 +125,8 @@ def blame(report: Report, name: str) -> list[Result]:
     if own.status in FAILED:
         return [*report.results, replace(fault, reason=f"{fault.reason}, after the result of {name}")]
     output = joined(own.reason, own.output, fault.output)
-    return [*others, replace(own, status=fault.status, reason=f"{fault.reason}, outside the test", output=output)]
+    own = replace(own, status=fault.status, reason=f"{fault.reason}, outside the test", output=output)
+    return [*others, replace(own, last=fault.last, snapshots=fault.snapshots, backtrace=fault.backtrace)]
 
 
 def unlisted_results(report: Report) -> list[Result]:

@@ -1,5 +1,6 @@
 """Runs inside pytest, and tells the runner on the channel which tests there are and what became of each."""
 
+import faulthandler
 import importlib
 import os
 import sys
@@ -11,7 +12,7 @@ import pytest
 from ..protocol.tests import Ended, Listed, Started, Status, tell
 from ..protocol.wire import Refused, read_request
 from .excerpt import excerpt
-from .pytest_runner import Request
+from .pytest_runner import STACK_FILE, STACK_SIGNAL, Request
 
 _ORDER = ("Pass", "ExpectedFail", "Skip", "Missing", "Fail")
 
@@ -114,5 +115,8 @@ def _end(name: str, status: Status, text: str) -> None:
 
 
 def main(request: str, args: list[str]) -> int:
+    stack = os.open(Path(request).with_name(STACK_FILE), os.O_WRONLY | os.O_CREAT)
+    os.write(stack, b"%d\n" % os.getpid())
+    faulthandler.register(STACK_SIGNAL, stack)
     code = pytest.main(args, plugins=[Plugin(read_request(Request, request))])
     return 0 if code == pytest.ExitCode.NO_TESTS_COLLECTED else code

@@ -2,7 +2,11 @@
 
 import dataclasses
 import json
+import os
+import re
+import signal
 import tempfile
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +26,8 @@ for name in [name for name in sys.modules if name.partition(".")[0] == "guest"]:
     del sys.modules[name]
 sys.exit(main(sys.argv[1], sys.argv[2:]))
 """
+STACK_FILE, STACK_SIGNAL = "python-stack", signal.SIGRTMAX - 1  # the file lies beside the request
+_OF_PYTEST = re.compile(r"/(?:_pytest|pluggy)/|/pytest_plugin\.py|^<string>")
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,24 @@ class PyTest(Runner):
 
     def argv(self, names: list[str], scratch: Path) -> list[str]:
         return self._argv(tuple(names), scratch)
+
+    def own_stack(self, scratch: Path) -> str:
+        """The plugin has put its process id into the file, and Python adds each thread's frames on a signal."""
+        try:
+            os.kill(int((scratch / STACK_FILE).read_bytes()), STACK_SIGNAL)
+            for _ in range(50):
+                time.sleep(0.1)
+                if "File" in (said := (scratch / STACK_FILE).read_text("utf-8", "replace")):
+                    break
+        except (OSError, ValueError):
+            return ""
+        lines = []
+        for thread in reversed(said.split("\n\n")):  # the main thread comes last
+            found = re.findall(r'File "(.*)", line (\d+) in (.*)', thread)
+            frames = [f"{name} at {file}:{line}" for file, line, name in found if not _OF_PYTEST.search(file)]
+            lines += ["A thread of Python was at:"] if frames else []
+            lines += [f"#{number} {frame}" for number, frame in enumerate(frames)]
+        return "\n".join(lines)
 
     def _argv(self, names: tuple[str, ...] | None, scratch: Path) -> list[str]:
         request = scratch / "request.json"

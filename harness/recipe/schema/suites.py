@@ -16,6 +16,8 @@ from harness.recipe.schema.values import (
     Variable,
 )
 
+RunnerName = Literal["command", "ctest", "meson", "gtest", "catch2", "doctest", "pytest", "shaders", "kernels"]
+
 
 class Parse(Section, frozen=True, kw_only=True):
     """How to read cases from a program's output, as regular expressions with named groups."""
@@ -27,7 +29,7 @@ class Parse(Section, frozen=True, kw_only=True):
 
 class Suite(Section, frozen=True, kw_only=True):
     name: Name
-    runner: Literal["command", "ctest", "pytest", "shaders", "kernels"] = "command"
+    runner: RunnerName = "command"
     # What each test must reach: a shader, a queue or a device. Left out: a shader under shaders and kernels.
     vulkan: Literal["none", "required", "queue", "device"] | None = None
     device_type: Literal["discrete", "integrated"] | None = None  # what programs are told; left out: the truth

@@ -28,7 +28,7 @@ def _idle_keys(suite: Suite) -> Iterator[tuple[str, str, str]]:
     for key in canonical(suite):
         readers = [name for name, other in RUNNERS.items() if key in other.keys]
         if readers and key not in runner.keys:
-            yield key, f"under the runner {suite.runner}", f"remove it; it is for {' and '.join(readers)}"
+            yield key, f"under the runner {suite.runner}", f"remove it; it is for {', '.join(readers)}"
         elif key == "vulkan" and runner.program and not suite.needs_vulkan:
             yield key, f"under the runner {suite.runner}, which needs a driver", "remove it"
         elif (key in _OF_VULKAN or (key == "checks" and suite.checks)) and not suite.needs_vulkan:
@@ -37,5 +37,17 @@ def _idle_keys(suite: Suite) -> Iterator[tuple[str, str, str]]:
             yield key, f"under the runner {suite.runner}, which runs no shader", "remove it"
         elif key in _OF_PROOF and runner.compiles:
             yield key, f"under the runner {suite.runner}, which needs no dispatch", "remove it"
+        elif key in ("device_type", "display", "pictures") and runner.compiles:
+            yield key, f"under the runner {suite.runner}, which only has the driver compile", "remove it"
+        elif key in ("device_type", "display") and runner.program:
+            yield key, f"under the runner {suite.runner}, which takes any device and opens no window", "remove it"
+        elif key == "helpers" and suite.vulkan in ("device", "queue"):
+            yield key, f"with `vulkan: {suite.vulkan}`, which asks for no shader", "remove it"
+        elif key == "proof" and suite.vulkan == "device":
+            yield key, "with `vulkan: device`, since a device counts for all tests of its process", "remove it"
+        elif key == "vulkan" and suite.vulkan != "required" and runner.compiles:
+            yield key, f"under the runner {suite.runner}, which needs no dispatch", "remove it"
+        elif key == "batch" and runner.alone:
+            yield key, f"under the runner {suite.runner}, which gives each test a process", "remove it"
         elif key == "batch" and not is_listed(suite):
             yield key, "in a suite that cannot list its tests", "remove it, or add `list:`"

@@ -23,12 +23,14 @@ from harness.recipe.schema import Suite
 from harness.store.files import make_folder
 from harness.suites.runners.table import DEFAULT_TIMEOUT, RUNNERS, batch_size, is_plain
 from harness.suites.running import tripwire
+from harness.suites.running.backtraces.catcher import Catcher
 from harness.suites.running.environment import expand
 from harness.suites.running.limits import SETUP_SECONDS, exit_code, limit_passed, with_limit
 from harness.suites.running.tree import SuiteTree
 from harness.suites.session import Session
 
 _ARTIFACTS = "/mnt/artifacts"
+_SNAPSHOT_SECONDS = 30.0
 
 
 class Executor:
@@ -37,6 +39,7 @@ class Executor:
         self.rerun = job.env["HARNESS_RERUN"]  # the command that runs one test, but for its name
         self._session, self._suite, self._job, self._tree, self._label = session, suite, job, tree, label
         self._timeout = suite.timeout or DEFAULT_TIMEOUT
+        self._catcher = Catcher(session, suite)
         self._runs = itertools.count()
         self._start = tree.state()
         self._listing_writes = False
@@ -59,10 +62,12 @@ class Executor:
         folder = self.scratch / f"artifacts{next(self._runs)}"
         make_folder(folder)
         job = structs.replace(self._job, mounts=(*self._job.mounts, Mount(folder, _ARTIFACTS, writable=True)))
+        job = self._catcher.armed(job, folder.with_name(f"{folder.name}-stacks"))
         plan = dataclasses.replace(self._plan("run"), batches=tuple(batches), past_failures=past_failures)
-        plan = dataclasses.replace(plan, env={**plan.env, **(env or {})})
+        plan = dataclasses.replace(plan, env={**job.env, **(env or {})})
         events, passed = self._plain(plan, job) if is_plain(self._suite) else self._guest(plan, job)
         results = with_limit([event for event in events if isinstance(event, Result)], passed)
+        results = self._catcher.with_backtraces(results, job)
         return [dataclasses.replace(result, artifacts=f"{folder.name}/{result.artifacts}") for result in results]
 
     def _restore_tree(self) -> None:
@@ -74,11 +79,12 @@ class Executor:
 
     def _plain(self, plan: Plan, job: Job) -> tuple[Sequence[object], str | None]:
         """The root may have no Python, so the host follows the script."""
+        keeper = self._catcher.time_keeper(plan.timeout)
         job = structs.replace(
             job,
-            argv=(*plan.wrapper, "sh", "-c" if plan.past_failures else "-ec", plan.script, plan.suite),
+            argv=(*keeper, *plan.wrapper, "sh", "-c" if plan.past_failures else "-ec", plan.script, plan.suite),
             env={**job.env, "HARNESS_ARTIFACTS": _ARTIFACTS},
-            limits=structs.replace(self._session.limits, seconds=plan.timeout),
+            limits=structs.replace(self._session.limits, seconds=plan.timeout + (_SNAPSHOT_SECONDS if keeper else 0)),
         )
         tracker = Tracker(HARNESS_LINES)
         channel = Channel([VulkanSought], tracker.hear, tracker.line)
@@ -87,7 +93,8 @@ class Executor:
         if tracker.sought:
             raise Refusal(tripwire.SOUGHT)
         rules = Rules(suite=plan.suite, timeout=plan.timeout, failure_codes=plan.failure_codes, by_exit=True)
-        return unlisted_results(conclude(tracker, exit_code(ended), [], rules)), limit_passed(ended, job.limits)
+        results = unlisted_results(conclude(tracker, None if self._catcher.was_late() else exit_code(ended), [], rules))
+        return self._catcher.with_all_snapshots(results), limit_passed(ended, job.limits)
 
     def _guest(self, plan: Plan, job: Job) -> tuple[Sequence[object], str | None]:
         """The events, and the limit that the container passed, if it did."""
