@@ -48,7 +48,7 @@ static void take_crashed_thread(Process *process, const Crash *crash)
     ucontext_t context = {0};
     siginfo_t info;
     if (read_memory(process, crash->info, &info, sizeof info) && info.si_code > 0 && info.si_code != SI_KERNEL)
-        fprintf(process->notes, "address %#lx\n", (uintptr_t)info.si_addr);
+        fprintf(process->notes, "address 0x%lx\n", (uintptr_t)info.si_addr);
     size_t size = __builtin_offsetof(ucontext_t, uc_mcontext) + sizeof context.uc_mcontext;
     if (read_memory(process, crash->context, &context, size)) {
         process->threads[process->thread_count++].id = crash->thread;

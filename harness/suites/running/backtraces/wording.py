@@ -12,6 +12,7 @@ from harness.suites.running.backtraces.symbols import MOST_FRAMES, Frame, Thread
 _LAUNCHER = re.compile(r"(?:\S*/)?(?:(?:ba|da)?sh|timeout|ctest|make|ninja|xargs)\b|\S*python\S* \S*/meson ")
 _SYSTEM = ("/usr/lib/", "/lib/", "/lib64/", "/usr/lib64/")
 _START = re.compile(r"_start$|__libc_start_|start_thread$|__clone|clone3?$")
+_IN_LIBC = "?? in libc.so.6"
 _MOST_THREADS, _MOST_PROCESSES, _WIDTH = 12, 4, 300
 
 
@@ -69,12 +70,14 @@ def _has_own_code(snapshot: Snapshot, frames: list[Frame]) -> bool:
 def _frames(snapshot: Snapshot, frames: list[Frame]) -> list[str]:
     """Without the C library's start of a thread. A frame that repeats, as in a recursion, is given once."""
     texts = [_frame(snapshot, frame) for frame in itertools.takewhile(lambda f: not _START.match(f.function), frames)]
+    while texts[1:] and texts[-1] == _IN_LIBC:
+        texts.pop()
     lines, number = [], 0
     for text, alike in itertools.groupby(texts):
         count = len(list(alike))
-        lines.append(f"#{number} {text}" + (f", {count} times" if count > 1 else ""))
+        lines.append(f"#{number} {text}" + (f", {count} frames" if count > 1 else ""))
         number += count
-    return lines + (["Deeper frames are not shown."] if number >= MOST_FRAMES else [])
+    return lines + (["Deeper frames are not shown."] if len(frames) >= MOST_FRAMES else [])
 
 
 def _frame(snapshot: Snapshot, frame: Frame) -> str:
@@ -87,4 +90,6 @@ def _frame(snapshot: Snapshot, frame: Frame) -> str:
     module = posixpath.basename(code.path) if code else ""
     if function:
         return f"{function} in {module}" if module else function
+    if module == "libc.so.6":
+        return _IN_LIBC
     return f"?? in {module}{frame.offset}" if module else "??"
