@@ -62,12 +62,12 @@ cases:
       y: {shape: 256, expect: x + np.arange(256) % 32}
   - {<<: *no-subgroups, name: no-subgroups-twin, module: no-subgroups-twin}
 
-  - &exposure
-    name: exposure-bug
+  - &any-light
+    name: any-light-bug
     vertex: cover
-    fragment: exposure.bug
+    fragment: any-light.bug
     vertices: 3
     push: {brightness: 0.5}
     images:
       shade: {shape: [16, 16], expect: "np.full((16, 16), 0.5)"}
-  - {<<: *exposure, name: exposure-twin, fragment: exposure.twin}
+  - {<<: *any-light, name: any-light-twin, fragment: any-light.twin}

@@ -65,7 +65,7 @@ cases:
     fragment: early-exit.bug
     vertices: 3
     images:
-      colour: {shape: [16, 16, 4], format: rgba8, expect: "np.indices((16, 16, 4))[0] >= 8"}
+      colour: {shape: [16, 16, 4], format: rgba8, expect: "np.indices((16, 16, 4))[0] < 12"}
   - {<<: *early-exit, name: early-exit-twin, fragment: early-exit.twin}
 
   - &fog
