@@ -40,6 +40,7 @@ class Job(Struct, frozen=True, kw_only=True):
     env: dict[str, str] = field(default_factory=dict)
     mounts: tuple[Mount, ...] = ()
     network: bool = False  # for the harness's own apt calls; never for recipe code
+    own_sockets: bool = False  # it must be able to connect to the Unix sockets that it makes
     limits: Limits = Limits()
 
 

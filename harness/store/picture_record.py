@@ -13,7 +13,7 @@ class Picture(Struct, frozen=True, kw_only=True):
 
     name: str  # among those of its test, as in "frame-20"
     verdict: Literal["same", "close", "different", "new", "missing"]  # new: it has no golden; missing: it was not made
-    golden: str  # relative to the port's folder; for a new picture, where it would lie
+    golden: str  # relative to the port's folder; for a new picture, where it would lie; empty if it needs none
     message: str = ""  # one sentence on how it differs
     width: int = 0  # of the picture that the test made
     height: int = 0

@@ -9,6 +9,8 @@ import yaml
 
 from tests.checks.test_witness_follows import BUILD, COUNTS, FILES
 from tests.graphics import test_proof as drawn
+from tests.graphics.test_frames import BUILD as BUILD_PRESENTER
+from tests.graphics.test_frames import PRESENTER
 from tests.support.tree import TOOLS, TOP
 
 pytestmark = pytest.mark.long
@@ -104,3 +106,12 @@ def test_the_layers_are_clean_under_every_kind_of_draw_and_trace(sanitized):
     assert {name: tuple(checked[name][key] for key in ("dispatches", "draws", "traces")) for name in cases} == cases
     assert drawn.statuses(result, "leaks") == {"leaks": "Pass"}
     assert re.findall(r"(?m)^\w+ witness", result.test("leaks")["message"]) == ["sanitized witness"]
+
+
+def test_the_camera_and_the_stopper_are_clean(sanitized):
+    pictures = {"frames": [1, 4], "stop": True}
+    suite = {"name": "s", "vulkan": "required", "script": "presenter 44 2 0", "pictures": pictures, **SUITE}
+    folder = sanitized.add("demo/a", TOOLS, BUILD_PRESENTER, yaml.safe_dump({"tests": [suite]}), files=PRESENTER)
+    result = sanitized.build("demo/a", "--driver=lavapipe", "--update-baseline")
+    assert complaints(result) == []
+    assert len(list(folder.rglob("*.png"))) == 4

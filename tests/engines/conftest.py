@@ -34,6 +34,7 @@ class Place:
             "first": first,
             "work": work,
             "prefix": prefix,
+            "own_sockets": limits.pop("own_sockets", False),
             "limits": limits,
         }
         python = [word + "t" if terminal and word == "-i" else word for word in self.python]

@@ -22,6 +22,7 @@ with cache.scratch() as work:
         cwd="/construction/demo/work",
         env={"PATH": "/usr/bin:/bin"},
         mounts=(Mount(Path(asked["work"] or work), "/construction/demo/work", writable=True), *installed),
+        own_sockets=asked["own_sockets"],
         limits=Limits(**{"seconds": 120, **asked["limits"]}),
     )
     if asked["interact"]:

@@ -89,6 +89,22 @@ def test_an_older_landlock_keeps_files_and_servers_away_too(new_system, version)
     assert system.run(f"{READ}; {CALL}", first=OLDER_LANDLOCK.format(version) + SERVERS).output == "pair\n"
 
 
+OWN_SERVER = """python3 - <<'END'
+import socket
+(server := socket.socket(socket.AF_UNIX)).bind("/tmp/own")
+server.listen()
+(client := socket.socket(socket.AF_UNIX)).connect("/tmp/own")
+client.send(b"own")
+print(server.accept()[0].recv(9).decode(), client.get_inheritable())
+END
+"""
+
+
+def test_under_an_older_landlock_a_job_with_a_display_reaches_its_own_sockets_alone(new_system):
+    ended = new_system().run(OWN_SERVER + CALL, first=OLDER_LANDLOCK.format(6) + SERVERS, own_sockets=True)
+    assert ended.output == "own False\npair\n"
+
+
 def test_the_callers_temporary_files_are_left_as_they_were(new_system):
     (system := new_system()).as_root(PLANT)
     before = system.as_root("ls -ld /tmp/*")

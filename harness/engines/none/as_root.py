@@ -27,7 +27,8 @@ class AsRoot:
         # A job's files are copied to /usr/local, so from now on this process must find no program there.
         folders = (folder for folder in os.get_exec_path() if not Path(folder).resolve().is_relative_to("/usr/local"))
         os.environ["PATH"] = os.pathsep.join(folders)
-        self._filter = network_filter(unix_sockets=known >= landlock.GUARDS_SOCKETS)
+        self._guards_sockets = known >= landlock.GUARDS_SOCKETS
+        self._filter = network_filter(unix_sockets=self._guards_sockets)
         self._exposed: list[Path] | None = None  # what Landlock leaves open, or None without it
         with exclusive_paths(), ExitStack() as undo:  # so that no manifest is one that a port has installed
             named = visible.driver_files()
@@ -52,9 +53,11 @@ class AsRoot:
             rules = []
             if exposed is not None:
                 rules.append(undo.enter_context(landlock.ruleset(self._rights(made, written))))
+            asks = job.own_sockets and bool(self._filter) and not (job.network or self._guards_sockets)
+            program = network_filter(unix_sockets=False, ask_keeper=True) if asks else self._filter
             keeper = [sys.executable, "-I", "-S", str(Path(__file__).with_name("keeper.py")), str(os.getpid())]
-            keeper += [str(UID), " ".join(map(str, _gpu_groups())), str(process_backstop(job.limits))]
-            keeper += ["".join(map(str, rules)), "" if job.network else (self._filter or b"").hex(), job.cwd]
+            keeper += ["asks" * asks, str(UID), " ".join(map(str, _gpu_groups())), str(process_backstop(job.limits))]
+            keeper += ["".join(map(str, rules)), "" if job.network else (program or b"").hex(), job.cwd]
             variables = {"GIT_CONFIG_NOSYSTEM": "1"} | job.env  # git gives up on a file that it sees and may not read
             command = [*DEFAULT_SIGNALS, "-i", *(f"{name}={value}" for name, value in variables.items()), *job.argv]
             yield Launch([*keeper, *command], [*written, FOLDERS[0]], temporary, tuple(rules))

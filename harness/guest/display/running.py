@@ -4,6 +4,7 @@ import os
 import select
 import signal
 import subprocess
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +14,18 @@ from ..protocol.wire import Refusal
 from .servers import SERVERS
 
 START_SECONDS = 60
+
+
+def check_driver(kind: str, env: dict[str, str]) -> None:
+    """Refuse a suite whose driver cannot present on its display. Programs say that badly, or only skip."""
+    argv = [sys.executable, "-I", "-S", str(Path(__file__).with_name("surfaces.py"))]
+    listed = subprocess.run(argv, env=env, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace")
+    if listed.returncode == 0 and not set(listed.stdout.split()).intersection(surfaces := SERVERS[kind].surfaces):
+        name = env["HARNESS_DRIVER"]
+        raise Refusal(
+            f"the driver {name} cannot present on {kind}: it has no {' or '.join(surfaces)}. Choose another "
+            f"`display:`, or leave the driver out with `drivers: {{{name}: REASON}}`"
+        )
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ..display.running import display
+from ..display.running import check_driver, display
 from ..protocol.tests import Plan
 from ..protocol.wire import emit, serve
 from .base import Runner
@@ -27,6 +27,8 @@ def _on_a_display(runner: Runner) -> Iterator[Runner]:
 
 def answer(plan: Plan) -> None:
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if plan.display and plan.env.get("HARNESS_DRIVER"):
+        check_driver(plan.display, plan.env)
     runner = RUNNERS[plan.runner](plan)
     if plan.action == "list":
         with _on_a_display(runner) as own:

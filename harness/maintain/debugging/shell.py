@@ -13,6 +13,7 @@ from harness.engines.protocol import Job, Limits
 from harness.errors import InputError
 from harness.inputs.snapshot import freeze
 from harness.jail.drivers import DRIVERS, choose_drivers
+from harness.jail.guest import GUEST_MOUNT, guest_argv
 from harness.jail.jail import Jail
 from harness.maintain.debugging.edited_tree import EditedTree, edited_trees, open_edited_tree
 from harness.maintain.debugging.states import State, reach
@@ -177,4 +178,6 @@ def _test_job(context: Context, chosen: _SuiteOnDriver, tree: Path) -> Job:
         return shell_job(session, chosen.driver, tree)
     driver = choose_drivers([chosen.driver])[0] if chosen.driver else None
     job = SuiteEnvironment(session).job(runnable(suite), driver, tree)
-    return replace(job, cwd=job.env["WRKSRC"], argv=("sh", "-c", _IN_FOLDER, "sh", job.cwd))
+    if suite.display:
+        job = replace(job, argv=guest_argv("display", suite.display), mounts=(*job.mounts, GUEST_MOUNT))
+    return replace(job, cwd=job.env["WRKSRC"], argv=("sh", "-c", _IN_FOLDER, "sh", job.cwd, *job.argv))

@@ -15,8 +15,8 @@ _LONGEST = 80
 
 def safe(name: str) -> str:
     """A file name that is this name's alone. Most names stay as they are."""
-    plain = re.sub(r"[^A-Za-z0-9_+=,.-]+|^[.-]|\.$", "_", name)[:_LONGEST]
-    return name if name and plain == name else f"{plain}-{digest(ascii(name))[:8]}"
+    plain = re.sub(r"[^A-Za-z0-9_+=,.-]+|^[.-]|\.$", "_", name)[:_LONGEST] or "_"
+    return name if plain == name else f"{plain}-{digest(ascii(name))[:8]}"
 
 
 def file_of(picture: str) -> str:

@@ -39,6 +39,11 @@ def failed_by_pictures(test: TestRecord) -> bool:
     return test.status == "Fail" and bool(wrong) and test.message.startswith(wrong[0])
 
 
+def lacks_goldens(test: TestRecord) -> bool:
+    """And has no other fault."""
+    return failed_by_pictures(test) and all(each.matches or each.verdict == "new" for each in test.pictures)
+
+
 class PictureJudge:
     """A result's `artifacts` is a path below `scratch`. `rerun` is the command that runs a test, but for its name."""
 
@@ -57,23 +62,29 @@ class PictureJudge:
         if failed_by_itself(test):  # it may have ended before it came to them
             pictures = [each for each in pictures if each.verdict != "missing"]
         test = replace(test, pictures=tuple(pictures))
-        return self._failed(test, result.name, result.output) if test.status in PASSED else test
+        if test.status not in PASSED or all(each.matches for each in pictures):
+            return test
+        absent = [each for each in pictures if each.verdict == "missing"]
+        advice = self._how_to_accept(result.name) if all(each.message == NOT_MADE for each in absent) else ""
+        return _failed(test, result.output if absent else "", advice)
 
     def apart(self, test: TestRecord) -> TestRecord | None:
         """The wrong pictures of a test that has failed for another reason, as a result of their own."""
         counted = ("different",) if failed_by_itself(test) else ("different", "new", "missing")
-        if not (wrong := tuple(each for each in test.pictures if each.verdict in counted)):
+        if not (wrong := tuple(each for each in test.pictures if each.verdict in counted and each.golden)):
             return None
         own = replace(test, name=test.name + OF_PICTURES, pictures=wrong, findings=(), unchecked=(), backtrace="")
-        return self._failed(own, test.name, "")
+        return _failed(own, "", f"A test that fails gives no golden; copy a right picture to {wrong[0].golden}")
 
     def without_a_test(self, names: Collection[str]) -> list[TestRecord]:
         """A result for the goldens of each test that is not among these."""
         found = []
         for folder in sorted(self._goldens.keys() - set(map(safe, names))) if self._goldens else ():
+            if not self._session.selection.full and matches(folder, self._suite.full):
+                continue  # a script may name it only under $HARNESS_FULL
             pictures = tuple(self._unmade(path, file, NO_SUCH_TEST) for file, path in self._goldens[folder].items())
             test = TestRecord(suite=self._suite.name, name=folder + OF_PICTURES, driver=self._driver, status="Fail")
-            advice = f"Remove {pictures[0].golden}, or run all tests with --full --update-baseline"
+            advice = "--full --update-baseline removes such goldens; a test that only --full has belongs under `full:`"
             found.append(replace(test, pictures=pictures, message=joined(*(p.sentence for p in pictures), advice)))
         return found
 
@@ -133,20 +144,17 @@ class PictureJudge:
             return f"it {error}"
 
     def _compare(self, result: Result, shown: Shown, golden: str | None) -> Picture:
-        from harness.suites.pictures import measure, pixels
+        from harness.suites.pictures import measure
 
         key = f"{safe(result.name)}/{file_of(shown.name)}"
-        place = golden or path_of(EVERY_DRIVER, self._suite.name, key)
+        place = "" if shown.expected else golden or path_of(EVERY_DRIVER, self._suite.name, key)
         picture = Picture(name=shown.name, verdict="new", golden=place, limit=self._limit(shown))
         if isinstance(got := self._load(result, shown), str):
             return replace(picture, verdict="missing", message=got)
         picture = replace(picture, width=got.shape[1], height=got.shape[0])
-        try:
-            expected = pixels.read(golden_file(self._session.port.folder, golden)) if golden else None
-        except pixels.Unreadable as error:
-            return replace(picture, message=f"its golden image {golden} {error}", got=self._keep(key, "got", got))
-        if expected is None:
-            return replace(picture, message="it has no golden image yet", got=self._keep(key, "got", got))
+        expected = self._load(result, Shown(name="", file=shown.expected)) if shown.expected else self._golden(golden)
+        if isinstance(expected, str):
+            return replace(picture, message=expected, got=self._keep(key, "got", got))
         difference = measure.compare(expected, got, picture.limit)
         picture = replace(picture, verdict="same", differing_pixels=difference.pixels, error=difference.error)
         if not difference.pixels:
@@ -160,15 +168,18 @@ class PictureJudge:
             difference=None if difference.image is None else self._keep(key, "difference", difference.image),
         )
 
-    def _unmade(self, golden: str, file: str, message: str) -> Picture:
+    def _golden(self, path: str | None) -> "Pixels | str":
         from harness.suites.pictures import pixels
 
-        picture = Picture(name=file.removesuffix(".png"), verdict="missing", golden=golden, message=message)
         try:
-            expected = pixels.read(golden_file(self._session.port.folder, golden))
-        except pixels.Unreadable:
-            return picture
-        return replace(picture, expected=self._keep(key_of(golden), "expected", expected))
+            return pixels.read(golden_file(self._session.port.folder, path)) if path else "it has no golden image yet"
+        except pixels.Unreadable as error:
+            return f"its golden image {path} {error}"
+
+    def _unmade(self, golden: str, file: str, message: str) -> Picture:
+        expected = self._golden(golden)
+        kept = None if isinstance(expected, str) else self._keep(key_of(golden), "expected", expected)
+        return Picture(name=file.removesuffix(".png"), verdict="missing", golden=golden, message=message, expected=kept)
 
     def _keep(self, key: str, role: str, picture: "Pixels") -> str:
         """Its path in the run's folder. Tries that give the same pixels share it, and no others do."""
@@ -181,18 +192,16 @@ class PictureJudge:
             write_atomic(self._session.run_folder / path, as_png(picture))
         return path
 
-    def _failed(self, test: TestRecord, name: str, output: str) -> TestRecord:
-        if not (wrong := [each for each in test.pictures if not each.matches]):
-            return test
-        lines = [each.sentence for each in wrong]
-        if any(each.verdict == "missing" for each in wrong):
-            lines.append(output)
-        if test.shaders:
-            more = f" and {len(test.shaders) - _MOST_NAMED} more" if len(test.shaders) > _MOST_NAMED else ""
-            lines.append(f"The test ran the shaders {', '.join(test.shaders[:_MOST_NAMED])}{more}")
-        if all(each.got or each.message == NOT_MADE for each in wrong):
-            usual = self._driver in self._session.port.recipe.drivers  # then all of them may share the golden
-            rerun = self._rerun.replace(f" --driver {self._driver} ", " ") if usual else self._rerun
-            command = f"{rerun} {shlex.quote(f'{self._suite.name}/{name}')} --update-baseline"
-            lines.append(f"If that is right, accept it with: {command}")
-        return replace(test, status="Fail", message=joined(*lines))
+    def _how_to_accept(self, name: str) -> str:
+        usual = self._driver in self._session.port.recipe.drivers  # then all of them may share the golden
+        rerun = self._rerun.replace(f" --driver {self._driver} ", " ") if usual else self._rerun
+        test = shlex.quote(f"{self._suite.name}/{name}")
+        return f"If that is right, accept it with: {rerun} {test} --update-baseline"
+
+
+def _failed(test: TestRecord, output: str, advice: str) -> TestRecord:
+    lines = [*(each.sentence for each in test.pictures if not each.matches), output]
+    if test.shaders:
+        more = f" and {len(test.shaders) - _MOST_NAMED} more" if len(test.shaders) > _MOST_NAMED else ""
+        lines.append(f"The test ran the shaders {', '.join(test.shaders[:_MOST_NAMED])}{more}")
+    return replace(test, status="Fail", message=joined(*lines, advice))

@@ -73,9 +73,9 @@ class _Planner:
                 reason = f"{line.place} says that its picture is wrong"
             if not reason:
                 self._accepted.add((observed.suite, observed.driver, name))
-                own = tries[0].pictures
+                own = tuple(picture for picture in tries[0].pictures if picture.golden)
                 yield key_of(own[0].golden).partition("/")[0] if own else safe(name), own
-            elif any(not picture.matches for test in tries for picture in test.pictures):
+            elif any(picture.golden and not picture.matches for test in tries for picture in test.pictures):
                 where = f"{observed.suite}/{name}" + (f" on {observed.driver}" if observed.driver else "")
                 self.left.append(f"no golden image is written for {where}: {reason}")
 
@@ -88,6 +88,8 @@ class _Planner:
             return "the test fails; if its picture is right all the same, copy it into place"
         if any(test.status not in PASSED and not failed_by_pictures(test) for test in tries):
             return "the test does not pass"
+        if any(not each.golden and not each.matches for each in first.pictures):
+            return "a picture differs from the test's own reference"
         if unmade := [each for each in missing if each.message != NOT_MADE]:
             return unmade[0].sentence
         for test in tries[1:]:
@@ -172,8 +174,10 @@ class _Planner:
     def with_new_goldens(self, observed: Observed) -> Observed:
         tries = dict(observed.tries)
         for name, (first, *_) in ((name, own) for name, own in observed.tries.items() if own and own[0].pictures):
-            wrong = [(observed.suite, observed.driver, key_of(p.golden)) for p in first.pictures if not p.matches]
-            if (observed.suite, observed.driver, name) not in self._accepted or not {*wrong} <= self._settled.keys():
+            if (observed.suite, observed.driver, name) not in self._accepted:
+                continue
+            wrong = {(observed.suite, observed.driver, key_of(p.golden)) for p in first.pictures if not p.matches}
+            if not wrong <= self._settled.keys():
                 continue
             if name.endswith(OF_PICTURES):
                 del tries[name]

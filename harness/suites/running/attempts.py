@@ -18,7 +18,7 @@ from harness.suites.baselines.read import Baseline
 from harness.suites.choose import by_keywords, keywords_for, matches
 from harness.suites.judging.judge import Judge
 from harness.suites.pictures.asked import batched
-from harness.suites.pictures.judge import OF_PICTURES, PictureJudge, failed_by_pictures
+from harness.suites.pictures.judge import OF_PICTURES, PictureJudge, failed_by_pictures, lacks_goldens
 from harness.suites.runners.table import RUNNERS, is_listed, is_single
 from harness.suites.running.artifacts import keep_artifacts
 from harness.suites.running.batches import in_batches, of_shard
@@ -218,6 +218,7 @@ class SuiteAttempts:
             for name, tries in self._tries.items()
             if tries and len(tries[0].batch.names) > 1 and name in tries[0].batch.names
             if all(each.test.status in FAILED and not self._expected(each.test) for each in tries)
+            if not lacks_goldens(tries[0].test)
         }
         alone = self._try([Batch((name,), batch.linked) for name, batch in steady.items()])
         for name, batch in steady.items():

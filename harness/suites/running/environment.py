@@ -125,7 +125,8 @@ class SuiteEnvironment:
         if driver:
             env = keeping_layers(env, layers)
         workdir = expand(suite.workdir or RUNNERS[suite.runner].workdir, env)
-        return Job(root=root, argv=(), cwd=posixpath.join(env["WRKSRC"], workdir), env=env, mounts=tuple(mounts))
+        cwd = posixpath.join(env["WRKSRC"], workdir)
+        return Job(root=root, argv=(), cwd=cwd, env=env, mounts=tuple(mounts), own_sockets=bool(suite.display))
 
     def setup_job(self, suite: Suite, tree: Path) -> Job:
         """Its ccache is not the build's, so that nothing of a test can reach a package."""

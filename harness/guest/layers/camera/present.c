@@ -66,9 +66,13 @@ static VkResult QueuePresentKHR(VkQueue queue, const VkPresentInfoKHR *info)
 {
     Device *device = device_of(queue);
     pthread_mutex_lock(&lock);
-    uint64_t frame = presented + 1;
-    VkResult result = next_chosen(frame) == frame ? present_chosen(device, queue, *info, frame)
-                                                  : device->next.QueuePresentKHR(queue, info);
+    uint64_t frame = presented + 1, chosen = next_chosen(frame);
+    if (!chosen) {
+        pthread_mutex_unlock(&lock);
+        return device->next.QueuePresentKHR(queue, info);
+    }
+    VkResult result =
+        chosen == frame ? present_chosen(device, queue, *info, frame) : device->next.QueuePresentKHR(queue, info);
     presented += has_presented(result);
     pthread_mutex_unlock(&lock);
     return result;
