@@ -5,6 +5,10 @@ from pathlib import Path
 import pytest
 import yaml
 
+from harness.guest.protocol.tests import Ended, Started
+from harness.guest.protocol.witness import DevicesHeld
+from harness.guest.runner.dialects import Dialect
+from harness.guest.runner.tracker import Tracker
 from tests.support.tree import TOOLS, TOP
 
 FILES = {f"src/{path.name}": path.read_text() for path in Path(__file__).with_name("proof").iterdir()}
@@ -108,7 +112,7 @@ def test_what_each_kind_of_suite_takes_for_proof(tree):
         "queue": {"script": "drawn copy nothing direct", "vulkan": "queue"},
         "device": {"script": "picky before anyway held destroy after anyway; picky left", "vulkan": "device"},
         "true": {"script": "true", "vulkan": "device"},
-        "listed": {"script": "picky make"},
+        "listed": {"script": "picky make first second"},
         "made": {"script": "picky anyway"},
         "discrete": {"script": "picky make", "vulkan": "device", "device_type": "discrete"},
         "integrated": {"script": "picky make", "vulkan": "device", "device_type": "integrated", "checks": ["limits"]},
@@ -124,7 +128,7 @@ def test_what_each_kind_of_suite_takes_for_proof(tree):
         "queue": {"copy": "Pass", "nothing": "NoDispatch", "direct": "Pass"},
         "device": {"before": "NoDispatch", "held": "Pass", "after": "NoDispatch", "left": "NoDispatch"},
         "true": {"true": "NoDispatch"},
-        "listed": {"listed": "NoDispatch"},
+        "listed": {"first": "NoDispatch", "second": "NoDispatch"},
         "made": {"made": "NoDispatch"},
         "discrete": {"discrete": "Pass"},
         "integrated": {"integrated": "Pass"},
@@ -135,7 +139,8 @@ def test_what_each_kind_of_suite_takes_for_proof(tree):
     for suite, name, words in (
         ("required", "copy", "set `vulkan: queue`"),
         ("helped", "discarding", "ran only helpers: point.vert"),
-        ("listed", "listed", "add `device_type: discrete` to the suite\ntypes 4 4 4"),
+        ("listed", "second", "add `device_type: discrete` to the suite"),
+        ("made", "made", "types 4 4 4"),
         ("made", "made", "set `vulkan: device`"),
         ("discrete", "discrete", "types 2 2 2"),
         ("integrated", "integrated", "types 1 1 1"),
@@ -154,6 +159,15 @@ def test_what_each_kind_of_suite_takes_for_proof(tree):
         ("queue", None),
         ("device", "discrete"),
     ]
+
+
+@pytest.mark.parametrize(("own_processes", "inherited"), [(False, ("gpu",)), (True, ())])
+def test_a_test_with_a_process_of_its_own_inherits_no_device(own_processes, inherited):
+    tracker = Tracker(Dialect(own_processes=own_processes))
+    made = DevicesHeld(process=7, device="gpu", change=1)
+    for event in (Started("a"), made, Ended("a", "Pass"), Started("b"), Ended("b", "Pass")):
+        tracker.hear(event)
+    assert [result.reach.devices for result in tracker.results] == [("gpu",), inherited]
 
 
 @pytest.mark.long

@@ -53,12 +53,12 @@ MISUSE_LABEL = "Validation Error:"
 class Span:
     """What happened during a part of the process."""
 
-    def __init__(self, devices: Iterable[str] = ()) -> None:
+    def __init__(self, devices: Iterable[str] = (), listed: bool = False) -> None:
         self.began = time.monotonic()
         self.output = Excerpt()
         self.misuses: list[Misuse] = []
         self.pictures: list[Shown] = []
-        self._listed, self._devices, self._queues = False, set(devices), set[str]()
+        self._listed, self._devices, self._queues = listed, set(devices), set[str]()
         self.last: tuple[Stage, ...] = ()
         self._counts: Counter[Use] = Counter()
         self._seen: dict[Found | NotChecked | Noted | Covered, None] = {}
@@ -74,6 +74,10 @@ class Span:
             noted=tuple(each for each in self._seen if isinstance(each, Noted)),
             covered=tuple(each for each in self._seen if isinstance(each, Covered)),
         )
+
+    @property
+    def reach(self) -> Reach:
+        return Reach(listed=self._listed, devices=tuple(sorted(self._devices)), queues=tuple(sorted(self._queues)))
 
     def add(self, event: DevicesListed | DevicesHeld | Submitted | Use | Misuse) -> None:
         match event:
@@ -97,8 +101,7 @@ class Span:
     def as_evidence(self, result: Result, *, marked: bool) -> Result:
         uses = tuple(replace(use, count=count) for use, count in self._counts.items())
         misuses, pictures = tuple(self.misuses), tuple(self.pictures)
-        reach = Reach(listed=self._listed, devices=tuple(sorted(self._devices)), queues=tuple(sorted(self._queues)))
-        result = replace(result, reach=reach, last=self.last)
+        result = replace(result, reach=self.reach, last=self.last)
         return replace(result, uses=uses, misuses=misuses, seen=self.seen, pictures=pictures, marked=marked)
 
 
@@ -205,7 +208,10 @@ class Tracker:
         self._begin_span(name)
 
     def _begin_span(self, name: str | None) -> None:
-        self.open, self.span = name, Span(device for held in self._held.values() for device in +held)
+        """A test shares the devices that its process holds, or else the search that has found none."""
+        held, so_far = [device for each in self._held.values() for device in +each], self.whole.reach
+        self.open = name
+        self.span = Span() if self.dialect.own_processes else Span(held, so_far.listed and not so_far.devices)
 
     def _await(self, name: str) -> None:
         """Two tests may have one name, and neither's faults may be lost."""
