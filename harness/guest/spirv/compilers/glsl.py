@@ -74,8 +74,7 @@ def compile_task(task: Task, read: Read) -> Output:
     for macro, value in task.defines.items():
         library.add_macro(options, macro.encode(), len(macro.encode()), value.encode(), len(value.encode()))
     kind = _KINDS[task.stage][0] if task.stage else _KINDS[task.default_stage or "compute"][1]
-    entry = (task.entry or "main").encode()
-    result = library.compile_source(_compiler(), text, len(text), kind, os.fsencode(source), entry, options)
+    result = library.compile_source(_compiler(), text, len(text), kind, os.fsencode(source), b"main", options)
     failed = library.result_status(result)
     code = None if failed else ctypes.string_at(library.result_bytes(result), library.result_length(result))
     messages = (library.result_messages(result) or b"").decode(errors="replace")

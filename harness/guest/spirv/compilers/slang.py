@@ -24,9 +24,10 @@ _MARK = re.compile(rb"\[\s*shader\s*\(", re.IGNORECASE)
 _MESSAGE = re.compile(r"(\w*)\t([\w -]+)\t([^\t]*)\t(\d+)\t(\d+)\t\d+\t\d+\t(.*)")
 _OPTIONS = (
     *("-target", "spirv", "-O0", "-fvk-use-entrypoint-name", "-enable-machine-readable-diagnostics"),
-    # As slangc and DXC have it: matrices lie by columns, and register(t3, space1) is binding 3 of set 1.
-    "-matrix-layout-column-major",
-    *(word for kind in "bstu" for word in (f"-fvk-{kind}-shift", "0", "all")),
+    "-matrix-layout-column-major",  # as in slangc and DXC; the library's own default is by rows
+    # register(t3, space1) is binding 3 of set 1, as in DXC. Slang's advice against that is left out: the options
+    # that it asks for, -fvk-t-shift and its like, make it ignore [[vk::binding]].
+    *("-warnings-disable", "39029"),
 )
 
 
@@ -91,4 +92,4 @@ def _messages(task: Task, request: Any) -> str:
         else:
             severity = "warning" if kind == "warning" else "error" if "error" in kind else "note"
             said.append([f"{place}: {severity}:", text, *([f"[{number}]"] if severity != "note" else [])])
-    return "\n".join(" ".join(parts) for parts in said)
+    return "\n".join(dict.fromkeys(" ".join(parts) for parts in said))
