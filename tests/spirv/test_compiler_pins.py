@@ -5,17 +5,19 @@ import hashlib
 import io
 import json
 import zipfile
+from contextlib import closing
 
 import pytest
 import zstandard
 from msgspec.structs import replace
 
 from harness.errors import HostError
-from harness.jail.locks import pinned
+from harness.jail.locks import Lock, pinned
 from harness.jail.tools import Tool, pin_tool, secure_tool, tool_folder
 from harness.runs.environment import Environment
 from harness.runs.jails import open_jail
 from harness.spirv.tools import TOOLS
+from harness.store.files import write_json
 from tests.support.tree import tarball, write
 
 GLSL, WGSL = "#version 450\nvoid main() {}\n", "@compute @workgroup_size(1) fn main() {}\n"
@@ -32,7 +34,7 @@ def pin(path, data):
     return pinned(f"a/{path.partition('/')[0]} 1 amd64 {hashlib.sha256(data).hexdigest()} {len(data)} {path}")
 
 
-def test_packages_come_from_the_users_mirrors_and_must_have_the_pinned_hash(tmp_path, web, monkeypatch):
+def test_packages_come_from_the_users_mirrors_and_must_have_the_pinned_hash(plain_tree, tmp_path, web, monkeypatch):
     conda = zipped({"pkg-a.tar.zst": zstandard.compress(gzip.decompress(tarball({"a.so": "A", "b.h": ""}, "lib")))})
     wheel = zipped({"lib/w.so": "W", "lib/w.py": ""})
     packages = (*pin("conda-forge/linux-64/a.conda", conda), *pin("pypi/w/w-1-py3-none-any.whl", wheel))
@@ -47,8 +49,8 @@ def test_packages_come_from_the_users_mirrors_and_must_have_the_pinned_hash(tmp_
     web.add("/second/linux-64/a.conda", conda + b"changed", conda)
 
     def files(**settings):
-        folder = tool_folder(open_jail(Environment(engine="bwrap", **settings), print), tool, packages, print)
-        return {path.name: path.read_text() for path in folder.iterdir()}
+        with closing(open_jail(Environment(engine="bwrap", **settings), print)) as jail:
+            return {path.name: path.read_text() for path in tool_folder(jail, tool, packages, print).iterdir()}
 
     with pytest.raises(HostError, match="--offline, and the cache lacks a/conda-forge 1"):
         files(offline=True)
@@ -56,6 +58,10 @@ def test_packages_come_from_the_users_mirrors_and_must_have_the_pinned_hash(tmp_
     with pytest.raises(HostError, match=f"empty/linux-64/a.conda: HTTP 404.*and {packages[0].sha256} is pinned"):
         files()
     assert files() == files(offline=True) == {"a.so": "A", "w.so": "W"}
+
+    write_json(plain_tree.path / "recipes/demo/a/recipe.lock", Lock.of("amd64", {tool.request: packages}))
+    assert plain_tree.run("gc", "--max-size=0", "--json").json["kept"].keys() == {"distfiles"}
+    assert files(offline=True) == {"a.so": "A", "w.so": "W"}
 
 
 def test_a_compiler_is_an_input_of_the_ports_that_can_need_it_and_locks_pin_it(tree):
