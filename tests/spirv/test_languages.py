@@ -60,7 +60,9 @@ VERTEX, FRAGMENT, COMPUTE, RAY_GENERATION = 0, 4, 5, 5313
 
 
 def manifest(result):
-    return {m["name"]: m for m in json.loads((result.folder / result.port()["spirv"]["manifest"]).read_text())["modules"]}
+    return {
+        m["name"]: m for m in json.loads((result.folder / result.port()["spirv"]["manifest"]).read_text())["modules"]
+    }
 
 
 def test_each_language_is_compiled_with_its_entry_points_and_cached_with_what_it_reads(tree, tmp_path):
@@ -82,7 +84,11 @@ def test_each_language_is_compiled_with_its_entry_points_and_cached_with_what_it
     }
     binding, descriptor_set = 33, 34
     assert {(binding, 3), (descriptor_set, 1)} <= {i.operands[1:] for i in heads["a.N=1"] if i.op == Op.Decorate}
-    assert sorted(i.operands[2] for i in heads["b.fill.N=1"] if i.op == Op.Decorate and i.operands[1] == binding) == [0, 1, 7]
+    assert sorted(i.operands[2] for i in heads["b.fill.N=1"] if i.op == Op.Decorate and i.operands[1] == binding) == [
+        0,
+        1,
+        7,
+    ]
     assert "warning" not in first.log()
     made = manifest(first)
     assert all(made[f"{name}.N=1"]["sha256"] != made[f"{name}.N=2"]["sha256"] for name in ("a", "b.fill", "c"))
@@ -163,7 +169,9 @@ def test_what_a_language_cannot_do_is_refused(tmp_path, source, keys, message):
 
 
 def test_a_rule_or_a_name_gives_the_language_and_the_stage(tmp_path):
-    write(tmp_path, dict.fromkeys(("a.frag", "b.vert", "c.cs.glsl", "d.CS.HLSL", "e.frag.wgsl", "frag.hlsl", "notes"), ""))
+    write(
+        tmp_path, dict.fromkeys(("a.frag", "b.vert", "c.cs.glsl", "d.CS.HLSL", "e.frag.wgsl", "frag.hlsl", "notes"), "")
+    )
     rules = (ShaderRule(match=("a.*",), language="hlsl"), ShaderRule(match=("notes",), exclude="no shader"))
     tasks = expand(Spirv(shaders=(ShaderSet(sources=("*",), files=rules),)), tmp_path).tasks
     assert [(task.language, task.stage) for task in tasks] == [
@@ -185,7 +193,10 @@ def test_a_check_names_the_line_in_each_language_that_has_lines(tree):
     tests: [{name: kernels, runner: kernels}]
     """
     case = "- {{name: {0}, module: {0}, threads: 64, bind: {{0: x, 1: y}}, buffers: {{x: {{shape: 64}}, y: {{shape: 64, expect: '2 * x[::-1]'}}}}}}\n"
-    parts = {name: (SAMPLES / folder / name).read_text() for folder, name in (("include", "sizes.h"), ("slang", "shapes.slang"))}
+    parts = {
+        name: (SAMPLES / folder / name).read_text()
+        for folder, name in (("include", "sizes.h"), ("slang", "shapes.slang"))
+    }
     files = {f"src/{name}": text for name, text in (racy | parts | {"early.h": FILES["src/early.h"]}).items()}
     files["tests/cases.yaml"] = "cases:\n" + "".join(map(case.format, ("hlsl.comp", "slang", "spvasm.comp", "wgsl")))
     tree.add("demo/a", recipe, files=files)
@@ -196,6 +207,8 @@ def test_a_check_names_the_line_in_each_language_that_has_lines(tree):
     assert "wgsl gets no debug information: WGSL's compiler writes none" in result.log()
     for name, finding in found.items():
         assert finding["file"] == name
-        assert re.search(r"tile\[.*\]( =|;)|OpStore %slot|OpLoad %float %other", racy[name].split("\n")[finding["line"] - 1])
+        assert re.search(
+            r"tile\[.*\]( =|;)|OpStore %slot|OpLoad %float %other", racy[name].split("\n")[finding["line"] - 1]
+        )
     covered = re.findall(r"SF:.*/(.*)", (result.folder / "coverage.info").read_text())
     assert set(covered) == set(found)
