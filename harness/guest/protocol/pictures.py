@@ -28,7 +28,6 @@ class Shown:
     name: str  # among those of its test
     file: str = ""  # an image file or a NumPy array, relative to $HARNESS_ARTIFACTS
     flip: float | None = None  # the perceptual error that is allowed; None: as the suite says
-    expected: str | None = None  # a file like `file`, which it is compared with in the place of a golden image
     raw: Raw | None = None  # of a presented frame
     problem: str = ""  # why there is no file
     expected: str = ""  # a file like `file`, with which it is compared in place of a golden; only a failed test has one
