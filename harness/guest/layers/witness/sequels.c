@@ -12,7 +12,9 @@ static VkResult record(Device *device, Commands *commands, VkCommandPool pool, V
                                           .commandBufferCount = 1};
     VkCommandBufferBeginInfo begin = {VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO,
                                       .flags = VK_COMMAND_BUFFER_USAGE_SIMULTANEOUS_USE_BIT};
-    VkResult failure = driver->AllocateCommandBuffers(device->handle, &wanted, out) ?: device->adopt(device->handle, *out) ?: driver->BeginCommandBuffer(*out, &begin);
+    VkResult failure = driver->AllocateCommandBuffers(device->handle, &wanted, out);
+    failure = failure ?: device->adopt(device->handle, *out);
+    failure = failure ?: driver->BeginCommandBuffer(*out, &begin);
     if (failure)
         return failure;
     work_read(device, commands, *out);
