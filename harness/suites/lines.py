@@ -99,7 +99,7 @@ def crash_lines(test: TestRecord, *, brief: bool = False) -> list[str]:
     frames = test.backtrace.splitlines()
     if brief and len(frames) > _BRIEF_BACKTRACE + 1:
         frames[_BRIEF_BACKTRACE:] = [f"... {len(frames) - _BRIEF_BACKTRACE:,} more lines are in the log"]
-    return lines + ["backtrace:"] * bool(frames) + [f"| {frame}".rstrip() for frame in frames]
+    return lines + [f"{'|' if number else 'backtrace:'} {frame}".rstrip() for number, frame in enumerate(frames)]
 
 
 def _with_findings(test: TestRecord, quoted: set[tuple[str | None, int | None]] | None) -> str:

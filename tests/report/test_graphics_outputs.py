@@ -37,10 +37,11 @@ DREW = result("cube", "Pass", draws=20, traces=2, shaders=("a.frag", "a.vert"), 
 MISDREW = replace(DREW, driver="swiftshader", status="Fail", message=WRONG.sentence, pictures=(SAME, WRONG))
 
 
-def crashed(address=0x7F3A12C4D0E0):
-    frames = [f"#{number} {address + number:#018x} in step{number} (at={address:#x}) at a.c:3" for number in range(30)]
-    frames.append(f"#2 {address:#018x} in ?? () from /usr/lib/x86_64-linux-gnu/libvulkan_lvp.so")  # an idle thread
-    return result("boom", "Timeout", "no result in 3 s", backtrace="\n".join(frames), last_shaders=("loop.frag",))
+def crashed(address=0x7F3A12C4D0E0, top="draw at a.c:1"):
+    frames = [f"#{number} step{number} at a.c:3" for number in range(1, 30)]
+    lines = [f"boom died of SIGSEGV at the address {address:#x}:", f"#0 {top}", *frames, 'Thread "pipe", running:']
+    backtrace = "\n".join([*lines, f"#0 ?? in libvulkan_lvp.so+{address % 0xFFFFF:#x}"])
+    return result("boom", "Crash", "killed by SIGSEGV", backtrace=backtrace, last_shaders=("loop.frag",))
 
 
 def with_suites(*tests, **facts):
@@ -70,8 +71,8 @@ def test_every_output_of_a_merged_run_has_the_new_facts(plain_tree, tmp_path):
     for text in (said, markdown, annotations):
         assert "12 of 64 pixels differ" in text
         assert "last submitted: loop.frag" in text
-        assert "in step3 " in text
-        assert "in step20 " not in text
+        assert " step3 " in text
+        assert " step20 " not in text
     for text in (said, markdown):
         assert "proof: only that a queue was used; device type: presented as discrete; display: X11" in text
         assert "1 different, 2 same" in text
@@ -83,7 +84,7 @@ def test_every_output_of_a_merged_run_has_the_new_facts(plain_tree, tmp_path):
     properties = {each.get("name"): each.get("value") for each in drew.iter("property")}
     counts = {"status": "Pass", "dispatches": "0", "draws": "20", "traces": "2", "picture frame-1": "same"}
     assert properties == counts | facts
-    assert "in step29 " in boom.find("error").text
+    assert " step29 " in boom.find("error").text
     assert misdrew.find("failure").get("message") == WRONG.sentence
     assert "frame-9, got: pictures/2.png" in misdrew.find("failure").text
 
@@ -157,7 +158,8 @@ def test_logs_differ_in_lost_draws_and_not_in_addresses(tmp_path):
     assert (found.severity, found.summary) == ("regression", "1 test on lavapipe submitted draws before, and now none")
 
 
-def test_explain_blames_a_wrong_picture_and_no_idle_thread(tmp_path):
+def test_explain_blames_a_wrong_picture_and_the_driver_only_for_its_own_crash(tmp_path):
     cause = explain(log_of(tmp_path / "log", DREW, MISDREW)).cause
     assert (cause.kind, cause.text.strip()) == ("wrong-picture", WRONG.sentence)
     assert explain(log_of(tmp_path / "log", crashed())).cause.kind == "test-failure"
+    assert explain(log_of(tmp_path / "log", crashed(top="?? in libvulkan_lvp.so+0x1c"))).cause.kind == "driver-crash"

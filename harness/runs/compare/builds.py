@@ -33,8 +33,13 @@ def _differences(old: Mapping[str, str], new: Mapping[str, str]) -> list[str]:
 
 
 def compare_dependencies(old: PortRecord, new: PortRecord) -> Iterator[Finding]:
-    for noun, changed in zip(("package", "test package"), input_changes(old, new), strict=True):
-        packages = [change for change in changed if change.kind == "package"]
+    build, tests = input_changes(old, new)
+    for kind, noun, changed in (
+        ("package", "package", build),
+        ("compiler", "shader compiler package", build),
+        ("package", "test package", tests),
+    ):
+        packages = [change for change in changed if change.kind == kind]
         before = {change.name: change.old.version for change in packages if change.old}
         after = {change.name: change.new.version for change in packages if change.new}
         if lines := _differences(before, after):
