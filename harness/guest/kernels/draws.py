@@ -50,7 +50,7 @@ def plan_draw(
         raise CaseError(f"`blend` needs a target of floats, and {step.name} has none")
     depth = DepthTest(test.image, scope.word("compare", test.compare), test.write) if (test := spec.depth) else None
     attached = [contents[each.array] for each in targets] + ([contents[depth.array]] if depth else [])
-    width, height, layers = _size(spec, scope, attached)
+    width, height, layers = _size(step, spec, scope, attached)
     viewport = convert(scope.evaluate(spec.viewport or [0, 0, width, height], "viewport"), np.dtype("f4"), "viewport")
     if viewport.shape != (4,) or not (np.isfinite(viewport).all() and viewport[2] > 0 and viewport[3]):
         raise CaseError(f"`viewport` needs [x, y, width, height], not {spec.viewport}")
@@ -76,7 +76,7 @@ def _blending(spec: DrawSpec, scope: Scope) -> Blending | None:
     return Blending(**{key: scope.word(key, word) for key, word in words.items()})
 
 
-def _size(spec: DrawSpec, scope: Scope, attached: list[Content]) -> tuple[int, ...]:
+def _size(step: Step, spec: DrawSpec, scope: Scope, attached: list[Content]) -> tuple[int, ...]:
     """Width, height and layers."""
     extents = {each.name: each.texels.extent for each in attached if each.texels and each.texels.extent}
     sizes = {name: (*extent.size[:2], extent.layers) for name, extent in extents.items()}
@@ -87,9 +87,9 @@ def _size(spec: DrawSpec, scope: Scope, attached: list[Content]) -> tuple[int, .
     if len(set(sizes.values())) > 1:
         each = (f"{name} is {x}x{y}" + f" with {n} layers" * (n > 1) for name, (x, y, n) in sizes.items())
         raise CaseError(f"the targets of a draw need one size, but {' and '.join(each)}")
-    if not sizes:
+    if not sizes and "fragment" in step.shaders:
         raise CaseError("a draw with no target needs `size: [width, height]`")
-    return next(iter(sizes.values()))
+    return next(iter(sizes.values()), (1, 1, 1))
 
 
 def _with_vertices(draw: Draw, step: Step, spec: DrawSpec, scope: Scope, contents: Mapping[str, Content]) -> Draw:

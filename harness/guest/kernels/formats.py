@@ -63,7 +63,7 @@ class Format:
         return sorted(range(len(self._fields)), key=lambda place: "DRGBA".index(self._fields[place][0]))
 
     @cached_property
-    def _bits(self) -> NDArray[np.int64]:
+    def bits(self) -> NDArray[np.int64]:
         return np.array([self._fields[place][1] for place in self._places])
 
     @property
@@ -80,7 +80,7 @@ class Format:
 
     @property
     def size(self) -> int:
-        return int(self._bits.sum()) // 8
+        return int(self.bits.sum()) // 8
 
     @property
     def is_depth(self) -> bool:
@@ -99,11 +99,11 @@ class Format:
     @property
     def seen(self) -> np.dtype[Any]:
         """The type of a channel in a shader."""
-        return np.dtype({"UINT": "u", "SINT": "i"}.get(self.kind, "f") + ("8" if self._bits[0] == 64 else "4"))
+        return np.dtype({"UINT": "u", "SINT": "i"}.get(self.kind, "f") + ("8" if self.bits[0] == 64 else "4"))
 
     @property
     def _largest_code(self) -> NDArray[np.float64]:
-        return np.asarray(2.0 ** (self._bits - (self.stored.kind == "i")) - 1)
+        return np.asarray(2.0 ** (self.bits - (self.stored.kind == "i")) - 1)
 
     @property
     def bounds(self) -> tuple[Any, Any]:
@@ -121,9 +121,9 @@ class Format:
     def codes(self, values: NDArray[Any]) -> NDArray[Any]:
         """The number that each channel holds. `values` is its inverse."""
         if self.kind == "UFLOAT":  # these are the top bits of a float16, after its sign
-            dropped = 15 - self._bits
+            dropped = 15 - self.bits
             codes = ((values.astype(np.float16).view(np.uint16) & 0x7FFF) + (1 << dropped - 1) - 1) >> dropped
-            return np.asarray(np.minimum(codes, (1 << self._bits) - 1))
+            return np.asarray(np.minimum(codes, (1 << self.bits) - 1))
         if not self.normalized:
             return values
         exact = values.astype(np.float64)
@@ -134,7 +134,7 @@ class Format:
 
     def values(self, codes: NDArray[Any]) -> NDArray[Any]:
         if self.kind == "UFLOAT":
-            codes = (codes << 15 - self._bits).astype(np.uint16).view(np.float16)
+            codes = (codes << 15 - self.bits).astype(np.uint16).view(np.float16)
         elif self.normalized:
             codes = np.maximum(codes / self._largest_code, -1)
         if self.kind == "SRGB":
@@ -158,7 +158,7 @@ class Format:
         stored = stored.reshape(-1, self.size // stored.itemsize) if stored.ndim == 1 else stored
         with np.errstate(all="ignore"):
             if self._packed:
-                return self.values(stored.astype(np.int64) >> self._shifts() & (1 << self._bits) - 1)
+                return self.values(stored.astype(np.int64) >> self._shifts() & (1 << self.bits) - 1)
             return self.values(stored[..., self._places])
 
     def step(self, values: NDArray[Any]) -> NDArray[np.float64] | None:
@@ -167,10 +167,10 @@ class Format:
             if self.normalized:
                 below = np.minimum(self.codes(values), self._largest_code - 1)
                 return np.asarray(self.values(below + 1) - self.values(below), np.float64)
-            if self.seen.kind != "f" or self._bits[0] > 16:
+            if self.seen.kind != "f" or self.bits[0] > 16:
                 return None
             gaps = np.spacing(np.abs(values).astype(np.float16)).astype(np.float64)
-        return np.asarray(gaps * 2.0 ** (15 - self._bits) if self.kind == "UFLOAT" else gaps)
+        return np.asarray(gaps * 2.0 ** (15 - self.bits) if self.kind == "UFLOAT" else gaps)
 
     def far_from(self, values: NDArray[Any]) -> NDArray[Any]:
         """What an output starts as: a NaN, or else half of the range away."""

@@ -50,7 +50,7 @@ def _save(name: str, picture: NDArray[Any]) -> str:
 def _exact(texels: Texels, array: NDArray[Any]) -> NDArray[Any]:
     """Eight bits a channel where the format has no more, and else sixteen."""
     format = texels.format
-    small = format.size <= format.channels
+    small = format.bits.max() <= 8
     if format.kind == "SRGB":
         return texels.apply(format.codes, array).astype(np.uint8)
     scale = 1 if array.dtype.kind != "f" else 0xFF if small else 0xFFFF

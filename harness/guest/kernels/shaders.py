@@ -8,6 +8,7 @@ from ..module.binary import Module, read_module
 from ..module.entries import entry_points
 from ..module.interface import Interface
 from ..module.reflect import reflect
+from ..module.tables.grammar import ExecutionModel
 from ..protocol.kernels import STAGE_KEYS, StepSpec
 from .scope import CaseError, Scope, among
 
@@ -48,4 +49,6 @@ def _load(key: str, name: str, entry: str | None, scope: Scope) -> Shader:
     elif len(fitting) > 1:
         raise CaseError(f"{name} has the {stage} entry points {', '.join(fitting)}; choose one with `entry:`")
     interface = reflect(code, None, entry, stage)
+    if interface.model in (ExecutionModel.TaskNV, ExecutionModel.MeshNV):
+        raise CaseError(f"{name} is for VK_NV_mesh_shader; a case draws with VK_EXT_mesh_shader")
     return Shader(f"{name}:{interface.entry}" if len(declared) > 1 else name, code, read_module(code), interface)

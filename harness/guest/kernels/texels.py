@@ -143,9 +143,8 @@ class TexelMaker(Maker):
                 raise CaseError(f"{self.name}: {problem}")
             return fitting
         small = [self._model.dtype] if self._model is not None and self._model.itemsize < 4 else []
-        usual = np.dtype("uint8" if self.spec.golden else f"{seen.kind}{max(4, seen.itemsize)}")
-        found = (fitting_format(each, channels, seen) for each in (*small, usual, np.dtype(f"{seen.kind}4")))
-        return next(filter(None, found))
+        usual = np.dtype("uint8" if self.spec.golden and seen.kind == "f" else f"{seen.kind}{max(4, seen.itemsize)}")
+        return next(filter(None, (fitting_format(each, channels, seen) for each in (*small, usual))))
 
     def _check_format(self, format: Format, use: Use, image: ImageType) -> None:
         has, wanted = f"{self.name} has the format {format}", np.dtype(image.dtype)

@@ -43,6 +43,9 @@ spirv:
     - sources: [dense.comp, sparse.comp, im2col.comp, sparse_gemm.comp]
       include: [include]
 
+    - sources: [filter_store.comp, filter_draw.frag, cover.vert]
+      include: [include]
+
 tests:
   - name: shaders
     runner: shaders

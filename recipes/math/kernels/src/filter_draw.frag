@@ -1,0 +1,8 @@
+#version 450
+#include "filter.glsl"
+layout(location = 0) out vec4 result;
+
+void main()
+{
+    result = filtered(gl_FragCoord.xy);
+}
