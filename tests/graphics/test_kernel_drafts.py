@@ -53,7 +53,7 @@ OTHER_LANGUAGES = {
     "src/registers.hlsl": """
 Texture2D<float4> photo : register(t0);
 SamplerState smooth : register(s0);
-[[vk::binding(1)]] RWTexture2D<float4> result;
+RWTexture2D<float4> result : register(u1);
 [shader("compute")] [numthreads(4, 4, 1)]
 void blend(uint3 at : SV_DispatchThreadID) { result[at.xy] = photo.SampleLevel(smooth, (at.xy + float2(1, 0.5)) / 4, 0); }
 """,
@@ -89,9 +89,9 @@ cases:
   - name: wgsl
     vertex: nameless.place
     fragment: nameless.shade
-    bind: {0: photo, 1: plain, 1.0: look, location 0: corners}
+    bind: {location 0: corners}
     samplers: {plain: {}}
-    buffers: {corners: {values: [[-1, -1], [3, -1], [-1, 3]]}, look: {members: {gain: 2}}}
+    buffers: {corners: {values: [[-1, -1], [3, -1], [-1, 3]]}, look: {type: float32, values: [2, 0, 0, 0]}}
     images: {photo: {shape: [4, 4, 4]}, color: {expect: 2 * photo}}
 """,
 }

@@ -1,5 +1,6 @@
 """A case's steps, matched with what their modules declare."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from .scope import CaseError, Scope, among
 from .shaders import Shader, load_shaders
 from .wiring import Wiring, attribute_names, wire
 
+_TINT_BLOCK = re.compile(r"(.+)_block(?:_tint_explicit_layout)?")  # all that is left of a buffer's name in WGSL
 _NOUNS = {
     **dict.fromkeys(("STORAGE_BUFFER", "UNIFORM_BUFFER", "STORAGE_TEXEL_BUFFER", "UNIFORM_TEXEL_BUFFER"), "buffer"),
     **dict.fromkeys(("STORAGE_IMAGE", "SAMPLED_IMAGE", "COMBINED_IMAGE_SAMPLER"), "image"),
@@ -55,7 +57,9 @@ def load_step(spec: StepSpec, scope: Scope, case: Case) -> Step:
     label, sharing = _joined(shaders), _slots(shaders)
     slots: dict[str, Slot] = {}
     for slot, bindings in sharing.items():
-        for name in (*(name for each in bindings for name in each.names), f"{slot[0]}.{slot[1]}".removeprefix("0.")):
+        names = [name for each in bindings for name in each.names]
+        names += [found[1] for name in names if (found := _TINT_BLOCK.fullmatch(name))]
+        for name in (*names, f"{slot[0]}.{slot[1]}".removeprefix("0.")):
             # Many shaders call the lone member of every block `data`; such a name says nothing.
             slots[name] = slot if slots.get(name, slot) == slot else (-1, -1)
     slots = {name: slot for name, slot in slots.items() if slot != (-1, -1)}
