@@ -23,12 +23,24 @@ from tests.support.tree import TOP
         ("script: a", "no_validation: why"),
         ("script: a", "checks: races"),
         ("runner: shaders", "checks: all"),
+        ("runner: shaders", "pictures: {files: '*.png'}"),
+        ("runner: shaders", "vulkan: device"),
+        ("runner: kernels", "display: x11"),
+        ("runner: kernels", "device_type: discrete"),
+        ("script: a", "device_type: discrete"),
+        ("runner: meson", "batch: 2"),
+        ("runner: meson", "script: meson test"),
+        ("runner: gtest\n    script: a", "failure_codes: 2"),
+        ("runner: catch2\n    script: a", "batch: 2"),
+        ("vulkan: queue\n    script: a", "helpers: {a.comp: b}"),
+        ("vulkan: device\n    script: a", "proof: process"),
     ],
 )
 def test_a_key_that_would_do_nothing_is_refused_at_its_line_though_the_recipe_loads(plain_tree, suite, key):
     plain_tree.add("demo/a", f"tests:\n  - name: s\n    {suite}\n    {key}")
     port = load_port(plain_tree.path, "demo/a")
-    with pytest.raises(InputError, match=rf'recipe.yaml:6:\d+: "{key.partition(":")[0]}" does nothing'):
+    line = 5 + len(suite.splitlines())
+    with pytest.raises(InputError, match=rf'recipe.yaml:{line}:\d+: "{key.partition(":")[0]}" does nothing'):
         check_suite_keys(port)
 
 

@@ -40,9 +40,11 @@ class CTest(Runner):
     def argv(self, names: list[str], scratch: Path) -> list[str]:
         pattern = "|".join(re.sub(r"[][\\^$.|?*+()]", r"\\\g<0>", name) for name in names)
         choice = ["-R", f"^({pattern})$"]
-        if len(pattern) > _LONGEST_PATTERN:  # before 3.29 ctest passes over this flag, and runs more than it need
-            (scratch / "names").write_text("".join(f"{name}\n" for name in names), encoding="utf-8")
-            choice = ["--tests-from-file", str(scratch / "names")]
+        if len(pattern) > _LONGEST_PATTERN:  # before 3.29 ctest has no --tests-from-file, and passes over that flag
+            given = set(names)
+            places = [str(place) for place, name in enumerate(self.once(self._in_order), 1) if name in given]
+            (scratch / "places").write_text(f"0,0,0,{','.join(places)}\n", encoding="utf-8")
+            choice = ["-I", str(scratch / "places")]
         limit = ["--timeout", f"{self.plan.timeout:f}"]
         return [*self._command, *choice, *limit, "-j1", "--output-junit", str(scratch / "junit.xml")]
 
@@ -61,14 +63,18 @@ class CTest(Runner):
         except (OSError, ElementTree.ParseError):
             return []  # ctest was stopped, and its tests have no result
 
-    def _tests(self) -> list[tuple[str, dict[str, Any]]]:
+    def _tests(self, *flags: str) -> list[tuple[str, dict[str, Any]]]:
         """Each with its properties."""
-        lines = self.capture([*self._command, "--show-only=json-v1"])
+        lines = self.capture([*self._command, *flags, "--show-only=json-v1"])
         try:
             tests = json.loads("\n".join(lines[lines.index("{") :]))["tests"] if "{" in lines else []
         except (ValueError, KeyError) as error:
             raise Refusal(f"ctest's list of tests cannot be read: {error}") from None
         return [(test["name"], {item["name"]: item["value"] for item in test.get("properties", ())}) for test in tests]
+
+    def _in_order(self) -> list[str]:
+        """As -I counts them: those that the arguments choose, without the fixtures that ctest adds."""
+        return [name for name, _ in self._tests("-FA", ".*")]
 
     def _timeouts(self) -> dict[str, float]:
         return {name: properties.get("TIMEOUT", 0) for name, properties in self.once(self._tests)}

@@ -13,6 +13,7 @@ from harness.errors import InputError
 from harness.jail.jail import Jail
 from harness.maintain.drafting.allowing import prefixes_to_allow
 from harness.maintain.drafting.placing import Drafted, check_free, new_port
+from harness.maintain.drafting.suites import drafted_tests
 from harness.maintain.updating.makesum import fetcher_for, make_sums
 from harness.maintain.updating.upstream import newest
 from harness.phases.progress import Observer
@@ -35,11 +36,6 @@ _SIGNS = {
     "configure": "autotools",
     **dict.fromkeys(("GNUmakefile", "Makefile", "makefile"), "make"),
 }
-_TESTS = """
-# tests:
-#   - name: smoke
-#     script: {name} --version
-"""
 
 
 class Upstream(NamedTuple):
@@ -132,4 +128,4 @@ def recipe_text(port: Port, source: Path) -> str:
     else:
         text += "\n# No build system was recognised. Give `build: {script: ...}`, and a stage script that installs\n"
         text += '# into "$DESTDIR$PREFIX".\n'
-    return text + _TESTS.format(name=recipe.name)
+    return text + drafted_tests(recipe.name, source, uses)

@@ -1,5 +1,6 @@
 """Unwinds snapshots with elfutils' eu-stack, in the root and with the mounts that the test had."""
 
+import posixpath
 import re
 import shutil
 from collections.abc import Sequence
@@ -9,6 +10,7 @@ from msgspec import Struct, structs
 
 from harness.engines.protocol import Job, Mount
 from harness.jail.jobs import ENV, run_for_lines
+from harness.recipe.places import source_dir
 from harness.recipe.port import PREFIX
 from harness.store.files import inside, make_folder, walk
 from harness.suites.running.backtraces.snapshots import Snapshot
@@ -28,7 +30,7 @@ class Frame(Struct):
     address: int
     function: str
     offset: str = ""  # in its module
-    place: str = ""  # FILE:LINE
+    place: str = ""  # FILE:LINE, from the top of the port's source if it lies there
 
 
 Threads = dict[int, list[Frame]]
@@ -47,7 +49,7 @@ def unwind(session: Session, job: Job, unwinder: Mount, snapshots: Sequence[Snap
         )
         lines = run_for_lines(session.jail.engine, job).lines
     found: dict[str, Threads] = {snapshot.name: {} for snapshot in snapshots}
-    threads, frames = Threads(), list[Frame]()
+    threads, frames, source = Threads(), list[Frame](), f"{source_dir(session.port)}/"
     for line in lines:
         if line.startswith("SNAPSHOT "):
             threads = found.get(line.split()[-1], {})
@@ -58,7 +60,7 @@ def unwind(session: Session, job: Job, unwinder: Mount, snapshots: Sequence[Snap
         elif frames and (offset := re.fullmatch(r" +\[\w*\]@\w+(\+\w+)", line)):
             frames[-1].offset = offset[1]
         elif frames and (place := re.fullmatch(r" +(.+?:\d+)(?::\d+)?", line)):
-            frames[-1].place = place[1]
+            frames[-1].place = posixpath.normpath(place[1]).removeprefix(source).removeprefix("../src/")
     return found
 
 

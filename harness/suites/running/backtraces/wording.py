@@ -84,7 +84,7 @@ def _frame(snapshot: Snapshot, frame: Frame) -> str:
     code, function = snapshot.code_at(frame.address), frame.function
     function = function if len(function) <= 160 else f"{function[:157]}..."
     if frame.place:
-        return f"{function or '??'} at {posixpath.normpath(frame.place)}"
+        return f"{function or '??'} at {frame.place}"
     if code and not code.path:
         return "code that was compiled at run time, such as a shader"
     module = posixpath.basename(code.path) if code else ""
