@@ -12,7 +12,7 @@ FILES = {
     **{f"src/corpus/{path.name}": path.read_text() for path in SUPPORT.iterdir()},
 }
 RECIPE = """
-    spirv: {shaders: [{sources: ["*.comp", "*.vert", "*.frag", "*.mesh"], target: vulkan1.3}]}
+    spirv: {shaders: [{sources: ["*.comp", "*.vert", "*.frag", "*.task", "*.mesh"], target: vulkan1.3}]}
     build:
       script: for name in shaders passes large; do cc -Wall -Werror -I. -o $name $name.c -lvulkan; done
     stage: {script: install -D -t "$DESTDIR$PREFIX/libexec" shaders passes large}
@@ -32,6 +32,7 @@ BUGS = {
     "discarded": ("races", "layers.frag", 17, "in the same draw"),
     "last-fragment": ("races", "last.frag", 14, "writes the same bytes at last.frag:9"),
     "vertex-twice": ("races", "keep.vert", 7, "of instance 0 writes words"),
+    "tasks": ("races", "handed.mesh", 14, "with no barrier between"),
     "million": ("races", "wide.frag", 11, "a fragment at (1023, 1023)"),
     "two-draws": ("sync", "layers.frag", 17, "overwrites what an earlier vkCmdDraw"),
     "unread-uniform": ("sync", "setting.frag", 10, "vkCmdDraw (wanted at setting.frag:10) reads"),
@@ -45,7 +46,7 @@ BUGS = {
     "secondary": ("uninitialized", "partly.frag", 12, UNWRITTEN),
     "write-mask": ("uninitialized", "partly.frag", 12, UNWRITTEN),
 }
-LACKING = {"lavapipe": (), "swiftshader": ("shader-objects", "mesh")}
+LACKING = {"lavapipe": (), "swiftshader": ("shader-objects", "mesh", "tasks")}
 
 
 @pytest.mark.parametrize("driver", ["lavapipe", pytest.param("swiftshader", marks=pytest.mark.long)])

@@ -80,10 +80,12 @@ class Accesses(Part):
     def _concerned(self, pointer: Pointer) -> tuple[str, ...]:
         """The checks that need to hear of an access. A draw's shaders judge the ends of their buffers themselves."""
         work, shared = self.work, pointer.storage == StorageClass.Workgroup
+        if shared:
+            return ("races",) if work.compute or work.may_race else ()
         if work.compute:
-            return ("races",) if shared else _OF_BUFFERS
+            return _OF_BUFFERS
         needed = {"races": work.may_race, "bounds": pointer.storage == StorageClass.PhysicalStorageBuffer, "sync": True}
-        return () if shared else tuple(check for check in needed if needed[check] and check in work.checks)
+        return tuple(check for check in needed if needed[check] and check in work.checks)
 
     def finish(self) -> None:
         sites, fixed = self.work.sites, list(self._fixed.values())

@@ -33,8 +33,8 @@ class Barriers(Part):
         for access in self.work.pointers.accesses(instruction):
             self._followed |= op in ATOMICS or self.work.pointers[access.pointer].storage == StorageClass.Workgroup
         in_subgroup = op in (Op.ControlBarrier, Op.MemoryBarrier) and literal(operands[0]) == Scope.Subgroup
-        if in_subgroup and not self.work.compute:
-            self.work.cannot_check(["races"], "it has a subgroup's barrier outside the compute stage")
+        if in_subgroup and not self.work.in_workgroups:
+            self.work.cannot_check(["races"], "it has a subgroup's barrier in a stage without workgroups")
         elif in_subgroup:
             editor.require(Capability.GroupNonUniform, version=(1, 3))
             self._record(Kind.SUBGROUP_BARRIER, editor.builtin(BuiltIn.SubgroupId), fence=False)
@@ -56,7 +56,7 @@ class Barriers(Part):
             self.editor.emit(Op.Store, self._path, self._outer_path)
 
     def finish(self) -> None:
-        if self._followed and self.work.compute:
+        if self._followed and self.work.in_workgroups:
             self.work.runtime.at_end(self._end)
 
     def _may_wait(self, instruction: Instruction) -> bool:

@@ -19,7 +19,7 @@ class Invocations(Part):
             for id in work.interface
         )
         self._start = 0
-        if work.may_race or (vertex and attributes and "sync" in work.checks):
+        if (work.may_race and not work.in_workgroups) or (vertex and attributes and "sync" in work.checks):
             # A vertex may be shaded twice, and an interlock puts the fragments of one pixel in order.
             interlocked = any(each.op == Op.BeginInvocationInterlockEXT for each in work.instructions)
             self._start = work.sites.add(Site(kind=Kind.START, base=int(vertex or interlocked)))

@@ -19,6 +19,7 @@ _OFFSETS = (0, 64, 128, 192, _FIRST_RECORD)
 _SEEN_BITS = 10
 _SPREADS = (0x9E3779B1, 0x85EBCA6B, 0xC2B2AE35)
 _STAGES: dict[int, int] = {ExecutionModel.TaskEXT: 6, ExecutionModel.MeshEXT: 7}  # the others are their own model
+IN_WORKGROUPS = (ExecutionModel.GLCompute, *_STAGES)
 _PHYSICAL_ADDRESSING, _VULKAN_MEMORY_MODEL, _ALIGNED = 5348, 3, 2
 
 Record = tuple[int, int, int]  # the ids of a site's number, which is 0 for no record, and of x and y
@@ -29,7 +30,7 @@ class Runtime:
 
     def __init__(self, editor: Editor, model: int, *, numbered: bool) -> None:
         self._editor, self._compute, self._numbered = editor, model == ExecutionModel.GLCompute, numbered
-        self._stage = _STAGES.get(model, model)
+        self._stage, self._in_workgroups = _STAGES.get(model, model), model in IN_WORKGROUPS
         self._record, self._flush = editor.new_id(), editor.new_id()
         self._records = False
         self._flags: dict[Hashable, int] = {}
@@ -88,7 +89,7 @@ class Runtime:
         editor, uint = self._editor, self._editor.uint
         if not self.used:
             return
-        if not self._compute:
+        if not self._in_workgroups:
             self._become(editor.number(self._stage << _STAGE_SHIFT))
             return
         (x, y, z), (width, height, _) = (
@@ -97,16 +98,18 @@ class Runtime:
         row = editor.compute(Op.IAdd, uint, editor.compute(Op.IMul, uint, z, height), y)
         group = editor.compute(Op.IAdd, uint, editor.compute(Op.IMul, uint, row, width), x)
         first = editor.compute(Op.ShiftLeftLogical, uint, group, editor.number(_LOCAL_BITS))
-        self._become(editor.compute(Op.BitwiseOr, uint, first, editor.builtin(BuiltIn.LocalInvocationIndex)))
+        name = editor.compute(Op.BitwiseOr, uint, first, editor.builtin(BuiltIn.LocalInvocationIndex))
+        self._become(name if self._compute else self._with_stage(name))
 
     def identify(self, name: int) -> None:
         """After `begin`: what the records of this invocation of a draw call it, unless it gets a number."""
+        self._become(self._with_stage(self._next(_STARTED) if self._numbered else name))
+
+    def _with_stage(self, name: int) -> int:
         editor, uint = self._editor, self._editor.uint
-        low = editor.compute(
-            Op.BitwiseAnd, uint, self._next(_STARTED) if self._numbered else name, editor.number(_NUMBERED - 1)
-        )
+        low = editor.compute(Op.BitwiseAnd, uint, name, editor.number(_NUMBERED - 1))
         high = editor.number(self._stage << _STAGE_SHIFT | _NUMBERED * self._numbered)
-        self._become(editor.compute(Op.BitwiseOr, uint, low, high))
+        return editor.compute(Op.BitwiseOr, uint, low, high)
 
     def _next(self, counter: int) -> int:
         editor, number = self._editor, self._editor.number

@@ -14,11 +14,11 @@ from ..module.shapes import Shapes
 from ..module.tables.grammar import BuiltIn, Decoration, ExecutionMode, ExecutionModel, Op, StorageClass
 from ..protocol.checks import NotChecked, Noted, OfModule
 from .pointers import BUFFERS, Pointers
-from .runtime import Runtime
+from .runtime import IN_WORKGROUPS, Runtime
 from .sites import Kind, Site, Sites
 
-RACING = (ExecutionModel.Vertex, ExecutionModel.Fragment)  # the stages of a draw whose races can be judged
-_OUTER_MEMORY = (*BUFFERS, StorageClass.PhysicalStorageBuffer, StorageClass.Image)
+_RACING = (ExecutionModel.Vertex, ExecutionModel.Fragment, *IN_WORKGROUPS)  # those whose invocations can be told apart
+_COMMON_MEMORY = (*BUFFERS, StorageClass.PhysicalStorageBuffer, StorageClass.Image, StorageClass.Workgroup)
 _MODES = (Op.ExecutionMode, Op.ExecutionModeId)
 _MERGES = (Op.SelectionMerge, Op.LoopMerge)
 _LEADING = (Op.Phi, Op.Variable)
@@ -63,7 +63,7 @@ class Work:
         if entry is None:
             raise BadModule(f'it has no entry point "{name}" for this stage')
         self.checks, self.model, self.entry = checks, model, entry.operands[1]
-        self.compute = model == ExecutionModel.GLCompute
+        self.compute, self.in_workgroups = model == ExecutionModel.GLCompute, model in IN_WORKGROUPS
         self.interface = interface_of(entry)
         self.editor = editor = Editor(module, entry)
         editor.declarations = [
@@ -77,7 +77,7 @@ class Work:
         self.functions = {id: function for id, function in self._all.items() if id in reached}
         self.instructions = [each for function in self.functions.values() for each in function.instructions]
         self.pointers = Pointers(module, self.shapes, self.names)
-        self.may_race = "races" in checks and model in RACING and any(map(self._writes_memory, self.instructions))
+        self.may_race = "races" in checks and model in _RACING and any(map(self._writes_memory, self.instructions))
         self.sites, self.runtime = Sites(), Runtime(editor, model, numbered=self.may_race)
         self.places = places_of(module)
         self.place: Place = self.places[0]  # of the instruction whose turn it is
@@ -85,7 +85,7 @@ class Work:
 
     def _writes_memory(self, instruction: Instruction) -> bool:
         written = (self.pointers[each.pointer] for each in self.pointers.accesses(instruction) if each.writes)
-        return instruction.op == Op.ImageWrite or any(each.storage in _OUTER_MEMORY for each in written)
+        return instruction.op == Op.ImageWrite or any(each.storage in _COMMON_MEMORY for each in written)
 
     def site(self, kind: Kind, **more: Any) -> int:
         """The number of a site at the present instruction."""
@@ -102,8 +102,8 @@ class Work:
 
     def note_write(self) -> None:
         """It writes what other invocations can see."""
-        if not (self.compute or self.model in RACING):
-            self.cannot_check(["races"], "it writes to memory in a geometry, tessellation, task or mesh shader")
+        if self.model not in _RACING:
+            self.cannot_check(["races"], "it writes to memory in a geometry or a tessellation shader")
 
     def local_size(self) -> tuple[int, ...]:
         """Works out the three sizes of the workgroup here, as values of the type `uint`."""

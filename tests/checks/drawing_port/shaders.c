@@ -152,26 +152,45 @@ static bool shader_objects(bool bug)
     return ends_with(&r, 1);
 }
 
-static bool mesh(bool bug)
+static Rig make_mesh_rig(void)
 {
-    Rig r = make_rig(INFO(VkPhysicalDeviceMeshShaderFeaturesEXT, PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
-                          .meshShader = true), EXTENSIONS("VK_EXT_mesh_shader"));
-    count_from(&r, 0);
-    barrier(&r, STAGE(COMPUTE_SHADER), ACCESS(SHADER_WRITE),
-            bug ? STAGE(FRAGMENT_SHADER) : VK_PIPELINE_STAGE_MESH_SHADER_BIT_EXT, ACCESS(SHADER_READ));
+    return make_rig(INFO(VkPhysicalDeviceMeshShaderFeaturesEXT, PHYSICAL_DEVICE_MESH_SHADER_FEATURES_EXT,
+                         .meshShader = true, .taskShader = true), EXTENSIONS("VK_EXT_mesh_shader"));
+}
+
+static bool draw_meshes(Rig r, const char *mesh, bool with_tasks)
+{
     VkGraphicsPipelineCreateInfo info = drawing_state();
-    info.stageCount = 2;
-    info.pStages = (VkPipelineShaderStageCreateInfo[]){make_stage(&r.gpu, "corners", VK_SHADER_STAGE_MESH_BIT_EXT),
-                                                       make_stage(&r.gpu, "one", VK_SHADER_STAGE_FRAGMENT_BIT)};
+    info.stageCount = 2 + with_tasks;
+    info.pStages = (VkPipelineShaderStageCreateInfo[]){make_stage(&r.gpu, mesh, VK_SHADER_STAGE_MESH_BIT_EXT),
+                                                       make_stage(&r.gpu, "one", VK_SHADER_STAGE_FRAGMENT_BIT),
+                                                       make_stage(&r.gpu, "fan", VK_SHADER_STAGE_TASK_BIT_EXT)};
     info.layout = r.kernel.layout;
     VkPipeline pipeline;
     MUST(vkCreateGraphicsPipelines(r.gpu.device, VK_NULL_HANDLE, 1, &info, NULL, &pipeline));
     begin_rendering(r.commands, r.image, CLEAR);
     vkCmdBindPipeline(r.commands, VK_PIPELINE_BIND_POINT_GRAPHICS, pipeline);
-    CALL(CmdDrawMeshTasksEXT)(r.commands, 1, 1, 1);
+    CALL(CmdDrawMeshTasksEXT)(r.commands, 7, 3, 1);
     return ends_with(&r, 1);
+}
+
+static bool mesh(bool bug)
+{
+    Rig r = make_mesh_rig();
+    count_from(&r, 0);
+    barrier(&r, STAGE(COMPUTE_SHADER), ACCESS(SHADER_WRITE),
+            bug ? STAGE(FRAGMENT_SHADER) : VK_PIPELINE_STAGE_MESH_SHADER_BIT_EXT, ACCESS(SHADER_READ));
+    return draw_meshes(r, "corners", false);
+}
+
+static bool tasks(bool bug)
+{
+    Rig r = make_mesh_rig();
+    say(&r, bug);
+    return draw_meshes(r, "handed", true);
 }
 
 MAIN({"discarded", discarded}, {"last-fragment", last_fragment}, {"vertex-twice", vertex_twice},
      {"two-draws", two_draws}, {"secondary", secondary}, {"write-mask", write_mask},
-     {"unread-uniform", unread_uniform}, {"indices", indices}, {"shader-objects", shader_objects}, {"mesh", mesh})
+     {"unread-uniform", unread_uniform}, {"indices", indices}, {"shader-objects", shader_objects}, {"mesh", mesh},
+     {"tasks", tasks})

@@ -14,7 +14,8 @@ const char *who(Device *device, const Program *program, uint32_t invocation, cha
 {
     bool fragment = program->stage == FRAGMENT_SHADER;
     Drawn at = {.x = NAME(invocation)};
-    if (program->stage == COMPUTE_SHADER) {
+    if (has_workgroups(program)) {
+        invocation = program->stage == COMPUTE_SHADER ? invocation : NAME(invocation);
         snprintf(text, 64, "invocation %u of workgroup %u", LOCAL(invocation), GROUP(invocation));
         return text;
     }

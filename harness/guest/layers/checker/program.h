@@ -73,9 +73,11 @@ typedef struct {
 enum { LOCAL_BITS = 10, PIXEL_BITS = 14, NUMBERED = 1 << 28, STAGE_SHIFT = 29 };
 #define LOCAL(invocation) ((invocation) & ((1 << LOCAL_BITS) - 1))
 #define GROUP(invocation) ((invocation) >> LOCAL_BITS)
-/* In a draw. The name is a number if the invocation is NUMBERED, and else its pixel or its vertex. */
+/* In a draw. The name of a task or a mesh invocation is as in a dispatch. Any other is a number if the invocation is
+ * NUMBERED, and else its pixel or its vertex. */
 #define SHADER(invocation) ((invocation) >> STAGE_SHIFT)
 #define NAME(invocation) ((invocation) & (NUMBERED - 1))
 
+static inline bool has_workgroups(const Program *program) { return program->stage >= COMPUTE_SHADER; }
 static inline bool is_access(const Site *site) { return site->kind >= READ && site->kind <= ATOMIC; }
 static inline bool is_write(const Site *site) { return site->kind == WRITE || site->kind == ATOMIC; }

@@ -1,7 +1,8 @@
 /* The check `races`. Two accesses are in order if one invocation made both, if a barrier of their workgroup or their
  * subgroup lies between, or if the later one follows an atomic that saw a release made after the earlier.
  *
- * A draw has no workgroups. Each of its stages is judged by itself, since one may hand data on to the next. */
+ * Vertices and fragments have no workgroups. Each stage of a draw is judged by itself, since one may hand data on to
+ * the next. */
 #include "cells.h"
 
 #define MOST_BYTES ((size_t)4 << 30)
@@ -22,6 +23,7 @@ typedef struct {
 
 typedef struct {
     uint32_t id, ended;
+    Program *program;
     Cells shared;
     LIST(Barrier) barriers;
     Invocation invocations[1 << LOCAL_BITS];
@@ -30,7 +32,6 @@ typedef struct {
 struct Races {
     Cells buffers;
     LIST(Group *) groups; /* those that are running */
-    Program *program;
     uint32_t time;
     bool full;
 };
@@ -40,13 +41,14 @@ static Races *races_of(Device *device)
     return device->own->races_state ?: (device->own->races_state = allocate(NULL, sizeof(Races)));
 }
 
-static Group *group_of(Races *races, uint32_t invocation)
+static Group *group_of(Races *races, Program *program, uint32_t invocation)
 {
     EACH(group, races->groups)
         if ((*group)->id == GROUP(invocation))
             return *group;
     Group *group = allocate(NULL, sizeof *group);
     group->id = GROUP(invocation);
+    group->program = program;
     PUSH(races->groups, group);
     return group;
 }
@@ -82,7 +84,7 @@ static bool in_order(Device *device, const Program *program, const Group *group,
 {
     if (earlier->invocation == later->invocation)
         return true;
-    if (program->stage != COMPUTE_SHADER)
+    if (!has_workgroups(program))
         return drawn_in_order(device, program, earlier, later);
     if (!group)
         return false;
@@ -116,9 +118,9 @@ static void report_race(Device *device, Program *program, const Access *earlier,
     bool apart = GROUP(here->invocation) != GROUP(there->invocation);
     report(device, program, site, "races", false, "%s %s %s, and %s %s the same bytes at %s, %s", WHO(here->invocation),
            verb(site), TEXT(program, site->name), WHO(there->invocation), verb(other), TEXT(program, other->where),
-           program->stage != COMPUTE_SHADER ? "in the same draw and with nothing to order them"
-           : apart                          ? "with nothing to order the two workgroups"
-                                            : "with no barrier between");
+           !has_workgroups(program) ? "in the same draw and with nothing to order them"
+           : apart                  ? "with nothing to order the two workgroups"
+                                    : "with no barrier between");
 }
 
 /* Of the reads before this one, the one that is kept is that which a later write is the likelier to race with. */
@@ -155,7 +157,7 @@ void races_access(Device *device, Program *program, const Record *record, uint64
     Races *races = races_of(device);
     const Site *site = &program->sites[record->site];
     bool shared = program->variables[site->variable].space == SHARED, atomic = site->kind >= ATOMIC_READ;
-    Group *group = program->followed ? group_of(races, record->invocation) : NULL;
+    Group *group = program->followed ? group_of(races, program, record->invocation) : NULL;
     Cells *cells = shared ? &group->shared : &races->buffers;
     if (races->buffers.bytes > MOST_BYTES) {
         if (!races->full)
@@ -170,7 +172,7 @@ void races_access(Device *device, Program *program, const Record *record, uint64
     if (atomic && group) {
         Invocation *invocation = &group->invocations[LOCAL(record->invocation)];
         synchronise(cells, &invocation->clock, barrier_behind(group, invocation).time, site, memory, offset);
-    } else if (atomic && program->stage != COMPUTE_SHADER)
+    } else if (atomic && !has_workgroups(program))
         synchronise(cells, &drawn_of(device, record->invocation)->clock, 0, site, memory, offset);
     for (uint64_t end = offset + site->size, count; offset < end; offset += count) {
         uint32_t within = offset & ((1 << granule) - 1);
@@ -226,15 +228,14 @@ static void group_end(Device *device, Program *program, Group *group)
 void races_order(Device *device, Program *program, const Record *record)
 {
     Races *races = races_of(device);
-    if (program->stage != COMPUTE_SHADER) { /* it records only fences */
+    if (!has_workgroups(program)) { /* it records only fences */
         drawn_of(device, record->invocation)->clock.fence_time = ++races->time;
         return;
     }
-    Group *group = group_of(races, record->invocation);
+    Group *group = group_of(races, program, record->invocation);
     Invocation *invocation = &group->invocations[LOCAL(record->invocation)];
     SiteKind kind = program->sites[record->site].kind;
     uint32_t time = ++races->time;
-    races->program = program;
     if (kind == BARRIER || kind == FENCE) {
         if (record->y)
             invocation->clock.fence_time = time;
@@ -255,7 +256,7 @@ void races_end(Device *device)
 {
     Races *races = races_of(device);
     while (races->groups.length)
-        group_end(device, races->program, races->groups.items[0]);
+        group_end(device, races->groups.items[0]->program, races->groups.items[0]);
     cells_clear(&races->buffers);
     device->own->drawn.length = races->time = races->full = 0;
 }
