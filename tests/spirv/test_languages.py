@@ -15,7 +15,7 @@ from tests.support.tree import TOP, write
 
 SAMPLES = TOP / "recipes/graphics/languages/src"
 ASSEMBLY = (SAMPLES / "spvasm/spvasm.comp.spvasm").read_text()
-HLSL = '#include "k.hlsli"\nRWStructuredBuffer<float> y : register(u3, space1);\n[numthreads(1, 1, 1)] void main() { y[0] = K * N + early(); }\n'
+HLSL = '#include "k.hlsli"\nRWStructuredBuffer<float> y : register(u3, space1);\n[numthreads(1, 1, 1)] void main() { y[0] = WaveActiveSum(K * N + early()); }\n'
 SLANG = """import lib.util;
 RWStructuredBuffer<float> y;
 StructuredBuffer<float> x;
@@ -98,7 +98,14 @@ def test_each_language_is_compiled_with_its_entry_points_and_cached_with_what_it
     # An import changes, and a new file hides an include. The other sources are only saved as Windows would.
     saved = {name: "\ufeff" + FILES[name].replace("\n", "\r\n") for name in ("src/c.wgsl", "src/d.spvasm", "src/e.fx")}
     write(folder, saved | {"src/e.fx": saved["src/e.fx"].encode("utf-16-le"), "src/k.hlsli": "#define K 5\n"})
-    tree.edit("recipes/demo/a/src/inc/lib/util.slang", "2 *", "3 *")
+    write(
+        folder,
+        {
+            "src/inc/lib/util.slang": ("// café\n" + FILES["src/inc/lib/util.slang"].replace("2 *", "3 *")).encode(
+                "latin-1"
+            )
+        },
+    )
     second = tree.build("demo/a", "--offline")
     assert "6 modules compiled, 10 from the cache" in second.log()
     changed = {name for name, module in manifest(second).items() if module != made[name]}

@@ -13,6 +13,8 @@ from ..protocol.wire import build
 from .compilers.table import LANGUAGES, Output, compiler_for
 from .entries import NoEntry, SeveralEntries
 
+_PRECOMPILED = ".slang-module"
+
 
 @dataclass(frozen=True)
 class _Made:
@@ -31,7 +33,7 @@ def _source(path: str) -> bytes | None:
     if not os.path.isfile(path):
         return None
     text = Path(path).read_bytes()
-    if path.endswith(".slang-module"):  # compiled already
+    if path.endswith(_PRECOMPILED):
         return text
     if text.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # as Visual Studio saves HLSL
         text = text.decode("utf-16", errors="replace").encode()
@@ -97,7 +99,10 @@ def _make(task: Task, collected: bytes | None) -> _Made:
 
     def read(path: str) -> bytes | None:
         reads[path] = _source_hash(path)
-        return _source(path)
+        text = _source(path)
+        if text is None or task.language == "glsl" or path.endswith(_PRECOMPILED):
+            return text
+        return text.decode(errors="replace").encode()  # after a Latin-1 letter in a comment, Slang loses a line feed
 
     try:
         output = compiler_for(task.language).compile_task(task, read) if collected is None else Output(collected, "")

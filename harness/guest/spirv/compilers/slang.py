@@ -28,6 +28,7 @@ _OPTIONS = (
     # register(t3, space1) is binding 3 of set 1, as in DXC. Slang's advice against that is left out: the options
     # that it asks for, -fvk-t-shift and its like, make it ignore [[vk::binding]].
     *("-warnings-disable", "39029"),
+    *("-warnings-disable", "41012"),  # that it adds a capability, as for any wave operation
 )
 
 
