@@ -82,6 +82,7 @@ def test_a_compiler_is_an_input_of_the_ports_that_can_need_it_and_locks_pin_it(t
     built = tree.build("demo/a", "--locked", "--offline")
     assert "dawn-tools/sid" in compilers(built) and "slangpy/pypi" not in compilers(built)
     assert not built.port()["drift"]
+    assert "+ dawn-tools/sid 0.0~git" in tree.run("diff", "--all", plain.folder, built.folder).text
     assert "pkg:deb/debian/dawn-tools@" in (built.folder / built.port()["package"]["sbom"]).read_text()
     assert tree.run("reproduce", built.package(), "--json").json["reproducible"]
 
