@@ -30,12 +30,33 @@ void main()
     hit = rayQueryProceedEXT(query);
 }
 """
+# As a program ships it that asks the device for the sizes. In a small workgroup its array is empty.
+SIZED = """#version 450
+#extension GL_KHR_cooperative_matrix : require
+#extension GL_KHR_memory_scope_semantics : require
+layout(local_size_x_id = 0) in;
+layout(constant_id = 1) const uint M = 1;
+layout(constant_id = 2) const uint N = 3;
+layout(binding = 0) buffer B { float y[]; };
+shared float s[gl_WorkGroupSize.x / 64];
+void main()
+{
+    coopMatStore(coopmat<float, gl_ScopeSubgroup, M, N, gl_MatrixUseAccumulator>(s[0]), y, 0, 8, 0);
+}
+"""
 # Each file with its status, and words of its message.
 MODULES = {
     "selected.comp": (SHARED.format("A > 16 ? A : 16"), "Skip", "maxComputeSharedMemorySize of 400000"),
     "masked.comp": (SHARED.format("A & ~3"), "Skip", "maxComputeSharedMemorySize of 400000"),
     "small.comp": (SHARED.format("A % 7"), "Pass", ""),
     "narrow.comp": (MATRIX.format(4), "Skip", "local size of 4"),
+    "sized.comp": (SIZED, "Pass", "compiled with M = 8, N = 8, constant 0 = 64"),
+    "single.comp": (
+        MATRIX.format(1).replace("layout(local_size_x = 1) in;", ""),
+        "Pass",
+        "a local size of 8 in place of 1",
+    ),
+    "odd.comp": (MATRIX.format(8).replace("8, 8,", "5, 8,"), "Skip", "CooperativeMatrixKHR of 5x8 float32"),
     "wide.comp": (MATRIX.format(16), "Pass", ""),
     "flexible.comp": (MATRIX.format(8).replace("8, 8,", "48, 32,"), "Pass", ""),
     "workgroup.comp": (MATRIX.format(8).replace("Subgroup", "Workgroup"), "Skip", "for a workgroup of 8"),

@@ -17,11 +17,15 @@ from ..vk.compiling import Compiled, compile_entry
 from ..vk.device import STATISTICS, Device, Devices, open_devices
 from ..vk.errors import Unsupported
 
-# RADV puts these into its walk of the scene, which it lists as an intersection shader or puts into the caller.
-_INLINED: dict[int, tuple[int, ...]] = dict.fromkeys(
-    (ExecutionModel.AnyHitKHR, ExecutionModel.IntersectionKHR),
-    (ExecutionModel.IntersectionKHR, ExecutionModel.RayGenerationKHR),
-)
+# RADV may put a ray tracing stage into its caller. That is the walk of the scene, which it lists as an intersection
+# shader, or the ray generation shader.
+_CALLERS: dict[int, tuple[int, ...]] = {
+    ExecutionModel.AnyHitKHR: (ExecutionModel.IntersectionKHR, ExecutionModel.RayGenerationKHR),
+    **dict.fromkeys(
+        (ExecutionModel.IntersectionKHR, ExecutionModel.ClosestHitKHR, ExecutionModel.MissKHR),
+        (ExecutionModel.RayGenerationKHR,),
+    ),
+}
 
 
 def _listed(device: Device, command: str, about: Any, structure: str, structure_type: int) -> Any:
@@ -42,7 +46,7 @@ def _statistics(compiled: Compiled, entry: EntryPoint) -> dict[str, int]:
         "VkPipelineExecutablePropertiesKHR",
         vk.VK_STRUCTURE_TYPE_PIPELINE_EXECUTABLE_PROPERTIES_KHR,
     )
-    holders = (STAGE_BIT[model] for model in (entry.model, *_INLINED.get(entry.model, ())))
+    holders = (STAGE_BIT[model] for model in (entry.model, *_CALLERS.get(entry.model, ())))
     index = next((index for bit in holders for index, each in enumerate(programs) if each.stages & bit), None)
     if index is None:
         raise Unsupported(f"the driver makes no program of its own from this {entry.stage} shader")

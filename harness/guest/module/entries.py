@@ -38,8 +38,8 @@ class EntryPoint(NamedTuple):
 
 
 def entry_points(code: bytes) -> list[EntryPoint]:
-    head = itertools.takewhile(lambda each: each.op != Op.Function, instructions(code))
-    return [_read(each) for each in head if each.op == Op.EntryPoint]
+    rest = itertools.dropwhile(lambda each: each.op != Op.EntryPoint, instructions(code))
+    return [_read(each) for each in itertools.takewhile(lambda each: each.op == Op.EntryPoint, rest)]
 
 
 def choose_entry(declared: Iterable[Instruction], name: str | None, stage: str | int | None) -> EntryPoint:
