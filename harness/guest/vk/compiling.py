@@ -23,13 +23,14 @@ from .rays import LoneRays
 _PARTIALLY_BOUND = Way("1.2", "descriptorBindingPartiallyBound")
 # These put off the machine code until the first use. Any other driver has made it once the pipeline exists.
 _LAVAPIPE, _SWIFTSHADER = "llvmpipe", "SwiftShader driver"
+_NOT_FORCED = f"the pipeline was made, but no machine code: that needs {_PARTIALLY_BOUND}, which the driver lacks"
 
 
 @dataclass(frozen=True)
 class Compiled:
     device: Device
     pipeline: Any
-    note: str = ""  # how it differs from the module with its defaults
+    note: str = ""  # what was compiled, unless that is the whole module with its defaults
 
 
 def compile_entry(devices: Devices, owner: ExitStack, code: bytes, entry: EntryPoint, flags: int = 0) -> Compiled:
@@ -38,12 +39,15 @@ def compile_entry(devices: Devices, owner: ExitStack, code: bytes, entry: EntryP
     device = devices.suited_to(interface)  # before the work on partners, it says what the driver lacks
     features, driver = device.adapter.features, device.adapter.driver
     unbound = features.find([_PARTIALLY_BOUND]) is not None
+    lazy = driver == _LAVAPIPE or (driver == _SWIFTSHADER and entry.stage != "compute")
+    forced = lazy and (unbound or not interface.bindings)
+    note = _NOT_FORCED if lazy and not forced else ""
     if entry.stage == "compute":
         fit = fit_matrices(device.adapter, code, interface)
         pipeline = Pipeline(device, owner, fit.code, entry=entry.name, unbound=unbound, flags=flags)
-        if unbound and driver == _LAVAPIPE:
+        if forced:
             device.run(pipeline.dispatch({}, b"", (0, 0, 0)))
-        return Compiled(device, pipeline.handle, fit.note)
+        return Compiled(device, pipeline.handle, note or fit.note)
     if entry.model in (ExecutionModel.TaskNV, ExecutionModel.MeshNV):
         raise Unsupported("the harness makes no pipelines for VK_NV_mesh_shader, only for VK_EXT_mesh_shader")
 
@@ -59,13 +63,13 @@ def compile_entry(devices: Devices, owner: ExitStack, code: bytes, entry: EntryP
     layout = Layout(device, owner, interfaces, unbound=unbound)
     if entry.stage == "ray tracing":
         rays = LoneRays(device, owner, stages, layout, flags)
-        if driver == _LAVAPIPE:
+        if forced:
             device.run(rays.idle_trace())
-        return Compiled(device, rays.handle)
+        return Compiled(device, rays.handle, note)
     graphics = LoneGraphics(device, owner, interfaces, linkage, stages, layout, flags)
-    if driver in (_LAVAPIPE, _SWIFTSHADER):
+    if forced:
         device.run(graphics.idle_draw(by_index=driver == _SWIFTSHADER))
-    return Compiled(device, graphics.handle)
+    return Compiled(device, graphics.handle, note)
 
 
 def _stage(device: Device, owner: ExitStack, code: bytes, interface: Interface) -> Any:
