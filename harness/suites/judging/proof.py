@@ -1,6 +1,7 @@
 """Checks a test's own result against what the witness and the validation layer saw."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 from harness.guest.protocol.tests import FAILED, Result
 from harness.guest.protocol.witness import Stage
@@ -9,6 +10,7 @@ from harness.recipe.schema import Suite
 from harness.store.records import DriverRecord, TestRecord, TestStatus
 from harness.suites.judging.lack import lack_of_proof, verb_for
 from harness.suites.judging.shader_names import UNKNOWN, ShaderNames
+from harness.suites.runners.table import RUNNERS
 
 PASSED = ("Pass", "Warn")
 _MOST_NAMED = 20
@@ -17,6 +19,8 @@ _MOST_NAMED = 20
 def check_proof(
     result: Result, suite: Suite, driver: DriverRecord | None, names: ShaderNames, *, validate: bool
 ) -> TestRecord:
+    if RUNNERS[suite.runner].compiles:  # its work only makes the driver compile, and runs nothing
+        result = replace(result, uses=(), last=())
     uses = [use for use in result.uses if driver and use.device == driver.device and use.kind != "generated"]
     shaders = sorted({source for use in uses for source in _sources(use.stages, names) or [UNKNOWN]})
     status: TestStatus = result.status
