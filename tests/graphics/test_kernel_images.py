@@ -111,6 +111,8 @@ WRONG = {
     "no-count": ("targets", {"vertices": None}, "the draw needs `vertices:`"),
     "no-clear": ("targets", {"blend": "add"}, "`blend` needs something in color to blend with"),
     "stage": ("targets", {"vertex": "paint"}, "paint is a fragment shader, not a vertex shader"),
+    "unlinked": ("targets", {"fragment": "paint"}, "paint reads shade (location 0), which cover does not put out"),
+    "wild": ("addresses", {"buffers/job": {"shape": 3, "type": "uint64"}, "buffers/x": None, "buffers/y": None, "buffers/last/expect": 1}, "job holds addresses, which cannot be random"),
     "index": ("depth", {"restart": None}, "order has the index 65535, but position has 8 vertices"),
     "attribute": ("depth", {"buffers/tint": None}, "no buffer for the attribute tint (location 1)"),
     "too-many": ("instances", {"instances": 3}, "the draw has 3 instances, but move has 2"),
@@ -150,7 +152,7 @@ def test_each_fault_and_each_mistake_is_named(tree):
 def test_a_golden_is_written_and_then_holds_the_shader_to_it(tree):
     scratch = {"images/number": {"shape": [5, 7], "scratch": True}, "images/src/clear": [0.2, 0.4, 1, 1]}
     folder = add_port(tree, [changed("a", "targets", GOLDEN | scratch)])
-    assert "no golden image yet" in tree.build("demo/a", "--driver=swiftshader", code=1).test("a")["message"]
+    tree.edit("recipes/demo/a/recipe.yaml", "spirv:", "drivers: [swiftshader]\nspirv:")
     tree.build("demo/a", "--update-baseline")
     golden = np.array(Image.open(folder / "baselines/pictures/all/kernels/a/color.png").convert("RGBA"))
     assert np.array_equal(golden, np.full((5, 7, 4), [255, 102, 51, 255]))

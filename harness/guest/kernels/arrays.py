@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..module.interface import Pointer
 from ..protocol.kernels import ArraySpec
 from .addresses import Addresses
 from .content import bits, marker
-from .layout import convert, element_types, pack
+from .layout import convert, element_types, pack, scalars
 from .scope import DTYPES, CaseError, Scope, among, tests_file
 from .uses import Use
 
@@ -88,6 +89,8 @@ class Maker:
             return self._members()
         if self.given:
             return self._array(*self.given)
+        if self.spec.random is None and any(isinstance(each, Pointer) for each in scalars(self.uses[0].block)):
+            raise CaseError(f"{self.name} holds addresses, which cannot be random; give it `members:` or `make:`")
         dtype = self.dtype()
         return self.random(dtype, [-1, 1] if dtype.kind == "f" else [-100, 100] if dtype.kind == "i" else [0, 100])
 

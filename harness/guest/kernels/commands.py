@@ -8,7 +8,7 @@ import vulkan as vk
 from ..module.interface import Interface
 from ..module.tables.grammar import Dim, Op
 from ..protocol.kernels import Case, SamplerSpec
-from ..vk.capabilities import check_limits
+from ..vk.capabilities import check_limits, check_passed
 from ..vk.device import Command, Device
 from ..vk.drawing import Drawing
 from ..vk.images import check_format, check_limit, make_sampler
@@ -42,6 +42,8 @@ class Commands:
             entry = launch.interfaces[0].entry
             pipeline = Pipeline(device, owner, codes[0], launch.constants[0], entry=entry, counts=launch.counts)
             return pipeline.dispatch(descriptors, push, launch.groups)
+        for each in shaders:
+            check_passed(device.adapter.limits, each.interface.stage, each.linkage())
         images = {name: parts[0] for name, parts in self._resources.images.items()}
         for target in (each for each in draw.targets if each.blending):
             check_format(device, images[target.array].format, ["blending"], image=True)

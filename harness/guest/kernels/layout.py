@@ -95,12 +95,16 @@ def pack_constants(stages: Sequence[tuple[Constant, ...]], values: Mapping[str, 
     ]
 
 
-def element_types(kind: Type) -> Iterator[str]:
+def scalars(kind: Type) -> Iterator[Scalar]:
     if isinstance(kind, Scalar):
-        yield kind.dtype
+        yield kind
     else:
         for part in [kind.element] if isinstance(kind, Array) else [member.type for member in kind.members]:
-            yield from element_types(part)
+            yield from scalars(part)
+
+
+def element_types(kind: Type) -> Iterator[str]:
+    return (each.dtype for each in scalars(kind))
 
 
 def open_array(block: Block) -> tuple[int, int] | None:

@@ -83,7 +83,7 @@ class Scope(dict[str, Any]):
         if name in self._pending:
             circle = " -> ".join([*self._pending[self._pending.index(name) :], name])
             raise CaseError(
-                f"{name} depends on itself ({circle}); a buffer that is also read needs `random:` or the like"
+                f"{name} depends on itself ({circle}); a buffer that is also read needs a `shape:`, and `random:` or the like"
             )
         self._pending.append(name)
         try:

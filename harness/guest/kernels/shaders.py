@@ -1,5 +1,6 @@
 """The module and the entry point of each stage of a step."""
 
+import itertools
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -7,8 +8,9 @@ from pathlib import Path
 from ..module.binary import Module, read_module
 from ..module.entries import entry_points
 from ..module.interface import Interface
+from ..module.linkage import Linkage
 from ..module.reflect import reflect
-from ..module.tables.grammar import ExecutionModel
+from ..module.tables.grammar import ExecutionModel, StorageClass
 from ..protocol.kernels import STAGE_KEYS, StepSpec
 from .scope import CaseError, Scope, among
 
@@ -22,12 +24,23 @@ class Shader:
     module: Module
     interface: Interface
 
+    def linkage(self) -> Linkage:
+        chosen = (self.interface.stage, self.interface.entry)
+        return Linkage(self.code, next(each for each in entry_points(self.code) if (each.stage, each.name) == chosen))
+
 
 def load_shaders(spec: StepSpec, scope: Scope) -> dict[str, Shader]:
     """By the keys that name them."""
-    return {
+    shaders = {
         key: _load(key, scope.format(name, key), spec.entries.get(key), scope) for key, name in spec.modules.items()
     }
+    for before, after in itertools.pairwise(shaders.values()):
+        written = {at for each in before.linkage().located(StorageClass.Output) for at, _ in each.locations()}
+        for each in (each for each in after.interface.inputs if each.location not in written):
+            raise CaseError(
+                f"{after.name} reads {each.name} (location {each.location}), which {before.name} does not put out"
+            )
+    return shaders
 
 
 def _load(key: str, name: str, entry: str | None, scope: Scope) -> Shader:
