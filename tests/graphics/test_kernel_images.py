@@ -40,7 +40,9 @@ def changed(name, base, changes):
 
 
 def add_port(tree, cases=None, shaders=()):
-    folder = tree.add("demo/a", "source: [{path: src}]", RECIPE)
+    """Other cases than the right ones run with no checks, so that the case itself must notice what is wrong."""
+    recipe = RECIPE.replace("batch: 100", "batch: 100, checks: []") if cases else RECIPE
+    folder = tree.add("demo/a", "source: [{path: src}]", recipe)
     shutil.copytree(PORT, folder, dirs_exist_ok=True)
     if cases:
         write(folder, {"tests/right.yaml": yaml.safe_dump({"cases": cases}, sort_keys=False)})
@@ -52,22 +54,23 @@ def add_port(tree, cases=None, shaders=()):
 
 
 def assert_right(result):
-    assert set(result.statuses("lavapipe").values()) == {"Pass"}
     others = {name: status for name, status in result.statuses("swiftshader").items() if status != "Pass"}
     assert others == {"tessellated": "Skip", "meshes": "Skip"}
     mixed = result.test("mixed")
     assert (mixed["dispatches"], mixed["draws"]) == (2, 1)
 
 
-def test_right_cases_pass_on_both_drivers(tree):
+def test_right_cases_pass(tree):
     add_port(tree)
-    assert_right(tree.build("demo/a"))
+    assert_right(tree.build("demo/a", "--driver=swiftshader"))
 
 
 @pytest.mark.long
-def test_right_cases_pass_under_every_check(tree):
+def test_right_cases_pass_on_both_drivers_under_every_check(tree):
     add_port(tree)
-    assert_right(tree.build("demo/a", "--check=all"))
+    result = tree.build("demo/a", "--check=all")
+    assert_right(result)
+    assert set(result.statuses("lavapipe").values()) == {"Pass"}
 
 
 FAULTY_SHADERS = {

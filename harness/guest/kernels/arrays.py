@@ -89,7 +89,8 @@ class Maker:
             return self._members()
         if self.given:
             return self._array(*self.given)
-        if self.spec.random is None and any(isinstance(each, Pointer) for each in scalars(self.uses[0].block)):
+        use = self.uses[0]  # one with no pointees has only a guess for its block
+        if use.pointees and self.spec.random is None and any(isinstance(each, Pointer) for each in scalars(use.block)):
             raise CaseError(f"{self.name} holds addresses, which cannot be random; give it `members:` or `make:`")
         dtype = self.dtype()
         return self.random(dtype, [-1, 1] if dtype.kind == "f" else [-100, 100] if dtype.kind == "i" else [0, 100])

@@ -82,9 +82,8 @@ class Scope(dict[str, Any]):
         recipe = self._recipes[name]
         if name in self._pending:
             circle = " -> ".join([*self._pending[self._pending.index(name) :], name])
-            raise CaseError(
-                f"{name} depends on itself ({circle}); a buffer that is also read needs a `shape:`, and `random:` or the like"
-            )
+            advice = "a buffer that is also read needs a `shape:`, and `random:` or the like"
+            raise CaseError(f"{name} depends on itself ({circle}); {advice}")
         self._pending.append(name)
         try:
             self[name] = recipe()
