@@ -71,7 +71,7 @@ def add_test_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--full", action="store_true", help="also the tests that the default tier leaves out")
     group.add_argument("--shard", type=values.shard, metavar="I/N", help="the I-th of N even parts of the tests")
     group.add_argument("--validate", action="store_true", help="also validate the suites that have no_validation")
-    group.add_argument("--update-baseline", action="store_true", help="make these results the expected ones")
+    group.add_argument("--update-baseline", action="store_true", help="expect these results and pictures from now on")
     group = parser.add_argument_group("looking for the faults that only a GPU would show")
     group.add_argument(
         "--check",

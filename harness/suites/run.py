@@ -45,10 +45,10 @@ def check_suites(port: Port, selection: Selection) -> None:
     """Raise now, and not after the build, what is wrong with the drivers' names or the baselines."""
     for driver in (None, *choose_drivers([*selection.drivers, *port.recipe.drivers], selection.driver_files)):
         load_baseline(port.folder, driver.name if driver else None, port.configuration)
+    check_pictures(port)
     for suite in port.recipe.tests:
         if check := RUNNERS[suite.runner].check:
             check(port, suite)
-    check_pictures(port)
 
 
 def shell_job(session: Session, driver: str | None, tree: Path) -> Job:
@@ -182,7 +182,7 @@ def _updated(session: Session, parts: Sequence[_Part]) -> tuple[list[Outcome], t
     for outcome in outcomes:
         if outcome.suite.skipped is None:
             _log(session, outcome)
-    for reason in (*goldens.left, *update.left):
+    for reason in update.left:
         session.log(f"=>> --update-baseline: {reason}")
     return outcomes, (*update.edits, *goldens.edits)
 

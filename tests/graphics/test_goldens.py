@@ -71,7 +71,7 @@ def test_files_are_their_tests_own_and_only_sound_ones_become_goldens(tree):
     assert {name for name, status in updated.statuses().items() if status == "Fail"} == {"idle", "varies", "garbage"}
     assert "the test wrote no such file; those that fit were there before it ran" in updated.test("idle")["message"]
     assert "is not an image" in updated.test("garbage")["message"]
-    assert "listed/varies: the picture out/a.pgm varies from one try to the next" in updated.log()
+    assert updated.test("varies")["message"].endswith("the picture out/a.pgm varies from one try to the next")
     assert "picture" not in (folder / "baselines/all-fails.txt").read_text()
 
     write(folder, {"tests/names": f"one\ntwo\n{ODD}\n", "baselines/all-fails.txt": ""})
@@ -145,7 +145,7 @@ def test_drivers_share_a_golden_while_they_agree(tree):
         ("script: x, pictures: {files: [a], stop: true}", "there are none"),
         ("script: x, junit: j, pictures: {files: ['*.png']}", "nothing tells whose a file is"),
         ("runner: pytest, vulkan: required, pictures: {frames: [1], stop: true}", "gives no result"),
-        ("runner: shaders, pictures: {files: [a]}", "presents no frame and writes no file"),
+        ("runner: kernels, pictures: {files: [a]}", "presents no frame and writes no file"),
     ],
 )
 def test_pictures_that_cannot_work_are_refused_before_the_build(plain_tree, suite, said):

@@ -54,8 +54,8 @@ def _problems(suite: Suite) -> Iterator[tuple[tuple[str, ...], str, str]]:
         return
     apart = is_single(suite) or is_listed(suite)
     if RUNNERS[suite.runner].program:
-        if pictures.flip is None or pictures != type(pictures)(flip=pictures.flip) or RUNNERS[suite.runner].compiles:
-            yield (), f"the runner {suite.runner} presents no frame and writes no file", "only `flip` works, in kernels"
+        if pictures.flip is None or pictures != type(pictures)(flip=pictures.flip):
+            yield (), f"the runner {suite.runner} presents no frame and writes no file", "set only `flip`"
     elif not pictures.frames and not pictures.files:
         yield (), "this asks for no picture", "add `frames:` or `files:`"
     if pictures.frames and not suite.needs_vulkan:

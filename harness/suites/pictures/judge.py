@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 OF_PICTURES = " (pictures)"  # what follows the name of a result that speaks only of a test's pictures
 NOT_MADE = "it has a golden image, and the test no longer makes it"
 NO_SUCH_TEST = "it has a golden image, and the suite no longer has its test"
+ACCEPT = "If that is right, accept it with:"
 _MOST_NAMED = 20
 
 
@@ -196,7 +197,7 @@ class PictureJudge:
         usual = self._driver in self._session.port.recipe.drivers  # then all of them may share the golden
         rerun = self._rerun.replace(f" --driver {self._driver} ", " ") if usual else self._rerun
         test = shlex.quote(f"{self._suite.name}/{name}")
-        return f"If that is right, accept it with: {rerun} {test} --update-baseline"
+        return f"{ACCEPT} {rerun} {test} --update-baseline"
 
 
 def _failed(test: TestRecord, output: str, advice: str) -> TestRecord:

@@ -14,32 +14,31 @@ from harness.suites.baselines.read import load_baseline
 from harness.suites.baselines.update import Observed
 from harness.suites.judging.proof import PASSED
 from harness.suites.pictures.goldens import golden_file, key_of, path_of, safe
-from harness.suites.pictures.judge import NO_SUCH_TEST, NOT_MADE, OF_PICTURES, failed_by_pictures
+from harness.suites.pictures.judge import ACCEPT, NO_SUCH_TEST, NOT_MADE, OF_PICTURES, failed_by_pictures
 from harness.suites.session import Session, Tries
 
 # What one driver made of one golden's picture; None if its test passed without making it.
 _Made = Mapping[str | None, Picture | None]
+_NEEDED_BY_OTHERS = "a driver or a configuration that did not run may need them"
 
 
 class GoldenUpdate(NamedTuple):
     edits: tuple[BaselineEdit, ...]
     observed: list[Observed]  # as they would be with the new goldens
-    left: tuple[str, ...]  # why none was written for some test
 
 
 def plan_goldens(session: Session, observed: Sequence[Observed]) -> GoldenUpdate:
     planner = _Planner(session)
     for suite in session.port.recipe.tests:
         planner.plan(suite, [each for each in observed if each.suite == suite.name])
-    return GoldenUpdate(tuple(planner.edits), list(map(planner.with_new_goldens, observed)), tuple(planner.left))
+    return GoldenUpdate(tuple(planner.edits), list(map(planner.with_new_goldens, observed)))
 
 
 class _Planner:
     def __init__(self, session: Session) -> None:
         self._session, self._port = session, session.port
         self.edits: list[BaselineEdit] = []
-        self.left: list[str] = []
-        self._accepted: set[tuple[str, str | None, str]] = set()  # suite, driver and test
+        self._doubts: dict[tuple[str, str | None, str], str | None] = {}  # by suite, driver and test
         self._settled: dict[tuple[str, str | None, str], str | None] = {}  # by suite, driver and key: the new golden
 
     def plan(self, suite: Suite, observed: Sequence[Observed]) -> None:
@@ -71,27 +70,23 @@ class _Planner:
                 continue  # its picture is known to be wrong
             elif line and any(map(failed_by_pictures, tries)) and "picture " in line.message:
                 reason = f"{line.place} says that its picture is wrong"
+            self._doubts[observed.suite, observed.driver, name] = reason
             if not reason:
-                self._accepted.add((observed.suite, observed.driver, name))
                 own = tuple(picture for picture in tries[0].pictures if picture.golden)
                 yield key_of(own[0].golden).partition("/")[0] if own else safe(name), own
-            elif any(picture.golden and not picture.matches for test in tries for picture in test.pictures):
-                where = f"{observed.suite}/{name}" + (f" on {observed.driver}" if observed.driver else "")
-                self.left.append(f"no golden image is written for {where}: {reason}")
 
     def _doubt(self, tries: Tries) -> str | None:
         first = tries[0]
         missing = [each for test in tries for each in test.pictures if each.verdict == "missing"]
         if missing and all(each.message == NO_SUCH_TEST for each in missing):
             return None if self._session.selection.full else "only a run with --full shows that the test is gone"
-        if first.name.endswith(OF_PICTURES):
-            return "the test fails; if its picture is right all the same, copy it into place"
-        if any(test.status not in PASSED and not failed_by_pictures(test) for test in tries):
+        failed = any(test.status not in PASSED and not failed_by_pictures(test) for test in tries)
+        if failed or first.name.endswith(OF_PICTURES):
             return "the test does not pass"
         if any(not each.golden and not each.matches for each in first.pictures):
             return "a picture differs from the test's own reference"
         if unmade := [each for each in missing if each.message != NOT_MADE]:
-            return unmade[0].sentence
+            return f"the picture {unmade[0].name} is missing"
         for test in tries[1:]:
             if [(each.name, each.matches) for each in test.pictures] != [(p.name, p.matches) for p in first.pictures]:
                 return "its pictures vary from one try to the next"
@@ -160,8 +155,6 @@ class _Planner:
             if fits(driver, names := owners(driver, configuration)):
                 now = applying(names)
                 self._settled[suite, driver, key] = now and path_of(now, suite, key)
-            else:
-                self.left.append(f"{suite}/{key} stays, since a driver or configuration that did not run may need it")
 
     def _in_run_folder(self, picture: Picture) -> str:
         if picture.got:
@@ -172,16 +165,18 @@ class _Planner:
         return path
 
     def with_new_goldens(self, observed: Observed) -> Observed:
-        tries = dict(observed.tries)
-        for name, (first, *_) in ((name, own) for name, own in observed.tries.items() if own and own[0].pictures):
-            if (observed.suite, observed.driver, name) not in self._accepted:
+        tries, where = dict(observed.tries), (observed.suite, observed.driver)
+        for name, own in observed.tries.items():
+            if (*where, name) not in self._doubts or not failed_by_pictures(first := own[0]):
                 continue
-            wrong = {(observed.suite, observed.driver, key_of(p.golden)) for p in first.pictures if not p.matches}
-            if not wrong <= self._settled.keys():
-                continue
-            if name.endswith(OF_PICTURES):
+            doubt = self._doubts[*where, name]
+            if doubt or any((*where, key_of(p.golden)) not in self._settled for p in first.pictures if not p.matches):
+                lines = [line for line in first.message.split("\n") if not line.startswith(ACCEPT)]
+                lines.append(f"--update-baseline leaves its goldens: {doubt or _NEEDED_BY_OTHERS}")
+                tries[name] = (replace(first, message="\n".join(lines)), *own[1:])
+            elif name.endswith(OF_PICTURES):
                 del tries[name]
-            elif wrong:
+            else:
                 tries[name] = (self._passed(first),)
         return observed._replace(tries=tries)
 
