@@ -50,11 +50,12 @@ BODIES = {
 FRAGMENT = """#version 450
 #extension GL_KHR_shader_subgroup_vote : require
 layout(location = 0) out uint color;
-void main() { color = uint(%s); }
+void main() { color = uint(subgroupAll(gl_FragCoord.x > -100)); }
 """
-COVER = (
-    "#version 450\nvoid main() { gl_Position = vec4(gl_VertexIndex % 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0, 1); }"
-)
+COVER = """#version 450
+#extension GL_KHR_shader_subgroup_basic : require
+void main() { gl_Position = vec4(gl_VertexIndex %% 2 * 4 - 1, gl_VertexIndex / 2 * 4 - 1, 0, %s); }
+"""
 
 
 def test_a_program_is_told_the_size_and_gets_what_it_demands(tree):
@@ -62,9 +63,9 @@ def test_a_program_is_told_the_size_and_gets_what_it_demands(tree):
     files |= {f"src/{path.name}": path.read_text() for path in TOP.glob("corpus/recipes/bugs/support/src/*.h")}
     files |= {
         "src/program.c": (TOP / "tests/checks/subgroups/program.c").read_text(),
-        "src/cover.vert": COVER,
-        "src/plain.frag": FRAGMENT % "1",
-        "src/voting.frag": FRAGMENT % "subgroupAll(gl_FragCoord.x > -100)",
+        "src/cover.vert": COVER % "1",
+        "src/sized.vert": COVER % "min(gl_SubgroupSize, 1)",
+        "src/voting.frag": FRAGMENT,
     }
     tree.add("demo/program", TOOLS, RECIPE, files=files)
     result = tree.build("demo/program", "--check", "subgroups", "--driver", "lavapipe", code=1)
@@ -87,5 +88,5 @@ def test_a_program_is_told_the_size_and_gets_what_it_demands(tree):
         1,
         "with subgroups of 128; it passes again if gl_SubgroupSize on this line alone keeps the size 8",
     )
-    assert unchecked("fragment-bug").startswith("with subgroups of 16, 32, 64 and 128, and")
-    assert "only a compute shader" in unchecked("fragment-bug")
+    assert unchecked("stages-bug").startswith("with subgroups of 16, 32, 64 and 128, and")
+    assert "only a compute or a fragment shader" in unchecked("stages-bug")

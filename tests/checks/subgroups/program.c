@@ -40,12 +40,12 @@ static bool version(bool bug) { return run(bug ? "dense" : "modern", 0, false); 
 static bool required(bool bug) { return run("eight", 0, !bug); }
 static bool told(bool bug) { return run(bug ? "turns" : "told", 0, false) && (bug || run("rounds", 0, false)); }
 
-static bool fragment(bool bug)
+static bool stages(bool bug)
 {
     Gpu gpu = open_gpu(DRAWING, NULL);
-    VkPipeline pipeline = make_drawing(&gpu, make_layout(&gpu, 0, NULL, 0).layout, "cover", bug ? "voting" : "plain");
+    VkPipeline pipeline = make_drawing(&gpu, make_layout(&gpu, 0, NULL, 0).layout, bug ? "sized" : "cover", "voting");
     Buffer pixels = draw(&gpu, begin(&gpu), pipeline);
-    return WORDS_ARE(pixels.mapped, SIDE * SIDE, 1) && told(false); // a draw alone proves no use of Vulkan
+    return WORDS_ARE(pixels.mapped, SIDE * SIDE, 1);
 }
 
-MAIN({"flag", flag}, {"version", version}, {"required", required}, {"told", told}, {"fragment", fragment})
+MAIN({"flag", flag}, {"version", version}, {"required", required}, {"told", told}, {"stages", stages})
