@@ -29,12 +29,12 @@ RECIPE = """
 )
 UNWRITTEN = "ends without having written the r of colour, which colour attachment 0 stores"
 BUGS = {
-    "discarded": ("races", "layers.frag", 17, "in the same draw"),
+    "discarded": ("races", "layers.frag", 21, "in the same draw"),
     "last-fragment": ("races", "last.frag", 14, "writes the same bytes at last.frag:9"),
     "vertex-twice": ("races", "keep.vert", 7, "of instance 0 writes words"),
     "tasks": ("races", "handed.mesh", 14, "with no barrier between"),
     "million": ("races", "wide.frag", 11, "a fragment at (1023, 1023)"),
-    "two-draws": ("sync", "layers.frag", 17, "overwrites what an earlier vkCmdDraw"),
+    "two-draws": ("sync", "layers.frag", 21, "overwrites what an earlier vkCmdDraw"),
     "unread-uniform": ("sync", "setting.frag", 10, "vkCmdDraw (wanted at setting.frag:10) reads"),
     "indices": ("sync", "count.comp", 6, "vkCmdDrawIndexed (for its indices) reads"),
     "shader-objects": ("sync", "count.comp", 6, "wrote at byte 32 of the memory"),

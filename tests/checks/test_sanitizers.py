@@ -7,6 +7,7 @@ import sys
 import pytest
 import yaml
 
+from tests.checks import test_draws
 from tests.checks.test_witness_follows import BUILD, COUNTS, FILES
 from tests.graphics import test_proof as drawn
 from tests.graphics.test_frames import BUILD as BUILD_PRESENTER
@@ -115,3 +116,13 @@ def test_the_camera_and_the_stopper_are_clean(sanitized):
     result = sanitized.build("demo/a", "--driver=lavapipe", "--update-baseline")
     assert complaints(result) == []
     assert len(list(folder.rglob("*.png"))) == 4
+
+
+def test_the_checker_is_clean_under_the_rarer_ways_to_draw(sanitized):
+    recipe = yaml.safe_load(test_draws.RECIPE)
+    recipe["tests"] = [suite | SUITE for suite in recipe["tests"]]
+    sanitized.add("demo/draws", TOOLS, yaml.safe_dump(recipe), files=test_draws.FILES)
+    result = sanitized.build("demo/draws", "--driver=lavapipe", code=1)
+    assert complaints(result) == []
+    forms = {"bug": "Fail", "twin": "Pass"}
+    assert result.statuses() == {f"{name}-{form}": forms[form] for name in test_draws.BUGS for form in forms}

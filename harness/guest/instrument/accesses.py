@@ -18,6 +18,8 @@ from .sites import Kind, Memory, Site, Space
 from .work import Part, Work
 
 _OF_BUFFERS = ("races", "uninitialized", "bounds", "sync")
+# The functions that GPU-assisted validation adds, if a program turns it on. Their buffers are none of the program's.
+_OF_THE_VALIDATION_LAYER = ("inst_post_process_", "inst_descriptor_", "inst_buffer_device_address", "inst_ray_query")
 _WILD = 1 << 31
 _MATRICES = (Op.CooperativeMatrixLoadKHR, Op.CooperativeMatrixStoreKHR)
 
@@ -59,6 +61,8 @@ class Accesses(Part):
 
     def _access(self, instruction: Instruction, access: Access) -> None:
         work, pointer = self.work, self.work.pointers[access.pointer]
+        if work.place.function.startswith(_OF_THE_VALIDATION_LAYER):
+            return
         shared = pointer.storage == StorageClass.Workgroup
         if not (self._races if shared else pointer.storage in (*BUFFERS, StorageClass.PhysicalStorageBuffer)):
             return
