@@ -15,7 +15,7 @@ from ..vk.device import Devices, open_devices
 from ..vk.errors import Unsupported
 
 # lavapipe still goes all the way to machine code, in a third of the time. Other drivers ignore both.
-UNOPTIMISED, NARROW = {"GALLIVM_PERF": "nopt"}, {"LP_NATIVE_VECTOR_WIDTH": "128"}
+QUICK = {"GALLIVM_PERF": "nopt", "LP_NATIVE_VECTOR_WIDTH": "128"}
 _SUBGROUP_WORDS = ("GroupNonUniform", "Subgroup", "CooperativeMatrix")
 _OF_SUBGROUPS = {each for each in Capability if any(word in each.name for word in _SUBGROUP_WORDS)}
 
@@ -62,11 +62,9 @@ def main(names: list[str]) -> None:
     modules = {name: Path(os.environ["SPIRVDIR"], f"{name}.spv").read_bytes() for name in names}
     full = os.environ.get("HARNESS_FULL") == "1"
     quick = [] if full else [name for name in names if not depends_on_subgroups(modules[name])]
-    if not full:
-        os.environ.update(UNOPTIMISED)
     configured = dict(os.environ)
     if quick:
-        os.environ.update(NARROW)
+        os.environ.update(QUICK)
     run_cases(quick or names, Compiler(open_devices(), modules))
     if quick and (rest := [name for name in names if name not in quick]):
         # The driver reads its settings once in a process.
