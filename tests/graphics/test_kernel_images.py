@@ -198,3 +198,15 @@ def test_a_format_gives_back_what_it_holds_and_starts_an_output_elsewhere(format
     assert (values.shape[1], values.dtype) == (format.channels, format.seen)
     assert np.array_equal(format.decode(format.encode(values)), values)
     assert (format.decode(format.encode(format.far_from(values))) != values).all()
+
+
+@pytest.mark.parametrize(("name", "low", "high"), [("r16f", 1025 / 2048, 1026 / 2048), ("r8", 77 / 255, 78 / 255)])
+def test_a_store_may_give_either_neighbor_unless_the_format_has_the_value(name, low, high):
+    def allows(expected, got):
+        expected, format = np.array([[expected]], np.float32), FORMATS[name]
+        return (abs(expected.astype(float) - np.float32(got)) <= format.rounding(format.step(expected))).all()
+
+    assert allows(high - (high - low) / 1000, low)
+    assert allows(low + (high - low) / 1000, high)
+    assert not allows(high, low)
+    assert not allows(low, high)

@@ -11,7 +11,6 @@ from . import compare_texels
 from .content import Content, bits
 
 WORST = 5
-_ALMOST_ONE = 0.99
 
 
 def faults(content: Content, actual: NDArray[Any]) -> Iterator[str]:
@@ -89,14 +88,14 @@ def would_pass(content: Content, actual: NDArray[Any]) -> bool:
 
 
 def _allowed(content: Content, expected: NDArray[Any]) -> NDArray[np.float64]:
-    tolerance, step = content.tolerance, content.texels.step(expected) if content.texels else None
+    tolerance, texels, rounding = content.tolerance, content.texels, np.zeros(())
     with np.errstate(all="ignore"):
         size = np.abs(expected.astype(np.float64))
         unit = np.spacing(np.abs(expected)).astype(np.float64) if expected.dtype.kind == "f" else 1.0
         floor = tolerance.absolute + tolerance.of_largest * size.max(initial=0, where=np.isfinite(size))
-        # Vulkan lets a store round to either neighbour in the format, which is less than one step away.
-        steps = tolerance.ulp * unit if step is None else (tolerance.ulp + _ALMOST_ONE) * step
-        allowed = floor + tolerance.relative * size + steps
+        if texels and (step := texels.step(expected)) is not None:
+            unit, rounding = step, texels.format.rounding(step)
+        allowed = floor + tolerance.relative * size + tolerance.ulp * unit + rounding
     return np.where(np.isfinite(allowed), allowed, 0)
 
 

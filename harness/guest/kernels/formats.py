@@ -40,6 +40,7 @@ _DECLARED = (
     "rgba16_snorm rg16_snorm rg8_snorm r16_snorm r8_snorm rgba32i rgba16i rgba8i r32i rg32i rg16i rg8i r16i r8i "
     "rgba32ui rgba16ui rgba8ui r32ui rgb10_a2ui rg32ui rg16ui rg8ui r16ui r8ui r64ui r64i"
 )
+_FLOAT_NOISE = 4 * float(np.finfo(np.float32).eps)
 _UNWRITTEN = np.array(0x7FD40000, np.uint32).view(np.float32)  # a NaN whose payload fits the smallest float
 
 
@@ -171,6 +172,13 @@ class Format:
                 return None
             gaps = np.spacing(np.abs(values).astype(np.float16)).astype(np.float64)
         return np.asarray(gaps * 2.0 ** (15 - self.bits) if self.kind == "UFLOAT" else gaps)
+
+    def rounding(self, step: NDArray[Any]) -> NDArray[Any]:
+        """How far a store may move a value: to either neighbor, which is less than a step away.
+
+        A float only comes near a normalized value, and one that is as near as it can be counts as that value.
+        """
+        return np.asarray(step - _FLOAT_NOISE if self.normalized else np.nextafter(step, 0))
 
     def far_from(self, values: NDArray[Any]) -> NDArray[Any]:
         """What an output starts as: a NaN, or else half of the range away."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..protocol.pictures import Shown
+from ..protocol.pictures import OWN_FOLDER, Shown
 from ..protocol.wire import emit
 from .compare import left_unwritten, wrong_elements
 from .content import Content, Texels
@@ -43,8 +43,9 @@ def show_mismatches(stem: str, contents: Mapping[str, Content], actual: Mapping[
 
 
 def _save(name: str, picture: NDArray[Any]) -> str:
-    np.save(Path(os.environ["HARNESS_ARTIFACTS"], name), picture)
-    return name
+    (folder := Path(os.environ["HARNESS_ARTIFACTS"], OWN_FOLDER)).mkdir(exist_ok=True)
+    np.save(folder / name, picture)
+    return f"{OWN_FOLDER}/{name}"
 
 
 def _exact(texels: Texels, array: NDArray[Any]) -> NDArray[Any]:
