@@ -1,10 +1,11 @@
 """A crash or a hang shows where it happened, and leaves the test's status and message as they were."""
 
+import uuid
 from pathlib import Path
 
 import pytest
 
-from tests.support.tree import C
+from tests.support.tree import TOOLS, C
 
 FAULTS = {"src/faults.c": Path(__file__).with_name("frameworks").joinpath("faults.c").read_text()}
 BUILD = """
@@ -100,3 +101,32 @@ def test_hangs(): time.sleep(600)
     assert goes_on == ""
     assert child == f"faults died of SIGSEGV at the address 0x0:\n{STORE}"
     assert "#0 test_hangs at /construction/demo/a/src/test_it.py:4\npython3 was still running" in hangs
+
+
+@pytest.mark.long
+def test_a_crash_that_does_not_repeat_is_caught_behind_the_checkers_handler(tree):
+    once = """#define main dispatch
+#include "dispatch.c"
+#undef main
+int main(int argc, char **argv) {
+    dispatch(argc, argv);
+    if (fopen(argv[2], "wx")) *(volatile int *)0 = 1;
+}
+"""
+    recipe = f"""
+    build: {{script: gcc -g -o once once.c -lvulkan}}
+    stage: {{script: install -D once "$DESTDIR$PREFIX/bin/once"}}
+    spirv: {{shaders: [{{sources: a.comp}}]}}
+    drivers: lavapipe
+    tests:
+      - name: once
+        vulkan: required
+        checks: [sync, uninitialized]
+        script: once $SPIRVDIR/*.spv $MESA_SHADER_CACHE_DIR/{uuid.uuid4()} indirect  # that folder outlasts a try
+    """
+    dispatch = Path(__file__).with_name("dispatch.c").read_text()
+    files = {"src/once.c": once, "src/dispatch.c": dispatch, "src/a.comp": "#version 450\nvoid main() {}\n"}
+    tree.add("demo/a", TOOLS, recipe, files=files)
+    test = tree.build("demo/a", code=1).test("once")
+    assert (test["status"], test["last_shaders"]) == ("Flake", ["a.comp"])
+    assert "#0 main at once.c:6" in test["backtrace"]

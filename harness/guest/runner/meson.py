@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from ..protocol.tests import Listed, Result, Status
+from ..protocol.tests import FAILED, Listed, Result, Status
 from ..protocol.wire import Refusal
 from .base import Runner
 from .dialects import Dialect
@@ -76,9 +76,10 @@ class Meson(Runner):
     def collect(self, names: list[str], scratch: Path) -> list[Result]:
         try:
             lines = [line for log in scratch.glob("log*.json") for line in log.read_bytes().splitlines()]
-            return [_result(names[0], json.loads(line)) for line in lines]
+            results = [_result(names[0], json.loads(line)) for line in lines]
         except (ValueError, KeyError):
             return []  # Meson was stopped, and the test has no result
+        return sorted(results, key=lambda each: (each.status in FAILED, each.status != "Skip"))[-1:]  # of --repeat
 
     def _sharing(self, name: str, suite: str) -> int:
         return sum(other.name == name and suite in other.suites for other in self._tests.values())

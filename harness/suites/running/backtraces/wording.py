@@ -10,7 +10,7 @@ from harness.suites.running.backtraces.snapshots import Snapshot
 from harness.suites.running.backtraces.symbols import MOST_FRAMES, Frame, Threads
 
 _LAUNCHER = re.compile(r"(?:\S*/)?(?:(?:ba|da)?sh|timeout|ctest|make|ninja|xargs)\b|\S*python\S* \S*/meson ")
-_SYSTEM = ("/usr/lib/", "/lib/", "/lib64/", "/usr/lib64/")
+_SYSTEM = ("/usr/lib/", "/lib/", "/lib64/", "/usr/lib64/", "/usr/bin/", "/bin/")
 _START = re.compile(r"_start$|__libc_start_|start_thread$|__clone|clone3?$")
 _IN_LIBC = "?? in libc.so.6"
 _MOST_THREADS, _MOST_PROCESSES, _WIDTH = 12, 4, 300
@@ -19,12 +19,17 @@ _MOST_THREADS, _MOST_PROCESSES, _WIDTH = 12, 4, 300
 def backtrace(processes: Sequence[tuple[Snapshot, Threads]]) -> str:
     """The latest crash comes first, since a test that went on after one meant it to happen."""
     crashed = [each for each in reversed(processes) if each[0].signal]
-    hung = [each for each in processes if not each[0].signal]
+    hung = sorted((each for each in processes if not each[0].signal), key=lambda each: _is_idle_tool(*each))
     ordered = sorted([*hung, *crashed], key=lambda each: bool(_LAUNCHER.match(each[0].command)))
     shown = [each for each in ordered if not (each[0].has_children and _LAUNCHER.match(each[0].command))] or ordered
     lines = [line for snapshot, threads in shown[:_MOST_PROCESSES] for line in _process(snapshot, threads)]
     lines += [f"{len(shown) - _MOST_PROCESSES} more processes are not shown."] if shown[_MOST_PROCESSES:] else []
     return "\n".join("".join(filter(str.isprintable, line[:_WIDTH])) for line in lines)
+
+
+def _is_idle_tool(snapshot: Snapshot, threads: Threads) -> bool:
+    running = any(note.running for note in snapshot.threads.values())
+    return not running and not any(_has_own_code(snapshot, frames) for frames in threads.values())
 
 
 def _process(snapshot: Snapshot, threads: Threads) -> list[str]:
