@@ -15,7 +15,7 @@ from msgspec import Struct
 from harness.errors import HarnessError, HostError
 from harness.jail.jail import Jail
 from harness.jail.jobs import Log
-from harness.store.files import digest, file_digest
+from harness.store.files import digest, file_digest, walk
 from harness.store.records import DebianPackage
 
 Packages = tuple[DebianPackage, ...]
@@ -91,8 +91,10 @@ def tool_folder(jail: Jail, tool: Tool, packages: Sequence[DebianPackage], log: 
         for package, file in zip(packages, fetch_packages(jail, packages, log), strict=True):
             with jail.cache.scratch() as content:
                 _extractor(package)(file, content, tool.needs)
-                for path in [path for glob in tool.keep for path in content.glob(glob)]:
-                    path.rename(folder / path.name)
+                # A lock may name any package, so no link of one is followed.
+                for name, entry in list(walk(content)):
+                    if tool.needs(name) and not entry.is_dir(follow_symlinks=False):
+                        (content / name).rename(folder / entry.name)
 
     return jail.cache.obtain("tools", _key(tool, packages), make)
 

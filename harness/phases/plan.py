@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from msgspec import field
+from msgspec import field, json
 
 from harness.jail.locks import Pins
 from harness.recipe.graph import RUN_KINDS, dependencies
@@ -52,6 +52,11 @@ class Plan(Record, frozen=True, kw_only=True):
     advice: tuple[str, ...] = ()  # what is probably a slip in the port's folder
     provenance: bytes | None = None  # of the package that this build is to reproduce
     built_by: str | None = None  # the run whose build is to be tested, where another machine made it
+
+    @property
+    def only_glsl(self) -> bool:
+        """Whether it reproduces a package of the release that took every shader for GLSL. Only that has this input."""
+        return self.provenance is not None and "shader compiler" in json.decode(self.provenance)["inputs"]
 
     def closure(self, names: Iterable[str]) -> tuple[list[str], list[str]]:
         """The ports and the Debian packages among the names, with all that those ports require."""

@@ -35,7 +35,7 @@ def resolve(plan: Plan, jail: Jail) -> Resolution:
     ports, packages = plan.closure(dependencies(port, BUILD_KINDS))
     root = jail.resolve(packages)
     compiler = jail.resolve(PACKAGES) if port.recipe.spirv else None
-    tools = pin_compilers(jail, port.recipe.spirv.shaders) if port.recipe.spirv else {}
+    tools = pin_compilers(jail, port.recipe.spirv.shaders) if port.recipe.spirv and not plan.only_glsl else {}
     for request in (*(resolved.request for resolved in (root, compiler) if resolved), *tools):
         if plan.pins and request not in plan.pins:
             lock, wanted = port.home / "recipes" / port.origin / LOCK, request or "none"

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from harness.errors import PortError
 from harness.guest.protocol.compiler import LanguageName, Stage, Task
 from harness.guest.spirv.compilers.table import LANGUAGES, STAGE_ENDINGS
-from harness.recipe.schema import ShaderSet
+from harness.recipe.schema import ShaderRule, ShaderSet
 
 _BY_ENDING = {ending: name for name, language in LANGUAGES.items() for ending in language.endings}
 _DIRECT3D_STAGES: dict[str, Stage] = {
@@ -38,6 +38,11 @@ def stage_of(source: str, language: LanguageName) -> Stage | None:
     """By its name, as in a.frag or a.frag.hlsl."""
     known = STAGE_ENDINGS | (_DIRECT3D_STAGES if LANGUAGES[language].tool == "slang" else {})
     return next((known[ending] for ending in _endings(source)[:-3:-1] if ending in known), None)
+
+
+def as_glsl(source: str) -> ShaderRule:
+    """How the release that knew no other language took a source. Its packages must still give the same bytes."""
+    return ShaderRule(language="glsl", stage=STAGE_ENDINGS.get(source.removesuffix(".glsl").rpartition(".")[2]))
 
 
 def possible_languages(shaders: ShaderSet) -> Iterator[tuple[LanguageName, bool]]:

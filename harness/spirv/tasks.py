@@ -15,7 +15,7 @@ from msgspec import Struct
 from harness.errors import PortError
 from harness.guest.protocol.compiler import Task
 from harness.recipe.schema import ShaderRule, ShaderSet, Spirv
-from harness.spirv.languages import language_of, refuse_unsupported, stage_of
+from harness.spirv.languages import as_glsl, language_of, refuse_unsupported, stage_of
 from harness.store.files import inside, walk
 from harness.store.records import Exclusion
 
@@ -81,7 +81,7 @@ def _stems(sources: Iterable[str]) -> dict[str, str]:
     return {source: stems.get(source, path.stem) for source, path in paths.items()}
 
 
-def expand(spirv: Spirv, top: Path) -> Expansion:
+def expand(spirv: Spirv, top: Path, *, only_glsl: bool = False) -> Expansion:
     files = _files(top)
     sources = [_matching(files, shaders.sources, "source") for shaders in spirv.shaders]
     stems = _stems({source for found in sources for source in found})
@@ -100,7 +100,8 @@ def expand(spirv: Spirv, top: Path) -> Expansion:
             if reason := next((rule.exclude for rule in rules.values() if rule.exclude), None):
                 excluded.append(Exclusion(source=source, variant=variant, reason=reason))
                 continue
-            made += [(stems[source], task) for task in _tasks(shaders, list(rules.values()), source, variant, defines)]
+            applied = [*rules.values(), *([as_glsl(source)] if only_glsl else [])]
+            made += [(stems[source], task) for task in _tasks(shaders, applied, source, variant, defines)]
         for rule in unused.values():
             if rule.error is not None:  # an assertion about nothing could not fail
                 raise PortError(f'the rule that demands the error "{rule.error}" applies to no module')

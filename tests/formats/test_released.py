@@ -53,3 +53,12 @@ def test_a_port_with_shaders_that_the_release_built_is_reproduced_compared_and_r
     write(old.folder, {"tree/recipes/demo/scale/src/unused": ""})
     said = tree.run("reproduce", old.folder, code=1).stdout
     assert "(inputs): they were not the same: src/unused added" in said
+
+
+def test_a_package_whose_shaders_the_release_took_for_glsl_whatever_their_names_is_reproduced(tree, released):
+    compute, vertex = "#version 450\nvoid main() {}\n", "#version 450\nvoid main() { gl_Position = vec4(0); }\n"
+    files = {"src/odd/a.shader": compute, "src/odd/b.wgsl": compute, "src/c.hlsl": compute, "src/vert.glsl": vertex}
+    tree.add("demo/a", "spirv: {install: share/a, shaders: [{sources: [odd/*, c.hlsl, vert.glsl]}]}", files=files)
+    old = released.build("demo/a")
+    (verdict,) = tree.run("reproduce", old.package(), "--json").json["ports"]
+    assert (verdict["result"], verdict["sha256"]) == ("identical", [old.port()["package"]["sha256"]])

@@ -11,12 +11,13 @@ import pytest
 import zstandard
 from msgspec.structs import replace
 
-from harness.errors import HostError
+from harness.errors import HostError, InputError
 from harness.jail.locks import Lock, pinned
 from harness.jail.tools import Tool, pin_tool, secure_tool, tool_folder
+from harness.recipe.schema import ShaderSet
 from harness.runs.environment import Environment
 from harness.runs.jails import open_jail
-from harness.spirv.tools import TOOLS
+from harness.spirv.tools import TOOLS, fetch_possible
 from harness.store.files import write_json
 from tests.support.tree import tarball, write
 
@@ -62,6 +63,23 @@ def test_packages_come_from_the_users_mirrors_and_must_have_the_pinned_hash(plai
     write_json(plain_tree.path / "recipes/demo/a/recipe.lock", Lock.of("amd64", {tool.request: packages}))
     assert plain_tree.run("gc", "--max-size=0", "--json").json["kept"].keys() == {"distfiles"}
     assert files(offline=True) == {"a.so": "A", "w.so": "W"}
+
+
+def test_a_lock_does_without_a_compiler_that_it_only_may_need_and_no_secret_is_shown(tmp_path, web, monkeypatch):
+    tool = Tool("slang", (), {"amd64": pin("conda-forge/linux-64/a.conda", b"")})
+    monkeypatch.setattr("harness.spirv.tools.TOOLS", {"slang": tool})
+    write(tmp_path, {"condarc": f"mirrored_channels:\n  conda-forge:\n  - {web.url}/t/sesame/a\n  - {web.url}/$KEY/b"})
+    for name, value in {"CONDARC": tmp_path / "condarc", "KEY": "sesame"}.items():
+        monkeypatch.setenv(name, str(value))
+    said, sets = [], [ShaderSet(sources=("shaders/*",))]
+    with closing(open_jail(Environment(engine="bwrap"), print)) as jail:
+        assert fetch_possible(jail, sets, said.append) == {"tool:slang"}
+        assert f"{web.url}/a/linux-64/a.conda: HTTP 404" in said[-1] and "/$KEY/b/" in said[-1]
+        assert "sesame" not in str(said) and "/t/sesame/a/" in str(web.requests) and "/sesame/b/" in str(web.requests)
+
+        write(tmp_path, {"condarc": f"channel_alias: {web.url}/t/sesame: a"})
+        with pytest.raises(InputError, match=r"condarc:1: is not valid YAML$"):
+            fetch_possible(jail, sets, print)
 
 
 def test_a_compiler_is_an_input_of_the_ports_that_can_need_it_and_locks_pin_it(tree):

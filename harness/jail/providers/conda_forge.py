@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -9,13 +10,15 @@ from pathlib import Path
 import msgspec
 import yaml
 
-from harness.errors import InputError
+from harness.credentials import without_credentials
+from harness.errors import HarnessError, InputError
 from harness.sources.download import download
 from harness.sources.unpack import unpack
 from harness.text import read_text
 
 CHANNEL = "conda-forge"
 NETWORK_HINT = "check the network, and channel_alias, custom_channels or mirrored_channels in .condarc"
+_TOKEN = re.compile(r"/t/[^/]+(?=/)")  # conda puts it into the path
 _FOLDERS = (
     "/etc/conda",
     "/var/lib/conda",
@@ -46,11 +49,15 @@ def _setting_files() -> Iterator[Path]:
 
 
 def channel_addresses() -> list[str]:
+    """As they are written, and so perhaps with variables."""
     alias, own = None, list[str]()
     for path in filter(os.path.isfile, _setting_files()):
         try:
             settings = msgspec.convert(yaml.safe_load(read_text(path)) or {}, _Settings)
-        except (yaml.YAMLError, msgspec.ValidationError) as error:
+        except yaml.YAMLError as error:  # its own words quote the line, which may hold a password
+            mark = getattr(error, "problem_mark", None)
+            raise InputError(f"{path}{f':{mark.line + 1}' if mark else ''}: is not valid YAML") from None
+        except msgspec.ValidationError as error:
             raise InputError(f"{path}: cannot be read as conda's settings: {error}") from None
         alias = settings.channel_alias or alias
         listed = [url for url in settings.channels or () if "://" in url and url.rstrip("/").endswith(f"/{CHANNEL}")]
@@ -61,13 +68,24 @@ def channel_addresses() -> list[str]:
         from rattler import Channel
 
         own = [Channel(CHANNEL).base_url]
-    return [os.path.expandvars(url).rstrip("/") for url in own or [f"{str(alias).rstrip('/')}/{CHANNEL}"]]
+    return [url.rstrip("/") for url in own or [f"{str(alias).rstrip('/')}/{CHANNEL}"]]
 
 
 def places(path: str) -> Iterator[Callable[[Path], None]]:
     """`path` is below the channel, as in linux-64/NAME.conda."""
     for channel in channel_addresses():
-        yield functools.partial(download, f"{channel}/{path}", progress=lambda *_: None, verified=True)
+        yield functools.partial(_download, channel, path)
+
+
+def _download(channel: str, path: str, target: Path) -> None:
+    """An error shows neither a token nor the value of a variable."""
+    url = f"{os.path.expandvars(channel).rstrip('/')}/{path}"
+    try:
+        download(url, target, lambda *_: None, verified=True)
+    except HarnessError as error:
+        shown = _TOKEN.sub("", without_credentials(f"{channel}/{path}"))
+        error.message = error.message.replace(without_credentials(url), shown)
+        raise
 
 
 def extract(file: Path, folder: Path, only: Callable[[str], bool]) -> None:

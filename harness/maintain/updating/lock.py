@@ -17,6 +17,7 @@ from harness.phases.progress import Observer
 from harness.phases.resolution import resolve
 from harness.runs.build.port import Workplace
 from harness.runs.request import Request
+from harness.spirv.tools import fetch_possible
 from harness.store.files import write_json
 from harness.store.records import Record
 
@@ -36,7 +37,9 @@ def lock_ports(request: Request, jail: Jail, observer: Observer, notify: Callabl
     locked = []
 
     def write(plan: Plan, _: Workplace) -> None:
-        origin, pins = plan.port.origin, resolve(plan, jail.for_port({})).pins
+        origin, spirv, view = plan.port.origin, plan.port.recipe.spirv, jail.for_port({})
+        lacking = fetch_possible(view, spirv.shaders, notify) if spirv and not jail.base.offline else set()
+        pins = {name: root for name, root in resolve(plan, view).pins.items() if name not in lacking}
         path = request.ports[origin].folder / LOCK
         kept = _pinned(path, jail.architecture, notify) if path.exists() else {}
         if not jail.base.offline:  # the base system's own too, since the jail's next update drops its copy of them

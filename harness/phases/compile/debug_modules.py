@@ -53,7 +53,7 @@ def _tasks(context: Context, section: Spirv, built: Built, tree: Path) -> dict[M
     """Those of each module's source and variant. Where several sources give one module, the first stands for all."""
     source, tasks = inside(tree, "src"), defaultdict(list)
     try:
-        for task in expand(section, source).tasks if source else ():
+        for task in expand(section, source, only_glsl=context.plan.only_glsl).tasks if source else ():
             tasks[task.source, task.variant].append(task)
     except (PortError, OSError) as error:
         context.log.line(f"=>> The modules get no debug information, since the build removed their sources: {error}")

@@ -19,7 +19,7 @@ def spirv(context: Context) -> PhaseResult:
     context.announce("Compiling shaders")
     scripts = Scripts(context, section)
     scripts.script(section.pre)
-    return _compile(context, scripts, expand(section, context.folder("src")))
+    return _compile(context, scripts, expand(section, context.folder("src"), only_glsl=context.plan.only_glsl))
 
 
 def collect_modules(context: Context) -> PhaseResult:

@@ -49,7 +49,7 @@ def _changed_shaders(run: Run, previous: Run | None, port: PortRecord) -> set[st
 def _files(port: PortRecord, picture: Picture) -> dict[str, str]:
     """Of a picture that matches, the run may keep nothing but the golden image, with the rest of the recipe."""
     files = picture_files(picture)
-    if not picture.matches or picture.expected:
+    if not picture.matches or picture.expected or not picture.golden:
         return files
     written = (edit.golden for edit in port.baseline_edits if picture.got and f"{FOLDER}/{edit.file}" == picture.golden)
     golden = next(written, None) or f"{TREE}/recipes/{port.origin}/{picture.golden}"
