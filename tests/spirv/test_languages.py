@@ -117,6 +117,7 @@ def test_a_fault_is_told_with_its_file_and_line(tree):
     - {sources: [j.wgsl, k.spvasm, l.spvasm, m.hlsl, n.frag.slang, o.comp, p.wgsl, q.wgsl, r.spvasm], files: [
         {match: [p.wgsl, r.spvasm], entry: absent}, {match: q.wgsl, defines: {ABSENT: 1}}]}
     - {sources: s.wgsl, preamble: s.part}
+    - {sources: t.spvasm}
     """
     compute = "@compute @workgroup_size(1) fn main() {}\n"
     faults = {
@@ -131,6 +132,7 @@ def test_a_fault_is_told_with_its_file_and_line(tree):
         "src/o.comp": BF16,
         **dict.fromkeys(("src/p.wgsl", "src/q.wgsl", "src/s.wgsl"), compute),
         "src/r.spvasm": ASSEMBLY,
+        "src/t.spvasm": "OpCapability Shader\n!0\n",
         "src/s.part": "\n\nconst z = absent;",
     }
     tree.add("demo/a", RECIPE.rstrip() + more, files=FILES | faults)
@@ -150,6 +152,7 @@ def test_a_fault_is_told_with_its_file_and_line(tree):
         "q.wgsl: error: unknown override 'ABSENT'",
         'r.spvasm: error: it has no entry point "absent"; it has main (compute)',
         "s.part:3:11: error: unresolved value 'absent'",
+        "t.spvasm: error: invalid SPIR-V: Invalid instruction word count: 0",
     ):
         assert f"\n{line}" in result.log(), result.log()
     failure = result.port()["failure"]

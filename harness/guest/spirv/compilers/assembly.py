@@ -8,6 +8,7 @@ import struct
 from contextlib import suppress
 
 from ...module.binary import Instruction, Module, read_module
+from ...module.errors import BadModule
 from ...module.tables.grammar import Op
 from ...protocol.compiler import Stage, Task
 from .. import libshaderc as library
@@ -48,7 +49,10 @@ def compile_task(task: Task, read: Read) -> Output:
         reason = diagnostic.contents.error.decode(errors="replace").strip()
         return Output(None, f"{task.source}:{line + 1}:{column + 1}: error: {reason}")
     code = library.take_words(binary)
-    module, lines = read_module(code), _lines(text)
+    try:
+        module, lines = read_module(code), _lines(text)
+    except BadModule:  # words that are written as numbers can be anything; the validator says what is wrong
+        return Output(code, "")
     if task.entry or task.stage:
         points = (each for each in module.declarations if each.op == Op.EntryPoint and each.operands[0] in _STAGES)
         marked = [(each.text(2), _STAGES[each.operands[0]]) for each in points]
