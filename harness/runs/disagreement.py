@@ -13,7 +13,7 @@ _OTHER_PICTURE = "another picture"
 def _outcome(test: TestRecord) -> str:
     if test.status in _WORKED:
         return "Pass"
-    differs = test.status == "Fail" and any(picture.verdict == "different" for picture in test.pictures)
+    differs = test.status == "Fail" and any(each.verdict == "different" and each.golden for each in test.pictures)
     return _OTHER_PICTURE if differs else test.status
 
 
