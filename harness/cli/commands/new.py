@@ -1,4 +1,4 @@
-"""Start a recipe from a tarball's URL, a name on PyPI, or one compute shader.
+"""Start a recipe from a tarball's URL, a name on PyPI, or one shader.
 
 The source is downloaded to write distinfo and to find the build system. The origin is by default misc/<name>.
 
@@ -27,7 +27,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--origin", metavar="ORIGIN", help="category/name")
     parser.add_argument("--url", help="the source's URL")
     parser.add_argument("--pypi", metavar="NAME", help="the source's name on PyPI")
-    parser.add_argument("--shader", type=Path, metavar="FILE", help="make a port that tests this compute shader")
+    parser.add_argument("--shader", type=Path, metavar="FILE", help="make a port that tests this shader")
     parser.add_argument("--version", help="where the URL does not show it, or PyPI's newest is not wanted")
     add_engine_flags(parser)
 
