@@ -6,6 +6,7 @@
 import math
 from collections.abc import Mapping
 
+from ..limits.locations import locations_needed
 from ..module.binary import Requirements
 from ..module.errors import BadModule
 from ..module.interface import Interface
@@ -33,20 +34,6 @@ _DESCRIPTORS = {
 _IN_SOME_STAGES = {
     "GroupNonUniform": "subgroupSupportedStages",
     "CooperativeMatrixKHR": "cooperativeMatrixSupportedStages",
-}
-_LOCATIONS = {  # the limits on each stage's inputs and outputs
-    "vertex": ("maxVertexInputAttributes", "maxVertexOutputComponents"),
-    "tessellation control": (
-        "maxTessellationControlPerVertexInputComponents",
-        "maxTessellationControlPerVertexOutputComponents",
-    ),
-    "tessellation evaluation": (
-        "maxTessellationEvaluationInputComponents",
-        "maxTessellationEvaluationOutputComponents",
-    ),
-    "geometry": ("maxGeometryInputComponents", "maxGeometryOutputComponents"),
-    "mesh": ("maxMeshOutputComponents", "maxMeshOutputComponents"),
-    "fragment": ("maxFragmentInputComponents", "maxFragmentOutputAttachments"),
 }
 # Each execution model's VkShaderStageFlagBits.
 STAGE_BIT: dict[int, int] = {
@@ -144,9 +131,7 @@ def check_passed(limits: Mapping[str, int], stage: str, linkage: Linkage) -> Non
         "maxTaskPayloadSize": sum(each.size for each in linkage[StorageClass.TaskPayloadWorkgroupEXT]),
         "maxRayHitAttributeSize": sum(each.size for each in linkage[StorageClass.HitAttributeKHR]),
     }
-    for storage, name in zip((StorageClass.Input, StorageClass.Output), _LOCATIONS.get(stage, ()), strict=False):
-        ends = (at + 1 + (part.size > 16) for each in linkage.located(storage) for at, part in each.locations())
-        wanted[name] = max(ends, default=0) * (4 if name.endswith("Components") else 1)
+    wanted |= {name: amount for _, name, amount in locations_needed(stage, linkage)}
     if stage == "fragment" and any(each.mark(Decoration.Index) for each in linkage[StorageClass.Output]):
         wanted["maxFragmentDualSrcAttachments"] = wanted["maxFragmentOutputAttachments"]
     _demand(limits, wanted)
