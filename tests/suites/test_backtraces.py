@@ -121,12 +121,14 @@ int main(int argc, char **argv) {
     tests:
       - name: once
         vulkan: required
-        checks: [sync, uninitialized]
+        checks: sync
         script: once $SPIRVDIR/*.spv $MESA_SHADER_CACHE_DIR/{uuid.uuid4()} indirect  # that folder outlasts a try
     """
     dispatch = Path(__file__).with_name("dispatch.c").read_text()
     files = {"src/once.c": once, "src/dispatch.c": dispatch, "src/a.comp": "#version 450\nvoid main() {}\n"}
     tree.add("demo/a", TOOLS, recipe, files=files)
     test = tree.build("demo/a", code=1).test("once")
-    assert (test["status"], test["last_shaders"]) == ("Flake", ["a.comp"])
+    assert "reads what the host wrote" in test["findings"][0]["message"]  # which only that handler can see
+    assert "Crash at first" in test["message"]
+    assert test["last_shaders"] == ["a.comp"]
     assert "#0 main at once.c:6" in test["backtrace"]

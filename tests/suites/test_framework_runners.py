@@ -104,7 +104,7 @@ def test_each_case_needs_a_dispatch_of_its_own(tree):
     tree.add("demo/a", recipe, files=files)
     tests = tree.build("demo/a", code=1).port()["tests"]
     found = [(test["name"].removeprefix("A."), test["status"], test["dispatches"]) for test in tests]
-    assert sorted(found) == [("cpu", "NoDispatch", 0)] * 5 + [("submit", "Pass", 1)] * 5
+    assert sorted(found) == [("cpu", "NoDispatch", 0)] * 5 + [("submit", "Pass", 2)] * 5
 
 
 def test_ctest_runs_only_its_batch_when_the_names_are_too_long_for_a_pattern(tree):
