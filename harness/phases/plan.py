@@ -55,8 +55,7 @@ class Plan(Record, frozen=True, kw_only=True):
 
     @property
     def only_glsl(self) -> bool:
-        """Whether it reproduces a package of the release that took every shader for GLSL. Only that has this input."""
-        return self.provenance is not None and "shader compiler" in json.decode(self.provenance)["inputs"]
+        return self.provenance is not None and took_all_for_glsl(self.provenance)
 
     def closure(self, names: Iterable[str]) -> tuple[list[str], list[str]]:
         """The ports and the Debian packages among the names, with all that those ports require."""
@@ -67,6 +66,11 @@ class Plan(Record, frozen=True, kw_only=True):
             found += more
             seen.update(more)
         return sorted(filter(is_port, seen)), sorted(name for name in seen if not is_port(name))
+
+
+def took_all_for_glsl(provenance: bytes) -> bool:
+    """Whether the package is of the release that took every shader for GLSL. Only that has this input."""
+    return "shader compiler" in json.decode(provenance)["inputs"]
 
 
 def need_of(port: Port, package: PackageRecord | None) -> Need:

@@ -73,7 +73,7 @@ class Planner:
     def _settings(self, port: Port) -> Settings:
         settings = self._request.settings
         if port.origin not in self._request.wanted:
-            cache = settings.cache or self._request.needs_from_cache
+            cache = settings.cache or (self._request.needs_from_cache and port.origin not in self._request.provenance)
             return replace(settings, until="package", force=False, cache=cache, clock_days=0)
         if port.origin in self._needed and POSITION[settings.until] < POSITION["package"]:
             return replace(settings, until="package")

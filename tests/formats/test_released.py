@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from tests.support.kernels import add_scale
-from tests.support.tree import TOP, Tree, distinfo, tarball, write
+from tests.support.tree import STAGE_OUT, TOP, Tree, distinfo, tarball, write
 
 RELEASED = "8f21501a4da7807151bd554ccbd6dfdd0999b059"
 PATCH = "--- scale.comp.orig\n+++ scale.comp\n@@ -9,3 +9,3 @@\n     if (i < n)\n-        y[i] = x[i] * factor;\n+        y[i] = factor * x[i];\n }\n"
@@ -59,6 +59,8 @@ def test_a_package_whose_shaders_the_release_took_for_glsl_whatever_their_names_
     compute, vertex = "#version 450\nvoid main() {}\n", "#version 450\nvoid main() { gl_Position = vec4(0); }\n"
     files = {"src/odd/a.shader": compute, "src/odd/b.wgsl": compute, "src/c.hlsl": compute, "src/vert.glsl": vertex}
     tree.add("demo/a", "spirv: {install: share/a, shaders: [{sources: [odd/*, c.hlsl, vert.glsl]}]}", files=files)
-    old = released.build("demo/a")
-    (verdict,) = tree.run("reproduce", old.package(), "--json").json["ports"]
-    assert (verdict["result"], verdict["sha256"]) == ("identical", [old.port()["package"]["sha256"]])
+    tree.add("demo/b", "depends: {build: [demo/a]}\nbuild: {script: cat $PREFIX/share/a/*.spv > out}", STAGE_OUT)
+    old = released.build("demo/b")
+    for origin, target in (("demo/a", old.package("demo/a")), ("demo/b", old.package()), ("demo/b", old.folder)):
+        (verdict,) = tree.run("reproduce", target, "--json").json["ports"]
+        assert (verdict["result"], verdict["sha256"]) == ("identical", [old.port(origin)["package"]["sha256"]])

@@ -138,6 +138,7 @@ int main(int count, char **words)
                                            .pSwapchains = swapchains, .pImageIndices = indices)));
         MUST(vkQueueWaitIdle(queue));
     }
+    puts("done");
     fflush(stdout);
     _Exit(0);
 }

@@ -29,6 +29,12 @@ tests:
     drivers: {swiftshader: one driver shows it}
     script: presenter 44 1 2
     pictures: {frames: [1, 3], stop: true}
+  - name: some
+    vulkan: required
+    drivers: {swiftshader: one driver shows it}
+    list: printf '%s\\n' ended whole
+    script: presenter 44 1 2 | grep -c done | grep -qx $([ $1 = whole ] && echo 1 || echo 0)
+    pictures: {frames: [1], stop: true, tests: [ended]}
   - name: formats
     vulkan: required
     no_validation: a headless surface does not list these formats
@@ -58,6 +64,7 @@ def test_the_camera_takes_the_chosen_frames_unseen_and_the_stopper_leaves_the_pr
         "all/stopped/stopped/frame-4.png": (24, 8, 128, 0, 64, 255),
         "all/stopped/stopped/frame-4-2.png": (24, 8, 128, 255, 64, 255),
         "all/stopped/stopped/frame-4-3.png": (24, 8, 128, 0, 64, 255),
+        "all/some/ended/frame-1.png": (16, 8, 32, 0, 64, 255),
         "all/formats/37/frame-1.png": (16, 8, 32, 0, 64, 255),
         "all/formats/64/frame-1.png": (16, 8, round(128 / 1023 * 65535), 0, round(256 / 1023 * 65535), 65535),
         "all/formats/97/frame-1.png": (16, 8, 8192, 0, 16384, 65535),

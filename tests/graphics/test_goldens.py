@@ -6,6 +6,9 @@ from PIL import Image
 from harness.guest.display.running import display
 from harness.guest.display.servers import SERVERS, Server
 from harness.guest.protocol.wire import Refusal
+from harness.store import records
+from harness.store.picture_record import Picture
+from harness.suites.baselines.read import baseline_of
 from harness.suites.pictures.goldens import safe
 from tests.support.tree import write
 
@@ -131,10 +134,41 @@ def test_drivers_share_a_golden_while_they_agree(tree):
     assert resized.port()["status"] == "cached"
     assert "it is 2 x 1 pixels, and should be 3 x 3" in resized.test("s")["message"]
 
+    write(folder, {"baselines/all-fails.txt": "s,Fail\n"})
+    assert build(200, 201, "--driver=lavapipe", code=1).statuses() == {"s": "Fail"}
+    (folder / "baselines/all-fails.txt").unlink()
+
     # A line for the exit status excuses no picture.
     failing = build(200, 201, "--update-baseline", "--driver=lavapipe", status=1, code=1)
     assert failing.statuses() == {"s": "ExpectedFail", "s (pictures)": "Fail"}
     assert Image.open(folder / "baselines/pictures/all/s/s/a.pgm.png").size == (3, 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        ("picture frame-2, picture frame-20", "ExpectedFail"),
+        ("picture frame-20: 1,200 pixels, picture frame-2", "ExpectedFail"),
+        ("picture frame-20: 7 pixels, picture frame-2", "Fail"),
+        ("picture frame-2", "Fail"),
+        ("picture frame-20", "Fail"),
+        ("differ", "Fail"),
+        ("", "Fail"),
+    ],
+)
+def test_a_line_excuses_only_the_pictures_that_it_names(tmp_path, text, status):
+    wrong = [
+        Picture(name=f"frame-{n}", verdict="different", golden="g", message="1,200 pixels differ") for n in (2, 20)
+    ]
+    message = "\n".join(each.sentence for each in wrong)
+    test = records.TestRecord(suite="s", name="t", driver=None, status="Fail", message=message, pictures=tuple(wrong))
+    assert baseline_of(tmp_path, {"all-fails.txt": f"t,Fail,{text}"}, None, "").judge((test,)).status == status
+
+
+def test_a_slip_in_the_tests_that_make_pictures_is_an_error(tree):
+    tree.add("demo/a", "tests: [{name: cube, vulkan: none, script: 'true', pictures: {files: [a], tests: [cub]}}]")
+    (suite,) = tree.build("demo/a", code=1).port()["suites"]
+    assert suite["error"] == "`pictures: tests` (cub) fits none of its tests: cube"
 
 
 @pytest.mark.parametrize(

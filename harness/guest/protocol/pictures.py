@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 FRAMES = "HARNESS_FRAMES"  # the variable that lists the frames to capture, in rising order and with commas between
 FILES = "HARNESS_PICTURE_FILES"  # and the one that holds the globs of image files, one on each line
+TESTS = "HARNESS_PICTURE_TESTS"  # and the one with the globs of the tests that present those frames, if not all do
 OWN_FOLDER = ".pictures"  # in $HARNESS_ARTIFACTS, for what the harness itself gathers
 TEST = "HARNESS_TEST"  # in a glob, it stands for the name of the test
 MOST_PIXELS = 1 << 24

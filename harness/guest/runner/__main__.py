@@ -12,16 +12,16 @@ from ..protocol.tests import Plan
 from ..protocol.wire import emit, serve
 from .base import Runner
 from .batch import BatchRun
-from .picture_files import PictureFiles, share_files
+from .picture_files import PictureFiles, frame_variables, share_files
 from .table import RUNNERS
 
 
 @contextmanager
-def _on_a_display(runner: Runner) -> Iterator[Runner]:
+def _on_a_display(runner: Runner, more: dict[str, str]) -> Iterator[Runner]:
     """Each batch gets a new one, so that no test sees another's windows."""
     with display(runner.plan.display) as variables:
         own = copy.copy(runner)
-        own.plan = replace(runner.plan, env=runner.plan.env | variables)
+        own.plan = replace(runner.plan, env=runner.plan.env | variables | more)
         yield own
 
 
@@ -31,13 +31,13 @@ def answer(plan: Plan) -> None:
         check_driver(plan.display, plan.env)
     runner = RUNNERS[plan.runner](plan)
     if plan.action == "list":
-        with _on_a_display(runner) as own:
+        with _on_a_display(runner, {}) as own:
             emit(own.cases())
         return
 
     def run(number: int) -> None:
         files = PictureFiles(plan, plan.batches[number])
-        with _on_a_display(runner) as own:
+        with _on_a_display(runner, frame_variables(plan, plan.batches[number])) as own:
             results = BatchRun(own, plan.batches[number]).results()
         for result in files.add_to(results):
             emit(replace(result, batch=number))

@@ -9,8 +9,9 @@ import time
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from fnmatch import fnmatchcase
 
-from ..protocol.pictures import FILES, MOST_PICTURES, OWN_FOLDER, TEST, Shown, names_the_test
+from ..protocol.pictures import FILES, FRAMES, MOST_PICTURES, OWN_FOLDER, TEST, TESTS, Shown, names_the_test
 from ..protocol.tests import Batch, Plan, Result
 
 _ARTIFACTS = "HARNESS_ARTIFACTS"
@@ -26,6 +27,16 @@ def share_files(plan: Plan) -> bool:
     """Whether tests that run side by side could write to the same place."""
     own = (f"${_ARTIFACTS}/", f"${{{_ARTIFACTS}}}/")
     return not all(each.startswith(own) or names_the_test(each) for each in _globs(plan))
+
+
+def frame_variables(plan: Plan, batch: Batch) -> dict[str, str]:
+    """A test that owes no frame must run to its own end: it may fail after the frame at which others are stopped."""
+    if TESTS not in plan.env or not batch.names:
+        return {}
+    globs = plan.env[TESTS].split("\n")
+    return (
+        {} if any(name == each or fnmatchcase(name, each) for name in batch.names for each in globs) else {FRAMES: ""}
+    )
 
 
 class PictureFiles:

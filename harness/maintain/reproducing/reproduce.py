@@ -16,7 +16,7 @@ from harness.jail.drivers import DRIVERS
 from harness.jail.jail import Jail
 from harness.maintain.reproducing.rebuild import Machine, rebuild
 from harness.maintain.reproducing.verdicts import Verdict, compare_files, compare_runs
-from harness.phases.plan import Settings
+from harness.phases.plan import Settings, took_all_for_glsl
 from harness.recipe.tree import RECIPE, as_origin, find_tree
 from harness.runs.catalog import locate_run
 from harness.runs.environment import Environment
@@ -93,10 +93,11 @@ class Reproducer:
         return self._run(first, second, scratch, keep, stored=False)
 
     def _package(self, package: Path, machine: Machine, scratch: Path, keep: Path) -> Iterator[Verdict]:
-        origin = restore_tree(package, scratch)
+        packages = restore_tree(package, scratch)
+        origin = next(iter(packages))
         request = load_request(scratch, [origin], _NO_TESTS, {}, True, self.tree or scratch)
         _wait_for_a_later_time(package)
-        again = self._build(replace(request, provenance={origin: stored_provenance(package)}), machine, keep)
+        again = self._build(_with_provenance(request, packages), machine, keep)
         port = again.record.ports[-1]
         if port.package:
             yield compare_files(origin, package, again.folder / port.package.path, keep)
@@ -113,9 +114,8 @@ class Reproducer:
         for (wanted, pinned), ports in groups.items():
             settings, options = (_settings(first, ports), _options(ports)) if wanted else (_NO_TESTS, {})
             request = load_request(copy, [port.origin for port in ports], settings, options, pinned, self.tree or copy)
-            files = {port.origin: first.file(port.package.path) for port in ports if stored and port.package}
-            provenance = {origin: stored_provenance(file) for origin, file in files.items() if file}
-            again = self._build(replace(request, provenance=provenance), machine, keep)
+            files = {p.origin: first.file(p.package.path) for p in first.record.ports if stored and p.package}
+            again = self._build(_with_provenance(request, files), machine, keep)
             yield from compare_runs(ports, first, again, keep)
 
     def _build(self, request: Request, machine: Machine, keep: Path) -> Run:
@@ -129,6 +129,13 @@ class Reproducer:
                 with suppress(HostError):
                     return open_engine(name, self.jail.cache).name
         return own
+
+
+def _with_provenance(request: Request, packages: Mapping[str, Path | None]) -> Request:
+    """A port that is only needed gets its own only if it cannot be built without, since it then uses no cache."""
+    stored = {origin: stored_provenance(file) for origin, file in packages.items() if file and origin in request.ports}
+    kept = {origin: data for origin, data in stored.items() if origin in request.wanted or took_all_for_glsl(data)}
+    return replace(request, provenance=kept)
 
 
 def _wait_for_a_later_time(earlier: Path) -> None:

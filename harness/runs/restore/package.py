@@ -18,8 +18,11 @@ from harness.sources.unpack import unpack
 from harness.store.files import copy_tree, write_json
 
 
-def restore_tree(package: Path, tree: Path) -> str:
-    """Fill the tree with the package's port and those that it needs, whose packages must lie near. Gives its origin."""
+def restore_tree(package: Path, tree: Path) -> dict[str, Path]:
+    """Fill the tree with the package's port and those that it needs, whose packages must lie near.
+
+    Gives the packages by their origins, the given one first.
+    """
     wanted = read_provenance(package)
     neighbours = [*package.parent.glob("port-*.deb"), *package.resolve().parent.parent.glob("*/port-*.deb")]
     pending, done = [(package, wanted)], {wanted.origin}
@@ -28,7 +31,7 @@ def restore_tree(package: Path, tree: Path) -> str:
         for origin in sorted(set(needed_ports(load_port(tree, provenance.origin))) - done):
             done.add(origin)
             pending.append(_find(origin, provenance.ports.get(origin), neighbours))
-    return wanted.origin
+    return {provenance.origin: path for path, provenance in pending}
 
 
 def stored_provenance(package: Path) -> bytes:

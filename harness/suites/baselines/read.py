@@ -11,6 +11,7 @@ from harness.suites.baselines.entries import Expectation, Rule, read_expectation
 from harness.suites.baselines.excuses import Excuse, read_excuses, unexcused, with_findings
 from harness.suites.baselines.files import FOLDER, KINDS, OF_RULES, file_name, owners, read_files
 from harness.suites.baselines.gist import describes
+from harness.suites.pictures.blame import excuses_pictures, failed_by_pictures
 from harness.suites.session import Tries
 
 TRIES = 2
@@ -107,7 +108,10 @@ class Baseline(Struct, frozen=True):
                 return _with(test, "UnexpectedImprovement", f"{test.status}, where {line.place} expects {line.status}")
             if test.status != line.status:
                 return _with(test, test.status, f"{line.place} expects {line.status}")
-            if not describes(line.message, test):
+            if failed_by_pictures(test):
+                if not excuses_pictures(line.message, test):
+                    return _with(test, test.status, f"{line.place} expects another failure than that of these pictures")
+            elif not describes(line.message, test):
                 return _with(test, test.status, f'{line.place} expects a message with "{line.message}"')
             return replace(test, status="ExpectedFail", excused_by=line.place)
         if test.status != "Skip" or not self._needs_a_line(test):

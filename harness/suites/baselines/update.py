@@ -16,7 +16,7 @@ from harness.suites.baselines.excuses import line_for
 from harness.suites.baselines.files import EVERY_DRIVER, FOLDER, file_name, owners, read_files
 from harness.suites.baselines.gist import gist
 from harness.suites.baselines.read import Baseline, baseline_of
-from harness.suites.pictures.judge import failed_by_pictures
+from harness.suites.pictures.blame import failed_by_pictures
 from harness.suites.runners.table import is_single
 from harness.suites.session import Selection, Tries
 

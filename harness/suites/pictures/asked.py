@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from harness.errors import InputError
-from harness.guest.protocol.pictures import FILES, FRAMES, MOST_PICTURES, TEST, names_the_test
+from harness.guest.protocol.pictures import FILES, FRAMES, MOST_PICTURES, TEST, TESTS, names_the_test
 from harness.recipe.port import Port
 from harness.recipe.schema import Suite
 from harness.recipe.tree import RECIPE
@@ -28,6 +28,8 @@ def picture_variables(suite: Suite) -> dict[str, str]:
     if not (pictures := suite.pictures):
         return {}
     values = {FRAMES: ",".join(map(str, sorted(set(pictures.frames)))), FILES: "\n".join(pictures.files)}
+    if pictures.frames and "*" not in pictures.tests:
+        values[TESTS] = "\n".join(pictures.tests)
     return {name: value for name, value in values.items() if value}
 
 

@@ -12,7 +12,8 @@ from msgspec.structs import replace
 
 from harness.guest.protocol.pictures import MOST_PICTURES, Shown
 from harness.guest.protocol.tests import Result
-from harness.guest.runner.excerpt import joined
+from harness.guest.protocol.wire import Refusal
+from harness.guest.runner.excerpt import joined, some_of
 from harness.recipe.schema import Suite
 from harness.recipe.schema.pictures import Pictures
 from harness.store.files import inside, make_readable, write_atomic
@@ -21,6 +22,7 @@ from harness.store.records import TestRecord
 from harness.suites.baselines.files import EVERY_DRIVER
 from harness.suites.choose import matches
 from harness.suites.judging.proof import PASSED, failed_by_itself
+from harness.suites.pictures.blame import failed_by_pictures
 from harness.suites.pictures.goldens import PICTURES, file_of, golden_file, goldens_for, key_of, path_of, safe
 from harness.suites.session import Session
 
@@ -32,12 +34,6 @@ NOT_MADE = "it has a golden image, and the test no longer makes it"
 NO_SUCH_TEST = "it has a golden image, and the suite no longer has its test"
 ACCEPT = "If that is right, accept it with:"
 _MOST_NAMED = 20
-
-
-def failed_by_pictures(test: TestRecord) -> bool:
-    """And by nothing else."""
-    wrong = [each.sentence for each in test.pictures if not each.matches]
-    return test.status == "Fail" and bool(wrong) and test.message.startswith(wrong[0])
 
 
 def lacks_goldens(test: TestRecord) -> bool:
@@ -76,6 +72,13 @@ class PictureJudge:
             return None
         own = replace(test, name=test.name + OF_PICTURES, pictures=wrong, findings=(), unchecked=(), backtrace="")
         return _failed(own, "", f"A test that fails gives no golden; copy a right picture to {wrong[0].golden}")
+
+    def demand_a_test(self, names: Collection[str]) -> None:
+        """With a slip in `tests`, no picture would be compared. `names` are all of the suite's tests."""
+        only_full = not self._session.selection.full and self._suite.full  # a script may name more under $HARNESS_FULL
+        if not only_full and not any(matches(name, self._asked.tests) for name in names):
+            patterns = ", ".join(self._asked.tests)
+            raise Refusal(f"`pictures: tests` ({patterns}) fits none of its tests: {some_of(sorted(names))}")
 
     def without_a_test(self, names: Collection[str]) -> list[TestRecord]:
         """A result for the goldens of each test that is not among these."""

@@ -3,6 +3,7 @@
 import io
 import warnings
 import zlib
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -61,6 +62,11 @@ def _check_size(width: int, height: int) -> None:
         raise Unreadable(f"has {width} x {height} pixels, and a picture must have from 1 to {MOST_PIXELS:,}")
 
 
+def _check_type(kind: np.dtype[np.generic]) -> None:
+    if kind.kind != "f" and (kind.kind != "u" or kind.itemsize > 2):
+        raise Unreadable(f"holds {kind}, and not uint8, uint16 or floats")
+
+
 def _texels(path: Path, raw: Raw) -> NDArray[np.generic]:
     _check_size(raw.width, raw.height)
     count = raw.width * raw.height
@@ -83,6 +89,7 @@ def _array(path: Path) -> NDArray[np.generic]:
     if values.ndim not in (2, 3) or (values.ndim == 3 and not 1 <= values.shape[2] <= 4):
         raise Unreadable(f"has the shape {values.shape}, and not (height, width) or (height, width, 1 to 4)")
     _check_size(values.shape[1], values.shape[0])
+    _check_type(values.dtype)  # before it is copied, since one element of another type can have any size
     return np.array(values)
 
 
@@ -100,7 +107,7 @@ def _decoded(path: Path) -> NDArray[np.generic]:
         if image.format != "PNG":
             raise Unreadable(f"is a {image.format} file of more than 8 bits a channel; write a PNG, which may have 16")
     width, height, rows, _ = png.Reader(bytes=path.read_bytes()).asDirect()  # Pillow would keep only 8 bits
-    return np.array([np.asarray(row, np.uint16) for row in rows]).reshape(height, width, -1)
+    return np.array([np.asarray(row, np.uint16) for row in islice(rows, height)]).reshape(height, width, -1)
 
 
 def _is_deep(image: ImageFile.ImageFile, path: Path) -> bool:
@@ -120,8 +127,6 @@ def _as_rgba(values: NDArray[np.generic]) -> Pixels:
         if outside := np.count_nonzero(~((numbers >= 0) & (numbers <= 1))):
             raise Unreadable(f"has values that do not lie from 0 to 1 ({outside:,} of them), which no PNG can hold")
         values = np.rint(numbers * 65535).astype(np.uint16)
-    if values.dtype.kind != "u" or values.dtype.itemsize > 2:
-        raise Unreadable(f"holds {values.dtype}, and not uint8, uint16 or floats")
     channels = np.atleast_3d(values)
     kind = np.uint8 if values.dtype.itemsize == 1 else np.uint16
     rgba = np.full((*channels.shape[:2], 4), np.iinfo(kind).max, kind)

@@ -13,8 +13,9 @@ from harness.suites.baselines.files import EVERY_DRIVER, FOLDER, owners
 from harness.suites.baselines.read import load_baseline
 from harness.suites.baselines.update import Observed
 from harness.suites.judging.proof import PASSED
+from harness.suites.pictures.blame import failed_by_pictures
 from harness.suites.pictures.goldens import golden_file, key_of, path_of, safe
-from harness.suites.pictures.judge import ACCEPT, NO_SUCH_TEST, NOT_MADE, OF_PICTURES, failed_by_pictures
+from harness.suites.pictures.judge import ACCEPT, NO_SUCH_TEST, NOT_MADE, OF_PICTURES
 from harness.suites.session import Session, Tries
 
 # What one driver made of one golden's picture; None if its test passed without making it.

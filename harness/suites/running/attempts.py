@@ -18,7 +18,8 @@ from harness.suites.baselines.read import Baseline
 from harness.suites.choose import by_keywords, keywords_for, matches
 from harness.suites.judging.judge import Judge
 from harness.suites.pictures.asked import batched
-from harness.suites.pictures.judge import OF_PICTURES, PictureJudge, failed_by_pictures, lacks_goldens
+from harness.suites.pictures.blame import failed_by_pictures
+from harness.suites.pictures.judge import OF_PICTURES, PictureJudge, lacks_goldens
 from harness.suites.runners.table import RUNNERS, is_listed, is_single
 from harness.suites.running.artifacts import keep_artifacts
 from harness.suites.running.batches import in_batches, of_shard
@@ -84,6 +85,7 @@ class SuiteAttempts:
         self._examine()
         tries = {name: self._with_artifacts(name) for name in self._tries}
         if not self._session.selection.keywords and (self._cases or self._went_through()):
+            self._pictures.demand_a_test(self._cases | self._seen)
             tries |= {test.name: (test,) for test in self._pictures.without_a_test(self._cases | self._seen)}
         return Attempted(tries, tuple(sorted(self._cases)), *self._covered())
 
