@@ -3,7 +3,8 @@ Make pl_gpu_finish wait for the queues too, and not only for the semaphores of t
 This works round a race in lavapipe (Mesa 25.0). Its submission thread signals a command's timeline semaphore, and only
 then lets go of the timeline semaphores that the command waited for. A program that has seen the signal may destroy
 those at once, as libplacebo does, and the thread then locks a mutex in freed memory. On a busy machine the Vulkan test
-died of SIGSEGV that way in about one run of six, while its main thread was in vkDestroyDevice.
+died of SIGSEGV in that thread in 12 of 75 runs, while its main thread was in vkDestroyDevice, and in none of 150 with
+this patch. Debian's Mesa has no symbols, so the freed semaphore is inferred.
 
 --- src/vulkan/gpu.c.orig
 +++ src/vulkan/gpu.c
