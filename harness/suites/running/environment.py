@@ -24,7 +24,7 @@ from harness.suites.checks.table import asked_of, checks_of, is_software
 from harness.suites.judging.source_files import SourceFiles
 from harness.suites.pictures.asked import picture_layers, picture_variables
 from harness.suites.runners import vulkan_tools
-from harness.suites.runners.table import RUNNERS, is_plain
+from harness.suites.runners.table import RUNNERS, is_plain, tools_for
 from harness.suites.running.identity import identify
 from harness.suites.running.layers import (
     VALIDATION,
@@ -60,8 +60,8 @@ class SuiteEnvironment:
     def shared(self) -> Resolved:
         names = set(self.session.packages)
         for suite in map(runnable, self.session.port.recipe.tests):
-            runner = RUNNERS[suite.runner]
-            names.update(suite.depends, runner.packages, self.session.build_packages if runner.build_packages else ())
+            names.update(suite.depends, tools_for(self.session.port.recipe, suite))
+            names.update(self.session.build_packages if RUNNERS[suite.runner].build_packages else ())
             names.update(vulkan_tools.PACKAGES if suite.needs_vulkan else () if is_plain(suite) else ("python3",))
             names.update(SERVERS[suite.display].packages if suite.display else ())
         return self.session.jail.resolve(sorted(name for name in names if not is_port(name)))
