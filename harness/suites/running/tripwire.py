@@ -31,6 +31,7 @@ command -p touch -a -d @0 "$bait"/*
 read -r _ < "$bait/control"
 [ "$VK_DRIVER_FILES" != {NO_DRIVER} ] || VK_DRIVER_FILES=$bait/manifest.json
 export VK_ADD_IMPLICIT_LAYER_PATH="$bait/manifest.json" LD_LIBRARY_PATH="${{LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}}$bait"
+trap : HUP INT QUIT TERM USR1 USR2  # a script may signal its whole process group, as with `kill 0`
 {{ (exec "$@" 2>&9 9>&-); code=$?; }} 9>&2 2>/dev/null  # this shell's own word on a crash is no output of the test
 case $(command -p find "$bait" -type f -atime -1 -printf %f) in
     control) ;;

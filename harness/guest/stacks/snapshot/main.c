@@ -138,10 +138,12 @@ static void save_family(const char *folder, pid_t top, int channel)
 /* It is the parent, since Yama lets only an ancestor look. The file `late` says that the time ran out. */
 static int run_with_limit(const char *folder, double seconds, char **command)
 {
-    sigset_t ended, before;
+    sigset_t ended, held, before;
     sigemptyset(&ended);
     sigaddset(&ended, SIGCHLD);
-    sigprocmask(SIG_BLOCK, &ended, &before);
+    sigfillset(&held); /* a script may signal its whole process group, as with `kill 0` */
+    sigdelset(&held, SIGALRM);
+    sigprocmask(SIG_BLOCK, &held, &before);
     pid_t child = fork();
     if (!child) {
         sigprocmask(SIG_SETMASK, &before, NULL);
