@@ -1,6 +1,7 @@
 """The runner of Catch2, versions 2 and 3. Each test case has a process, and its result comes from the XML reporter."""
 
 import functools
+import itertools
 import re
 import signal
 from pathlib import Path
@@ -28,7 +29,7 @@ class Catch2(Framework):
 
     def argv(self, names: list[str], scratch: Path) -> list[str]:
         # Tags and wildcards have chosen the list. Here a comma among them would add tests to the one that is named.
-        args = [word for word in self.plan.args if not word.startswith(("[", "~", "*", '"'))]
+        args = [word for before, word in itertools.pairwise(("", *self.plan.args)) if not _is_filter(before, word)]
         name = re.sub(r'^.|[][\\,~"]', r"\\\g<0>", names[0])
         return self.command([name, "--reporter=xml", f"--out={scratch / REPORT}", "--durations=yes"], args)
 
@@ -48,6 +49,12 @@ class Catch2(Framework):
         if not (found := re.search(r"^framework: +Catch.*\nversion: +(\d+)", said, re.MULTILINE)):
             raise self.not_its_program()
         return int(found[1])
+
+
+def _is_filter(before: str, word: str) -> bool:
+    """Names with a comma between them are one too, unless they may be the value of an option."""
+    may_be_option = word.startswith("-") or (before.startswith("-") and "=" not in before)
+    return word.startswith(("[", "~", "*", '"')) or ("," in word and not may_be_option)
 
 
 def _result(name: str, case: ElementTree.Element) -> Result:

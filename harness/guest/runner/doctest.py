@@ -2,11 +2,18 @@
 
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 from xml.etree import ElementTree
 
 from ..protocol.tests import Listed, Result, Status
 from .excerpt import excerpt, joined
 from .framework import REPORT, Framework, described, read_report
+
+
+class _Place(NamedTuple):
+    number: int  # from 1, among the cases that run
+    name: str
+    line: str
 
 
 class DocTest(Framework):
@@ -21,19 +28,23 @@ class DocTest(Framework):
         """By its place in the list, since names may repeat and a filter cannot hold every name."""
         if (place := self.once(self._places)[names[0]]) is None:
             return ["true"]
-        return self.command([f"--dt-first={place}", f"--dt-last={place}", "--dt-duration", *_report(scratch / REPORT)])
+        choice = [f"--dt-first={place.number}", f"--dt-last={place.number}"]
+        return self.command([*choice, "--dt-duration", *_report(scratch / REPORT)])
 
     def collect(self, names: list[str], scratch: Path) -> list[Result]:
         """A crash gives no result here, so that it is told by the exit status."""
-        if self.once(self._places)[names[0]] is None:
+        if (place := self.once(self._places)[names[0]]) is None:
             return [Result(name=names[0], status="Skip", reason="it is marked with doctest::skip")]
         root = read_report(scratch)
         if root is None or root.find(".//Exception[@crash='true']") is not None:
             return []
-        return [_result(names[0], case) for case in root.iter("TestCase") if case.get("skipped") != "true"]
+        ran = [case for case in root.iter("TestCase") if case.get("skipped") != "true"]
+        # The place holds another case if this process counts differently from the one that listed them.
+        own = [case for case in ran if (case.get("name", ""), case.get("line", "")) == (place.name, place.line)]
+        return [_result(names[0], case) for case in own]
 
-    def _places(self) -> dict[str, int | None]:
-        """Counted from 1 among the cases that run. A name has its test suite, or a number, where it is not enough."""
+    def _places(self) -> dict[str, _Place | None]:
+        """None for a skipped case. A name has its test suite, or a number, where it is not enough."""
         running, every = self._listed(), self._listed("--dt-no-skip")
         places: dict[tuple[str, ...], list[int]] = {}
         for place, case in enumerate(running, 1):
@@ -44,7 +55,7 @@ class DocTest(Framework):
             name = f"{case[1]}/{case[0]}" if counts[case[0]] > 1 and case[1] else case[0] or "unnamed"
             used[name] += 1
             found[name if used[name] == 1 else f"{name} #{used[name]}"] = (
-                places[case].pop(0) if places.get(case) else None
+                _Place(places[case].pop(0), case[0], case[3]) if places.get(case) else None
             )
         return found
 

@@ -11,6 +11,8 @@ from .framework import REPORT, Framework, read_report
 from .junit import seconds_of
 
 _LONGEST_FILTER = 100_000  # Linux takes 128 KiB in one argument
+# The report calls a test that never started "completed". Only its start gives it away: second 0, in local time.
+_NEVER = ("1970-01-01", "1969-12-31")
 
 
 class GTest(Framework):
@@ -48,7 +50,7 @@ class GTest(Framework):
         return [
             _result(name, case, [each for owner, each in around if owner == group or owner not in tested])
             for group, case in cases
-            if (name := f"{group}.{case.get('name')}") in names
+            if (name := f"{group}.{case.get('name')}") in names and case.get("status")  # a mere list has none
         ]
 
 
@@ -63,6 +65,8 @@ def _result(name: str, case: ElementTree.Element, around: list[ElementTree.Eleme
         status, reason = "Skip", "disabled"
     elif skips or case.get("result") == "skipped":
         status, output = "Skip", skips
+    elif case.get("timestamp", "").startswith(_NEVER):
+        status, reason = "Skip", "it never started, as after GTEST_SKIP in the global set-up"
     return Result(name=name, status=status, seconds=seconds_of(case), reason=reason, output=excerpt(output))
 
 
