@@ -126,6 +126,7 @@ SOUND = {
 WRONG = case("y[i] = x[i] / 3.0;", "np.arange(64)", "x")
 
 
+@pytest.mark.long
 def test_each_change_is_exact_is_named_with_its_line_and_spares_what_is_fixed(tree):
     cases = {name: each for name, (_, each) in (EXACT | FAULTY).items()} | SOUND | {"wrong": WRONG}
     files = {f"src/{name}.comp": shader for name, (shader, _) in cases.items()}

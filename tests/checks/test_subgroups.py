@@ -1,5 +1,7 @@
 """The check `subgroups` on a program: what it is told, what it may demand, and what cannot be checked."""
 
+import pytest
+
 from tests.support.tree import TOOLS, TOP
 
 RECIPE = """
@@ -58,6 +60,7 @@ void main() { gl_Position = vec4(gl_VertexIndex %% 2 * 4 - 1, gl_VertexIndex / 2
 """
 
 
+@pytest.mark.long
 def test_a_program_is_told_the_size_and_gets_what_it_demands(tree):
     files = {f"src/{name}.comp": COMPUTE % body for name, body in BODIES.items()}
     files |= {f"src/{path.name}": path.read_text() for path in TOP.glob("corpus/recipes/bugs/support/src/*.h")}

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+import pytest
+
 from tests.checks.subgroups import reference
 
 HERE = Path(reference.__file__).parent
@@ -66,6 +68,7 @@ def shader(name, expressions):
     )
 
 
+@pytest.mark.long
 def test_operations_agree_with_numpy_at_each_size(tree):
     shaders = reference.SHADERS
     files = {f"src/{name}.comp": shader(name, expressions) for name, expressions in shaders.items()}

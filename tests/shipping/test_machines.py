@@ -100,6 +100,7 @@ def with_its_own_base(folder):
     return folder
 
 
+@pytest.mark.long
 def test_results_are_shared_between_machines_that_made_their_own_base(tree, new_cache, tmp_path):
     recipe = "spirv: {shaders: [{sources: a.comp}]}\ndrivers: lavapipe\ntests: [{name: s, runner: shaders}]"
     tree.add("demo/a", recipe, files={"src/a.comp": "#version 450\nvoid main() {}\n"})

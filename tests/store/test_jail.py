@@ -26,6 +26,7 @@ def edit_record(folder, **changes):
     return record
 
 
+@pytest.mark.long
 def test_a_base_that_was_removed_is_made_again_before_any_key_is_taken_from_it(new_cache):
     folder = new_cache(private=True)
     for kind in ("bases", "lists"):

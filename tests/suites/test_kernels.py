@@ -155,6 +155,7 @@ def test_a_draft_needs_only_its_reference_whatever_the_declarations(tree, tmp_pa
     assert tree.build("misc/move", "--driver=swiftshader", "-k", "kernels/").statuses() == {"move": "Pass"}
 
 
+@pytest.mark.long
 def test_a_sample_of_the_shipped_kernels_on_all_three_drivers(tree):
     shutil.copytree(TOP / "recipes/math/kernels", tree.path / "recipes/math/kernels")
     chosen = ["kernels/conv1d*fp16pa,pack=1to4*", "kernels/*X=8,ROWS=2,STRIDE=2,BIAS=1,RELU6=1", "kernels/*empty-rows"]
