@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -74,7 +75,13 @@ def test_an_ordinary_user_builds_and_tests_under_each_engine(user, docker_client
     assert {path.lstat().st_uid for path in user.cache.rglob("*")} == {user.uid}
 
 
-def test_the_wheel_holds_the_guest_code_the_witness_and_the_reports_assets(user):
+def test_the_wheel_holds_every_file_of_the_package(wheel):
+    files = [path for path in (TOP / "harness").rglob("*") if path.is_file() and "__pycache__" not in path.parts]
+    assert {str(path.relative_to(TOP)) for path in files} - set(zipfile.ZipFile(wheel).namelist()) == set()
+
+
+@pytest.mark.long
+def test_an_ordinary_user_runs_a_shader_and_makes_a_report(user):
     add_scale(user)
     assert user.build("demo/scale", "--driver=swiftshader", "--engine=bwrap").test("scale")["dispatches"] == 1
     user.run("report")
