@@ -40,13 +40,7 @@ static VkResult CreateSwapchainKHR(VkDevice handle, const VkSwapchainCreateInfoK
 }
 HOOK(CreateSwapchainKHR)
 
-static void DestroySwapchainKHR(VkDevice handle, VkSwapchainKHR swapchain, const VkAllocationCallbacks *memory)
-{
-    Device *device = device_of(handle);
-    free(table_set(VK_OBJECT_TYPE_SWAPCHAIN_KHR, device, ID(swapchain), NULL));
-    device->next.DestroySwapchainKHR(handle, swapchain, memory);
-}
-HOOK(DestroySwapchainKHR)
+FREE_ON_DESTROY(SwapchainKHR, SWAPCHAIN_KHR)
 
 uint32_t family_of(const Device *device, VkQueue queue)
 {

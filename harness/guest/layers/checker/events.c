@@ -26,13 +26,7 @@ static Event *event_of(Device *device, VkEvent handle)
     return event;
 }
 
-static void DestroyEvent(VkDevice handle, VkEvent event, const VkAllocationCallbacks *memory)
-{
-    Device *device = device_of(handle);
-    free(table_set(VK_OBJECT_TYPE_EVENT, device, ID(event), NULL));
-    device->next.DestroyEvent(handle, event, memory);
-}
-HOOK(DestroyEvent)
+FREE_ON_DESTROY(Event, EVENT)
 
 bool event_pass(Device *device, const Gate *gate)
 {

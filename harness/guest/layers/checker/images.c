@@ -100,10 +100,4 @@ static VkResult CreateImageView(VkDevice handle, const VkImageViewCreateInfo *in
 }
 HOOK(CreateImageView)
 
-static void DestroyImageView(VkDevice handle, VkImageView view, const VkAllocationCallbacks *memory)
-{
-    Device *device = device_of(handle);
-    free(table_set(VK_OBJECT_TYPE_IMAGE_VIEW, device, ID(view), NULL));
-    device->next.DestroyImageView(handle, view, memory);
-}
-HOOK(DestroyImageView)
+FREE_ON_DESTROY(ImageView, IMAGE_VIEW)

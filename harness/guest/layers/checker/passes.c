@@ -124,13 +124,7 @@ static VkResult CreateRenderPass2(VkDevice handle, const VkRenderPassCreateInfo2
 HOOK(CreateRenderPass2)
 HOOK_AS(CreateRenderPass2KHR, CreateRenderPass2)
 
-static void DestroyRenderPass(VkDevice handle, VkRenderPass pass, const VkAllocationCallbacks *memory)
-{
-    Device *device = device_of(handle);
-    free(table_set(VK_OBJECT_TYPE_RENDER_PASS, device, ID(pass), NULL));
-    device->next.DestroyRenderPass(handle, pass, memory);
-}
-HOOK(DestroyRenderPass)
+FREE_ON_DESTROY(RenderPass, RENDER_PASS)
 
 uint32_t colours_in(Device *device, VkRenderPass handle, uint32_t subpass)
 {
@@ -157,13 +151,7 @@ static VkResult CreateFramebuffer(VkDevice handle, const VkFramebufferCreateInfo
 }
 HOOK(CreateFramebuffer)
 
-static void DestroyFramebuffer(VkDevice handle, VkFramebuffer framebuffer, const VkAllocationCallbacks *memory)
-{
-    Device *device = device_of(handle);
-    free(table_set(VK_OBJECT_TYPE_FRAMEBUFFER, device, ID(framebuffer), NULL));
-    device->next.DestroyFramebuffer(handle, framebuffer, memory);
-}
-HOOK(DestroyFramebuffer)
+FREE_ON_DESTROY(Framebuffer, FRAMEBUFFER)
 
 static Attachment attachment_at(const Commands *commands, uint32_t index)
 {

@@ -52,13 +52,7 @@ static VkResult CreateShaderModule(VkDevice handle, const VkShaderModuleCreateIn
 }
 HOOK(CreateShaderModule)
 
-static void DestroyShaderModule(VkDevice handle, VkShaderModule module, const VkAllocationCallbacks *memory)
-{
-    Device *device = device_of(handle);
-    free(table_set(VK_OBJECT_TYPE_SHADER_MODULE, device, ID(module), NULL));
-    device->next.DestroyShaderModule(handle, module, memory);
-}
-HOOK(DestroyShaderModule)
+FREE_ON_DESTROY(ShaderModule, SHADER_MODULE)
 
 static bool is_robust(const void *next, bool otherwise)
 {

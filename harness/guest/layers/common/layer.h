@@ -76,6 +76,16 @@ void *table_get(VkObjectType kind, const void *owner, uint64_t handle);
 void *table_set(VkObjectType kind, const void *owner, uint64_t handle, void *value);
 void table_drop(VkObjectType kind, const void *owner, void (*destroy)(void *)); /* all of its entries of that kind */
 
+/* Hooks the destruction of an object whose entry is one block of memory. */
+#define FREE_ON_DESTROY(Type, KIND) \
+    static void Destroy##Type(VkDevice handle, Vk##Type object, const VkAllocationCallbacks *memory) \
+    { \
+        Device *device = device_of(handle); \
+        free(table_set(VK_OBJECT_TYPE_##KIND, device, ID(object), NULL)); \
+        device->next.Destroy##Type(handle, object, memory); \
+    } \
+    HOOK(Destroy##Type)
+
 /* New memory is zeroed, unless it extends `old`. */
 void *allocate(void *old, size_t size);
 void *duplicate(const void *data, size_t size);

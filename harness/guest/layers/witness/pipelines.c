@@ -153,13 +153,7 @@ static VkResult CreateRayTracingPipelinesNV(VkDevice handle, VkPipelineCache cac
 }
 HOOK(CreateRayTracingPipelinesNV)
 
-static void DestroyPipeline(VkDevice handle, VkPipeline pipeline, const VkAllocationCallbacks *memory)
-{
-    Device *device = device_of(handle);
-    free(table_set(VK_OBJECT_TYPE_PIPELINE, device, ID(pipeline), NULL));
-    device->next.DestroyPipeline(handle, pipeline, memory);
-}
-HOOK(DestroyPipeline)
+FREE_ON_DESTROY(Pipeline, PIPELINE)
 
 void pipelines_free(Device *device)
 {
