@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
-from harness.recipe.tree import RECIPE
 from harness.sources.kinds.path import local_path
 from harness.store.files import file_digest, inside, walk
 from harness.store.inputs import Input
@@ -33,7 +32,7 @@ def build_entries(port: Port) -> Iterator[Entry]:
     if (port.folder / "files").is_dir():
         tops["files"] = port.folder.joinpath("files").resolve()
     # It may be a link to a file that lies among the sources.
-    recipe = None if port.snapshot_of else os.path.realpath(port.folder / RECIPE)
+    recipe = None if port.snapshot_of else os.path.realpath(port.recipe_file)
     for top, path in sorted(tops.items()):
         yield Entry(top, path)
         for name, entry in walk(path) if path.is_dir() else ():

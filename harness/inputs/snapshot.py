@@ -13,7 +13,6 @@ from harness.inputs.own_files import Entry, build_entries, test_entries
 from harness.recipe.distinfo import format_distinfo
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
-from harness.recipe.tree import RECIPE
 from harness.sources.kinds.path import local_path
 from harness.store.files import copy_file, walk
 
@@ -26,7 +25,7 @@ def freeze(port: Port, tree: Path) -> Port:
     entries = {entry.name: entry for entry in (*test_entries(port), *build_entries(port), *plist)}
     _lay_out(port, frozen, entries.values(), _copy)
     # These two were parsed before, and what was parsed is what counts.
-    (frozen.folder / RECIPE).write_text(port.text, encoding="utf-8")
+    frozen.recipe_file.write_text(port.text, encoding="utf-8")
     if distinfo := format_distinfo(port.distinfo):
         (frozen.folder / "distinfo").write_text(distinfo, encoding="utf-8")
     for path in patch_files(port):

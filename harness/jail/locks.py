@@ -10,7 +10,6 @@ from harness.errors import InputError
 from harness.store.records import DebianPackage
 from harness.text import read_text
 
-LOCK = "recipe.lock"
 LOCK_FORMAT = 1
 _PATH = r"(?:pool|conda-forge|pypi)/(?!.*\.\./)\S+"
 # The name of a package that is not of the base system's archive ends in its origin, as in libc6/sid.

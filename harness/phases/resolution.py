@@ -7,10 +7,11 @@ from msgspec import Struct
 from harness.errors import InputError
 from harness.inputs.build import BuildInputs, Surroundings, build_inputs
 from harness.jail.jail import Jail, Resolved
-from harness.jail.locks import LOCK, Pins
+from harness.jail.locks import Pins
 from harness.phases.plan import Plan
 from harness.recipe.graph import BUILD_KINDS, dependencies
 from harness.recipe.plist import Plist, read_plist
+from harness.recipe.port import LOCK
 from harness.spirv.compiler import PACKAGES
 from harness.spirv.tools import pin_compilers
 

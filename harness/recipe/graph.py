@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from harness.errors import InputError
-from harness.recipe.port import Port, is_port
+from harness.recipe.port import RECIPE, Port, is_port
 from harness.recipe.schema import Depends
-from harness.recipe.tree import RECIPE, load_port, origins, recipe_error
+from harness.recipe.tree import load_port, origins, recipe_error
 from harness.text import suggest
 
 BUILD_KINDS = ("fetch", "extract", "patch", "build", "lib")

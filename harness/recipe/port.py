@@ -9,6 +9,8 @@ from harness.store.records import configured
 
 PREFIX = "/usr/local"
 DEFAULT_EPOCH = 1577836800
+RECIPE = "recipe.yaml"
+LOCK = "recipe.lock"
 
 
 class Distfile(Struct, frozen=True):
@@ -41,6 +43,14 @@ class Port(Struct, frozen=True, kw_only=True):
     @property
     def folder(self) -> Path:
         return self.tree / "recipes" / self.origin
+
+    @property
+    def recipe_file(self) -> Path:
+        return self.folder / RECIPE
+
+    @property
+    def lock_file(self) -> Path:
+        return self.folder / LOCK
 
     @property
     def patch_folder(self) -> Path:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from harness.errors import InputError
 from harness.recipe.build_systems import BUILD_SYSTEMS, MESON_TEST_PROGRAMS
 from harness.recipe.distinfo import read_distinfo
-from harness.recipe.port import Distinfo, Port
+from harness.recipe.port import RECIPE, Distinfo, Port
 from harness.recipe.rules import problems
 from harness.recipe.schema import Depends, OptionEffect, Recipe
 from harness.recipe.yaml_loader import Document
@@ -18,7 +18,6 @@ from harness.store.files import inside
 from harness.text import suggest
 
 ORIGIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9+._-]*/[A-Za-z0-9][A-Za-z0-9+._-]*")
-RECIPE = "recipe.yaml"
 
 
 def find_tree(given: Path | None) -> Path:
@@ -94,9 +93,9 @@ def load_port(
 
 def recipe_error(port: Port, value: str, message: str, hint: str | None) -> InputError:
     """An error that points at a value in the port's recipe, where the port has a recipe on disk."""
-    if not (port.folder / RECIPE).is_file():
+    if not port.recipe_file.is_file():
         return InputError(f"{port.origin}: {message}", hint)
-    document = Document(port.folder / RECIPE)
+    document = Document(port.recipe_file)
     document.read(Recipe, {"name": port.recipe.name, "version": port.recipe.version})
     return document.error_about(value, message, hint)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from harness.errors import HarnessError
 from harness.recipe.patches import patch_files, patch_name
 from harness.recipe.port import Port
-from harness.recipe.tree import RECIPE
 from harness.recipe.yaml_loader import Document
 from harness.store.records import Finding
 from harness.suites.own_sources import own_source
@@ -18,13 +17,13 @@ Place = tuple[Path, int]
 
 def recipe_place(port: Port, *keys: str | int) -> Place:
     with suppress(HarnessError):
-        return port.folder / RECIPE, Document(port.folder / RECIPE).line_at(keys)
-    return port.folder / RECIPE, 1
+        return port.recipe_file, Document(port.recipe_file).line_at(keys)
+    return port.recipe_file, 1
 
 
 def suite_place(port: Port, suite: str) -> Place:
     names = [each.name for each in port.recipe.tests]
-    return recipe_place(port, "tests", names.index(suite)) if suite in names else (port.folder / RECIPE, 1)
+    return recipe_place(port, "tests", names.index(suite)) if suite in names else (port.recipe_file, 1)
 
 
 def source_place(port: Port, finding: Finding) -> Place | None:

@@ -8,8 +8,8 @@ from urllib.parse import quote
 
 from harness import __version__
 from harness.errors import InputError
-from harness.recipe.port import Port
-from harness.recipe.tree import RECIPE, load_port
+from harness.recipe.port import RECIPE, Port
+from harness.recipe.tree import load_port
 from harness.report.findings import Group, gist, groups_of
 from harness.report.places import source_place, suite_place
 from harness.runs.folder import TREE

@@ -7,12 +7,11 @@ from msgspec.structs import replace
 
 from harness.inputs.build import package_inputs
 from harness.inputs.changes import changes
-from harness.jail.locks import LOCK, Lock, Pins
+from harness.jail.locks import Lock, Pins
 from harness.phases.context import Context
 from harness.phases.result import Built
-from harness.recipe.port import Port
+from harness.recipe.port import LOCK, Port
 from harness.recipe.public import public_text
-from harness.recipe.tree import RECIPE
 from harness.spirv.compiler import MANIFEST, read_manifest
 from harness.store.files import copy_file, walk, write_json
 from harness.store.records import PortRecord, SpirvRecord, configured
@@ -36,10 +35,10 @@ def keep_port(frozen: Port, folder: Path) -> None:
                 copy.symlink_to(os.readlink(entry))
             elif entry.is_dir():
                 copy.mkdir()
-            elif copy != kept.folder / RECIPE:
+            elif copy != kept.recipe_file:
                 copy.touch(0o777 if entry.stat().st_mode & 0o100 else 0o666)
                 copy_file(entry.path, copy)
-    (kept.folder / RECIPE).write_text(public_text(frozen), encoding="utf-8")
+    kept.recipe_file.write_text(public_text(frozen), encoding="utf-8")
 
 
 def publish(context: Context, built: Built | None, record: PortRecord) -> PortRecord:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.jail.jail import Jail
-from harness.jail.locks import LOCK, Pins, read_lock, request_of
+from harness.jail.locks import Pins, read_lock, request_of
 from harness.phases.plan import Need, Plan, Settings
 from harness.phases.prepare.sanity import advice, check_port
 from harness.phases.table import POSITION
@@ -96,7 +96,7 @@ class Planner:
 
 def _lock(port: Port, jail: Jail, *, needed: bool) -> tuple[Pins, str | None]:
     """What the port's lock pins; or, where the run can do without it, why it cannot be read."""
-    path, hint = port.folder / LOCK, f"run `harness lock {port.origin}`"
+    path, hint = port.lock_file, f"run `harness lock {port.origin}`"
     if not path.exists():
         if needed:
             raise InputError(f"--locked, and {path} does not exist", hint)

@@ -13,8 +13,8 @@ from harness.maintain.drafting.makefile import Makefile
 from harness.maintain.drafting.placing import Drafted, new_port
 from harness.recipe.distinfo import read_distinfo
 from harness.recipe.plist import read_line, substitutions
-from harness.recipe.port import Port
-from harness.recipe.tree import RECIPE, load_port, origins
+from harness.recipe.port import RECIPE, Port
+from harness.recipe.tree import load_port, origins
 from harness.sources.distfiles import downloaded, fixed_name, is_named
 from harness.store.files import inside, walk
 from harness.text import read_text

@@ -9,13 +9,13 @@ from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.jail.drivers import DRIVERS
-from harness.jail.locks import LOCK, read_lock
+from harness.jail.locks import read_lock
 from harness.phases.prepare.sanity import advice, check_port
 from harness.phases.source.patching import refusals
 from harness.recipe.graph import load_graph, needed_ports
 from harness.recipe.patches import patch_files, read_patch
-from harness.recipe.port import Port
-from harness.recipe.tree import RECIPE, load_port, origins
+from harness.recipe.port import RECIPE, Port
+from harness.recipe.tree import load_port, origins
 from harness.store.records import Record
 from harness.suites.baselines.files import EVERY_DRIVER, KINDS
 from harness.suites.baselines.read import load_baseline
@@ -116,8 +116,8 @@ def _check(port: Port) -> None:
     check_suites(port, Selection(drivers=tuple(DRIVERS)))
     for path in port.folder.glob("baselines/*-fails.txt"):
         load_baseline(port.folder, path.name.removesuffix("-fails.txt"))
-    if (port.folder / LOCK).exists():
-        read_lock(port.folder / LOCK)
+    if port.lock_file.exists():
+        read_lock(port.lock_file)
     for path in patch_files(port):
         if not re.search(rb"^(?:@@ -\d|\*{15}|diff --git )", read_patch(path), re.MULTILINE):
             raise InputError(f"{path}: holds no hunk", "`harness makepatch` writes patches")

@@ -17,10 +17,9 @@ from harness.maintain.drafting.suites import drafted_tests
 from harness.maintain.updating.makesum import fetcher_for, make_sums
 from harness.maintain.updating.upstream import newest
 from harness.phases.progress import Observer
-from harness.recipe.port import Distinfo, Port
+from harness.recipe.port import RECIPE, Distinfo, Port
 from harness.recipe.rules import check_version, url_fault
 from harness.recipe.schema import Recipe, Source
-from harness.recipe.tree import RECIPE
 from harness.sources.access.reach import allowing
 from harness.sources.kinds.pypi import versions_on_pypi
 from harness.sources.names import ARCHIVE_ENDING, version_pattern

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.errors import InputError
-from harness.recipe.tree import ORIGIN, RECIPE, load_port
+from harness.recipe.port import RECIPE
+from harness.recipe.tree import ORIGIN, load_port
 from harness.store.files import remove_tree
 
 

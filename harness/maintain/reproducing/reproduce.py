@@ -17,7 +17,8 @@ from harness.jail.jail import Jail
 from harness.maintain.reproducing.rebuild import Machine, rebuild
 from harness.maintain.reproducing.verdicts import Verdict, compare_files, compare_runs
 from harness.phases.plan import Settings, took_all_for_glsl
-from harness.recipe.tree import RECIPE, as_origin, find_tree
+from harness.recipe.port import RECIPE
+from harness.recipe.tree import as_origin, find_tree
 from harness.runs.catalog import locate_run
 from harness.runs.environment import Environment
 from harness.runs.request import Request, load_request

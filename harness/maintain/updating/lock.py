@@ -9,12 +9,13 @@ from msgspec.structs import replace
 
 from harness.errors import InputError
 from harness.jail.jail import Jail
-from harness.jail.locks import LOCK, LOCK_FORMAT, Lock, Pins, read_lock
+from harness.jail.locks import LOCK_FORMAT, Lock, Pins, read_lock
 from harness.jail.tools import fetch_packages
 from harness.maintain.debugging.states import visit_plans
 from harness.phases.plan import Plan
 from harness.phases.progress import Observer
 from harness.phases.resolution import resolve
+from harness.recipe.port import LOCK
 from harness.runs.build.port import Workplace
 from harness.runs.request import Request
 from harness.spirv.tools import fetch_possible
@@ -40,7 +41,7 @@ def lock_ports(request: Request, jail: Jail, observer: Observer, notify: Callabl
         origin, spirv, view = plan.port.origin, plan.port.recipe.spirv, jail.for_port({})
         lacking = fetch_possible(view, spirv.shaders, notify) if spirv and not jail.base.offline else set()
         pins = {name: root for name, root in resolve(plan, view).pins.items() if name not in lacking}
-        path = request.ports[origin].folder / LOCK
+        path = request.ports[origin].lock_file
         kept = _pinned(path, jail.architecture, notify) if path.exists() else {}
         if not jail.base.offline:  # the base system's own too, since the jail's next update drops its copy of them
             fetch_packages(jail, [package for root in pins.values() for package in root if package.path], notify)

@@ -9,7 +9,7 @@ from harness.jail.jail import Jail
 from harness.maintain.updating.makesum import record_sums
 from harness.phases.progress import Observer
 from harness.recipe.port import Port
-from harness.recipe.tree import RECIPE, load_port
+from harness.recipe.tree import load_port
 from harness.recipe.yaml_loader import Document, shown
 from harness.sources.distfiles import downloaded
 from harness.store.files import write_atomic
@@ -17,7 +17,7 @@ from harness.store.files import write_atomic
 
 def move_to_version(port: Port, version: str, jail: Jail, observer: Observer, *, accept: bool) -> None:
     """The recipe and distinfo both move, or neither."""
-    path = port.folder / RECIPE
+    path = port.recipe_file
     before = path.read_bytes()
     write_atomic(path, with_version(port, version))
     try:
@@ -33,7 +33,7 @@ def move_to_version(port: Port, version: str, jail: Jail, observer: Observer, *,
 
 def with_version(port: Port, version: str) -> bytes:
     """The recipe's file with the new version and no revision. Every other byte stays."""
-    path = port.folder / RECIPE
+    path = port.recipe_file
     document, data = Document(path), path.read_bytes()
     text, encoding = webencodings.decode(data, webencodings.UTF8)
     mark = data.removesuffix(webencodings.encode(text, encoding))

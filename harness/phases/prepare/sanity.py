@@ -7,7 +7,6 @@ from harness.phases.package.qa.table import CHECKS
 from harness.recipe.patches import patch_files
 from harness.recipe.plist import read_plist
 from harness.recipe.port import Port
-from harness.recipe.tree import RECIPE
 from harness.recipe.yaml_loader import Document
 from harness.sources.distfiles import distfile_of, downloaded
 from harness.sources.kinds.path import local_path
@@ -25,7 +24,7 @@ def check_port(port: Port) -> None:
             raise InputError(f"{path!a}: the name of a patch must be printable text", "rename it")
     read_plist(port, "amd64")
     for name in port.recipe.qa.keys() - CHECKS.keys():
-        raise Document(port.folder / RECIPE).error_at(("qa", name), f'unknown check "{name}"', suggest(name, CHECKS))
+        raise Document(port.recipe_file).error_at(("qa", name), f'unknown check "{name}"', suggest(name, CHECKS))
 
 
 def advice(port: Port) -> Iterator[str]:

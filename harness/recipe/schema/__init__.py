@@ -7,19 +7,17 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from harness.recipe.schema.depends import Depends
 from harness.recipe.schema.pictures import Pictures
 from harness.recipe.schema.shaders import ShaderRule, ShaderSet, Spirv
+from harness.recipe.schema.sources import Source
 from harness.recipe.schema.suites import Parse, Suite
 from harness.recipe.schema.values import (
     VERSION,
+    BuildSystemName,
     CheckName,
-    Commit,
-    Dependency,
-    FileName,
     Name,
     PortName,
-    Relative,
-    Repository,
     Seconds,
     Section,
     Variable,
@@ -44,36 +42,6 @@ __all__ = [
     "Step",
     "Suite",
 ]
-
-
-class Source(Section, frozen=True, kw_only=True):
-    """One of url, pypi, debian, github, git and path, and where it goes."""
-
-    url: tuple[str, ...] = ()  # the first names the file; the others are mirrors
-    mirrors: tuple[str, ...] = ()
-    pypi: Name | None = None
-    debian: PortName | None = None
-    github: Repository | None = None
-    git: str | None = None
-    path: Relative | None = None
-    version: str | None = None  # pypi, debian: where it is not the port's
-    tag: str | None = None  # github
-    commit: Commit | None = None  # git
-    file: FileName | None = None
-    into: Relative | None = None
-    extract: bool = True
-
-
-class Depends(Section, frozen=True, kw_only=True):
-    """Debian package names; a name with a slash is another port."""
-
-    fetch: tuple[Dependency, ...] = ()
-    extract: tuple[Dependency, ...] = ()
-    patch: tuple[Dependency, ...] = ()
-    build: tuple[Dependency, ...] = ()
-    lib: tuple[Dependency, ...] = ()
-    run: tuple[Dependency, ...] = ()
-    test: tuple[Dependency, ...] = ()
 
 
 class Step(Section, frozen=True, kw_only=True):
@@ -122,7 +90,7 @@ class Recipe(Section, frozen=True, kw_only=True):
     license: str = ""
     maintainer: str = ""
     source: tuple[Source, ...] = ()
-    uses: Literal["cmake", "meson", "autotools", "make"] | None = None
+    uses: BuildSystemName | None = None
     depends: Depends = Depends()
     env: dict[Variable, str] = field(default_factory=dict)
     options: dict[Variable, Option] = field(default_factory=dict)

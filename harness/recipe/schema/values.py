@@ -23,6 +23,7 @@ FileName = Annotated[str, Meta(pattern=r"^(?!\.\.?$)[^/\x00\n]+$", description="
 Commit = Annotated[str, Meta(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$", description="a whole commit hash")]
 Repository = Annotated[str, Meta(pattern=r"^[\w.-]+/[\w.-]+$", description="account/project")]
 ExitStatus = Annotated[int, Meta(ge=1, le=125, description="an exit status from 1 to 125")]
+BuildSystemName = Literal["cmake", "meson", "autotools", "make"]
 CheckName = Literal["races", "uninitialized", "bounds", "undefined", "sync", "subgroups", "precision", "limits", "all"]
 Seconds = Annotated[float, Meta(gt=0, description="a number of seconds above 0")]
 

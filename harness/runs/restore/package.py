@@ -8,11 +8,11 @@ from pathlib import Path
 import yaml
 
 from harness.errors import InputError, PortError
-from harness.jail.locks import LOCK
 from harness.phases.package.provenance import PROVENANCE, SOURCES, Provenance
 from harness.recipe.canonical import canonical
 from harness.recipe.graph import needed_ports
-from harness.recipe.tree import ORIGIN, RECIPE, load_port
+from harness.recipe.port import LOCK, RECIPE
+from harness.recipe.tree import ORIGIN, load_port
 from harness.runs.restore.deb import control_file, read_provenance
 from harness.sources.unpack import unpack
 from harness.store.files import copy_tree, write_json

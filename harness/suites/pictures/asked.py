@@ -8,7 +8,6 @@ from harness.errors import InputError
 from harness.guest.protocol.pictures import FILES, FRAMES, MOST_PICTURES, TEST, TESTS, names_the_test
 from harness.recipe.port import Port
 from harness.recipe.schema import Suite
-from harness.recipe.tree import RECIPE
 from harness.recipe.yaml_loader import Document
 from harness.suites.pictures.goldens import TOP
 from harness.suites.runners.table import RUNNERS, is_listed, is_single
@@ -43,7 +42,7 @@ def batched(suite: Suite) -> Suite:
 def check_pictures(port: Port) -> None:
     for index, suite in enumerate(port.recipe.tests):
         for key, message, hint in _problems(suite):
-            raise Document(port.folder / RECIPE).error_at(("tests", index, "pictures", *key), message, hint)
+            raise Document(port.recipe_file).error_at(("tests", index, "pictures", *key), message, hint)
     names = [suite.name for suite in port.recipe.tests]
     for folder in sorted(port.folder.glob(f"{TOP}/*/*/")):
         if folder.name not in names and any(folder.rglob("*.png")):

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from harness.recipe.canonical import canonical
 from harness.recipe.port import Port
 from harness.recipe.schema import Suite
-from harness.recipe.tree import RECIPE
 from harness.recipe.yaml_loader import Document
 from harness.suites.runners.table import RUNNERS, is_listed
 
@@ -19,7 +18,7 @@ _OF_VULKAN = (*_OF_PROOF, "drivers", "no_validation", "device_type")
 def check_suite_keys(port: Port) -> None:
     for index, suite in enumerate(port.recipe.tests):
         for key, where, hint in _idle_keys(suite):
-            document = Document(port.folder / RECIPE)
+            document = Document(port.recipe_file)
             raise document.error_at(("tests", index, key), f'"{key}" does nothing {where}', hint)
 
 
