@@ -24,6 +24,8 @@ class Settings(Record, frozen=True, kw_only=True):
     log_style: LogStyle = "dsynth"
     ccache: bool = True
     cache: bool = True  # off: no earlier build, module, object or result is used, and none is kept
+    incremental: bool = False  # a checkout's kept build tree may be brought up to date
+    no_lock: bool = False  # a project's lock is not used
     clock_days: int = 0  # how far ahead the clock of recipe code runs
     timeout: float = 4 * 3600  # of a phase, unless the recipe sets its own
     silence: float = 3600

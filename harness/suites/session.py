@@ -75,6 +75,8 @@ class Session:
     store: bool  # whether results may be kept for later runs
     log: Callable[[str], None]  # writes a line to the port's log
     progress: Callable[[str], None]  # sets the live display's text
+    foreign: tuple[str, ...] = ()  # what it needs of PyPI and conda-forge to run, and to be tested
+    ended: Callable[[str, str, str], None] = lambda suite, name, status: None  # a test has ended, and is not judged yet
 
 
 class Results(Record, frozen=True, kw_only=True):
