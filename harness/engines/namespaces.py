@@ -1,0 +1,60 @@
+"""Why user namespaces are forbidden on a host, and the one command that allows them."""
+
+import os
+import shlex
+from contextlib import suppress
+from pathlib import Path
+
+from harness.errors import HostError
+
+CONTAINER_FLAGS = (
+    "--cap-add=SYS_ADMIN",
+    *(f"--security-opt={name}=unconfined" for name in ("seccomp", "apparmor", "systempaths")),
+)
+_SYSTEM = Path("/")
+
+
+class NamespacesForbidden(HostError):
+    """Its hint ends with the command."""
+
+
+def why_forbidden(program: str, said: str) -> NamespacesForbidden | None:
+    """For a program that could not start a container, and said so. None if no known setting is in its way."""
+
+    def because(cause: str, command: str, verb: str = "allow them with") -> NamespacesForbidden:
+        return NamespacesForbidden(f"user namespaces are forbidden, since {cause} ({said})", f"{verb}: {command}")
+
+    ordinary = os.getuid() != 0
+    contained = any((_SYSTEM / mark).exists() for mark in (".dockerenv", "run/.containerenv"))
+    # These two are the kernel's own, so a container shows them too, and no flag of the container helps against them.
+    switches = {"user.max_user_namespaces": 65536} | ({"kernel.unprivileged_userns_clone": 1} if ordinary else {})
+    if off := {name: value for name, value in switches.items() if _setting(name) == "0"}:
+        lines = " ".join(f"{name}={value}" for name, value in off.items())
+        command = _installing(f"printf '%s\\n' {lines}", "/etc/sysctl.d/99-user-namespaces.conf", "sysctl -p")
+        cause = " and ".join(f"{name} is 0" for name in off)
+        return because(cause, command, *(["allow them, outside this container, with"] if contained else []))
+    if contained:
+        return because("this is a container", " ".join(("docker run", *CONTAINER_FLAGS, "IMAGE")), "start it with")
+    if ordinary and _setting("kernel.apparmor_restrict_unprivileged_userns") == "1":
+        return because("AppArmor allows them only to programs that have a profile", _profile_for(program))
+    return None
+
+
+def _profile_for(program: str) -> str:
+    """It leaves the restriction on for other programs. Ubuntu ships one like it for mmdebstrap."""
+    path = Path(program).resolve()
+    name = path.name if path.parent == Path("/usr/bin") else f"harness-{path.name}"
+    profile = f'abi <abi/4.0>, profile {name} "{path}" flags=(unconfined) {{ userns, }}'
+    return _installing(f"echo {shlex.quote(profile)}", f"/etc/apparmor.d/{name}", "apparmor_parser -r")
+
+
+def _installing(printer: str, file: str, loader: str) -> str:
+    """The file makes it last past a restart."""
+    sudo = "sudo " if os.getuid() else ""
+    return f"{printer} | {sudo}tee {file} && {sudo}{loader} {file}"
+
+
+def _setting(name: str) -> str | None:
+    with suppress(OSError):
+        return (_SYSTEM / "proc/sys" / name.replace(".", "/")).read_text().strip()
+    return None
