@@ -87,6 +87,7 @@ class Progress:
     """A test has ended. Its result follows when its batch has."""
 
     name: str
+    status: Status = "Pass"
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,7 @@ class BatchRun:
         def tick() -> None:
             nonlocal told
             for result in tracker.results[told:]:
-                emit(Progress(result.name))
+                emit(Progress(result.name, result.status))
             told = len(tracker.results)
 
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
