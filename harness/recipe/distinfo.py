@@ -13,6 +13,16 @@ _VALUES = {"SHA256": "[0-9a-fA-F]{64}", "SIZE": "[0-9]{1,18}"}
 _HINT = "`harness makesum` writes this file"
 
 
+class PinnedInRecipe(Distfile, frozen=True):
+    """A file that has no line in distinfo, and so no known size."""
+
+    size: int = 0
+
+
+class PinnedByCommit(PinnedInRecipe, frozen=True):
+    """git checks its content. In place of the archive's hash it has that of the address and the commit."""
+
+
 def read_distinfo(path: Path) -> Distinfo:
     if not path.exists():
         return Distinfo()
@@ -37,7 +47,9 @@ def read_distinfo(path: Path) -> Distinfo:
 
 
 def format_distinfo(distinfo: Distinfo) -> str:
-    return rewrite_distinfo("", distinfo)
+    """Without the files that the recipe pins."""
+    files = tuple(file for file in distinfo.files if not isinstance(file, PinnedInRecipe))
+    return rewrite_distinfo("", Distinfo(distinfo.timestamp, files))
 
 
 def recorded_hashes(text: str, name: str) -> list[str]:

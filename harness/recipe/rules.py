@@ -14,8 +14,11 @@ MAX_NAME = 100  # both are part of file names
 
 _ONLY_FOR = {
     "version": ("pypi", "debian"),
-    "tag": ("github",),
+    "tag": ("git", "github"),
     "commit": ("git", "github"),
+    "submodules": ("git", "github"),
+    "sha256": ("url", "pypi", "debian", "github"),
+    "serves": ("url", "git"),
     "mirrors": ("url", "pypi", "debian", "github", "git"),
 }
 _UNKNOWN = re.compile(r"\$\{[^}]*\}?|\$\(\w+\)|\$(?:version|name)\b", re.IGNORECASE)
@@ -80,12 +83,15 @@ def problems(recipe: Recipe) -> Iterator[Problem]:
 def _source(source: Source, place: Place) -> Iterator[Problem]:
     if sum(bool(getattr(source, kind)) for kind in SOURCE_KINDS) != 1:
         yield place, "a source needs exactly one kind", "give one of " + ", ".join(SOURCE_KINDS)
-    if source.git and not source.commit:
-        yield place, "a git source needs a pinned commit", "add `commit:` with the whole hash"
+    if source.git and not (source.commit or source.tag):
+        yield place, "a git source needs a pinned commit", "add `commit:` with the whole hash, or `tag:`"
+    if source.serves and (source.into or not source.extract):
+        key = "into" if source.into else "extract"
+        yield (*place, key), f'"{key}" does nothing with "serves"', "the project itself says where the download goes"
     if source.git and source.git.startswith("-"):
         yield (*place, "git"), f'"{source.git}" is not the address of a repository', "give its URL"
     for key, kinds in _ONLY_FOR.items():
-        if getattr(source, key) and not any(getattr(source, kind) for kind in kinds):
+        if getattr(source, key) not in (None, ()) and not any(getattr(source, kind) for kind in kinds):
             yield (*place, key), f'"{key}" does nothing for this kind of source', "it is for " + ", ".join(kinds)
     for key in ("url", "mirrors"):
         for index, url in enumerate(getattr(source, key)):

@@ -2,12 +2,15 @@
 
 import re
 
+from harness.credentials import without_credentials
 from harness.errors import InputError
+from harness.recipe.distinfo import PinnedByCommit, PinnedInRecipe
 from harness.recipe.port import Distfile, Port
 from harness.recipe.schema import Source
 from harness.recipe.tree import recipe_error
 from harness.sources.kinds.table import kind_of
 from harness.sources.names import version_of
+from harness.store.files import digest
 
 
 def downloaded(port: Port) -> list[Source]:
@@ -27,10 +30,32 @@ def is_named(port: Port, source: Source, name: str) -> bool:
     return name == fixed if (fixed := fixed_name(port, source)) else kind_of(source).is_release(port, source, name)
 
 
+def is_pinned_by_commit(source: Source) -> bool:
+    return bool(source.commit and (source.git or source.submodules))
+
+
+def content_hash(file: Distfile) -> str:
+    """Empty for a file that only a commit pins."""
+    return "" if isinstance(file, PinnedByCommit) else file.sha256
+
+
+def pin_in_recipe(port: Port, source: Source) -> Distfile | None:
+    name = fixed_name(port, source) or f"{source.pypi or source.debian}-{version_of(port, source)}"
+    if source.sha256:
+        return PinnedInRecipe(name, source.sha256.lower())
+    if not is_pinned_by_commit(source):
+        return None
+    # With the tag, which is compared with the commit whenever the file is made.
+    address, form = without_credentials(str(source.git or source.github)), (source.submodules, bool(source.serves))
+    return PinnedByCommit(name, digest(["commit", address, source.commit, source.tag, *form]))
+
+
 def distfile_of(port: Port, source: Source) -> Distfile:
-    for file in port.distinfo.files:
+    for file in () if source.sha256 else port.distinfo.files:
         if is_named(port, source, file.name):
             return file
+    if pinned := pin_in_recipe(port, source):
+        return pinned
     wanted = fixed_name(port, source) or f"{source.pypi or source.debian} {version_of(port, source)}"
     path = port.folder / "distinfo"
     problem = f"has no checksum for {wanted}" if path.exists() else f"is missing, and {wanted} needs a checksum"

@@ -8,8 +8,11 @@ from pathlib import Path
 from typing import Protocol
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from harness.credentials import without_credentials
 from harness.errors import HarnessError, HostError, InputError, PortError
+from harness.recipe.distinfo import PinnedByCommit, PinnedInRecipe
 from harness.recipe.port import Distfile, Port
 from harness.recipe.schema import Source
 from harness.sources.access.reach import Reach, Refused
@@ -40,13 +43,19 @@ class Fetcher:
     def reach(self) -> Reach:
         return Reach(self.port.home, self.mirrors, anywhere=self.trusted)
 
-    def fetch(self, source: Source, folder: Path, expected: Distfile | None = None) -> Path:
+    def fetch(
+        self, source: Source, folder: Path, expected: Distfile | None = None, recorded: Iterable[str] = ()
+    ) -> Path:
         """The file, in the folder under its own name.
 
         Places are tried until one has the expected content. If none has, a wrong file is the result: judging it is
         the checksum phase's job.
         """
-        wanted = Wanted(source, expected.name if expected else fixed_name(self.port, source), expected is not None)
+        if isinstance(expected, PinnedByCommit):  # a mirror's archive could not be checked against the commit
+            source, expected = replace(source, mirrors=()), None
+        listed = expected.name if expected and not isinstance(expected, PinnedInRecipe) else None
+        hashes = (expected.sha256,) if expected else tuple(recorded)
+        wanted = Wanted(source, listed or fixed_name(self.port, source), expected is not None, hashes)
         errors: list[HarnessError] = []
         wrong = None
         for name, where, get in self._places(wanted, errors):

@@ -1,8 +1,10 @@
-"""A repository's tags, and a commit as a tar file. Nothing is checked out, so no hook or filter of it runs."""
+"""A repository's tags and commits. Nothing is checked out, so no hook or filter of it runs."""
 
+import functools
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from subprocess import CompletedProcess
 
@@ -13,8 +15,31 @@ from harness.sources.access.reach import Reach, allowing, understood
 from harness.sources.access.remote import NO_REPOSITORY, Remote, is_rewritten, remote_within
 from harness.sources.access.transport import session_within
 from harness.sources.download import about
+from harness.text import suggest
 
 _REFS = "/info/refs?service=git-upload-pack"
+
+
+@dataclass(frozen=True)
+class Commit:
+    """One that has been fetched into a bare repository."""
+
+    remote: Remote
+    repository: Path
+    name: str  # its hash
+
+    def git(self, *words: str, failure: type[HarnessError] = PortError) -> str:
+        settings = ("-c", "core.autocrlf=false", "-c", "core.eol=lf", "-c", "tar.umask=022")
+        if (done := self.remote.git(*settings, f"--git-dir={self.repository}", *words)).returncode:
+            raise failure(f"cannot get commit {self.name}: {_said(done)}")
+        return done.stdout
+
+    def archive(self, prefix: str, target: Path, *, as_cloned: bool) -> None:
+        """A clone also has the files that the repository keeps out of its archives."""
+        # A repository could otherwise name a filter of the user's configuration, or make the bytes depend on its refs.
+        (self.repository / "info").mkdir(exist_ok=True)
+        (self.repository / "info/attributes").write_text(f"* -filter -export-subst{' -export-ignore' * as_cloned}\n")
+        self.git("archive", "--format=tar", f"--prefix={prefix}/", f"--output={target}", self.name)
 
 
 def list_tags(reach: Reach, url: str) -> list[str]:
@@ -22,25 +47,50 @@ def list_tags(reach: Reach, url: str) -> list[str]:
         return re.findall(r"\trefs/tags/([^\s^]+)$", _contact(reach, url, "--tags")[1], re.MULTILINE)
 
 
-def archive_commit(reach: Reach, url: str, commit: str, target: Path) -> None:
-    repository = target.with_name(target.name + ".git")
-    settings = ("-c", "core.autocrlf=false", "-c", "core.eol=lf", "-c", "tar.umask=022", f"--git-dir={repository}")
+def commit_named(reach: Reach, url: str, name: str) -> str:
+    """Where a tag or a branch is now."""
     with about(url), _naming_own_mirror(reach, url):
-        remote, _ = _contact(reach, url, "--heads")
+        return _resolved(name, _refs(_contact(reach, url)[1]))
 
-        def git(failure: type[HarnessError], *words: str) -> None:
-            if (done := remote.git(*settings, *words)).returncode:
-                raise failure(f"cannot get commit {commit}: {_said(done)}")
 
-        git(HostError, "init", "--bare", "--quiet", f"--object-format={'sha256' if len(commit) == 64 else 'sha1'}")
-        # A repository could otherwise name a filter of the user's configuration, or make the bytes depend on its refs.
-        (repository / "info").mkdir(exist_ok=True)
-        (repository / "info/attributes").write_text("* -filter -export-subst\n")
+def fetch_commit(reach: Reach, url: str, commit: str | None, tag: str | None, repository: Path) -> Commit:
+    """With no commit, the tag decides. With both they must agree, unless the tag is a branch, which moves on."""
+    with about(url), _naming_own_mirror(reach, url):
+        remote, listed = _contact(reach, url) if tag else _contact(reach, url, "--heads")
+        refs = _refs(listed)
+        commit = commit or _resolved(str(tag), refs)
+        if tag and not commit.startswith(tag):
+            _check_tag(tag, commit, refs)
+        fetched = Commit(remote, repository, commit)
+        git = functools.partial(fetched.git, failure=HostError)
+        git("init", "--bare", "--quiet", f"--object-format={'sha256' if len(commit) == 64 else 'sha1'}")
         try:
-            git(HostError, "fetch", "--quiet", "--depth=1", "--", remote.url, commit)
+            git("fetch", "--quiet", "--depth=1", "--", remote.url, commit)
         except HostError:  # not every server hands out a single commit
-            git(HostError, "fetch", "--quiet", "--", remote.url, "+refs/*:refs/all/*")
-        git(PortError, "archive", "--format=tar", "--prefix=source/", f"--output={target}", commit)
+            git("fetch", "--quiet", "--", remote.url, "+refs/*:refs/all/*")
+        fetched.git("rev-parse", "--verify", f"{commit}^{{commit}}")
+        return fetched
+
+
+def _refs(listed: str) -> dict[str, str]:
+    """An annotated tag is followed by its commit, which so takes its place."""
+    return {name: commit for commit, name in re.findall(r"^([0-9a-f]+)\t([^\s^]+)", listed, re.MULTILINE)}
+
+
+def _resolved(name: str, refs: dict[str, str]) -> str:
+    for ref in (f"refs/tags/{name}", f"refs/heads/{name}", f"refs/heads/{name.removeprefix('origin/')}", name):
+        if ref in refs:
+            return refs[ref]
+    if name.lower() == "head" and "HEAD" in refs:
+        return refs["HEAD"]
+    known = [re.sub(r"^refs/(tags|heads)/", "", ref) for ref in refs if ref.startswith(("refs/tags/", "refs/heads/"))]
+    raise PortError(f'has no tag or branch "{name}"', suggest(name, known))
+
+
+def _check_tag(tag: str, commit: str, refs: dict[str, str]) -> None:
+    now = _resolved(tag, refs)
+    if now != commit and f"refs/tags/{tag}" in refs:
+        raise PortError(f"the tag {tag} is not commit {commit}", f"if the tag is right, write `commit: {now}`")
 
 
 @contextmanager
@@ -54,10 +104,10 @@ def _naming_own_mirror(reach: Reach, url: str) -> Iterator[None]:
         raise
 
 
-def _contact(reach: Reach, url: str, which: str, *, may_move: bool = True) -> tuple[Remote, str]:
-    """The repository where it answers, and its `--tags` or `--heads`."""
+def _contact(reach: Reach, url: str, *which: str, may_move: bool = True) -> tuple[Remote, str]:
+    """The repository where it answers, and its refs: all, or its `--tags` or `--heads`."""
     remote = remote_within(reach, url)
-    done = remote.git(NO_REPOSITORY, "ls-remote", which, "--", remote.url)
+    done = remote.git(NO_REPOSITORY, "ls-remote", *which, "--", remote.url)
     if not done.returncode:
         return remote, done.stdout
     if remote.address.scheme not in ("http", "https"):
@@ -66,7 +116,7 @@ def _contact(reach: Reach, url: str, which: str, *, may_move: bool = True) -> tu
     try:
         with session_within(reach) as session, web.get(session, remote.url.rstrip("/") + _REFS) as response:
             if may_move and response.history and response.url.endswith(_REFS):
-                return _contact(reach, response.url.removesuffix(_REFS), which, may_move=False)
+                return _contact(reach, response.url.removesuffix(_REFS), *which, may_move=False)
             web.check(response)
     except web.NotServed:
         pass

@@ -39,7 +39,7 @@ def _configured(own_file: str | None) -> dict[str, str]:
     return dict(line.split("=", 1) for line in listed.splitlines() if "=" in line)
 
 
-def _setting(name: str) -> str | None:
+def pip_setting(name: str) -> str | None:
     if variable := os.environ.get("PIP_" + name.upper().replace("-", "_")):
         return variable
     values = _configured(os.environ.get("PIP_CONFIG_FILE"))
@@ -48,8 +48,8 @@ def _setting(name: str) -> str | None:
 
 
 def pip_settings() -> PipSettings:
-    indexes = (_setting("index-url"), *(_setting("extra-index-url") or "").split())
-    return PipSettings(indexes, _setting("cert"), _setting("proxy"))
+    indexes = (pip_setting("index-url"), *(pip_setting("extra-index-url") or "").split())
+    return PipSettings(indexes, pip_setting("cert"), pip_setting("proxy"))
 
 
 class _AsPip(web.Transport):

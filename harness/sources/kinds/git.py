@@ -8,6 +8,7 @@ from harness.credentials import without_credentials
 from harness.recipe.port import Port
 from harness.recipe.schema import Source
 from harness.sources.kinds.protocol import Place, SourceKind, Wanted
+from harness.sources.versions import versions_like
 
 if TYPE_CHECKING:
     from harness.sources.fetch import Fetcher
@@ -16,10 +17,19 @@ if TYPE_CHECKING:
 class GitCommit(SourceKind):
     def file_name(self, port: Port, source: Source) -> str:
         project = re.split(r"[/:]", without_credentials(str(source.git)).rstrip("/"))[-1].removesuffix(".git")
-        return f"{project}-{source.commit}.tar"
+        form = "-alone" if source.submodules is False else "-full" if source.submodules or source.serves else ""
+        return f"{project}-{source.commit or source.tag}{form}.tar".replace("/", "-")
 
     def places(self, fetcher: "Fetcher", wanted: Wanted) -> list[Place]:
-        from harness.sources.git import archive_commit
+        from harness.sources.git_archive import archive_source
 
-        url, commit = str(wanted.source.git), str(wanted.source.commit)
-        return [Place(str(wanted.name), url, functools.partial(archive_commit, fetcher.reach, url, commit))]
+        get = functools.partial(archive_source, fetcher.reach, wanted.source, recorded=wanted.recorded)
+        return [Place(str(wanted.name), str(wanted.source.git), get)]
+
+    def versions(self, fetcher: "Fetcher", source: Source) -> list[str]:
+        from harness.sources.git import list_tags
+
+        if source.commit:
+            return []
+        tag, version = str(source.tag), fetcher.port.recipe.version
+        return versions_like(tag, version, list_tags(fetcher.reach, str(source.git)) if version in tag else [])

@@ -4,8 +4,11 @@ import os
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from harness.recipe.port import Port
 from harness.recipe.schema import Source
+from harness.sources.kinds.git import GitCommit
 from harness.sources.kinds.protocol import Place, SourceKind, Wanted
 from harness.sources.names import tag_of
 from harness.sources.versions import versions_like
@@ -16,11 +19,15 @@ if TYPE_CHECKING:
 
 class GitHubArchive(SourceKind):
     def file_name(self, port: Port, source: Source) -> str:
-        return f"{source.github}-{tag_of(port, source)}_GH0.tar.gz".replace("/", "-")
+        ending = "-full.tar" if source.submodules else "_GH0.tar.gz"
+        return f"{source.github}-{tag_of(port, source)}{ending}".replace("/", "-")
 
     def places(self, fetcher: "Fetcher", wanted: Wanted) -> list[Place]:
-        tag = quote(tag_of(fetcher.port, wanted.source))
-        return [fetcher.place_at(f"{_repository(wanted.source)}/archive/{tag}.tar.gz", wanted)]
+        source, tag = wanted.source, tag_of(fetcher.port, wanted.source)
+        if source.submodules:  # GitHub's archives say nothing of them
+            clone = replace(source, github=None, git=_repository(source), tag=source.tag if source.commit else tag)
+            return GitCommit().places(fetcher, wanted._replace(source=clone))
+        return [fetcher.place_at(f"{_repository(source)}/archive/{quote(tag)}.tar.gz", wanted)]
 
     def versions(self, fetcher: "Fetcher", source: Source) -> list[str]:
         from harness.sources.git import list_tags

@@ -15,6 +15,7 @@ class Wanted(NamedTuple):
     source: Source
     name: str | None  # the distfile's, if it is known yet
     verified: bool  # whether a checksum will judge the file
+    recorded: tuple[str, ...] = ()  # the hashes that it has had
 
 
 class Place(NamedTuple):

@@ -25,7 +25,7 @@ class SourceDistribution(SourceKind):
         from harness.sources.download import download
         from harness.sources.pip import pip_session, source_distributions
 
-        source, name, verified = wanted
+        source, name, verified, _ = wanted
         offered = source_distributions(str(source.pypi))
         matching = [package for package in offered if package.filename == name]
         if not matching and name == source.file:

@@ -28,7 +28,9 @@ _MOST_PAGE = 64 << 20
 
 class Url(SourceKind):
     def file_name(self, port: Port, source: Source) -> str:
-        return unquote(urlsplit(source.url[0]).path).rstrip("/").rpartition("/")[2]
+        name = unquote(urlsplit(source.url[0]).path).rstrip("/").rpartition("/")[2]
+        # Forges name an archive after its tag alone, so two dependencies often share a name.
+        return f"{source.serves.partition(':')[2]}-{name}" if source.serves else name
 
     def places(self, fetcher: "Fetcher", wanted: Wanted) -> list[Place]:
         return [fetcher.place_at(url, wanted) for url in wanted.source.url]
