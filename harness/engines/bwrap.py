@@ -1,7 +1,10 @@
-"""bubblewrap: no daemon. A root is a stack of folders in the cache, joined by overlayfs."""
+"""bubblewrap: no daemon. A root is a stack of folders in the cache, joined by overlayfs.
+
+Where there can be no overlay, each root is one folder, which starts as a copy of its parent. Those that have overlays
+use such a folder as it is. The reverse is not safe, since a cache on an overlay hides what a layer has deleted.
+"""
 
 import functools
-import os
 import subprocess
 from contextlib import AbstractContextManager
 from pathlib import Path
@@ -10,13 +13,16 @@ from msgspec.structs import replace
 
 from harness.engines import process
 from harness.engines.bwrap_command import UID, as_builder, find_program, launch
+from harness.engines.bwrap_roots import UPPER, Layout, overlay, plain, prepare_upper
 from harness.engines.identity import identity_mounts
+from harness.engines.namespaces import why_forbidden
 from harness.engines.protocol import Exit, Job, Mount, Output, Root
 from harness.errors import HostError
 from harness.store.cache import Cache
+from harness.store.files import copy_tree
 
-MINIMUM = (0, 11)  # the first with overlays
-_INSTALL = "install bubblewrap 0.11 or later (`apt install bubblewrap` on Debian), or use Docker"
+MINIMUM = (0, 8)  # the first that can keep a job from making user namespaces
+_INSTALL = "install bubblewrap 0.8 or later (`apt install bubblewrap`), or use Docker or Podman"
 
 
 class Bubblewrap:
@@ -29,21 +35,20 @@ class Bubblewrap:
             raise HostError("bubblewrap is not installed", _INSTALL)
         self._program, self.version = program, program.version
         if not program.at_least(*MINIMUM):
-            raise HostError(f"{self.version or 'this bubblewrap'} is too old: it has no overlays", _INSTALL)
-        self._try_overlay()
+            raise HostError(f"{self.version or 'this bubblewrap'} is too old", _INSTALL)
+        with cache.scratch() as lower, cache.scratch() as changes:
+            self.overlays = not self._failure(overlay(program, [str(lower)], prepare_upper(changes), str(lower)))
+        if not self.overlays and (said := self._failure(Layout([]))):
+            message, hint = f"bubblewrap cannot start a container here: {said}", "use Docker or Podman"
+            raise why_forbidden(program.path, said) or HostError(message, hint)
 
-    def _try_overlay(self) -> None:
-        with self._cache.scratch() as folder:
-            lower, upper, work = (str(folder / name) for name in ("lower", "upper", "work"))
-            for path in (lower, upper, work):
-                os.mkdir(path)
-            bwrap = self._program.path
-            argv = [bwrap, "--unshare-all", "--unshare-user", "--ro-bind", "/", "/", "--proc", "/proc"]
-            argv += ["--overlay-src", lower, "--overlay", upper, work, lower, bwrap, "--version"]
-            trial = subprocess.run(argv, capture_output=True, text=True, stdin=subprocess.DEVNULL)
-        if trial.returncode:
-            hint = "allow user namespaces, keep HARNESS_CACHE on a local disk that is no overlay, or use Docker"
-            raise HostError(f"bubblewrap cannot start a container here: {trial.stderr.strip()}", hint)
+    def _failure(self, layout: Layout) -> str | None:
+        """What bubblewrap says if it cannot start with these mounts."""
+        bwrap = self._program.path
+        argv = [*layout.before, bwrap, "--unshare-all", "--unshare-user", "--disable-userns", "--ro-bind", "/", "/"]
+        argv += ["--proc", "/proc", *layout.flags, bwrap, "--version"]
+        trial = subprocess.run(argv, capture_output=True, text=True, stdin=subprocess.DEVNULL)
+        return (trial.stderr.strip() or f"exit status {trial.returncode}") if trial.returncode else None
 
     @functools.cached_property
     def _identity(self) -> tuple[Mount, ...]:
@@ -67,29 +72,40 @@ class Bubblewrap:
         return Root(key, (str(self._cache.obtain("roots", key, unpack)),))
 
     def find_layer(self, parent: Root, key: str) -> Root | None:
-        folder = self._cache.find("roots", key)
-        return Root(key, (*parent.layers, str(folder))) if folder else None
+        if self.overlays and (folder := self._cache.find("roots", key)):
+            return Root(key, (*parent.layers, str(folder)))
+        folder = self._cache.find("roots", _whole(key))
+        return Root(key, (str(folder),)) if folder else None
 
     def make_layer(self, key: str, job: Job, output: Output) -> Root | None:
-        with self._cache.scratch() as upper, self._cache.scratch() as work:
-            root = [*_sources(job.root), "--overlay", str(upper), str(work), "/"]
-            # Only one id is mapped, so fakeroot stands in where a package gives a file to another group.
-            user = ["--uid", "0", "--gid", "0", "--setenv", "FAKEROOTDONTTRYCHOWN", "1"]
-            user += ["--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER"]
-            job = replace(job, argv=("fakeroot", *job.argv))
-            with launch(self._program, job, root, (), user, upper) as command:
-                if not process.supervise(command, job, output).ok:
-                    return None
-            return Root(key, (*job.root.layers, str(self._cache.put("roots", key, upper))))
+        with self._cache.scratch() as folder:
+            if self.overlays:
+                if self._install(job, overlay(self._program, job.root.layers, prepare_upper(folder)), folder, output):
+                    return Root(key, (*job.root.layers, str(self._cache.put("roots", key, folder / UPPER))))
+                return None
+            # Hard links would be cheaper, but a package's script may write into a file that the parent shares.
+            (parent,) = job.root.layers
+            copy_tree(Path(parent), folder)
+            if self._install(job, plain(str(folder), writable=True), folder, output):
+                return Root(key, (str(self._cache.put("roots", _whole(key), folder)),))
+            return None
 
     def remove_roots(self) -> int:
         return 0  # they are cache entries, and go as all others do
 
+    def _install(self, job: Job, layout: Layout, disk: Path, output: Output) -> bool:
+        # Only one id is mapped, so fakeroot stands in where a package gives a file to another group.
+        user = ["--uid", "0", "--gid", "0", "--setenv", "FAKEROOTDONTTRYCHOWN", "1"]
+        user += ["--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER"]
+        job = replace(job, argv=("fakeroot", *job.argv))
+        with launch(self._program, job, layout.flags, (), user, disk, before=layout.before) as command:
+            return process.supervise(command, job, output).ok
+
     def _as_builder(self, job: Job) -> AbstractContextManager[process.Launch]:
         layers = job.root.layers
-        root = [*_sources(job.root), "--ro-overlay", "/"] if len(layers) > 1 else ["--ro-bind", layers[0], "/"]
-        return launch(self._program, job, root, self._identity, as_builder(self._program))
+        layout = overlay(self._program, layers) if len(layers) > 1 else plain(layers[0])
+        return launch(self._program, job, layout.flags, self._identity, as_builder(self._program), before=layout.before)
 
 
-def _sources(root: Root) -> list[str]:
-    return [word for layer in root.layers for word in ("--overlay-src", layer)]
+def _whole(key: str) -> str:
+    return f"{key}-whole"

@@ -43,9 +43,18 @@ def as_builder(program: Program) -> list[str]:
 
 @contextmanager
 def launch(
-    program: Program, job: Job, root: Sequence[str], mounts: Sequence[Mount], last: Sequence[str], *disks: Path
+    program: Program,
+    job: Job,
+    root: Sequence[str],
+    mounts: Sequence[Mount],
+    last: Sequence[str],
+    *disks: Path,
+    before: Sequence[str] = (),
 ) -> Iterator[Launch]:
-    """`root` makes the root, `mounts` go beneath the job's own, and `last` follows them all."""
+    """`root` makes the root, `mounts` go beneath the job's own, and `last` follows them all.
+
+    `before` is a command that starts bubblewrap as its child.
+    """
     argv = [program.path, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     argv += ["--hostname", HOSTNAME, *root, "--dev", "/dev", "--proc", "/proc"]
     size = ["--size", str(allowance(job.limits).temporary)] if program.at_least(0, 7) else []
@@ -63,7 +72,7 @@ def launch(
         argv += ["/usr/bin/prlimit", f"--nproc={process_backstop(job.limits)}", "--"]
     with ExitStack() as opened:
         written = [*disks, *(mount.source for mount in job.mounts if mount.writable)]
-        yield Launch([*argv, *DEFAULT_SIGNALS, *job.argv], written, _OwnTemporary(opened))
+        yield Launch([*before, *argv, *DEFAULT_SIGNALS, *job.argv], written, _OwnTemporary(opened, 2 if before else 1))
 
 
 def _mounting(mounts: Sequence[Mount]) -> Iterator[str]:
@@ -81,15 +90,15 @@ class _OwnTemporary:
 
     in_memory = True
 
-    def __init__(self, opened: ExitStack) -> None:
-        self._opened = opened
+    def __init__(self, opened: ExitStack, helpers: int) -> None:
+        self._opened, self._helpers = opened, helpers
         self._folders: dict[str, int] = {}
 
     def used(self, processes: list[Process]) -> list[int]:
-        # The first process is bubblewrap's own, which may be making the root still. It starts the second after that.
-        for folder in _TEMPORARY if len(processes) > 1 else ():
+        # The first processes are bubblewrap's own, which may be making the root still. It starts the job after that.
+        for folder in _TEMPORARY if len(processes) > self._helpers else ():
             if folder not in self._folders:
                 with suppress(OSError):
-                    self._folders[folder] = os.open(f"/proc/{processes[1].pid}/root{folder}", os.O_PATH)
+                    self._folders[folder] = os.open(f"/proc/{processes[self._helpers].pid}/root{folder}", os.O_PATH)
                     self._opened.callback(os.close, self._folders[folder])
         return [(found.f_blocks - found.f_bfree) * found.f_frsize for found in map(os.statvfs, self._folders.values())]

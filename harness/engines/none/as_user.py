@@ -8,6 +8,7 @@ from pathlib import Path
 from harness.engines import process
 from harness.engines.bwrap_command import UID, as_builder, find_program, launch
 from harness.engines.identity import identity_mounts
+from harness.engines.namespaces import why_forbidden
 from harness.engines.none import visible
 from harness.engines.protocol import Job, Mount, Root
 from harness.errors import HostError
@@ -39,7 +40,8 @@ class AsUser:
         with self.launch(trial) as command:
             if not process.supervise(command, trial, said.extend).ok:
                 reason = said.decode(errors="replace").strip()
-                raise HostError(f"the engine none needs bubblewrap for an ordinary user: {reason}", _HINT)
+                message = f"the engine none needs bubblewrap for an ordinary user: {reason}"
+                raise why_forbidden(program.path, message) or HostError(message, _HINT)
 
     def launch(self, job: Job) -> AbstractContextManager[process.Launch]:
         last = [*map(str, self._devices), *as_builder(self._program), "--remount-ro", "/"]
