@@ -23,6 +23,7 @@ class Options(TypedDict, total=False):
     """Each does what the flag of its name does; `keywords` is -k, and `cache=False` is --no-cache."""
 
     options: Mapping[str, bool]
+    checkout: str
     jobs: Count
     locked: bool
     force: bool

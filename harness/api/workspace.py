@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from harness.errors import InputError, as_harness_error
 from harness.phases.progress import Observer, Unobserved
-from harness.recipe.tree import as_origin, find_tree, load_port, optional_tree, origins
+from harness.recipe.tree import as_origin, find_tree, load_port, logs_of, optional_tree, origins
 from harness.runs.catalog import find_run, run_before
 from harness.runs.environment import Environment, with_variables
 from harness.runs.run import Run
@@ -90,7 +90,7 @@ class Workspace:
     @property
     def logs(self) -> Path:
         """Where its runs are kept."""
-        return self._given_logs or (optional_tree(self._given_tree) or Path.cwd()) / "logs"
+        return self._given_logs or logs_of(optional_tree(self._given_tree) or Path.cwd())
 
     def folder(self, run: RunName = "latest") -> Path:
         """A run's folder, at which the paths in its record start."""
@@ -157,7 +157,7 @@ class Workspace:
 
         if keep < 1:
             raise InputError(f"cannot keep {keep} nights", "keep at least one")
-        logs, source = self._given_logs or self.tree / "logs", str(previous) if previous else None
+        logs, source = self._given_logs or logs_of(self.tree), str(previous) if previous else None
         return run_night(logs, source, keep, lambda: Comparison.of(self.tree, ignore, fail_on), build)
 
     @_typed_errors
@@ -169,7 +169,7 @@ class Workspace:
         if isinstance(shards, str | Path):
             raise InputError("a wrong argument, shards: it takes a list", "put the folder into one")
         tree = optional_tree(self._given_tree)
-        write_exports(merged := merge_runs(map(self._word, shards), (tree or Path.cwd()) / "logs", self.logs), tree)
+        write_exports(merged := merge_runs(map(self._word, shards), logs_of(tree or Path.cwd()), self.logs), tree)
         return merged.record
 
     @_typed_errors

@@ -11,7 +11,7 @@ from harness.cli.context import add_engine_flags
 from harness.errors import InputError
 from harness.phases.plan import Settings
 from harness.recipe.schema import CheckName
-from harness.recipe.tree import as_origin, origins
+from harness.recipe.tree import as_origin, is_project, origins, project_origin
 
 _DEFAULT = Settings()
 
@@ -22,6 +22,8 @@ def add_origins(parser: argparse.ArgumentParser) -> None:
 
 
 def chosen_origins(args: argparse.Namespace, tree: Path) -> list[str]:
+    if not args.all and not args.origins and is_project(tree):
+        return [project_origin(tree)]
     if args.all == bool(args.origins):
         raise InputError("name some ports, or give --all, but not both", f"see `harness {args.command_name} --help`")
     return origins(tree) if args.all else list(dict.fromkeys(map(as_origin, args.origins)))
@@ -43,6 +45,7 @@ def add_build_flags(parser: argparse.ArgumentParser) -> None:
     add_engine_flags(parser)
     group = parser.add_argument_group("building")
     add_option_flag(group)
+    group.add_argument("--checkout", metavar="DIR", help="take the port's first source from this git checkout")
     cores = len(os.sched_getaffinity(0))
     group.add_argument("-j", "--jobs", type=values.positive, default=cores, help="cores for all ports together")
     group.add_argument("--locked", action="store_true", help="use the Debian packages of each port's lock, or fail")

@@ -12,6 +12,7 @@ from harness.recipe.plist import Plist
 from harness.recipe.port import Port
 from harness.recipe.public import public_recipe
 from harness.recipe.schema import Coverage, Option, OptionEffect, Recipe
+from harness.sources.checkout.take import checkout_of
 from harness.sources.distfiles import distfile_of, downloaded
 from harness.store.files import digest
 from harness.store.inputs import Input, Kind
@@ -94,6 +95,7 @@ def build_inputs(port: Port, plist: Plist | None, around: Surroundings) -> Build
         {
             "setup": setup,
             "extract": (
+                *([Input("source", "checkout", checkout_of(port).digest)] if port.checkout else []),
                 *(Input("distfile", file.name, file.sha256) for file in distfiles),
                 _section("source", recipe.source, recipe.extract),
             ),

@@ -7,7 +7,18 @@ from msgspec import Struct
 from harness.store.inputs import Input, Kind
 
 # What a maintainer changed comes before what the archive changed.
-_ORDER: tuple[Kind, ...] = ("patch", "file", "option", "recipe", "distfile", "port", "tests", "suite", "driver")
+_ORDER: tuple[Kind, ...] = (
+    "source",
+    "patch",
+    "file",
+    "option",
+    "recipe",
+    "distfile",
+    "port",
+    "tests",
+    "suite",
+    "driver",
+)
 _LAST: tuple[Kind, ...] = ("package", "compiler")
 _NAME_SUFFICES: tuple[Kind, ...] = ("package", "patch", "file")
 

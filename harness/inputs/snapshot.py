@@ -13,12 +13,14 @@ from harness.inputs.own_files import Entry, build_entries, test_entries
 from harness.recipe.distinfo import format_distinfo
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
+from harness.sources.checkout.take import freeze_checkout
 from harness.sources.kinds.path import local_path
+from harness.store.cache import Cache
 from harness.store.files import copy_file, walk
 
 
-def freeze(port: Port, tree: Path) -> Port:
-    """The port in a tree of its own, where no later edit reaches it."""
+def freeze(port: Port, tree: Path, cache: Cache | None = None) -> Port:
+    """The port in a tree of its own, where no later edit reaches it. With a cache, a checkout's files lie there."""
     frozen = replace(port, tree=tree, snapshot_of=port.home)
     plist = [Entry("pkg-plist", path.resolve())] if (path := port.folder / "pkg-plist").is_file() else []
     # Where the tests are a part of the source, the build must see their links as links.
@@ -30,6 +32,8 @@ def freeze(port: Port, tree: Path) -> Port:
         (frozen.folder / "distinfo").write_text(distinfo, encoding="utf-8")
     for path in patch_files(port):
         _copy(path, frozen.patch_folder / path.name)
+    if port.checkout:
+        freeze_checkout(port, frozen.checkout_folder, cache)
     _settle(frozen)
     return frozen
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from harness.recipe.schema import Recipe
 from harness.store.records import configured
@@ -11,6 +12,10 @@ PREFIX = "/usr/local"
 DEFAULT_EPOCH = 1577836800
 RECIPE = "recipe.yaml"
 LOCK = "recipe.lock"
+# A project is a git checkout with its own recipe. In a snapshot it lies as any other port does.
+PROJECT_RECIPE, PROJECT_LOCK, PROJECT_FOLDER = "harness.yaml", "harness.lock", ".harness"
+PROJECT_CATEGORY = "project"
+CHECKOUTS = "checkouts"  # in a snapshot
 
 
 class Distfile(Struct, frozen=True):
@@ -34,6 +39,8 @@ class Port(Struct, frozen=True, kw_only=True):
     configuration: str = ""  # a base system and a flavor; empty for the default one
     text: str = ""  # the recipe's file, as it was read
     snapshot_of: Path | None = None  # where `tree` is a snapshot: the user's own tree
+    checkout: Path | None = None  # the user's git checkout, where that is the first source; `recipe.source` adds to it
+    is_project: bool = False  # its recipe is the harness.yaml of that checkout
 
     @property
     def home(self) -> Path:
@@ -42,19 +49,33 @@ class Port(Struct, frozen=True, kw_only=True):
 
     @property
     def folder(self) -> Path:
-        return self.tree / "recipes" / self.origin
+        return self.tree / PROJECT_FOLDER if self._at_top else self.tree / "recipes" / self.origin
 
     @property
     def recipe_file(self) -> Path:
-        return self.folder / RECIPE
+        return self.tree / PROJECT_RECIPE if self._at_top else self.folder / RECIPE
 
     @property
     def lock_file(self) -> Path:
-        return self.folder / LOCK
+        return self.tree / PROJECT_LOCK if self._at_top else self.folder / LOCK
 
     @property
     def patch_folder(self) -> Path:
-        return self.tree / "patches" / self.origin
+        return self.folder / "patches" if self._at_top else self.tree / "patches" / self.origin
+
+    @property
+    def checkout_folder(self) -> Path:
+        """What a snapshot holds of the checkout."""
+        return self.tree / CHECKOUTS / self.origin
+
+    @property
+    def at_home(self) -> "Port":
+        """With the paths of the user's own files, for a message."""
+        return replace(self, tree=self.home, snapshot_of=None)
+
+    @property
+    def _at_top(self) -> bool:
+        return self.is_project and self.snapshot_of is None
 
     @property
     def version(self) -> str:
@@ -71,7 +92,8 @@ class Port(Struct, frozen=True, kw_only=True):
 
     @property
     def epoch(self) -> int:
-        return DEFAULT_EPOCH if self.distinfo.timestamp is None else self.distinfo.timestamp
+        """A project's is fixed: a commit's time, or that of a new checksum, would have everything compiled anew."""
+        return DEFAULT_EPOCH if self.is_project or self.distinfo.timestamp is None else self.distinfo.timestamp
 
 
 def slug(origin: str, configuration: str = "") -> str:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from harness.errors import InputError
 from harness.recipe.build_systems import BUILD_SYSTEMS, MESON_TEST_PROGRAMS
 from harness.recipe.distinfo import read_distinfo
-from harness.recipe.port import RECIPE, Distinfo, Port
+from harness.recipe.port import PROJECT_CATEGORY, PROJECT_FOLDER, PROJECT_RECIPE, RECIPE, Distinfo, Port
 from harness.recipe.rules import problems
 from harness.recipe.schema import Depends, OptionEffect, Recipe
 from harness.recipe.yaml_loader import Document
@@ -20,14 +20,46 @@ from harness.text import suggest
 ORIGIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9+._-]*/[A-Za-z0-9][A-Za-z0-9+._-]*")
 
 
+_NO_VERSION = "0"
+
+
+def is_project(tree: Path) -> bool:
+    return os.path.lexists(tree / PROJECT_RECIPE)
+
+
+def project_origin(tree: Path) -> str:
+    """A recipe with no name has that of its folder."""
+    if inside(tree, PROJECT_RECIPE) is None:
+        raise InputError(f"{tree / PROJECT_RECIPE}: is a link that leaves the project", "put the file itself there")
+    document = Document(tree / PROJECT_RECIPE)
+    name = document.text_at("name") or re.sub(r"[^a-z0-9+.]+", "-", tree.name.lower()).strip("-+.") or PROJECT_CATEGORY
+    if not re.fullmatch(r"[a-z0-9][a-z0-9+.-]*", name):
+        raise document.error_at(
+            ("name",), f'"{name}" is not valid for "name"', "use lower-case letters, digits and + . -"
+        )
+    return f"{PROJECT_CATEGORY}/{name}"
+
+
+def logs_of(tree: Path) -> Path:
+    """Where its runs are kept."""
+    if not is_project(tree):
+        return tree / "logs"
+    _refuse_links(tree / PROJECT_FOLDER, tree / PROJECT_FOLDER / "logs")
+    return tree / PROJECT_FOLDER / "logs"
+
+
 def find_tree(given: Path | None) -> Path:
     here = Path.cwd()
     for folder in [given] if given else [here, *here.parents]:
-        if (folder / "recipes").is_dir():
+        if is_project(folder) or (folder / "recipes").is_dir():
             return folder.resolve()
     if given:
-        raise InputError(f"{given}: has no recipes/ folder", "--tree takes the folder that holds recipes/")
-    raise InputError("no recipes/ folder here or above", "give --tree DIR, or start a tree with `harness init`")
+        hint = f"--tree takes the folder that holds recipes/ or {PROJECT_RECIPE}"
+        raise InputError(f"{given}: has no recipes/ folder and no {PROJECT_RECIPE}", hint)
+    hint = "give --tree DIR, start a tree with `harness init`, or draft a project's recipe with `harness init --here`"
+    if misspelt := next((path for folder in (here, *here.parents) if (path := folder / "harness.yml").exists()), None):
+        hint = f"rename {misspelt} to {PROJECT_RECIPE}"
+    raise InputError(f"no recipes/ folder here or above, and no {PROJECT_RECIPE}", hint)
 
 
 def optional_tree(given: Path | None) -> Path | None:
@@ -42,12 +74,15 @@ def optional_tree(given: Path | None) -> Path | None:
 
 def origins(tree: Path) -> list[str]:
     found = (f"{path.parts[-3]}/{path.parts[-2]}" for path in (tree / "recipes").glob(f"*/*/{RECIPE}"))
-    return sorted(origin for origin in found if not origin.startswith(".") and "/." not in origin)
+    own = [project_origin(tree)] if is_project(tree) else []
+    return sorted({*own, *(origin for origin in found if not origin.startswith(".") and "/." not in origin)})
 
 
 def as_origin(word: str) -> str:
     """An origin, also from a path to the port's folder or recipe, such as `.` or what a shell's completion gives."""
     if word and not ORIGIN.fullmatch(word):
+        if is_project(top := Path(os.path.realpath(word.removesuffix(PROJECT_RECIPE)))):
+            return project_origin(top)
         folder = Path(os.path.abspath(word.removesuffix(RECIPE)))
         if folder.parent.parent.name == "recipes" and os.path.isfile(folder / RECIPE):
             return f"{folder.parent.name}/{folder.name}"
@@ -64,14 +99,16 @@ def load_port(
 ) -> Port:
     """Of `options`, those that the port has are applied. `debug_info` makes its `debug_option` default to ON."""
     origin = origin if ORIGIN.fullmatch(origin) else as_origin(origin)
-    folder = tree / "recipes" / origin
-    if not (folder / RECIPE).is_file():
+    own = is_project(tree) and origin == project_origin(tree)
+    folder = tree / PROJECT_FOLDER if own else tree / "recipes" / origin
+    if not own and not (folder / RECIPE).is_file():
         hint = f"rename recipe.yml to {RECIPE}" if (folder / "recipe.yml").exists() else suggest(origin, origins(tree))
-        raise InputError(f'no port "{origin}" in {tree / "recipes"}', hint)
+        raise InputError(f'no port "{origin}" in {tree if is_project(tree) else tree / "recipes"}', hint)
     if not ORIGIN.fullmatch(origin):
         raise InputError(f'"{origin}" is not a valid origin', "use category/name, of letters, digits and + . _ -")
-    _refuse_links_out(folder, tree / "patches" / origin)
-    document = Document(folder / RECIPE)
+    _refuse_links(*((folder, folder / "patches") if own else (tree / "patches" / origin,)))
+    _refuse_links_out(folder)
+    document = _document(tree / PROJECT_RECIPE if own else folder / RECIPE, origin)
     recipe = document.read(Recipe, {key: text for key in ("name", "version") if (text := document.text_at(key))})
     for place, message, hint in problems(recipe):
         raise document.error_at(place, message, hint)
@@ -88,6 +125,8 @@ def load_port(
         text=document.text,
         expect={name: value for effect in effects for name, value in effect.expect.items()},
         distinfo=read_distinfo(folder / "distinfo") if with_distinfo else Distinfo(),
+        checkout=tree if own else None,
+        is_project=own,
     )
 
 
@@ -95,16 +134,28 @@ def recipe_error(port: Port, value: str, message: str, hint: str | None) -> Inpu
     """An error that points at a value in the port's recipe, where the port has a recipe on disk."""
     if not port.recipe_file.is_file():
         return InputError(f"{port.origin}: {message}", hint)
-    document = Document(port.recipe_file)
+    document = _document(port.recipe_file, port.origin)
     document.read(Recipe, {"name": port.recipe.name, "version": port.recipe.version})
     return document.error_about(value, message, hint)
 
 
-def _refuse_links_out(folder: Path, patches: Path) -> None:
+def _document(path: Path, origin: str) -> Document:
+    """A project needs no name and no version."""
+    document, (category, _, name) = Document(path), origin.partition("/")
+    if category == PROJECT_CATEGORY:
+        document.set_default("name", name)
+        document.set_default("version", _NO_VERSION)
+    return document
+
+
+def _refuse_links_out(folder: Path) -> None:
     """These are read on the host or mounted, so a link among them would show a recipe the host's files."""
-    with os.scandir(folder) as entries:
-        outward = [Path(entry) for entry in entries if entry.is_symlink() and not inside(folder, entry.name)]
-    for path in (*outward, *([patches] if patches.is_symlink() else [])):
+    entries = folder.iterdir() if folder.is_dir() else ()
+    _refuse_links(*(path for path in entries if path.is_symlink() and not inside(folder, path.name)))
+
+
+def _refuse_links(*paths: Path) -> None:
+    for path in filter(Path.is_symlink, paths):
         raise InputError(f"{path}: is a link that leaves the port's folder", "put the files themselves there")
 
 

@@ -76,6 +76,12 @@ class Document:
         node = self._locate((key,))
         return node.value.strip() if node is not self.root and isinstance(node, yaml.ScalarNode) else None
 
+    def set_default(self, key: str, text: str) -> None:
+        """Read the file as if it had this value at its top, unless it has its own."""
+        if isinstance(self.root, yaml.MappingNode) and self._locate((key,)) is self.root:
+            mark, tag = self.root.start_mark, "tag:yaml.org,2002:str"
+            self.root.value.append((yaml.ScalarNode(tag, key, mark, mark), yaml.ScalarNode(tag, text, mark, mark)))
+
     def error_at(self, place: tuple[str | int, ...], message: str, hint: str | None = None) -> InputError:
         return self._error(self._locate(place), message, hint)
 

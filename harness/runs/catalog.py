@@ -10,8 +10,9 @@ from pathlib import Path
 
 from harness import __version__
 from harness.errors import HostError, InputError
+from harness.recipe.port import PROJECT_FOLDER
 from harness.runs.run import RECORD, Run
-from harness.store.files import write_json
+from harness.store.files import write_atomic, write_json
 from harness.store.records import RunRecord
 
 LATEST = "latest"
@@ -30,6 +31,8 @@ def new_run(logs: Path) -> Path:
                 continue
             hint = "give --logs DIR, with a folder that can be written"
             raise HostError(f"cannot keep the run in {logs}: {error.strerror}", hint) from None
+        if logs.parent.name == PROJECT_FOLDER and not os.path.lexists(logs / ".gitignore"):
+            write_atomic(logs / ".gitignore", b"*\n")
         return folder
 
 

@@ -59,7 +59,7 @@ def run_ports(
             if device := request.settings.selection.device:
                 write_json(folder / PROFILE, device)
             scratch = stack.enter_context(jail.cache.scratch())
-            ports = {origin: freeze(port, scratch / "snapshot") for origin, port in request.ports.items()}
+            ports = {origin: freeze(port, scratch / "snapshot", jail.cache) for origin, port in request.ports.items()}
             place = Workplace(jail, Products(jail.cache, scratch / "products"), folder, observer)
 
             def build(port: Port, needs: dict[str, Need], lease: Lease) -> PortRecord:

@@ -12,6 +12,7 @@ from harness.phases.context import Context
 from harness.phases.result import Built
 from harness.recipe.port import LOCK, Port
 from harness.recipe.public import public_text
+from harness.sources.checkout.frozen import frozen_checkout
 from harness.spirv.compiler import MANIFEST, read_manifest
 from harness.store.files import copy_file, walk, write_json
 from harness.store.records import PortRecord, SpirvRecord, configured
@@ -51,6 +52,8 @@ def publish(context: Context, built: Built | None, record: PortRecord) -> PortRe
     record = replace(
         record, drift=(plan.lock_fault,) if plan.lock_fault else _drift(plan.lock, context.resolution.pins)
     )
+    if port.checkout:
+        record = replace(record, checkout=frozen_checkout(port).record)
     made = built.folder if built else context.modules
     if (made / MANIFEST).exists():
         manifest = f"{port.slug}.spirv.json"

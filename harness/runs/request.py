@@ -14,6 +14,7 @@ from harness.phases.prepare.sanity import advice, check_port
 from harness.phases.table import POSITION
 from harness.recipe.graph import load_graph, needed_ports
 from harness.recipe.port import Port
+from harness.recipe.tree import logs_of
 from harness.store.records import Record
 from harness.suites.baselines.edits import check_writable
 from harness.suites.run import check_suites
@@ -33,7 +34,7 @@ class Request(Record, frozen=True, kw_only=True):
 
     @property
     def logs_folder(self) -> Path:
-        return self.logs or self.tree / "logs"
+        return self.logs or logs_of(self.tree)
 
 
 def load_request(

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from harness.errors import PortError
 from harness.recipe.port import Port
 from harness.recipe.schema import Source
+from harness.sources.checkout.frozen import frozen_checkout
 from harness.sources.distfiles import distfile_of
 from harness.sources.kinds.path import local_path
 from harness.store.cache import Cache
@@ -27,10 +28,22 @@ def copy_plainly(source: Path, target: Path, epoch: int) -> None:
 
 def assemble(port: Port, distfiles: Mapping[str, Path], cache: Cache, target: Path, *, unpack: bool = True) -> None:
     """`distfiles` holds the verified files by name."""
+    if port.checkout:
+        with cache.scratch() as folder:
+            _lay_out_checkout(port, folder)
+            _merge(folder, target)
     for source in port.recipe.source:
         with cache.scratch() as folder:
             wanted = source if unpack else replace(source, extract=False)
             _merge(_contents(port, wanted, distfiles, folder), _destination(target, source.into or ""))
+
+
+def _lay_out_checkout(port: Port, folder: Path) -> None:
+    frozen = frozen_checkout(port)
+    for submodule in (each for each in frozen.record.submodules if each.fetched):
+        hint = "run `git submodule update --init --recursive`"
+        raise PortError(f"the submodule {submodule.path} is not checked out", hint)
+    frozen.lay_out(folder, port.epoch)
 
 
 def _contents(port: Port, source: Source, distfiles: Mapping[str, Path], folder: Path) -> Path:

@@ -11,6 +11,7 @@ Kind = Literal[
     "recipe",  # a section of the recipe, its plist or its time stamp
     "option",
     "file",  # in files/, or in a local source
+    "source",  # a git checkout
     "patch",
     "distfile",
     "port",  # the installed files of a port that it needs

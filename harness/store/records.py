@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from harness.store.checkout_record import CheckoutRecord
 from harness.store.picture_record import Picture
 
 RUN_FORMAT = 1
@@ -310,6 +311,7 @@ class PortRecord(Record, frozen=True, kw_only=True):
     lines: tuple[LineCoverage, ...] = ()
     costs: tuple[ModuleCost, ...] = ()
     unmeasured: tuple[Unmeasured, ...] = ()
+    checkout: CheckoutRecord | None = None  # where the source is a git checkout
 
     @property
     def name(self) -> str:

@@ -13,7 +13,7 @@ def extract(context: Context) -> PhaseResult:
     context.announce("Extracting")
     scripts.script(step.pre)
     assemble(
-        context.files, context.earlier.distfiles, context.jail.cache, context.folder("src"), unpack=step.script is None
+        context.port, context.earlier.distfiles, context.jail.cache, context.folder("src"), unpack=step.script is None
     )
     scripts.script(step.script, step.args)
     scripts.script(step.post)

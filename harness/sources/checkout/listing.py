@@ -1,0 +1,113 @@
+"""Which files of a checkout git tracks or would track. No file is read, and no link is followed."""
+
+import functools
+import os
+import posixpath
+import re
+import stat
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from harness.errors import InputError
+from harness.recipe.git import Repository
+from harness.recipe.port import PROJECT_FOLDER, PROJECT_LOCK, PROJECT_RECIPE
+
+Kind = Literal["file", "program", "link"]
+GITLINK = "160000"
+KINDS: dict[str, Kind] = {"100644": "file", "100755": "program", "120000": "link"}  # by git's modes
+
+# What holds secrets by custom, and an editor's copy of the recipe. Such a file is built only if git tracks it.
+_SECRET = re.compile(r"\.env(\..*|rc)?|\.netrc|\.git-credentials|\.pypirc|gha-creds-.*\.json|[.#]*harness\.yaml.+")
+_ODD_NAME = re.compile(r"(^|/)(\.{0,2}|\.git)(/|$)|\0")
+_OWN = re.compile(rf"{re.escape(PROJECT_FOLDER)}(/|$)|({re.escape(PROJECT_RECIPE)}|{re.escape(PROJECT_LOCK)})$")
+_RUN = re.compile(r"(.*/)?\d{4}-\d\d-\d\d_\d\dh\d\dm\d\d\.\d{3}s/")
+
+
+class Listed(NamedTuple):
+    kind: Kind
+    tracked: bool
+    status: os.stat_result
+
+
+class Part(NamedTuple):
+    """The checkout itself, or one of its submodules."""
+
+    path: str  # with a / at its end; empty for the checkout itself
+    repository: Repository
+    settings: dict[str, str]
+    submodules: dict[str, str]  # the pinned commits, by their paths in this part
+
+
+@dataclass
+class Listing:
+    files: dict[str, Listed] = field(default_factory=dict)
+    parts: list[Part] = field(default_factory=list)  # each before its submodules
+    absent: set[str] = field(default_factory=set)  # what a sparse checkout leaves out
+    left_out: list[str] = field(default_factory=list)  # untracked: secrets by their names, and other repositories
+
+
+def is_source(name: str) -> bool:
+    """The harness's own files are none: an edit to them builds only what it bears on."""
+    return not _OWN.match(name)
+
+
+def is_plain(name: str) -> bool:
+    """Whether the path stays below the folder at which it starts, and out of .git."""
+    return not _ODD_NAME.search(name)
+
+
+def list_checkout(folder: Path) -> Listing:
+    """With the files of all submodules that are checked out."""
+    listing = Listing()
+
+    @functools.cache
+    def is_folder(name: str) -> bool:
+        status = _status(f"{folder}/{name}") if name and is_folder(posixpath.dirname(name)) else None
+        return not name or bool(status and stat.S_ISDIR(status.st_mode))
+
+    _add_part(listing, "", Repository.around(folder), is_folder)
+    return listing
+
+
+def _add_part(listing: Listing, path: str, repository: Repository, is_folder: Callable[[str], bool]) -> None:
+    settings = repository.settings(r"^(core\.filemode|extensions\.objectformat|(remote|submodule)\..*\.url)$")
+    part, folder = Part(path, repository, settings, {}), str(repository.folder)
+    listing.parts.append(part)
+    has_modes = settings.get("core.filemode") != "false"  # else every file may seem to be a program
+
+    def add(name: str, mode: str | None) -> bool:
+        if not is_plain(name):
+            raise InputError(f"{repository.top}: git lists the path {name!a}, which no checkout may hold")
+        status = _status(f"{folder}/{name}") if is_folder((path + name).rpartition("/")[0]) else None
+        if status and stat.S_ISLNK(status.st_mode):
+            listing.files[path + name] = Listed("link", bool(mode), status)
+        elif status and stat.S_ISREG(status.st_mode):
+            runs = status.st_mode & stat.S_IXUSR if has_modes else mode == "100755"
+            listing.files[path + name] = Listed("program" if runs else "file", bool(mode), status)
+        return status is not None
+
+    for entry in repository.names("ls-files", "-z", "--stage", "-t"):
+        facts, _, name = entry.partition("\t")
+        tag, mode, commit, _ = facts.split()
+        if not add(name, mode) and tag == "S":
+            listing.absent.add(path + name)
+        elif mode == GITLINK and path + name not in listing.files:
+            part.submodules[name] = commit
+    for name in repository.names("ls-files", "-z", "--others", "--exclude-standard"):
+        if name.endswith("/") or _SECRET.fullmatch(name.rpartition("/")[2]):
+            listing.left_out.append(path + name)
+        elif not _RUN.match(name):  # as --logs may put them among the sources
+            add(name, None)
+    for name in part.submodules:
+        inner = repository.folder / name
+        if is_folder(path + name) and os.path.exists(inner / ".git"):
+            _add_part(listing, f"{path}{name}/", Repository(inner, inner), is_folder)
+
+
+def _status(path: str) -> os.stat_result | None:
+    try:
+        return os.lstat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None

@@ -1,0 +1,33 @@
+"""What a run and a package say of the checkout from which they were built. All paths start at the project's top."""
+
+from msgspec import Struct
+
+CHECKOUT_FORMAT = 1
+
+
+class Submodule(Struct, frozen=True, kw_only=True):
+    path: str
+    commit: str | None
+    url: str = ""  # without credentials
+    fetched: bool = False  # it was not checked out, so the build took its pinned commit from `url`
+
+
+class CheckoutRecord(Struct, frozen=True, kw_only=True):
+    format: int = CHECKOUT_FORMAT
+    commit: str | None = None  # None before the first commit
+    branch: str | None = None
+    remote: str | None = None  # without credentials
+    folder: str = ""  # where the project lies in its repository, with a / at the end; empty for the top
+    submodules: tuple[Submodule, ...] = ()
+    edited: tuple[str, ...] = ()  # the tracked files that were changed, added or deleted since the commit
+    untracked: tuple[str, ...] = ()  # they were built, and only their names are kept
+    filtered: tuple[str, ...] = ()  # likewise: a filter, as for encrypted files, made them differ from the commit
+    large: tuple[str, ...] = ()  # Git LFS had put the content in the place of their pointers
+    crlf: tuple[str, ...] = ()  # they differed from the commit only by having CRLF for each line feed
+    absent: tuple[str, ...] = ()  # the files and folders that a sparse checkout left out
+    tracked_digest: str = ""  # of all files but `untracked` and `filtered`
+
+    @property
+    def private(self) -> tuple[str, ...]:
+        """The files of which nothing but the name may be published."""
+        return (*self.untracked, *self.filtered)
