@@ -255,6 +255,7 @@ class Workspace:
         from harness.suites.runners.suite_keys import check_suite_keys
 
         settings = settings_of(given, retest=command in ("test", "nightly"))
+        settings = replace(settings, incremental=command in ("build", "test") and not given.get("scheduler"))
         words = origins(self.tree) if ports is None else [ports] if isinstance(ports, str | Path) else ports
         names, notes = frozenset(as_origin(str(word)) for word in words), []
         selection = settings.selection

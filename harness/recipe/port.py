@@ -57,7 +57,9 @@ class Port(Struct, frozen=True, kw_only=True):
 
     @property
     def lock_file(self) -> Path:
-        return self.tree / PROJECT_LOCK if self._at_top else self.folder / LOCK
+        """Each configuration has its own."""
+        path = self.tree / PROJECT_LOCK if self._at_top else self.folder / LOCK
+        return path.with_stem(configured(path.stem, self.configuration))
 
     @property
     def patch_folder(self) -> Path:
@@ -102,4 +104,4 @@ def slug(origin: str, configuration: str = "") -> str:
 
 
 def is_port(dependency: str) -> bool:
-    return "/" in dependency
+    return "/" in dependency and ":" not in dependency

@@ -128,6 +128,11 @@ class Document:
             raise self._error(node, "the file expands too far", f"with aliases expanded, the limits are {limits}")
         description = None
         if isinstance(info, mi.Metadata):
+            if isinstance(node, yaml.MappingNode) and len(node.value) == 1:  # `pypi: numpy` for `pypi:numpy`
+                key, value = node.value[0]
+                if key.value in (info.extra or {}).get("prefixes", ()):
+                    text = f"{key.value}:{self._text(value, label)}"
+                    node = yaml.ScalarNode("tag:yaml.org,2002:str", text, node.start_mark, node.end_mark)
             description, info = (info.extra_json_schema or {}).get("description"), info.type
         if isinstance(info, mi.UnionType):
             return self._union(node, info, label, depth)

@@ -10,7 +10,7 @@ from harness.inputs.changes import changes
 from harness.jail.locks import Lock, Pins
 from harness.phases.context import Context
 from harness.phases.result import Built
-from harness.recipe.port import LOCK, Port
+from harness.recipe.port import Port
 from harness.recipe.public import public_text
 from harness.sources.checkout.frozen import frozen_checkout
 from harness.spirv.compiler import MANIFEST, read_manifest
@@ -45,9 +45,7 @@ def keep_port(frozen: Port, folder: Path) -> None:
 def publish(context: Context, built: Built | None, record: PortRecord) -> PortRecord:
     """Put the package, the list of modules and the resolved packages into the folder, and name them in the record."""
     folder, plan, port = context.run_folder, context.plan, context.port
-    lock = (
-        folder / TREE / "recipes" / port.origin / Path(LOCK).with_stem(configured(Path(LOCK).stem, port.configuration))
-    )
+    lock = replace(port, tree=folder / TREE).lock_file
     write_json(lock, Lock.of(context.jail.architecture, context.jail.used))
     record = replace(
         record, drift=(plan.lock_fault,) if plan.lock_fault else _drift(plan.lock, context.resolution.pins)
@@ -65,10 +63,11 @@ def publish(context: Context, built: Built | None, record: PortRecord) -> PortRe
     # A folder for each category, since two of them may hold ports of one name.
     home = f"{PACKAGES}/{configured(port.origin.partition('/')[0], port.configuration)}"
     (folder / home).mkdir(parents=True, exist_ok=True)
-    for name in (built.package.path, built.package.sbom):
+    for name in filter(None, (built.package.path, built.package.sbom, built.package.wheel)):
         copy_file(built.folder / name, folder / home / name)
     path, sbom = f"{home}/{built.package.path}", f"{home}/{built.package.sbom}"
-    return replace(record, package=replace(built.package, path=path, sbom=sbom))
+    wheel = built.package.wheel and f"{home}/{built.package.wheel}"
+    return replace(record, package=replace(built.package, path=path, sbom=sbom, wheel=wheel))
 
 
 def _drift(lock: Pins, used: Pins) -> tuple[str, ...]:

@@ -249,6 +249,7 @@ class PackageRecord(Record, frozen=True, kw_only=True):
     payload: str = ""  # the hash of the files alone, without provenance
     files: tuple[str, ...] = ()  # relative to the prefix
     sbom: str | None = None
+    wheel: str | None = None  # under `uses: python`, beside the .deb
     libraries: tuple[str, ...] = ()  # the packages and ports that provide the libraries which its files need
     control: str = ""  # its stanza in an apt index
 
@@ -311,6 +312,7 @@ class PortRecord(Record, frozen=True, kw_only=True):
     lines: tuple[LineCoverage, ...] = ()
     costs: tuple[ModuleCost, ...] = ()
     unmeasured: tuple[Unmeasured, ...] = ()
+    incremental: bool = False  # an earlier build's tree was brought up to date, so a clean build may give other bytes
     checkout: CheckoutRecord | None = None  # where the source is a git checkout
 
     @property

@@ -12,7 +12,6 @@ from typing import Literal, NamedTuple
 
 from harness.errors import InputError
 from harness.recipe.git import Repository
-from harness.recipe.port import PROJECT_FOLDER, PROJECT_LOCK, PROJECT_RECIPE
 
 Kind = Literal["file", "program", "link"]
 GITLINK = "160000"
@@ -21,7 +20,7 @@ KINDS: dict[str, Kind] = {"100644": "file", "100755": "program", "120000": "link
 # What holds secrets by custom, and an editor's copy of the recipe. Such a file is built only if git tracks it.
 _SECRET = re.compile(r"\.env(\..*|rc)?|\.netrc|\.git-credentials|\.pypirc|gha-creds-.*\.json|[.#]*harness\.yaml.+")
 _ODD_NAME = re.compile(r"(^|/)(\.{0,2}|\.git)(/|$)|\0")
-_OWN = re.compile(rf"{re.escape(PROJECT_FOLDER)}(/|$)|({re.escape(PROJECT_RECIPE)}|{re.escape(PROJECT_LOCK)})$")
+_OWN = re.compile(r"\.harness(/|$)|harness(\.yaml|(@[^/]*)?\.lock)$")
 _RUN = re.compile(r"(.*/)?\d{4}-\d\d-\d\d_\d\dh\d\dm\d\d\.\d{3}s/")
 
 
