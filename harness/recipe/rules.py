@@ -47,7 +47,7 @@ def problems(recipe: Recipe) -> Iterator[Problem]:
         if len(getattr(recipe, key)) > MAX_NAME:
             yield (key,), f"the {key} is longer than {MAX_NAME} characters", "shorten it"
     for index, source in enumerate(recipe.source):
-        yield from _source(source, ("source", index))
+        yield from source_problems(source, ("source", index))
     names = [suite.name for suite in recipe.tests]
     for index, suite in enumerate(recipe.tests):
         if suite.name in names[:index]:
@@ -80,7 +80,7 @@ def problems(recipe: Recipe) -> Iterator[Problem]:
                 yield where, f'unknown target "{target}"', suggest(target, TARGETS)
 
 
-def _source(source: Source, place: Place) -> Iterator[Problem]:
+def source_problems(source: Source, place: Place) -> Iterator[Problem]:
     if sum(bool(getattr(source, kind)) for kind in SOURCE_KINDS) != 1:
         yield place, "a source needs exactly one kind", "give one of " + ", ".join(SOURCE_KINDS)
     if source.git and not (source.commit or source.tag):

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -48,19 +49,36 @@ def list_tags(reach: Reach, url: str) -> list[str]:
 
 
 def commit_named(reach: Reach, url: str, name: str) -> str:
-    """Where a tag or a branch is now."""
+    """Where a tag or a branch is now, or the whole of an abbreviated hash."""
     with about(url), _naming_own_mirror(reach, url):
-        return _resolved(name, _refs(_contact(reach, url)[1]))
+        return _look_up(*_contact(reach, url), name)
+
+
+def _look_up(remote: Remote, listed: str, name: str) -> str:
+    if not re.fullmatch(r"[0-9a-f]{7,39}", name) or f"/{name}\n" in listed:
+        return _resolved(name, _refs(listed))
+    with tempfile.TemporaryDirectory() as folder:  # only the history knows
+        whole = Commit(remote, Path(folder), name)
+        whole.git("init", "--bare", "--quiet", failure=HostError)
+        whole.git(
+            "fetch",
+            "--quiet",
+            "--",
+            remote.url,
+            "+refs/heads/*:refs/all/*",
+            "+refs/tags/*:refs/tags/*",
+            failure=HostError,
+        )
+        return whole.git("rev-parse", "--verify", f"{name}^{{commit}}").strip()
 
 
 def fetch_commit(reach: Reach, url: str, commit: str | None, tag: str | None, repository: Path) -> Commit:
     """With no commit, the tag decides. With both they must agree, unless the tag is a branch, which moves on."""
     with about(url), _naming_own_mirror(reach, url):
         remote, listed = _contact(reach, url) if tag else _contact(reach, url, "--heads")
-        refs = _refs(listed)
-        commit = commit or _resolved(str(tag), refs)
+        commit = commit or _look_up(remote, listed, str(tag))
         if tag and not commit.startswith(tag):
-            _check_tag(tag, commit, refs)
+            _check_tag(tag, commit, _refs(listed))
         fetched = Commit(remote, repository, commit)
         git = functools.partial(fetched.git, failure=HostError)
         git("init", "--bare", "--quiet", f"--object-format={'sha256' if len(commit) == 64 else 'sha1'}")

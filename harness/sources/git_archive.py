@@ -20,12 +20,13 @@ _TOP = "source"
 
 def archive_source(reach: Reach, source: Source, target: Path, recorded: Container[str] = ()) -> None:
     """A source that says nothing of submodules does without them if one of the `recorded` hashes does."""
-    url, work = str(source.git), target.with_name(target.name + ".work")
+    as_cloned, work = source.submodules is not None or source.serves, target.with_name(target.name + ".work")
+    url = over_https(reach, str(source.git)) if as_cloned else str(source.git)
     work.mkdir()
     try:
         top = fetch_commit(reach, url, source.commit, source.tag, work / "top.git")
         wanted = [] if source.submodules is False else submodules_of(top)
-        if source.submodules is None and not source.serves:
+        if not as_cloned:
             top.archive(_TOP, target, as_cloned=False)
             if not wanted or file_digest(target) in recorded:
                 return

@@ -16,6 +16,7 @@ import zstandard
 
 from harness.errors import PortError
 from harness.interrupt import pause
+from harness.store.files import remove_tree
 
 MAX_MEMBERS = 1_000_000
 MAX_DEPTH = 200
@@ -117,6 +118,17 @@ def unpack(archive: Path, name: str, target: Path, only: Callable[[str], bool] =
         raise PortError(f"cannot unpack {name}: {reason}", hint) from None
     tops = [path for path in target.iterdir() if not path.name.startswith("._")]  # macOS's tar adds these
     return tops[0] if len(tops) == 1 and tops[0].is_dir() and not tops[0].is_symlink() else target
+
+
+def move_over(source: Path, target: Path) -> None:
+    """Move all that one folder holds into another. A file replaces an earlier one; a link is replaced, not followed."""
+    for path in list(source.iterdir()):
+        other = target / path.name
+        if all(each.is_dir() and not each.is_symlink() for each in (path, other)):
+            move_over(path, other)
+        else:
+            remove_tree(other)
+            path.rename(other)
 
 
 class _Writer:

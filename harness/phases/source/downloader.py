@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote
 
-from harness.errors import InputError, PortError
+from harness.errors import HarnessError, InputError, PortError
 from harness.jail.jail import Jail
 from harness.phases.context import Context
 from harness.phases.progress import Observer, show_download
 from harness.recipe.distinfo import PinnedByCommit, PinnedInRecipe
 from harness.recipe.port import Distfile, Port
 from harness.recipe.schema import Source
-from harness.sources.distfiles import distfile_of, downloaded
+from harness.sources.distfiles import absent_submodules, distfile_of, downloaded
 from harness.sources.stored import find_distfile, keep_distfile
 from harness.store.files import file_digest
 
@@ -28,7 +28,17 @@ class Downloader:
     observer: Observer
 
     def fetch_all(self) -> dict[str, Path]:
-        return {file.name: self._fetch(source, file) for file, source in self._wanted().items()}
+        fetched = {}
+        for file, source in self._wanted().items():
+            try:
+                fetched[file.name] = self._fetch(source, file)
+            except HarnessError as error:
+                if source not in self.port.recipe.source:
+                    error.message = f"the submodule {source.into} is not checked out. {error.message}"
+                    other = f"; or else, {error.hint}" if "HARNESS_ALLOW_SOURCES" in (error.hint or "") else ""
+                    error.hint = f"run `git submodule update --init --recursive`{other}"
+                raise
+        return fetched
 
     def verify_all(self, fetched: Mapping[str, Path]) -> dict[str, Path]:
         return {file.name: self._verify(file, fetched[file.name]) for file in self._wanted()}
@@ -40,7 +50,7 @@ class Downloader:
 
     def _wanted(self) -> dict[Distfile, Source]:
         named: dict[str, tuple[Distfile, Source]] = {}
-        for source in downloaded(self.port):
+        for source in (*absent_submodules(self.port), *downloaded(self.port)):
             file = distfile_of(self.port, source)
             other, first = named.setdefault(file.name, (file, source))
             if other != file and not (source.commit and source.commit == first.commit):

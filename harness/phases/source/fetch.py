@@ -5,12 +5,15 @@ from harness.phases.context import Context
 from harness.phases.progress import Observer
 from harness.phases.result import PhaseResult
 from harness.phases.source.downloader import Downloader, downloader
+from harness.phases.source.wraps import fetch_wraps
 from harness.recipe.port import Port
 
 
 def fetch(context: Context) -> PhaseResult:
     context.log.line(f"===>  Fetching all distfiles required by {context.port.pkgname} for building")
-    return PhaseResult(distfiles=downloader(context).fetch_all())
+    here = downloader(context)
+    fetch_wraps(here, context.files)
+    return PhaseResult(distfiles=here.fetch_all())
 
 
 def checksum(context: Context) -> PhaseResult:
@@ -21,4 +24,5 @@ def obtain_distfiles(port: Port, jail: Jail, observer: Observer) -> None:
     """Both phases, for a build on another machine: afterwards the caches have the files."""
     with jail.cache.scratch() as scratch:
         here = Downloader(port, jail, scratch, lambda line: None, observer)
+        fetch_wraps(here, port)
         here.verify_all(here.fetch_all())

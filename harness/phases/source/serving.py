@@ -1,0 +1,95 @@
+"""Puts what CMake and meson would download where they find it with no network."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from harness.errors import HarnessError, PortError
+from harness.phases.context import WORK, Context
+from harness.phases.scripts import ScriptFailed, Scripts
+from harness.phases.source.downloader import downloader
+from harness.phases.source.wraps import Undeclared, gather, has_wraps_served
+from harness.recipe import places
+from harness.store.files import copy_file, inside, make_folder, remove_tree
+
+if TYPE_CHECKING:
+    from harness.sources.served.wraps import Wrap
+
+_MOST_OF_LOG = 32 << 20
+_REFUSED = "Automatic wrap-based subproject downloading is disabled"
+_ASKED = re.compile(r"Subproject +(\S+) is buildable: NO|fallback subproject for the dependency (\S+)")
+
+
+@contextmanager
+def serving(context: Context) -> Iterator[None]:
+    """Around the configure step. It sees the patched source, so a patch may move a wrap."""
+    if sources := [source for source in context.recipe.source if (source.serves or "").startswith("cmake:")]:
+        from harness.sources.served import cmake
+
+        served = [(source, downloader(context).obtain(source)) for source in sources]
+        cmake.lay_out(context.state / WORK / cmake.FOLDER, served, context.port.epoch)
+    missing = _serve_wraps(context) if has_wraps_served(context.port) else {}
+    try:
+        yield
+    except ScriptFailed:
+        _blame(context, missing, failed=True)
+        raise
+    _blame(context, missing, failed=False)
+
+
+def _serve_wraps(context: Context) -> Mapping[str, HarnessError]:
+    """Meson unpacks and patches an archive from its package cache. A repository it would only clone."""
+    top = context.folder("src")
+    if (home := top / "subprojects").is_symlink() or not home.is_dir():
+        return {}
+    found = gather(downloader(context), top)
+    if found.archives and ((cache := home / "packagecache").is_symlink() or not cache.is_dir()):
+        remove_tree(cache)
+    for name, path in found.archives.items():
+        make_folder(home / "packagecache")
+        remove_tree(target := home / "packagecache" / name)
+        copy_file(path, target)
+        target.chmod(0o644)
+    clones = {wrap.directory: (wrap, tree) for wrap, tree in reversed(found.trees) if wrap.kind == "git"}
+    # One clone may hold the diff files of another, so all are read before any is moved.
+    diffs = {directory: list(_diffs(wrap)) for directory, (wrap, _) in clones.items()}
+    for directory, (_, tree) in clones.items():
+        remove_tree(home / directory)
+        tree.rename(home / directory)
+    for directory, texts in diffs.items():
+        for text in texts:
+            remove_tree(diff := context.state / WORK / "wrap.diff")
+            diff.write_bytes(text)
+            given = f"{places.work_dir(context.port)}/{diff.name}"
+            Scripts(context).command(("patch", "-l", "-f", "-p1", "-d", f"subprojects/{directory}", "-i", given))
+            remove_tree(diff)
+    return found.missing
+
+
+def _diffs(wrap: "Wrap") -> Iterator[bytes]:
+    for name in filter(None, map(str.strip, wrap.values.get("diff_files", "").split(","))):
+        if not (path := wrap.package_file(name)) or not path.is_file():
+            raise PortError(f"{wrap.name}.wrap names the diff file {name}, which does not exist")
+        yield path.read_bytes()
+
+
+def _blame(context: Context, missing: Mapping[str, HarnessError], *, failed: bool) -> None:
+    """Even where meson does without the subproject: the same inputs must give the same build."""
+    for name in wraps_asked_for(context.folder("build"), list(missing)) if missing else ():
+        if failed or not isinstance(missing[name], Undeclared):
+            raise missing[name] from None
+        context.log.line(f"=>> Warning: meson did without a subproject. {missing[name]}")
+
+
+def wraps_asked_for(build: Path, names: list[str]) -> list[str]:
+    """Those of these that meson could not download, the last one first. An older meson does not always say which."""
+    path = inside(build, "meson-logs/meson-log.txt")
+    if not path or not path.is_file():
+        return []
+    with path.open(errors="replace") as file:
+        log = file.read(_MOST_OF_LOG)
+    said = [match[1] or match[2] for match in _ASKED.finditer(log)]
+    named = [name for name in dict.fromkeys(reversed(said)) if name in names]
+    return named or (names if f"ERROR: {_REFUSED}" in log and "is buildable: NO" not in log else [])

@@ -1,0 +1,1 @@
+"""What CMake and meson would download, and the sources that stand in for it."""
