@@ -17,16 +17,6 @@ def downloaded(port: Port) -> list[Source]:
     return [source for source in port.recipe.source if not source.path]
 
 
-def absent_submodules(port: Port) -> list[Source]:
-    """Those of a frozen port's checkout that are not checked out."""
-    if not port.checkout:
-        return []
-    from harness.sources.checkout.frozen import frozen_checkout
-
-    absent = (each for each in frozen_checkout(port).record.submodules if each.fetched)
-    return [Source(git=each.url, commit=each.commit, into=each.path, submodules=True) for each in absent]
-
-
 def fixed_name(port: Port, source: Source) -> str | None:
     """The distfile's name, unless only the registry knows its ending."""
     name = source.file or kind_of(source).file_name(port, source)

@@ -14,7 +14,7 @@ from harness.phases.progress import Observer, show_download
 from harness.recipe.distinfo import PinnedByCommit, PinnedInRecipe
 from harness.recipe.port import Distfile, Port
 from harness.recipe.schema import Source
-from harness.sources.distfiles import absent_submodules, distfile_of, downloaded
+from harness.sources.distfiles import distfile_of, downloaded
 from harness.sources.stored import find_distfile, keep_distfile
 from harness.store.files import file_digest
 
@@ -33,7 +33,7 @@ class Downloader:
             try:
                 fetched[file.name] = self._fetch(source, file)
             except HarnessError as error:
-                if source not in self.port.recipe.source:
+                if self._stands_for_submodule(source):
                     error.message = f"the submodule {source.into} is not checked out. {error.message}"
                     other = f"; or else, {error.hint}" if "HARNESS_ALLOW_SOURCES" in (error.hint or "") else ""
                     error.hint = f"run `git submodule update --init --recursive`{other}"
@@ -48,9 +48,15 @@ class Downloader:
         file = distfile_of(self.port, source)
         return find_distfile(self.jail.cache, file) or self._verify(file, self._fetch(source, file))
 
+    def _stands_for_submodule(self, source: Source) -> bool:
+        from harness.sources.checkout.frozen import frozen_checkout
+
+        listed = frozen_checkout(self.port).record.submodules if self.port.checkout else ()
+        return any(each.fetched and each.path == source.into for each in listed)
+
     def _wanted(self) -> dict[Distfile, Source]:
         named: dict[str, tuple[Distfile, Source]] = {}
-        for source in (*absent_submodules(self.port), *downloaded(self.port)):
+        for source in downloaded(self.port):
             file = distfile_of(self.port, source)
             other, first = named.setdefault(file.name, (file, source))
             if other != file and not (source.commit and source.commit == first.commit):
