@@ -1,10 +1,11 @@
 """Which ports need which."""
 
 import graphlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from pathlib import Path
 
 from harness.errors import InputError
+from harness.recipe.build_systems import BUILD_SYSTEMS
 from harness.recipe.port import RECIPE, Port, is_port
 from harness.recipe.schema import Depends
 from harness.recipe.tree import load_port, origins, recipe_error
@@ -14,8 +15,10 @@ BUILD_KINDS = ("fetch", "extract", "patch", "build", "lib")
 RUN_KINDS = ("lib", "run")
 
 
-def dependencies(port: Port, kinds: Iterable[str]) -> list[str]:
+def dependencies(port: Port, kinds: Collection[str]) -> list[str]:
     names = {name for kind in kinds for name in getattr(port.recipe.depends, kind)}
+    if "run" in kinds and port.recipe.uses:
+        names.update(BUILD_SYSTEMS[port.recipe.uses].run)
     return sorted(names)
 
 

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, field
 
+from harness.recipe.foreign import check_foreign
 from harness.recipe.schema.pictures import Pictures
 from harness.recipe.schema.values import (
     CheckName,
@@ -56,6 +57,9 @@ class Suite(Section, frozen=True, kw_only=True):
     helpers: dict[str, tuple[str, ...]] = field(default_factory=dict)  # shader glob -> the tests it is proof for
     full: tuple[str, ...] = ()  # patterns of tests that run only under --full
     checks: tuple[CheckName, ...] | None = None  # left out: those that need no second run under kernels, else none
+
+    def __post_init__(self) -> None:
+        check_foreign(self.depends)
 
     @property
     def needs_vulkan(self) -> bool:

@@ -12,8 +12,11 @@ Variable = Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$", description=
 Dependency = Annotated[
     str,
     Meta(
-        pattern=r"^([a-z0-9][a-z0-9+.-]+|[A-Za-z0-9][A-Za-z0-9+._-]*/[A-Za-z0-9][A-Za-z0-9+._-]*)$",
-        description="a Debian package, or a port as category/name",
+        pattern=r"^([a-z0-9][a-z0-9+.-]+|[A-Za-z0-9][A-Za-z0-9+._-]*/[A-Za-z0-9][A-Za-z0-9+._-]*"
+        r"|(pypi|conda):[^\n]+)$",
+        description='a Debian package, category/name, pypi:REQUIREMENT or conda:SPEC; quote one that holds "," or "["',
+        extra={"prefixes": ("pypi", "conda")},  # `pypi: numpy`, which YAML reads as a mapping, means the same
+        extra_json_schema={"type": ["string", "object"]},
     ),
 ]
 Relative = Annotated[
@@ -23,7 +26,7 @@ FileName = Annotated[str, Meta(pattern=r"^(?!\.\.?$)[^/\x00\n]+$", description="
 Commit = Annotated[str, Meta(pattern=r"^([0-9a-f]{40}|[0-9a-f]{64})$", description="a whole commit hash")]
 Repository = Annotated[str, Meta(pattern=r"^[\w.-]+/[\w.-]+$", description="account/project")]
 ExitStatus = Annotated[int, Meta(ge=1, le=125, description="an exit status from 1 to 125")]
-BuildSystemName = Literal["cmake", "meson", "autotools", "make"]
+BuildSystemName = Literal["cmake", "meson", "autotools", "make", "python"]
 CheckName = Literal["races", "uninitialized", "bounds", "undefined", "sync", "subgroups", "precision", "limits", "all"]
 Seconds = Annotated[float, Meta(gt=0, description="a number of seconds above 0")]
 
