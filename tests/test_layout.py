@@ -9,7 +9,7 @@ from tests.support.tree import TOP
 
 ORDER = re.findall(r"^\| `(\w+)` \|", (TOP / "docs/architecture.md").read_text().partition("## ")[0], re.MULTILINE)
 # What the jail has besides Python's own modules.
-IN_THE_JAIL = {"vulkan", "numpy", "pytest"}
+IN_THE_JAIL = {"vulkan", "numpy", "pytest", "installer", "rattler"}
 
 
 def imports(path, top=TOP):

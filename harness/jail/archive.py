@@ -1,12 +1,12 @@
-"""Files of Debian's archive: from the cache, else the mirror, else a snapshot archive."""
+"""Files of Debian's archive: from the cache, else the mirror, else a snapshot archive, else the shared cache."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.errors import HostError
 from harness.jail.jobs import Log
-from harness.store.files import file_digest
+from harness.store.files import copy_file, file_digest
 from harness.store.records import DebianPackage
 
 if TYPE_CHECKING:
@@ -16,16 +16,23 @@ GONE_HINT = (
     "if the archive has moved on, `harness jail update` takes the newer version; for an old one, set "
     "HARNESS_DEBIAN_SNAPSHOT to an archive that has it; else "
 )
+LOCKED_HINT = (
+    "Debian drops a version once it has a newer one. Run `harness lock` to pin today's packages; or, to keep these, "
+    "set HARNESS_DEBIAN_SNAPSHOT to an archive that has them, or give a --shared-cache that `harness lock` filled; "
+    "else "
+)
 
 
 class Archive:
     def __init__(self, base: "Base") -> None:
         self._base = base
 
-    def packages(self, packages: Sequence[DebianPackage], log: Log) -> list[Path]:
+    def packages(self, packages: Sequence[DebianPackage], log: Log, *, locked: bool = False) -> list[Path]:
         cache = self._base.cache
         missing = [package for package in packages if not cache.find("debs", package.sha256 or "unknown")]
         errors: list[str] = []
+        if self._base.offline:
+            missing = [package for package in missing if not self._pull(package)]
         if missing:
             self._base.need_network(_named(missing))
             log(f"=>> Downloading {len(missing)} packages, {sum(package.size for package in missing) >> 20} MiB")
@@ -36,10 +43,26 @@ class Archive:
                         errors += provider.download(archive, [package.path for package in wanted], folder).errors
                         kept = {p for number, p in enumerate(wanted) if self._keep(p, folder / str(number))}
                     missing = [package for package in missing if package not in kept]
-            if missing:
+            if missing := [package for package in missing if not self._pull(package)]:
                 message = "\n".join((f"cannot download {_named(missing)}", *errors[:5]))
-                raise HostError(message, GONE_HINT + provider.network_hint)
+                raise HostError(message, (LOCKED_HINT if locked else GONE_HINT) + provider.network_hint)
         return [cache.obtain("debs", package.sha256, _vanished) / "package.deb" for package in packages]
+
+    def share(self, packages: Iterable[DebianPackage]) -> None:
+        """Give the shared cache those of a lock's packages that are here: it may soon have the only copy."""
+        cache = self._base.cache
+        for package in packages if cache.shared and cache.shared.writable else ():
+            if cache.shared and package.sha256 and (found := cache.find("debs", package.sha256)):
+                with cache.scratch() as folder:
+                    copy_file(found / "package.deb", folder / "distfile")
+                    cache.shared.offer("distfiles", package.sha256, folder)
+
+    def _pull(self, package: DebianPackage) -> bool:
+        cache = self._base.cache
+        if not (cache.shared and package.sha256):
+            return False
+        with cache.scratch() as folder:
+            return cache.shared.pull("distfiles", package.sha256, folder) and self._keep(package, folder / "distfile")
 
     def _keep(self, package: DebianPackage, file: Path) -> bool:
         if not file.is_file() or file_digest(file) != package.sha256:

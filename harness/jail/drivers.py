@@ -128,6 +128,10 @@ def _from_manifest(path: Path) -> Driver:
     )
 
 
+def driver_packages(jail: Jail, driver: Driver) -> list[str]:
+    return [name.format(backports=jail.base.distribution.backports) for name in driver.install]
+
+
 def plan_driver(jail: Jail, driver: Driver, on: Resolved) -> DriverPlan:
     if driver.name == HOST:
         if not jail.engine.guarantees_off:
@@ -135,7 +139,7 @@ def plan_driver(jail: Jail, driver: Driver, on: Resolved) -> DriverPlan:
         return DriverPlan(
             driver, on, None, HOST, os.urandom(16).hex()
         )  # it is not ours to hash, so no result is reused
-    wanted = [name.format(backports=jail.base.distribution.backports) for name in driver.install]
+    wanted = driver_packages(jail, driver)
     resolved = jail.resolve(wanted, on=on) if wanted else on
     package = jail.package(driver.unpack) if driver.unpack else None
     names = {name.partition("/")[0] for name in driver.install}

@@ -11,7 +11,7 @@ from harness.errors import HostError
 from harness.jail.archive import Archive
 from harness.jail.base import Base, changed_base
 from harness.jail.jobs import Log, with_lines
-from harness.jail.locks import Pins, request_of
+from harness.jail.locks import Pins, is_foreign_request, request_of
 from harness.store.files import digest
 from harness.store.records import DebianPackage
 
@@ -37,6 +37,8 @@ class Jail:
         self.cache = base.cache
         self.archive = Archive(base)
         self.pins: Pins = {}
+        self.foreign_pins: Pins = {}  # of PyPI and conda-forge, which hold under every engine
+        self.unpinned: list[str] = []  # in words: what a run that uses a lock had to choose itself
         self.used: dict[str, tuple[DebianPackage, ...]] = {}  # what has been resolved, to be pinned later
         self._resolved: dict[tuple[str, str], Resolved] = {}
         self._roots: dict[str, Root] = {}
@@ -48,8 +50,10 @@ class Jail:
     def for_port(self, pins: Pins) -> "Jail":
         """A view of the jail with its own `used`, in which a pinned request gets the pinned packages."""
         view = copy.copy(self)
-        view.pins, view.used = pins, {}
-        view._resolved = {} if pins or self.pins else self._resolved
+        view.pins = {request: root for request, root in pins.items() if not is_foreign_request(request)}
+        view.foreign_pins = {request: root for request, root in pins.items() if is_foreign_request(request)}
+        view.used, view.unpinned = {}, []
+        view._resolved = {} if view.pins or self.pins else self._resolved
         return view
 
     @property
@@ -59,6 +63,11 @@ class Jail:
     @property
     def architecture(self) -> str:
         return self.base.record.architecture
+
+    @property
+    def takes_pins(self) -> bool:
+        """The engine none has the packages that the system has."""
+        return self.base.record.key != "none"
 
     @property
     def identity(self) -> str | None:
@@ -100,6 +109,12 @@ class Jail:
         )
         return self.used[request][0]
 
+    def pin(self, request: str) -> tuple[DebianPackage, ...]:
+        """What a lock holds for the request."""
+        if request.startswith("only:"):
+            return (self.package(request.removeprefix("only:")),)
+        return self.resolve(request.split()).everything
+
     def _remembered(
         self, question: Callable[[str], object], ask: Callable[[Path], tuple[DebianPackage, ...]]
     ) -> tuple[DebianPackage, ...]:
@@ -111,7 +126,10 @@ class Jail:
         return answer
 
     def download(self, packages: Sequence[DebianPackage], log: Log) -> list[Path]:
-        return self.archive.packages(packages, log)
+        files = self.archive.packages(packages, log, locked=bool(self.pins))
+        if self.pins:
+            self.archive.share(packages)
+        return files
 
     def root(self, resolved: Resolved, log: Log) -> Root:
         """The root, with any layer that it lacks installed now."""

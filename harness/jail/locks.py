@@ -10,22 +10,24 @@ from harness.errors import InputError
 from harness.store.records import DebianPackage
 from harness.text import read_text
 
-LOCK_FORMAT = 1
+# Format 1 pins what a build needs, and perhaps more. Packages and runs still hold that one.
+LOCK_FORMAT = PINS_TESTS = 2
 _PATH = r"(?:pool|conda-forge|pypi)/(?!.*\.\./)\S+"
 # The name of a package that is not of the base system's archive ends in its origin, as in libc6/sid.
-_LINE = re.compile(rf"([a-z0-9][a-z0-9+.-]*(?:/[a-z-]+)?) (\S+) (\w+) ([0-9a-f]{{64}}|-) (\d{{1,18}}) ({_PATH}|-)")
+_LINE = re.compile(rf"([a-z0-9_][a-z0-9+._-]*(?:/[a-z-]+)?) (\S+) (\w+) ([0-9a-f]{{64}}|-) (\d{{1,18}}) ({_PATH}|-)")
 
 Pins = Mapping[str, tuple[DebianPackage, ...]]  # by request: the wanted names, sorted and joined by spaces
 
 
-class Lock(msgspec.Struct, frozen=True):
+class Lock(msgspec.Struct, frozen=True, omit_defaults=True):
     format: int
     architecture: str
     roots: dict[str, list[str]]  # a line of text for each package, so that git shows a change as one line
+    drivers: tuple[str, ...] = ()  # those that it pins besides the recipe's own
 
     @classmethod
     def of(cls, architecture: str, pins: Pins) -> "Lock":
-        return cls(LOCK_FORMAT, architecture, {request: list(map(_line, pins[request])) for request in sorted(pins)})
+        return cls(1, architecture, {request: list(map(_line, pins[request])) for request in sorted(pins)})
 
     def pins(self) -> Pins:
         return {request: pinned(*lines) for request, lines in self.roots.items()}
@@ -33,6 +35,10 @@ class Lock(msgspec.Struct, frozen=True):
 
 def request_of(names: Iterable[str]) -> str:
     return " ".join(sorted(set(names)))
+
+
+def is_foreign_request(request: str) -> bool:
+    return request.startswith(("pypi:", "conda:"))
 
 
 def pinned(*lines: str) -> tuple[DebianPackage, ...]:

@@ -113,7 +113,7 @@ def fetch_packages(jail: Jail, packages: Sequence[DebianPackage], log: Log) -> l
 def _fetch(jail: Jail, package: DebianPackage, log: Log, folder: Path) -> None:
     named = f"{package.name} {package.version}"
     jail.base.need_network(named)
-    log(f"=>> Downloading {named}, {package.size / (1 << 20):.1f} MiB")
+    log(f"=>> Downloading {named}" + f", {package.size / (1 << 20):.1f} MiB" * bool(package.size))
     registry, errors = _registry(package), []
     try:
         for get in registry.places(package.path.partition("/")[2]):
@@ -127,7 +127,8 @@ def _fetch(jail: Jail, package: DebianPackage, log: Log, folder: Path) -> None:
             errors.append(f"its sha256 is {found}, and {package.sha256} is pinned")
     except HostError as error:
         errors.append(error.message)
-    raise HostError(f"cannot download {named}: {'; '.join(errors)}", registry.NETWORK_HINT)
+    hint = f"{registry.NETWORK_HINT}; if the file is gone, `harness jail update` and `harness lock` choose again"
+    raise HostError(f"cannot download {named}: {'; '.join(errors)}", hint)
 
 
 def _key(tool: Tool, packages: Sequence[DebianPackage]) -> str:

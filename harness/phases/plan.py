@@ -1,17 +1,22 @@
 """All that is needed to build one port. A plan can be sent to another machine."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec import field, json
 
 from harness.jail.locks import Pins
+from harness.recipe.foreign import is_foreign
 from harness.recipe.graph import RUN_KINDS, dependencies
 from harness.recipe.port import Port, is_port
 from harness.store.records import PackageRecord, Record
 from harness.suites.session import Selection
 
 LogStyle = Literal["dsynth", "poudriere"]
+# What the pins must cover: all, the build, or nothing. Under "off" the lock only shows the drift.
+Locking = Literal["all", "build", "loose", "off"]
+REQUIRES_FIELD = "Harness-Requires"  # of a package: what it needs of PyPI and conda-forge, as a JSON list
 
 
 class Settings(Record, frozen=True, kw_only=True):
@@ -40,15 +45,16 @@ class Need(Record, frozen=True, kw_only=True):
     name: str
     version: str
     payload: str
-    requires: tuple[str, ...]  # the ports and Debian packages without which it cannot be used
+    requires: tuple[str, ...]  # the ports and packages without which it cannot be used
 
 
 class Plan(Record, frozen=True, kw_only=True):
     port: Port  # in the run's snapshot
     settings: Settings
     needs: dict[str, Need]  # by origin: each port that it needs, directly or not
-    pins: Pins  # empty unless the run is locked
+    pins: Pins  # empty unless the run uses a lock
     run_id: str
+    locking: Locking = "build"
     lock: Pins = field(default_factory=dict)  # the port's own, from which the drift is reported
     lock_fault: str | None = None  # why that lock cannot be read
     advice: tuple[str, ...] = ()  # what is probably a slip in the port's folder
@@ -61,13 +67,27 @@ class Plan(Record, frozen=True, kw_only=True):
 
     def closure(self, names: Iterable[str]) -> tuple[list[str], list[str]]:
         """The ports and the Debian packages among the names, with all that those ports require."""
+        seen = self._reached(names)
+        packages = {"python3" if is_foreign(name) else name for name in seen if not is_port(name)}
+        return sorted(filter(is_port, seen)), sorted(packages)
+
+    def foreign(self, names: Iterable[str]) -> list[str]:
+        """The same for what comes from PyPI and conda-forge."""
+        return sorted(filter(is_foreign, self._reached(names)))
+
+    def _reached(self, names: Iterable[str]) -> set[str]:
         found = list(dict.fromkeys(names))
         seen = set(found)
         for name in found:
             more = [other for other in self.needs[name].requires if other not in seen] if is_port(name) else []
             found += more
             seen.update(more)
-        return sorted(filter(is_port, seen)), sorted(name for name in seen if not is_port(name))
+        return seen
+
+
+def lock_command(port: Port) -> str:
+    command = "harness lock" if port.is_project else f"harness lock {port.origin}"
+    return f"{command} --base ... --flavor ..." if port.configuration else command
 
 
 def took_all_for_glsl(provenance: bytes) -> bool:
@@ -77,7 +97,12 @@ def took_all_for_glsl(provenance: bytes) -> bool:
 
 def need_of(port: Port, package: PackageRecord | None) -> Need:
     """Without a package, as in a dry run, the payload is empty."""
-    requires = tuple(sorted({*dependencies(port, RUN_KINDS), *(package.libraries if package else ())}))
+    names = {name for name in dependencies(port, RUN_KINDS) if not is_foreign(name)}
+    if package:
+        names.update(package.libraries)
+        for listed in re.findall(rf"^{REQUIRES_FIELD}: (.*)", package.control, re.MULTILINE):
+            names.update(json.decode(listed, type=list[str]))
+    requires = tuple(sorted(names))
     return Need(
         name=port.recipe.name, version=port.version, payload=package.payload if package else "", requires=requires
     )

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from harness.errors import InputError
+
 PYPI, CONDA = "pypi", "conda"
 MAX_LENGTH = 500
 # Besides requirements, the resolver takes these: a limit on a version that asks for nothing, a project that is
@@ -14,6 +16,10 @@ _REFERENCES: dict[Literal["file", "group", "extras"], re.Pattern[str]] = {
     "group": re.compile(r"--group[ =]\s*([\w.-]+)"),
     "extras": re.compile(r"\.\[([\w.,\s-]+)\]"),
 }
+
+
+class NotYetKnown(InputError):
+    """Only the project's built wheel can tell what it requires."""
 
 
 class Reference(NamedTuple):

@@ -36,6 +36,7 @@ def source_dir(port: Port) -> str:
 def environment(port: Port, jobs: int) -> dict[str, str]:
     """The variables of every script of the port, in phases and in tests."""
     work = work_dir(port)
+    serves_cmake = any((source.serves or "").startswith("cmake:") for source in port.recipe.source)
     return {
         **BASE_ENV,
         "PORTNAME": port.recipe.name,
@@ -52,5 +53,6 @@ def environment(port: Port, jobs: int) -> dict[str, str]:
         # The root is read-only, so the linker's cache cannot learn of the ports' libraries.
         "LD_LIBRARY_PATH": f"{PREFIX}/lib",
         **{f"OPTION_{name}": "ON" if value else "OFF" for name, value in port.options.items()},
+        **({"CMAKE_TOOLCHAIN_FILE": f"{work}/downloads/serve.cmake"} if serves_cmake else {}),
         **port.recipe.env,
     }

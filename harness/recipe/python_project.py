@@ -10,7 +10,7 @@ import msgspec
 from packaging.requirements import Requirement
 
 from harness.errors import InputError
-from harness.recipe.foreign import CONSTRAINT, HASH, PYPI, bare_name, reference_in, requirement_fault
+from harness.recipe.foreign import CONSTRAINT, HASH, PYPI, NotYetKnown, bare_name, reference_in, requirement_fault
 from harness.text import suggest
 
 PYPROJECT = "pyproject.toml"
@@ -19,10 +19,6 @@ _MOST_FILES = 50
 _OPTION = re.compile(r"(-[a-z]|--[a-z-]+)[ =]*(.*)")
 _HARMLESS = ("--only-binary", "--prefer-binary", "--require-hashes")
 _HASH = re.compile(r"\s--hash[ =]sha256:([0-9a-f]{64})\b")
-
-
-class NotYetKnown(InputError):
-    """Only the built wheel can tell."""
 
 
 class _BuildSystem(msgspec.Struct, rename="kebab"):

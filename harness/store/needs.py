@@ -16,9 +16,10 @@ from harness.store.files import write_atomic
 from harness.text import read_text
 
 _LIST = "folders"
-_IN_TREE = ("recipes/*/*/*.lock", "recipes/*/*/distinfo")
+_IN_TREE = ("recipes/*/*/*.lock", "recipes/*/*/distinfo", "recipes/*/*/recipe.yaml")
+_IN_PROJECT = ("harness*.lock", "harness.yaml", ".harness/distinfo")
 # The trees that runs keep, from a tree's top or from a folder of runs.
-_RUN_TREES = tuple(f"{logs}*/{tree}" for logs in ("logs/", "") for tree in ("tree", "last-good/*/tree"))
+_RUN_TREES = tuple(f"{logs}*/{tree}" for logs in ("logs/", ".harness/logs/", "") for tree in ("tree", "last-good/*/tree"))
 _SHA256 = re.compile(r"\b[0-9a-f]{64}\b")
 
 
@@ -52,7 +53,7 @@ def needs_of(cache: Cache, *, tidy: bool) -> list[Needs]:
 def _hashes(tree: Path) -> set[str]:
     """Any hash counts, so that a lock with a merge conflict, or of a later format, loses nothing either."""
     found: set[str] = set()
-    for path in (path for pattern in _IN_TREE for path in tree.glob(pattern)):
+    for path in (path for pattern in (*_IN_TREE, *_IN_PROJECT) for path in tree.glob(pattern)):
         try:
             found.update(_SHA256.findall(read_text(path).lower()))
         except InputError:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from harness.engines.protocol import Job
+from harness.inputs.build import package_inputs
 from harness.jail.drivers import Driver, choose_drivers
 from harness.recipe.port import Port
 from harness.recipe.schema import Suite
@@ -62,7 +63,8 @@ def run_suites(session: Session) -> Results:
     if not recipe.tests:
         return Results()
     environment = SuiteEnvironment(session)
-    inputs = port_inputs(environment)
+    foreign = environment.foreign.packages if environment.foreign else ()
+    inputs = (*port_inputs(environment), *package_inputs("package", foreign))
     parts = [part for suite in _chosen(session) for part in _run_suite(environment, suite, inputs)]
     outcomes, edits = _updated(session, parts) if selection.update_baseline else ([part.outcome for part in parts], ())
     tests = [test for outcome in outcomes for test in outcome.tests]

@@ -1,9 +1,11 @@
-"""Pin the name, version and hash of every Debian package in a port's build root, in its recipe.lock.
+"""Pin the name, version and hash of every package that a port's build and tests use, drivers included.
 
-The ports that it needs are built and locked too. What a lock pins for other options stays in it.
+The lock is a project's harness.lock, or a port's recipe.lock. A port that has tests is built for this, and the ports
+that it needs are built and locked too. What a lock pins for other options and drivers stays in it.
 
 examples:
-  harness lock graphics/glslang
+  harness lock
+  harness lock graphics/glslang --driver lavapipe-next
   harness build graphics/glslang --locked
 """
 
@@ -24,6 +26,9 @@ from harness.report.terminal.live import open_display
 def configure(parser: argparse.ArgumentParser) -> None:
     add_origins(parser)
     add_build_flags(parser)
+    group = parser.add_argument_group("what to pin besides the recipe's own drivers")
+    group.add_argument("--driver", dest="drivers", action="append", default=[], metavar="NAME", help="repeatable")
+    group.add_argument("--costs", action="store_true", help="the compiler that `build --costs` uses")
 
 
 def run(args: argparse.Namespace) -> int:

@@ -13,6 +13,11 @@ from harness.guest.display.servers import SERVERS
 from harness.guest.protocol.witness import DEVICE_TYPE
 from harness.jail.ccache import with_ccache
 from harness.jail.drivers import Driver, DriverPlan, Provided, choose_drivers, plan_driver, provide
+from harness.guest.protocol.install import INSTALLED_FIRST
+from harness.jail.foreign.choose import Foreign, choose_foreign
+from harness.jail.foreign.install import with_foreign
+from harness.suites.roots import runnable as runnable
+from harness.suites.roots import shared_names
 from harness.jail.jail import Resolved
 from harness.recipe import places
 from harness.recipe.port import PREFIX, is_port
@@ -38,12 +43,6 @@ from harness.suites.running.tripwire import NO_DRIVER
 from harness.suites.session import Session
 
 
-def runnable(suite: Suite) -> Suite:
-    """The suite with the scripts of the harness's own programs filled in."""
-    program = RUNNERS[suite.runner].program
-    return program.as_command(suite) if program else suite
-
-
 class SuiteEnvironment:
     """All of a port's suites share one layer of packages, with each driver's layer on top. Nothing is made unasked."""
 
@@ -58,13 +57,18 @@ class SuiteEnvironment:
 
     @functools.cached_property
     def shared(self) -> Resolved:
-        names = set(self.session.packages)
-        for suite in map(runnable, self.session.port.recipe.tests):
-            names.update(suite.depends, tools_for(self.session.port.recipe, suite))
-            names.update(self.session.build_packages if RUNNERS[suite.runner].build_packages else ())
-            names.update(vulkan_tools.PACKAGES if suite.needs_vulkan else () if is_plain(suite) else ("python3",))
-            names.update(SERVERS[suite.display].packages if suite.display else ())
-        return self.session.jail.resolve(sorted(name for name in names if not is_port(name)))
+        return self.session.jail.resolve(self.shared_names)
+
+    @functools.cached_property
+    def shared_names(self) -> list[str]:
+        session = self.session
+        return shared_names(session.port.recipe, session.packages, session.build_packages, session.foreign)
+
+    @functools.cached_property
+    def foreign(self) -> Foreign | None:
+        """A Python port has the folder even with no package in it, for the hook that prefers its installed files."""
+        wanted = self.session.foreign or self.session.port.recipe.uses == "python"
+        return choose_foreign(self.session.jail, self.session.foreign, self.shared) if wanted else None
 
     @functools.cached_property
     def sources(self) -> SourceFiles:
@@ -121,12 +125,14 @@ class SuiteEnvironment:
             root = session.jail.root(self.shared, session.log)
             env["VK_DRIVER_FILES"] = NO_DRIVER  # a test dependency may have brought drivers along
         env |= picture_variables(suite)
-        env |= {name: expand(value, env) for name, value in suite.env.items()}
+        env |= {INSTALLED_FIRST: env.get(INSTALLED_FIRST, "1")} if session.port.recipe.uses == "python" else {}
+        job = Job(root=root, argv=(), env=env, mounts=tuple(mounts), own_sockets=bool(suite.display))
+        job = with_foreign(job, session.jail, self.foreign, session.log)
+        env = job.env | {name: expand(value, job.env) for name, value in suite.env.items()}
         if driver:
             env = keeping_layers(env, layers)
         workdir = expand(suite.workdir or RUNNERS[suite.runner].workdir, env)
-        cwd = posixpath.join(env["WRKSRC"], workdir)
-        return Job(root=root, argv=(), cwd=cwd, env=env, mounts=tuple(mounts), own_sockets=bool(suite.display))
+        return structs.replace(job, cwd=posixpath.join(env["WRKSRC"], workdir), env=env)
 
     def setup_job(self, suite: Suite, tree: Path) -> Job:
         """Its ccache is not the build's, so that nothing of a test can reach a package."""
