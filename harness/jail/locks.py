@@ -12,7 +12,7 @@ from harness.text import read_text
 
 # Format 1 pins what a build needs, and perhaps more. Packages and runs still hold that one.
 LOCK_FORMAT = PINS_TESTS = 2
-_PATH = r"(?:pool|conda-forge|pypi)/(?!.*\.\./)\S+"
+_PATH = r"(?!/|-|.*\.\./|.*://)\S*/\S+"  # below an archive's top, and never an address
 # The name of a package that is not of the base system's archive ends in its origin, as in libc6/sid.
 _LINE = re.compile(rf"([a-z0-9_][a-z0-9+._-]*(?:/[a-z-]+)?) (\S+) (\w+) ([0-9a-f]{{64}}|-) (\d{{1,18}}) ({_PATH}|-)")
 

@@ -31,6 +31,8 @@ class Settings(Record, frozen=True, kw_only=True):
     cache: bool = True  # off: no earlier build, module, object or result is used, and none is kept
     incremental: bool = False  # a checkout's kept build tree may be brought up to date
     no_lock: bool = False  # a project's lock is not used
+    bases: tuple[str, ...] = ()  # each port is built on each of these, in each flavor
+    flavors: tuple[str, ...] = ()
     clock_days: int = 0  # how far ahead the clock of recipe code runs
     timeout: float = 4 * 3600  # of a phase, unless the recipe sets its own
     silence: float = 3600

@@ -2,27 +2,23 @@
 
 import itertools
 from contextlib import suppress
+
+from msgspec import Struct
 from msgspec.structs import replace
-from harness.inputs.build import package_inputs
+
+from harness.inputs.build import BuildInputs, Surroundings, build_inputs, package_inputs
 from harness.jail.foreign.choose import Foreign
-from harness.jail.locks import request_of
+from harness.jail.jail import Jail, Resolved
+from harness.jail.locks import Pins, request_of
+from harness.phases.plan import Plan
 from harness.phases.prepare.pinning import check_pinned, pinned_foreign
 from harness.phases.prepare.requirements import Requirements
 from harness.recipe.foreign import NotYetKnown
-from harness.suites.roots import Wanted
-
-from msgspec import Struct
-
-from harness.errors import InputError
-from harness.inputs.build import BuildInputs, Surroundings, build_inputs
-from harness.jail.jail import Jail, Resolved
-from harness.jail.locks import Pins
-from harness.phases.plan import Plan
 from harness.recipe.graph import BUILD_KINDS, dependencies
 from harness.recipe.plist import Plist, read_plist
-from harness.recipe.port import LOCK
 from harness.spirv.compiler import PACKAGES
 from harness.spirv.tools import pin_compilers
+from harness.suites.roots import Wanted
 
 
 class Resolution(Struct, frozen=True, kw_only=True):
@@ -38,8 +34,12 @@ class Resolution(Struct, frozen=True, kw_only=True):
 
     @property
     def pins(self) -> Pins:
-        roots = {resolved.request: resolved.everything for resolved in (self.root, self.compiler, self.python) if resolved}
-        foreign = {request: chosen for each in (self.foreign, self.to_run) if each for request, chosen in each.pins.items()}
+        roots = {
+            resolved.request: resolved.everything for resolved in (self.root, self.compiler, self.python) if resolved
+        }
+        foreign = {
+            request: chosen for each in (self.foreign, self.to_run) if each for request, chosen in each.pins.items()
+        }
         return {**roots, **self.tools, **foreign}
 
 

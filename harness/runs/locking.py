@@ -17,7 +17,7 @@ from harness.recipe.port import Port
 class PortLock(NamedTuple):
     lock: Pins  # all that the file pins
     pins: Pins  # what the run takes of that
-    locking: Locking = "loose"
+    locking: Locking = "off"
     fault: str | None = None  # why a run that can do without the file does
 
     def applied(self, plan: Plan) -> Plan:
@@ -49,7 +49,7 @@ def port_lock(port: Port, jail: Jail, settings: Settings, command: str, *, locke
             raise InputError(f"{path}: pins nothing", hint)
         return PortLock(pins, pins, "all" if lock.format >= PINS_TESTS else "build")
     usable = {key: root for key, root in pins.items() if jail.takes_pins or is_foreign_request(key)}
-    return PortLock(pins, usable) if by_default else PortLock(pins, {}, "off")
+    return PortLock(pins, usable, "loose") if by_default else PortLock(pins, {})
 
 
 def drift(context: Context) -> tuple[str, ...]:

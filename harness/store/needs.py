@@ -19,7 +19,9 @@ _LIST = "folders"
 _IN_TREE = ("recipes/*/*/*.lock", "recipes/*/*/distinfo", "recipes/*/*/recipe.yaml")
 _IN_PROJECT = ("harness*.lock", "harness.yaml", ".harness/distinfo")
 # The trees that runs keep, from a tree's top or from a folder of runs.
-_RUN_TREES = tuple(f"{logs}*/{tree}" for logs in ("logs/", ".harness/logs/", "") for tree in ("tree", "last-good/*/tree"))
+_RUN_TREES = tuple(
+    f"{logs}*/{tree}" for logs in ("logs/", ".harness/logs/", "") for tree in ("tree", "last-good/*/tree")
+)
 _SHA256 = re.compile(r"\b[0-9a-f]{64}\b")
 
 

@@ -24,8 +24,7 @@ from harness.jail.foreign.target import Target
 from harness.jail.jail import Jail
 from harness.jail.providers.pypi_wheels import Wheel, Wheels, marker_values
 from harness.recipe.foreign import CONSTRAINT, HASH, PROVIDED
-from harness.sources.pip import distributions
-from harness.sources.pip import pip_setting
+from harness.sources.pip import distributions, pip_setting
 from harness.store.records import DebianPackage
 from harness.text import read_text
 

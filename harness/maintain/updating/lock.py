@@ -10,25 +10,22 @@ from msgspec.structs import replace
 from harness.errors import InputError
 from harness.jail.drivers import DRIVERS, choose_drivers
 from harness.jail.foreign.choose import choose_foreign
-from harness.phases.prepare.requirements import Requirements
-from harness.phases.resolution import Resolution
-from harness.recipe.graph import dependencies
-from harness.runs.build.port import build_port
-from harness.suites.costs import RADV
-from harness.suites.roots import roots_of_driver, roots_of_tests, shared_names
 from harness.jail.jail import Jail
-from harness.jail.locks import LOCK_FORMAT, Lock, Pins, read_lock
+from harness.jail.locks import LOCK_FORMAT, Lock, read_lock
 from harness.jail.tools import fetch_packages
 from harness.maintain.debugging.states import visit_plans
 from harness.phases.plan import Plan
+from harness.phases.prepare.requirements import Requirements
 from harness.phases.progress import Observer
-from harness.phases.resolution import resolve
-from harness.recipe.port import LOCK
-from harness.runs.build.port import Workplace
+from harness.phases.resolution import Resolution, resolve
+from harness.recipe.graph import dependencies
+from harness.runs.build.port import Workplace, build_port
 from harness.runs.request import Request
 from harness.spirv.tools import fetch_possible
 from harness.store.files import write_json
 from harness.store.records import Record
+from harness.suites.costs import RADV
+from harness.suites.roots import roots_of_driver, roots_of_tests, shared_names
 
 
 class Locked(Record, frozen=True, kw_only=True):

@@ -3,18 +3,18 @@
 from collections.abc import Iterable
 
 from harness.jail.foreign.choose import Foreign
+from harness.jail.jail import Resolved
 from harness.jail.locks import request_of
+from harness.phases.context import Context
 from harness.phases.plan import lock_command
 from harness.phases.prepare.pinning import check_pinned, pinned_foreign
-from harness.recipe.foreign import bare_name
-from harness.suites.costs import RADV
-from harness.suites.roots import Wanted, roots_of_driver, roots_of_tests
-from harness.jail.jail import Resolved
-from harness.phases.context import Context
 from harness.phases.result import NOTHING, PhaseResult
 from harness.phases.testing import session_of
+from harness.recipe.foreign import bare_name
 from harness.recipe.graph import dependencies
 from harness.recipe.port import is_port
+from harness.suites.costs import RADV
+from harness.suites.roots import Wanted, roots_of_driver, roots_of_tests
 from harness.suites.running.environment import SuiteEnvironment
 
 

@@ -7,16 +7,14 @@ from pathlib import Path
 
 from harness.errors import PortError
 from harness.guest.protocol.install import FOLDER
-from harness.jail.foreign.choose import choose_foreign
 from harness.jail.foreign.install import file_names, foreign_folder
 from harness.jail.foreign.target import target_of
 from harness.jail.tools import fetch_packages
 from harness.phases.context import Context
-from harness.phases.prepare.pinning import check_pinned, pinned_foreign
+from harness.phases.prepare.pinning import pinned_foreign
 from harness.phases.prepare.requirements import Needs, Requirements
 from harness.recipe.build_systems import WHEELS
 from harness.recipe.foreign import NotYetKnown, is_foreign
-from harness.recipe.graph import RUN_KINDS, dependencies
 from harness.store.files import inside
 
 

@@ -12,7 +12,8 @@ from harness.suites.roots import Wanted
 
 def check_pinned(plan: Plan, jail: Jail, wanted: Iterable[Wanted], *, of_build: bool = False) -> None:
     """Under --locked it is an error. Else the run takes today's packages, and says so."""
-    for purpose, request in wanted if plan.pins or (plan.lock and plan.locking != "off") else ():
+    uses_lock = plan.locking == "loose" or (plan.locking != "off" and plan.pins)
+    for purpose, request in wanted if uses_lock else ():
         if request in plan.pins:
             continue
         if plan.locking == "all" or (plan.locking == "build" and of_build):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from harness.errors import InputError
 from harness.jail.jail import Jail
-from harness.phases.progress import Observer
+from harness.phases.progress import Unobserved
 from harness.recipe.port import Port
 from harness.recipe.schema import Source
 from harness.sources.checkout.frozen import frozen_checkout
@@ -19,10 +19,10 @@ _MOST_LINKS = 8
 
 
 def source_text(port: Port, jail: Jail, name: str) -> str | None:
-    """`port` lies in a snapshot. None if there is no such file."""
+    """None if there is no such file."""
     first = next((source for source in port.recipe.source if not source.into and not source.serves), None)
     if port.checkout:
-        data = _of_checkout(port, name)
+        data = _of_checkout(port, name) if port.snapshot_of else _of_folder(port.checkout, name)
     elif first is None:
         return None
     elif not first.path:
@@ -75,7 +75,7 @@ def _of_distfile(port: Port, jail: Jail, source: Source, name: str) -> str | Non
         from harness.phases.source.downloader import Downloader  # it imports the phases' context, which needs this
 
         with jail.cache.scratch() as scratch:
-            file = Downloader(port, jail, scratch, lambda line: None, Observer()).obtain(source)
+            file = Downloader(port, jail, scratch, lambda line: None, Unobserved()).obtain(source)
         known = (_text(_of_archive(jail, file, name), name) if source.extract else None,)
         jail.cache.save("resolutions", key, known)
     return known[0]

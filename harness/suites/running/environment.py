@@ -9,18 +9,15 @@ from pathlib import Path
 from msgspec import structs
 
 from harness.engines.protocol import Job, Mount
-from harness.guest.display.servers import SERVERS
+from harness.guest.protocol.install import INSTALLED_FIRST
 from harness.guest.protocol.witness import DEVICE_TYPE
 from harness.jail.ccache import with_ccache
 from harness.jail.drivers import Driver, DriverPlan, Provided, choose_drivers, plan_driver, provide
-from harness.guest.protocol.install import INSTALLED_FIRST
 from harness.jail.foreign.choose import Foreign, choose_foreign
 from harness.jail.foreign.install import with_foreign
-from harness.suites.roots import runnable as runnable
-from harness.suites.roots import shared_names
 from harness.jail.jail import Resolved
 from harness.recipe import places
-from harness.recipe.port import PREFIX, is_port
+from harness.recipe.port import PREFIX
 from harness.recipe.schema import Suite
 from harness.store.files import inside
 from harness.store.records import DriverRecord
@@ -28,8 +25,10 @@ from harness.suites.checks.setup import setup_for
 from harness.suites.checks.table import asked_of, checks_of, is_software
 from harness.suites.judging.source_files import SourceFiles
 from harness.suites.pictures.asked import picture_layers, picture_variables
+from harness.suites.roots import runnable as runnable
+from harness.suites.roots import shared_names
 from harness.suites.runners import vulkan_tools
-from harness.suites.runners.table import RUNNERS, is_plain, tools_for
+from harness.suites.runners.table import RUNNERS
 from harness.suites.running.identity import identify
 from harness.suites.running.layers import (
     VALIDATION,
