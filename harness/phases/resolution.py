@@ -1,7 +1,6 @@
 """A plan's dependencies as exact packages, and with them all the inputs of its build."""
 
 import itertools
-from contextlib import suppress
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -13,7 +12,6 @@ from harness.jail.locks import Pins, request_of
 from harness.phases.plan import Plan
 from harness.phases.prepare.pinning import check_pinned, pinned_foreign
 from harness.phases.prepare.requirements import Requirements
-from harness.recipe.foreign import NotYetKnown
 from harness.recipe.graph import BUILD_KINDS, dependencies
 from harness.recipe.plist import Plist, read_plist
 from harness.spirv.compiler import PACKAGES
@@ -56,12 +54,11 @@ def resolve(plan: Plan, jail: Jail) -> Resolution:
     check_pinned(plan, jail, (Wanted("the shader compiler", request) for request in tools), of_build=True)
     foreign = pinned_foreign(plan, jail, wanted, root, "build") if wanted else None
     python, to_run = None, None
-    with suppress(NotYetKnown):
-        if wanted := requirements.to_run().foreign:
-            if "python3" not in packages:
-                check_pinned(plan, jail, [Wanted("Python", "python3")], of_build=True)
-                python = jail.resolve(["python3"])
-            to_run = pinned_foreign(plan, jail, wanted, python or root, "run")
+    if wanted := requirements.to_run().foreign:
+        if "python3" not in packages:
+            check_pinned(plan, jail, [Wanted("Python", "python3")], of_build=True)
+            python = jail.resolve(["python3"])
+        to_run = pinned_foreign(plan, jail, wanted, python or root, "run")
     named, _ = plan.closure(dependencies(port, (*BUILD_KINDS, "run")))
     plist, payloads = read_plist(port, jail.architecture), {origin: plan.needs[origin].payload for origin in ports}
     around = Surroundings(

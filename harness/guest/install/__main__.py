@@ -17,7 +17,7 @@ def install_wheel(path: str) -> None:
     from installer.destinations import SchemeDictionaryDestination
     from installer.sources import WheelFile
 
-    with WheelFile.open(path) as wheel:
+    with WheelFile.open(Path(path)) as wheel:
         scheme = {
             "purelib": str(SITE),
             "platlib": str(SITE),

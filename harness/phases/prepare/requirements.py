@@ -11,7 +11,7 @@ from harness.jail.jail import Jail
 from harness.phases.plan import REQUIRES_FIELD, Plan
 from harness.phases.prepare.source_text import MAX_SIZE, source_text
 from harness.recipe.build_systems import BACKEND_TOOLS
-from harness.recipe.foreign import CONDA, PROVIDED, PYPI, bare_name, is_foreign, of_registry
+from harness.recipe.foreign import CONDA, PROVIDED, PYPI, NotYetKnown, bare_name, is_foreign, of_registry
 from harness.recipe.graph import BUILD_KINDS, RUN_KINDS, dependencies
 from harness.recipe.port import PREFIX, is_port
 from harness.store.files import inside
@@ -51,8 +51,11 @@ class Requirements:
         return self._closed(names)
 
     def to_run(self) -> Needs:
-        """Raises NotYetKnown before the build, where only the wheel can tell."""
-        return self._closed(self._own_to_run(), without_itself=True)
+        """As far as that is known before the build."""
+        try:
+            return self._closed(self._own_to_run(), without_itself=True)
+        except NotYetKnown:
+            return self._closed(dependencies(self._port, RUN_KINDS), without_itself=True)
 
     def to_test(self, libraries: Iterable[str] = (), built_with: Foreign | None = None) -> Needs:
         """`libraries` provide what its files are linked with."""
@@ -81,7 +84,7 @@ class Requirements:
         return [*names, *self._unless_named(self._project.run_requirements(), RUN_KINDS)] if self._is_python else names
 
     def _unless_named(self, requirements: Iterable[str], kinds: Collection[str]) -> list[str]:
-        """The recipe may take a requirement from elsewhere: as python3-NAME, as conda:NAME or as a port of that name."""
+        """The recipe may take a requirement from elsewhere: as python3-NAME, as conda:NAME or as a port."""
         named = dependencies(self._port, kinds)
         taken = {bare_name(name.removeprefix("python3-")) for name in named if name.startswith("python3-")}
         taken.update(map(bare_name, of_registry(CONDA, named)))
