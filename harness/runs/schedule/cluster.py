@@ -5,7 +5,9 @@ coordinator downloads the distfiles, so that no worker needs a source's credenti
 """
 
 import io
+import itertools
 import shutil
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -60,7 +62,19 @@ def work(plan: Plan, files: bytes, environment: Environment) -> tuple[PortRecord
 class Cluster:
     def __init__(self, client: Any, environment: Environment) -> None:
         self._client, self._environment = client, environment
-        self.workers = len(client.nthreads())
+
+    @property
+    def workers(self) -> int:
+        """How many there are now. They come and go, so whoever asks waits a while for the first."""
+        deadline = time.monotonic() + CONNECT_SECONDS
+        while not (found := self._client.nthreads()):
+            if time.monotonic() > deadline:
+                address = self._client.scheduler.address
+                raise HostError(f"the scheduler {address} has no worker", f"start `dask worker {address} --nthreads 1`")
+            pause(0.1)
+        for worker in found:
+            require_protected(worker)
+        return len(found)
 
     def build(self, plan: Plan, place: Workplace, lease: Lease) -> PortRecord:
         """The coordinator resolves the packages, so that all workers build with those of a local run."""
@@ -81,10 +95,11 @@ class Cluster:
             (built,) = self._run([first], files, place)
             if not sharded or not built.green:
                 return built
-            place.observer.phase(port.origin, f"test, in {self.workers} shards")
+            workers = self.workers
+            place.observer.phase(port.origin, f"test, in {workers} shards")
             plan = replace(plan, built_by=built.from_run or plan.run_id)
             again = replace(settings, force=False, retest=settings.retest or settings.force)
-            parts = [replace(settings.selection, shard=(index + 1, self.workers)) for index in range(self.workers)]
+            parts = [replace(settings.selection, shard=(index + 1, workers)) for index in range(workers)]
             shards = self._run([replace(plan, settings=replace(again, selection=p)) for p in parts], files, place)
         except HarnessError as error:
             failure = failure_of("setup", error)
@@ -98,8 +113,11 @@ class Cluster:
     def _run(self, plans: list[Plan], files: bytes, place: Workplace) -> list[PortRecord]:
         futures = [self._client.submit(work, plan, files, self._environment, pure=False) for plan in plans]
         try:
+            turns = itertools.count(1)
             while not all(future.done() for future in futures):
                 pause(0.05)
+                if next(turns) % 20 == 0:
+                    _ = self.workers  # Dask itself would wait for ever once the last has left
             results = [future.result() for future in futures]
         except (HarnessError, KeyboardInterrupt):
             raise
@@ -131,12 +149,6 @@ def connect(address: str, environment: Environment) -> Iterator[Cluster]:
     except (OSError, ValueError, RuntimeError, TypeError) as error:
         raise HostError(f"cannot reach the scheduler {address}: {error}", "start `dask scheduler` there") from None
     with client:
-        try:
-            client.wait_for_workers(1, timeout=CONNECT_SECONDS)
-        except TimeoutError:
-            raise HostError(
-                f"the scheduler {address} has no worker", f"start `dask worker {address} --nthreads 1`"
-            ) from None
-        for worker in client.nthreads():
-            require_protected(worker)
-        yield Cluster(client, environment)
+        cluster = Cluster(client, environment)
+        _ = cluster.workers
+        yield cluster
