@@ -5,20 +5,19 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from msgspec import Struct
 
-from harness.engines.census import Process
 from harness.engines.identity import HOSTNAME
 from harness.engines.limits import allowance, process_backstop
+from harness.engines.own_temporary import TEMPORARY, OwnTemporary
 from harness.engines.process import DEFAULT_SIGNALS, Launch
 from harness.engines.protocol import Job, Mount
 
 UID = 1000
 _MOUNT_POINTS = ("/opt", "/port", "/construction", "/mnt")
-_TEMPORARY = ("/tmp", "/dev/shm")
 
 
 class Program(Struct, frozen=True):
@@ -58,7 +57,7 @@ def launch(
     argv = [program.path, "--unshare-all", "--unshare-user", "--die-with-parent", "--new-session", "--cap-drop", "ALL"]
     argv += ["--hostname", HOSTNAME, *root, "--dev", "/dev", "--proc", "/proc"]
     size = ["--size", str(allowance(job.limits).temporary)] if program.at_least(0, 7) else []
-    for folder in _TEMPORARY:
+    for folder in TEMPORARY:
         argv += ["--perms", "1777", *size, "--tmpfs", folder]
     argv += _mounting((*mounts, *job.mounts))
     if job.network:
@@ -72,7 +71,7 @@ def launch(
         argv += ["/usr/bin/prlimit", f"--nproc={process_backstop(job.limits)}", "--"]
     with ExitStack() as opened:
         written = [*disks, *(mount.source for mount in job.mounts if mount.writable)]
-        yield Launch([*before, *argv, *DEFAULT_SIGNALS, *job.argv], written, _OwnTemporary(opened, 2 if before else 1))
+        yield Launch([*before, *argv, *DEFAULT_SIGNALS, *job.argv], written, OwnTemporary(opened, 2 if before else 1))
 
 
 def _mounting(mounts: Sequence[Mount]) -> Iterator[str]:
@@ -83,22 +82,3 @@ def _mounting(mounts: Sequence[Mount]) -> Iterator[str]:
         yield from ("--bind" if mount.writable else "--ro-bind", str(mount.source), mount.target)
     for point in used:
         yield from ("--remount-ro", point)
-
-
-class _OwnTemporary:
-    """The container's own file systems. They are held open, so that they can be measured after its end too."""
-
-    in_memory = True
-
-    def __init__(self, opened: ExitStack, helpers: int) -> None:
-        self._opened, self._helpers = opened, helpers
-        self._folders: dict[str, int] = {}
-
-    def used(self, processes: list[Process]) -> list[int]:
-        # The first processes are bubblewrap's own, which may be making the root still. It starts the job after that.
-        for folder in _TEMPORARY if len(processes) > self._helpers else ():
-            if folder not in self._folders:
-                with suppress(OSError):
-                    self._folders[folder] = os.open(f"/proc/{processes[self._helpers].pid}/root{folder}", os.O_PATH)
-                    self._opened.callback(os.close, self._folders[folder])
-        return [(found.f_blocks - found.f_bfree) * found.f_frsize for found in map(os.statvfs, self._folders.values())]

@@ -23,6 +23,7 @@ class Kind(NamedTuple):
 ENGINES = {
     "bwrap": Kind("harness.engines.bwrap", "Bubblewrap"),
     "docker": Kind("harness.engines.docker", "Docker", images=True),
+    "podman": Kind("harness.engines.podman", "Podman", images=True),
     "none": Kind("harness.engines.none.engine", "NoEngine", isolates=False),
 }
 

@@ -4,7 +4,7 @@ import functools
 import os
 import socket
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,11 +12,12 @@ import docker
 import requests
 from docker.errors import APIError, DockerException, NotFound
 
-from harness.engines.docker_limits import SUPERVISOR, discarded_limits, limit_settings, read_ending
+from harness.engines.docker_limits import SUPERVISOR, discarded_limits, kernel_limits, read_ending, temporary_limits
 from harness.engines.docker_streams import Attachment, Frames
 from harness.engines.guard import Guard
 from harness.engines.identity import HOSTNAME, identity_mounts
-from harness.engines.protocol import Exit, Job, Mount, Output, Root
+from harness.engines.own_temporary import OwnTemporary
+from harness.engines.protocol import Exit, Job, Limits, Mount, Output, Root
 from harness.engines.relay import exit_status, on_terminal, relay
 from harness.engines.watch import watch
 from harness.errors import HostError
@@ -24,46 +25,50 @@ from harness.interrupt import pause
 from harness.store.cache import Cache
 from harness.store.files import digest
 
-REPOSITORY = "harness-root"
-_CACHE_LABEL, _SESSION_LABEL = "harness.cache", "harness.session"
-
-
-@contextmanager
-def _daemon(doing: str) -> Iterator[None]:
-    try:
-        yield
-    except BrokenPipeError:  # the reader of our own output has left; the SDK wraps those of the daemon's socket
-        raise
-    except APIError as error:  # the daemon runs, and has answered
-        raise HostError(f"Docker could not {doing}: {error.explanation}") from None
-    except (DockerException, requests.RequestException, ConnectionError) as error:
-        hint = "start Docker, and check DOCKER_HOST and that you may use its socket"
-        raise HostError(f"Docker could not {doing}: {error}", hint) from None
+_CACHE_LABEL, SESSION_LABEL = "harness.cache", "harness.session"
+CONNECTION: dict[str, Any] = {"timeout": 600, "max_pool_size": 64}
 
 
 class Docker:
-    name = "docker"
+    name, title = "docker", "Docker"
+    repository = "harness-root"
+    unreachable_hint = "start Docker, and check DOCKER_HOST and that you may use its socket"
     guarantees_off: tuple[str, ...] = ()
 
     def __init__(self, cache: Cache) -> None:
         self._cache = cache
         self._labels = {
             _CACHE_LABEL: digest([socket.gethostname(), str(cache.top)])[:16],
-            _SESSION_LABEL: cache.session,
+            SESSION_LABEL: cache.session,
         }
-        with _daemon("be reached"):
-            self._api: Any = docker.from_env(timeout=600, max_pool_size=64).api
+        with self._daemon("be reached"):
+            self._api: Any = self._connect()
             info = self._info = self._api.info()
             self._sweep()
-        self.version = f"Docker {info['ServerVersion']}"
+        self.version = f"{self.title} {info['ServerVersion']}"
         # What a job writes must belong to the invoking user. A rootless daemon maps that user to 0.
-        rootless = any("rootless" in option for option in info.get("SecurityOptions") or ())
-        self._uid, self._gid = (0, 0) if rootless else (os.getuid(), os.getgid())
+        options = info.get("SecurityOptions") or ()
+        self._uid, self._gid = (0, 0) if "name=rootless" in options else (os.getuid(), os.getgid())
+        self._remaps_ids = "name=userns" in options
+
+    def _connect(self) -> Any:
+        return docker.from_env(**CONNECTION).api
+
+    @contextmanager
+    def _daemon(self, doing: str) -> Iterator[None]:
+        try:
+            yield
+        except BrokenPipeError:  # the reader of our own output has left; the SDK wraps those of the daemon's socket
+            raise
+        except APIError as error:  # the daemon runs, and has answered
+            raise HostError(f"{self.title} could not {doing}: {error.explanation}") from None
+        except (DockerException, requests.RequestException, ConnectionError) as error:
+            raise HostError(f"{self.title} could not {doing}: {error}", self.unreachable_hint) from None
 
     def _sweep(self) -> None:
         """Remove what killed runs left: a container that had not started, or one that was to become a layer."""
         for found in self._api.containers(all=True, filters={"label": f"{_CACHE_LABEL}={self._labels[_CACHE_LABEL]}"}):
-            if not self._cache.is_alive(found["Labels"][_SESSION_LABEL]):
+            if not self._cache.is_alive(found["Labels"][SESSION_LABEL]):
                 self._remove(found["Id"])
 
     @functools.cached_property
@@ -71,7 +76,7 @@ class Docker:
         return identity_mounts(self._cache, self._uid, self._gid)
 
     def run(self, job: Job, output: Output) -> Exit:
-        with _daemon("run a container"):
+        with self._daemon("run a container"):
             container = self._create(job, ["sh", "-c", SUPERVISOR, "sh"], superuser=False)
             return self._supervise(container, job, output)
 
@@ -81,71 +86,90 @@ class Docker:
                 self._api.resize(container, size.lines, size.columns)
 
         terminal = on_terminal()
-        with _daemon("run a container"):
+        with self._daemon("run a container"):
             start = ["sh", "-c", 'umask 022; exec "$@"', "sh"]
             container = self._create(job, start, superuser=False, terminal=terminal, keep=True)
             try:
                 with self._attached(container, job) as (stream, guard):
                     limit = relay(Attachment(stream, resize if terminal else None), guard)
+                    passed = guard.passed()
                 code = 137 if limit else int(self._api.wait(container)["StatusCode"])
                 if not limit and self._api.inspect_container(container)["State"]["OOMKilled"]:
                     limit = "memory"
-                return exit_status(Exit(code, limit or guard.passed()), job.limits)
+                return exit_status(Exit(code, limit or passed), job.limits)
             finally:
                 self._remove(container)
 
     def import_base(self, key: str, tarball: Path) -> Root:
-        with _daemon("import the base system"), self._cache.lock("images", key):
+        with self._daemon("import the base system"), self._cache.lock("images", key):
             if not self._has(key):
-                with tarball.open("rb") as data:
-                    answer = self._api.import_image_from_data(data, repository=REPOSITORY, tag=key)
+                answer = self._import(tarball, key)
                 if not self._has(key):
-                    raise HostError(f"Docker could not import the base system: {answer}")
-        return _root(key)
+                    raise HostError(f"{self.title} could not import the base system: {answer}")
+        return self._root(key)
 
     def from_image(self, name: str) -> Root:
         """The root of an image, which is pulled if the daemon lacks it."""
-        with _daemon(f"get the image {name}"):
+        with self._daemon(f"get the image {name}"):
             try:
                 found = self._api.inspect_image(name)
             except NotFound:
-                self._api.pull(name)
+                self._pull(name)
                 found = self._api.inspect_image(name)
-            key = digest(found["Id"])
-            self._api.tag(found["Id"], REPOSITORY, key)
-        return _root(key)
+            # The image's id depends on the kind of store that holds it. The hashes of its unpacked layers do not.
+            key = digest(found["RootFS"]["Layers"])
+            self._cache.claims.claim(f"{self.repository}:{key}")
+            self._api.tag(found["Id"], self.repository, key)
+        return self._root(key)
 
     def find_layer(self, parent: Root, key: str) -> Root | None:
-        with _daemon("list its images"):
-            return _root(key) if self._has(key) else None
+        with self._daemon("list its images"):
+            return self._root(key) if self._has(key) else None
 
     def make_layer(self, key: str, job: Job, output: Output) -> Root | None:
-        with _daemon("make a layer"):
+        with self._daemon("make a layer"):
             container = self._create(job, ["sh", "-c", SUPERVISOR, "sh"], superuser=True, keep=True)
             try:
                 if not self._supervise(container, job, output).ok:
                     return None
                 self._api.wait(container)
-                self._api.commit(container, repository=REPOSITORY, tag=key)
+                self._api.commit(container, repository=self.repository, tag=key)
             finally:
                 self._remove(container)
-        return _root(key)
+        return self._root(key)
 
     def remove_roots(self) -> int:
         removed = 0
-        with _daemon("remove its images"):
-            for tag in [tag for image in self._api.images(REPOSITORY) for tag in image["RepoTags"] or ()]:
-                if tag.startswith(f"{REPOSITORY}:"):
+        with self._daemon("remove its images"):
+            for tag in [tag for image in self._api.images(self.repository) for tag in image["RepoTags"] or ()]:
+                if tag.startswith(f"{self.repository}:"):
                     with self._cache.claims.if_unclaimed(tag) as free, suppress(APIError):
                         if free:
                             self._api.remove_image(tag)
                             removed += 1
         return removed
 
+    def _import(self, tarball: Path, key: str) -> object:
+        with tarball.open("rb") as data:
+            return self._api.import_image_from_data(data, repository=self.repository, tag=key)
+
+    def _pull(self, name: str) -> None:
+        self._api.pull(name)
+
+    def _root(self, key: str) -> Root:
+        return Root(key, (f"{self.repository}:{key}",))
+
+    def _limit_settings(self, limits: Limits, *, read_only: bool) -> dict[str, Any]:
+        return kernel_limits(limits) | temporary_limits(limits)
+
+    def _is_unlimited(self, container: str, limits: Limits) -> bool:
+        """Whether the kernel leaves the limits on memory and processes to the guard."""
+        return discarded_limits(limits, self._info, self._api.inspect_container(container)["HostConfig"])
+
     def _has(self, key: str) -> bool:
-        self._cache.claims.claim(f"{REPOSITORY}:{key}")
+        self._cache.claims.claim(f"{self.repository}:{key}")
         try:
-            self._api.inspect_image(f"{REPOSITORY}:{key}")
+            self._api.inspect_image(f"{self.repository}:{key}")
         except NotFound:
             return False
         return True
@@ -162,12 +186,14 @@ class Docker:
             security_opt=["no-new-privileges", "label=disable"],
             auto_remove=not keep,
             log_config={"type": "none"},
-            **limit_settings(job.limits),
+            # Remapped ids can neither write your files nor use the network. A layer needs neither, and keeps them.
+            userns_mode="host" if self._remaps_ids and not superuser else None,
+            **self._limit_settings(job.limits, read_only=not superuser),
         )
         variables = [f"{name}={value}" for name, value in job.env.items()]
         created = self._api.create_container(
             job.root.layers[0],
-            entrypoint=start,
+            entrypoint=["env", "-i", "PATH=/usr/bin:/bin", *start],  # a job can read the variables of its process 1
             command=["env", "-i", "-C", job.cwd, *variables, *job.argv],
             user="0:0" if superuser else f"{self._uid}:{self._gid}",
             hostname=HOSTNAME,
@@ -182,8 +208,9 @@ class Docker:
     @contextmanager
     def _attached(self, container: str, job: Job) -> Iterator[tuple[socket.socket, Guard]]:
         """Start the container, with its streams attached first so that nothing is lost."""
-        unlimited = discarded_limits(job.limits, self._info, self._api.inspect_container(container)["HostConfig"])
-        guard = Guard(job.limits, [mount.source for mount in job.mounts if mount.writable], follows=unlimited)
+        unlimited = self._is_unlimited(container, job.limits)
+        disks, opened = [mount.source for mount in job.mounts if mount.writable], ExitStack()
+        guard = Guard(job.limits, disks, OwnTemporary(opened, 0), follows=unlimited)
         attachment = self._api.attach_socket(container, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
         stream = getattr(attachment, "_sock", attachment)
         try:
@@ -197,6 +224,7 @@ class Docker:
                 stream.shutdown(socket.SHUT_RDWR)
             stream.close()
             attachment._response.close()
+            opened.close()
 
     def _follow(self, container: str, guard: Guard) -> None:
         """The daemon's process ids may be another namespace's. The container's own process has its files mounted."""
@@ -205,6 +233,9 @@ class Docker:
                 pid = self._api.inspect_container(container)["State"]["Pid"]
             except NotFound:
                 return
+            except APIError:  # Podman's answer while the container removes itself
+                pause(0.1)
+                continue
             if not pid:
                 return
             with suppress(OSError):
@@ -212,8 +243,8 @@ class Docker:
                     guard.follow(pid)
                     return
             pause(0.1)  # a short job has ended, and the daemon may not know yet
-        hint = "give the daemon the memory and pids control groups"
-        raise HostError("this Docker daemon cannot limit a job, and its processes cannot be seen from here", hint)
+        hint = "give it the memory and pids control groups"
+        raise HostError(f"{self.title} cannot limit a job here, and its processes cannot be seen from here", hint)
 
     def _supervise(self, container: str, job: Job, output: Output) -> Exit:
         # The stream is closed first: the daemon cannot remove a container whose output nobody reads.
@@ -221,6 +252,7 @@ class Docker:
             with self._attached(container, job) as (stream, guard):
                 frames = Frames(stream)
                 limit = watch(stream.fileno(), frames.read, output, job.limits, guard)
+                passed = guard.passed()
         except BaseException:
             self._remove(container)
             raise
@@ -231,13 +263,9 @@ class Docker:
             self._api.ping()
             if job.limits.memory:
                 return Exit(137, "memory")
-            raise HostError("the container was stopped from outside, or the Docker daemon died", "run again")
-        return Exit(ended.code, guard.passed() or ended.limit)
+            raise HostError(f"the container was stopped from outside, or the {self.title} daemon died", "run again")
+        return Exit(ended.code, passed or ended.limit)
 
     def _remove(self, container: str) -> None:
         with suppress(DockerException, requests.RequestException):  # it removes itself, or the daemon is gone
             self._api.remove_container(container, force=True)
-
-
-def _root(key: str) -> Root:
-    return Root(key, (f"{REPOSITORY}:{key}",))

@@ -20,16 +20,15 @@ done
 exec stat -f -c '%n %a' /tmp /dev/shm"""
 
 
-def limit_settings(limits: Limits) -> dict[str, Any]:
+def kernel_limits(limits: Limits) -> dict[str, Any]:
+    """Those that need a control group."""
     allowed = allowance(limits)
-    return {
-        "mem_limit": allowed.memory,
-        "memswap_limit": allowed.memory,
-        "pids_limit": allowed.processes,
-        "tmpfs": {"/tmp": f"rw,exec,nosuid,nodev,mode=1777,size={allowed.temporary}"},
-        "shm_size": allowed.temporary,
-        "oom_score_adj": 1000,
-    }
+    return {"mem_limit": allowed.memory, "memswap_limit": allowed.memory, "pids_limit": allowed.processes}
+
+
+def temporary_limits(limits: Limits) -> dict[str, Any]:
+    size = allowance(limits).temporary
+    return {"tmpfs": {"/tmp": f"rw,exec,nosuid,nodev,mode=1777,size={size}"}, "shm_size": size, "oom_score_adj": 1000}
 
 
 def discarded_limits(limits: Limits, daemon: Mapping[str, Any], kept: Mapping[str, Any]) -> bool:

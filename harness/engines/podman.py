@@ -1,0 +1,69 @@
+"""Podman, with or without root. It speaks Docker's API; images are brought in by its program."""
+
+from pathlib import Path
+from typing import Any
+
+import docker
+import msgspec
+
+from harness.engines.docker import CONNECTION, SESSION_LABEL, Docker
+from harness.engines.docker_limits import kernel_limits, temporary_limits
+from harness.engines.limits import process_backstop
+from harness.engines.podman_service import Program, Service
+from harness.engines.protocol import Limits
+
+
+class _Security(msgspec.Struct):
+    rootless: bool
+
+
+class Host(msgspec.Struct, rename="camel"):
+    """From `podman info`."""
+
+    security: _Security
+    cgroup_version: str = ""
+    cgroup_manager: str = ""
+    cgroup_controllers: tuple[str, ...] | None = None
+
+    @property
+    def can_limit(self) -> bool:
+        """An ordinary user has control groups only of the second version, and only if systemd hands them over."""
+        handed_over = self.cgroup_version == "v2" and self.cgroup_manager == "systemd"
+        return {"memory", "pids"} <= set(self.cgroup_controllers or ()) and (handed_over or not self.security.rootless)
+
+
+class Podman(Docker):
+    name, title = "podman", "Podman"
+    repository = "localhost/harness-root"
+    unreachable_hint = "run again; `podman info` says whether Podman works"
+
+    def _connect(self) -> Any:
+        self._program = Program(self._cache)
+        self._host = msgspec.json.decode(self._program.run("start", "info", "--format={{json .Host}}"), type=Host)
+        self._service = Service(self._program, self._cache, f"{SESSION_LABEL}={self._cache.session}")
+        return docker.DockerClient(self._service.address, **CONNECTION).api
+
+    def _import(self, tarball: Path, key: str) -> object:
+        return self._write_image("import the base system", "import", str(tarball), f"{self.repository}:{key}")
+
+    def _pull(self, name: str) -> None:
+        self._write_image(f"get the image {name}", "pull", "--", name)
+
+    def _write_image(self, doing: str, command: str, *words: str) -> str:
+        return self._program.run(doing, command, "--quiet", *self._program.policy(), *words)
+
+    def _limit_settings(self, limits: Limits, *, read_only: bool) -> dict[str, Any]:
+        settings = temporary_limits(limits)
+        if self._host.can_limit:
+            settings |= kernel_limits(limits)
+        else:
+            backstop = process_backstop(limits)
+            settings["ulimits"] = [docker.types.Ulimit(name="nproc", soft=backstop, hard=backstop)]
+        if read_only:  # Podman would make these writable, in memory and with no limit
+            folders = ["/run", "/var/tmp", *([] if self._host.can_limit else ["/sys/fs/cgroup"])]
+            settings["tmpfs"] |= dict.fromkeys(folders, "mode=555,size=1m,notmpcopyup")
+        return settings
+
+    def _is_unlimited(self, container: str, limits: Limits) -> bool:
+        """A job's processes are always this machine's, so the guard can keep limits that are asked for, too."""
+        return not self._host.can_limit or super()._is_unlimited(container, Limits())
