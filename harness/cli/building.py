@@ -3,15 +3,13 @@
 import argparse
 import sys
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from harness.api.building import Interrupted
 from harness.api.workspace import Workspace
 from harness.cli import output
 from harness.cli.context import workspace_of
-from harness.errors import InputError
-from harness.recipe.tree import load_port
+from harness.recipe.tree import optional_tree
 from harness.recipe.yaml_loader import shown
 from harness.report import github
 from harness.report.terminal.live import open_display
@@ -34,10 +32,8 @@ def build_and_tell(args: argparse.Namespace, build: Callable[[Workspace], RunRec
 
 def tell_github(args: argparse.Namespace, workspace: Workspace, record: RunRecord) -> None:
     if github.active():
-        output.tell(args, *github.folded_logs(Run(workspace.folder(record), record)))
-        for port in (port for port in record.ports if not port.green):
-            with suppress(InputError):  # its recipe was broken meanwhile, so there is no line to point at
-                output.tell(args, *github.failure_annotations(port, load_port(workspace.tree, port.origin)))
+        run = Run(workspace.folder(record), record)
+        output.tell(args, *github.folded_logs(run), *github.annotations(run, optional_tree(args.tree)))
 
 
 def tell_summary(args: argparse.Namespace, workspace: Workspace, record: RunRecord, *more: str) -> None:

@@ -27,6 +27,7 @@ COMMANDS = {
     "diff": "reduce two logs or runs to what changed",
     "report": "write a run as a static site",
     "nightly": "update, build, test, compare and report, for cron or CI",
+    "ci": "do a CI job's work: run, compare with the target branch, and publish",
     "merge": "join the records of test shards",
     "init": "start a new tree",
     "new": "start a recipe from a URL, a PyPI name or a shader",

@@ -2,27 +2,40 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import zip_longest
 from pathlib import Path
 
-from harness.errors import HarnessError
+from harness.errors import HarnessError, InputError
 from harness.recipe.patches import patch_name
 from harness.recipe.port import Port
-from harness.report.findings import apart
-from harness.report.places import patch_place, recipe_place, source_place, suite_place
-from harness.runs.run import Run, label
-from harness.runs.wording import first_line, visible
-from harness.store.records import Failure, PortRecord
-from harness.suites.lines import crash_lines, picture_lines
+from harness.recipe.tree import load_port
+from harness.report.places import Place, patch_place, recipe_place, source_place, suite_place
+from harness.report.problems import Problem, Standing, Standings, problems_of
+from harness.runs.run import Run
+from harness.runs.wording import first_line, shorten, visible
+from harness.store.files import inside
+from harness.store.records import Failure
 from harness.suites.own_sources import own_source
 
-_MOST = 8  # annotations of a port; GitHub shows ten for a step
+# `harness ci` sets it for the command that it starts, and itself writes the annotations and the summary.
+TOLD_LATER = "HARNESS_TOLD_LATER"
+
+_MOST = 10  # annotations of each level that GitHub shows for a step
+_LONGEST = 4096  # the runner cuts a message there
 _ENDS = 150  # lines of a long phase that are shown at each end
-_PLACE = re.compile(r"([^\s:]+):(\d{1,9}):")
+_PLACE = re.compile(r"(?:ERROR: )?([^\s:][^:]*):(\d{1,9}):")
+_LEVELS: dict[str, tuple[Standing, ...]] = {"error": ("new", "untried"), "warning": ("old",), "notice": ("fixed",)}
 
 
 def active() -> bool:
     return os.environ.get("GITHUB_ACTIONS") == "true"
+
+
+def _repository() -> Path:
+    return Path(os.environ.get("GITHUB_WORKSPACE") or Path.cwd()).resolve()
 
 
 def _escaped(text: str, more: str = "") -> str:
@@ -35,13 +48,18 @@ def quoted(lines: Iterable[str]) -> list[str]:
     return [f"::stop-commands::{token}", *lines, f"::{token}::"]
 
 
-def annotation(message: str, title: str, file: Path | None = None, line: int = 1) -> str:
-    properties = {"title": title}
+def annotation(message: str, title: str, file: Path | None = None, line: int = 1, level: str = "error") -> str:
+    properties = {"title": shorten(title, 250)}
     if file:
-        top = Path(os.environ.get("GITHUB_WORKSPACE") or Path.cwd()).resolve()
-        properties = {"file": os.path.relpath(file.resolve(), top), "line": str(line), **properties}
+        properties = {"file": os.path.relpath(file.resolve(), _repository()), "line": str(line), **properties}
     listed = ",".join(f"{name}={_escaped(value, ':,')}" for name, value in properties.items())
-    return f"::error {listed}::{_escaped(message)}"
+    return f"::{level} {listed}::{_escaped(_fitted(visible(message)))}"
+
+
+def _fitted(text: str) -> str:
+    """A long message loses its middle, since tests say last why they failed. The runner counts UTF-16 units."""
+    half = (_LONGEST if text.isascii() else _LONGEST // 2) // 2 - 5
+    return text if len(text) <= 2 * half else f"{text[:half]}\n[...]\n{text[-half:]}"
 
 
 def error_annotation(error: HarnessError) -> str:
@@ -68,24 +86,49 @@ def folded_logs(run: Run) -> Iterator[str]:
             )
 
 
-def failure_annotations(record: PortRecord, port: Port) -> Iterator[str]:
-    red, (standing, _) = record.unexpected, apart(record)
-    for group in standing[:_MOST]:
-        found = group.finding
-        place = found and (source_place(port, found) or patch_place(port, found))
-        title = f"{', '.join(group.checks)}{'' if found else ' could not run'}: {record.name}"
-        text = "\n".join([group.headline, *group.details])
-        yield annotation(text, title, *(place or suite_place(port, group.tests[0].suite)))
-    others = [test for test in red if test.own_message or test.backtrace or not (test.findings or test.unchecked)]
-    for test in others[: max(0, _MOST - len(standing))]:
-        text = "\n".join([test.own_message or test.status, *picture_lines(test), *crash_lines(test, brief=True)])
-        yield annotation(text, f"{test.status}: {label(test)}", *suite_place(port, test.suite))
-    if record.failure and not red:
-        title = f"{port.origin} failed in {record.failure.phase}"
-        yield annotation(record.failure.message, title, *_place(port, record.failure))
+def annotations(run: Run, tree: Path | None, standings: Standings | None = None) -> Iterator[str]:
+    """With `standings`, new failures are errors, those that were there already warnings, and fixed ones notices."""
+    if TOLD_LATER in os.environ:
+        return
+    if standings is None:
+        problems = [each for port in run.record.ports if not port.green for each in problems_of(run, port)]
+        yield from _within_limit([("", problem) for problem in problems], tree, "error")
+        return
+    for level, kinds in _LEVELS.items():
+        marked = [(f"[{standings.words(kind)}] ", each) for kind in kinds for each in standings.problems[kind]]
+        yield from _within_limit(marked, tree, level)
 
 
-def _place(port: Port, failure: Failure) -> tuple[Path, int]:
+def _within_limit(marked: Sequence[tuple[str, Problem]], tree: Path | None, level: str) -> Iterator[str]:
+    """The ports take turns, so that one with many failures leaves room for the others."""
+    by_port = defaultdict(list)
+    for mark, problem in marked:
+        by_port[problem.port.name].append((mark, problem))
+    ordered = [each for turn in zip_longest(*by_port.values()) for each in turn if each]
+    room = _MOST - (level == "error")  # the runner adds an error of its own to a red step
+    shown = ordered if len(ordered) <= room else ordered[: room - 1]
+    for mark, problem in shown:
+        file, line = (None if level == "notice" else _place(tree, problem)) or (None, 1)
+        yield annotation("\n".join(problem.lines), mark + problem.title, file, line, level)
+    if rest := ordered[len(shown) :]:
+        titles = "\n".join(mark + problem.title for mark, problem in rest[:50])
+        yield annotation(titles, f"{len(rest):,} more are in the report", level=level)
+
+
+def _place(tree: Path | None, problem: Problem) -> Place | None:
+    found = problem.group.finding if problem.group else None
+    with suppress(InputError):  # `harness run` has no recipe, and a recipe may have been broken meanwhile
+        if tree:
+            port = load_port(tree, problem.port.origin)
+            if problem.failure:
+                return _failure_place(port, problem.failure)
+            place = (source_place(port, found) or patch_place(port, found)) if found else None
+            return place or suite_place(port, problem.tests[0].suite)
+    file = inside(_repository(), found.file) if found and found.file and "\0" not in found.file else None
+    return (file, found.line or 1) if found and file and os.path.isfile(file) else None
+
+
+def _failure_place(port: Port, failure: Failure) -> Place:
     """The file of the tree that is nearest to the fault. Of a downloaded source, that is its patch."""
     message = first_line(failure.message)
     if found := _PLACE.match(message):
@@ -102,6 +145,6 @@ def _place(port: Port, failure: Failure) -> tuple[Path, int]:
 
 
 def append_summary(markdown: str) -> None:
-    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+    if TOLD_LATER not in os.environ and (path := os.environ.get("GITHUB_STEP_SUMMARY")):
         with open(path, "a", encoding="utf-8") as file:
             file.write(markdown)

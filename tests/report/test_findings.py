@@ -8,12 +8,12 @@ import pytest
 from msgspec.structs import replace
 from playwright.sync_api import expect
 
-from harness.recipe.tree import load_port
 from harness.report import github
 from harness.report.findings import checks_sentence, groups_of
 from harness.report.terminal.summary import summary_lines
 from harness.runs.catalog import write_run
 from harness.runs.disagreement import advice
+from harness.runs.run import Run
 from harness.store.records import Finding, ModuleCost, RunRecord, Unchecked, Unmeasured
 from harness.suites.checks.table import CHECKS
 from harness.suites.lines import outcome_lines
@@ -147,7 +147,8 @@ def test_findings_are_equal_if_only_their_numbers_and_their_shaders_differ():
 
 def test_an_annotation_is_at_the_line_that_the_repository_has(plain_tree, monkeypatch):
     def places(*findings):
-        lines = github.failure_annotations(checked(failing("a", *findings)), load_port(plain_tree.path, "demo/a"))
+        record = RunRecord(outcome="fail", ports=(checked(failing("a", *findings)),))
+        lines = github.annotations(Run(plain_tree.path, record), plain_tree.path)
         return [line.partition(",title=")[0].removeprefix("::error file=") for line in lines]
 
     monkeypatch.setenv("GITHUB_WORKSPACE", str(plain_tree.path))

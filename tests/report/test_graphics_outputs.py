@@ -8,7 +8,6 @@ from msgspec.structs import replace
 
 from harness.logs.diff import diff_logs
 from harness.logs.explain import explain
-from harness.recipe.tree import load_port
 from harness.report import github
 from harness.report.results_csv import write_results
 from harness.runs.catalog import write_run
@@ -67,7 +66,7 @@ def test_every_output_of_a_merged_run_has_the_new_facts(plain_tree, tmp_path):
     said = plain_tree.run("merge", "shards", code=1, env=env).stdout
     markdown, merged = (tmp_path / "summary").read_text(), Run.read(plain_tree.path / "logs/latest")
     assert (merged.folder / WRONG.got).read_text() == "picture 2"
-    annotations = "".join(github.failure_annotations(merged.record.ports[0], load_port(plain_tree.path, "demo/a")))
+    annotations = "".join(github.annotations(merged, plain_tree.path))
     for text in (said, markdown, annotations):
         assert "12 of 64 pixels differ" in text
         assert "last submitted: loop.frag" in text

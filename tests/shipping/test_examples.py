@@ -1,80 +1,92 @@
-"""What the CI examples leave within reach of a stranger's recipes, and what their artifacts keep."""
+"""The CI examples and the action, read and linted. tests/pipelines/ runs them."""
 
-import os
+import json
+import shutil
 import subprocess
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
+from harness.errors import InputError
+from harness.maintain.drafting import pipelines
 from tests.support.tree import TOP, write
 
-WORKFLOWS = {path.stem: yaml.safe_load(path.read_text()) for path in TOP.glob("examples/github/*.yml")}
-JOBS = {f"{name}/{key}": job["steps"] for name, flow in WORKFLOWS.items() for key, job in flow["jobs"].items()}
-GITLAB = yaml.safe_load((TOP / "examples/gitlab-ci.yml").read_text())
+TEXTS = {path.stem: path.read_text() for path in TOP.glob("examples/github/*.yml")}
+JOBS = {f"{name}/{key}": job["steps"] for name, text in TEXTS.items() for key, job in yaml.safe_load(text)["jobs"].items()}  # fmt: skip
+ACTION = yaml.safe_load((TOP / "action.yml").read_text())["runs"]["steps"]
 FIRST_ON_NODE_24 = {"checkout": 5, "cache": 5, "upload-artifact": 6, "download-artifact": 7}
 
 
 def using(steps, action):
-    return [step for step in steps if step.get("uses", "").startswith(f"actions/{action}")]
-
-
-def run_steps(steps, word, folder):
-    for step in steps:
-        if word in step.get("run", ""):
-            subprocess.run(["sh", "-ec", step["run"]], cwd=folder, check=True)
+    return [step for step in steps if step.get("uses", "").startswith(action)]
 
 
 @pytest.mark.parametrize("name", JOBS)
-def test_a_checkout_keeps_no_token_and_git_may_read_it(name):
-    (checkout,) = using(JOBS[name], "checkout")
+def test_a_job_keeps_no_token_and_takes_its_verdict_from_the_action(name):
+    (checkout,) = using(JOBS[name], "actions/checkout")
     assert checkout["with"]["persist-credentials"] is False
-    assert "safe.directory" in JOBS[name][JOBS[name].index(checkout) + 1].get("run", "")
-
-
-def test_a_pull_request_is_given_no_secret_and_saves_no_cache():
-    text = (TOP / "examples/github/pull-request.yml").read_text()
+    assert JOBS[name][-1]["uses"] == "OWNER/harness@REF"
+    text = TEXTS[name.partition("/")[0]]
     assert "secrets." not in text
-    assert "cache/save" not in text
-    assert WORKFLOWS["pull-request"]["permissions"] == {"contents": "read"}
+    assert yaml.safe_load(text)["permissions"] == {"contents": "read"}
 
 
-def test_gitlabs_token_is_taken_out_of_the_checkout(tmp_path):
-    env = os.environ | {
-        "HOME": str(tmp_path),
-        "CI_PROJECT_DIR": str(tmp_path),
-        "CI_PROJECT_URL": "https://git.invalid/a",
-    }
-    cloned = ["git init -q", "git remote add origin https://gitlab-ci-token:classified@git.invalid/a.git"]
-    script = "\n".join([*cloned, *GITLAB[".harness"]["before_script"]])
-    subprocess.run(["sh", "-ec", script], cwd=tmp_path, env=env, check=True)
-    assert "classified" not in (tmp_path / ".git/config").read_text()
-
-
-def test_a_merge_request_and_the_nights_keep_separate_caches():
-    assert GITLAB["merge-request"]["cache"]["key"] != GITLAB["nightly"]["cache"]["key"]
+def test_a_gitlab_job_takes_its_verdict_from_harness_ci():
+    jobs = [job for path in TOP.glob("examples/gitlab/*.yml") for job in yaml.safe_load(path.read_text()).values()]
+    assert [job["script"][-1].split()[:2] for job in jobs] == [["harness", "ci"]] * 2
 
 
 def test_no_action_needs_a_node_that_runners_have_dropped():
     for action, first in FIRST_ON_NODE_24.items():
-        versions = [int(step["uses"].partition("@v")[2]) for steps in JOBS.values() for step in using(steps, action)]
-        assert min(versions) >= first, action
+        steps = [step for steps in (*JOBS.values(), ACTION) for step in using(steps, f"actions/{action}")]
+        assert min(int(step["uses"].partition("@v")[2]) for step in steps) >= first, action
 
 
-def test_a_night_is_uploaded_with_its_hidden_and_executable_files(tmp_path):
-    write(tmp_path, {"logs/2030/ports/.hidden": "", "logs/2030/ports/script": ""})
-    (tmp_path / "logs/2030/ports/script").chmod(0o755)
-    (tmp_path / "logs/latest").symlink_to("2030")
-    run_steps(JOBS["nightly/nightly"], "tar ", tmp_path)
-    (upload,) = using(JOBS["nightly/nightly"], "upload-artifact")
-    subprocess.run(["tar", "-xf", upload["with"]["path"]], cwd=tmp_path, check=True)
-    assert (tmp_path / "ports/.hidden").exists()
-    assert os.access(tmp_path / "ports/script", os.X_OK)
+def test_no_input_is_a_part_of_a_script():
+    assert [step["run"] for step in ACTION if "${{" in step.get("run", "")] == []
 
 
-def test_a_shard_reaches_the_merge_whatever_its_files_are_named(tmp_path):
-    write(tmp_path, {"shard/2030/run.json": "", "shard/2030/artifacts/a::b.png": ""})
-    run_steps(JOBS["pull-request/build"], "tar ", tmp_path)
-    (upload,) = using(JOBS["pull-request/build"], "upload-artifact")
-    write(tmp_path, {f"shards/shard-1/{upload['with']['path']}": (tmp_path / upload["with"]["path"]).read_bytes()})
-    run_steps(JOBS["pull-request/report"], "tar ", tmp_path)
-    assert (tmp_path / "shards/shard-1/2030/artifacts/a::b.png").exists()
+def test_the_linters_pass_the_workflows_the_action_and_its_script(tmp_path):
+    for program in ("actionlint", "shellcheck"):
+        assert shutil.which(program), f"{program} is missing; `make test` installs it"
+    # As a local action, its inputs are checked. Its steps are, too, once they stand in a workflow.
+    flows = {name: text.replace("OWNER/harness@REF", "./") for name, text in TEXTS.items()}
+    inputs = {name: {"type": "string"} for name in yaml.safe_load((TOP / "action.yml").read_text())["inputs"]}
+    job = {"runs-on": "ubuntu-latest", "steps": ACTION}
+    flows["steps"] = yaml.safe_dump({"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"steps": job}})
+    write(tmp_path, {f".github/workflows/{name}.yml": text for name, text in flows.items()} | {".git/HEAD": ""})
+    shutil.copy(TOP / "action.yml", tmp_path)
+    for argv in (["actionlint"], ["shellcheck", TOP / "action/set-up"]):
+        linted = subprocess.run(argv, cwd=tmp_path, capture_output=True, text=True)
+        assert (linted.returncode, linted.stdout) == (0, "")
+
+
+def installed_from(monkeypatch, origin):
+    found = SimpleNamespace(read_text=lambda name: origin and json.dumps(origin))
+    monkeypatch.setattr(pipelines.metadata, "distribution", lambda name: found)
+
+
+@pytest.mark.parametrize("origin", [None, {"url": "file:///home/me/harness", "dir_info": {}}])
+def test_init_writes_the_examples_and_points_out_their_placeholder(monkeypatch, origin):
+    installed_from(monkeypatch, origin)
+    for service in pipelines.SERVICES:
+        _, text, todo = pipelines.pipeline(service)
+        assert text == (TOP / f"examples/{service}/project.yml").read_text()
+        assert text in (TOP / "docs/ci.md").read_text()
+        assert "OWNER/harness@REF" in todo
+    assert pipelines.pipeline("github").text.count("\n") == 10
+
+
+def test_a_pipeline_names_the_repository_that_the_harness_came_from_without_its_login(monkeypatch):
+    origin = {"url": "https://me:classified@github.com/acme/tool.git", "vcs_info": {"vcs": "git", "commit_id": "abc1"}}
+    installed_from(monkeypatch, origin)
+    github, gitlab = map(pipelines.pipeline, pipelines.SERVICES)
+    assert (github.text.split()[-1], github.todo, gitlab.todo) == ("acme/tool@abc1", None, None)
+    assert " git+https://github.com/acme/tool.git@abc1\n" in gitlab.text
+    assert (
+        " git+https://git.example/a/b/c@v1\n" in pipelines.pipeline("gitlab", "ssh://git@git.example:22/a/b/c@v1").text
+    )
+    for address in ("https://github.com/acme/tool", "https://github.com/a/b@v1; id", "https://git.example/a/b@v1"):
+        with pytest.raises(InputError):
+            pipelines.pipeline("github", address)

@@ -3,14 +3,12 @@
 import os
 import pwd
 import re
-import shutil
 import subprocess
 import tempfile
 import zipfile
 from pathlib import Path
 
 import pytest
-import yaml
 
 from harness.cli.main import COMMANDS, build_parser
 from harness.recipe.tree import origins
@@ -126,10 +124,6 @@ def test_completion(plain_tree):
 def test_the_ci_examples():
     import shlex
 
-    assert shutil.which("actionlint"), "actionlint is missing; `make test` installs it"
-    linted = subprocess.run(["actionlint", *TOP.glob("examples/github/*.yml")], capture_output=True, text=True)
-    assert (linted.returncode, linted.stdout) == (0, "")
-    assert {"merge-request", "nightly"} <= yaml.safe_load((TOP / "examples/gitlab-ci.yml").read_text()).keys()
     texts = [path.read_text() for path in (*TOP.glob("examples/**/*.yml"), *TOP.glob("docs/*.md"), TOP / "README.md")]
     lines = [
         line

@@ -43,7 +43,7 @@ harness:
       fi
   script:
     - harness ci --against "$CI_MERGE_REQUEST_DIFF_BASE_SHA"
-  cache: {key: $CI_JOB_NAME_SLUG, paths: [harness-ci/cache.tar], when: always}
+  cache: {key: $CI_JOB_NAME_SLUG, paths: [harness-ci/cache.tar.zst], when: always}
   artifacts:
     when: always
     paths: [harness-ci/results/]

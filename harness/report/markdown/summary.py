@@ -6,6 +6,7 @@ from harness.logs.findings import Diff
 from harness.report.figures import line_figure, measured, picture_figure
 from harness.report.findings import Group, apart, checks_sentence
 from harness.report.markdown.diff import block, code, document, finding_parts
+from harness.report.problems import Problem, Standings, standings_of
 from harness.report.terminal.summary import suite_lines
 from harness.runs.nights.history import History
 from harness.runs.run import Run, label, verdicts
@@ -13,7 +14,7 @@ from harness.runs.wording import count, duration, first_line, headline, some, tr
 from harness.store.records import PortRecord, TestRecord
 from harness.suites.lines import crash_lines, wrong_pictures
 
-_MOST_FINDINGS, _MOST_TESTS = 20, 10
+_MOST_FINDINGS, _MOST_TESTS, _MOST_PROBLEMS = 20, 10, 20
 
 
 def _failure(port: PortRecord, note: str = "") -> str:
@@ -57,6 +58,27 @@ def _section(title: str, items: Sequence[str]) -> list[str]:
     return [f"\n## {title}\n", *items] if items else []
 
 
+def _problems(problems: Sequence[Problem], lines: int) -> list[str]:
+    items = []
+    for problem in problems[:_MOST_PROBLEMS]:
+        port = "" if problem.port.name in problem.title else f"{code(problem.port.name)}: "
+        items.append("\n".join([f"- {port}{code(problem.title)}", *block(problem.lines[:lines])]))
+    more = len(problems) - _MOST_PROBLEMS
+    return items + [f"- {more:,} more are in the report."] * (more > 0)
+
+
+def _standings(standings: Standings, previous: Run) -> list[str]:
+    other, found, commit = code(standings.other), standings.problems, previous.record.commit
+    which = f"run {code(previous.id)}" + (f", commit {code(commit[:12])}" if commit else "")
+    return [
+        f"\nCompared with {other} ({which}): **{standings.tally}**.",
+        *_section("New failures", _problems(found["new"], 4)),
+        *_section(f"Failures in what {other} did not get to", _problems(found["untried"], 4)),
+        *_section(f"Failures that {other} has too", _problems(found["old"], 1)),
+        *_section("Fixed", _problems(found["fixed"], 1)),
+    ]
+
+
 def summary_markdown(
     run: Run,
     previous: Run | None,
@@ -64,9 +86,15 @@ def summary_markdown(
     history: History,
     since_good: Mapping[str, tuple[str, Diff]],
     notes: Sequence[str] = (),
+    standings: Standings | None = None,
 ) -> str:
-    """`since_good` has, for each port that goes on failing, its last good run and the diff against that."""
+    """A night's history tells which ports fail anew; for another run, `standings` tell it of each failure.
+
+    `since_good` has, for each port that goes on failing, its last good run and the diff against that.
+    """
     record, judged = run.record, verdicts(run.record)
+    if previous and standings is None and record.command != "nightly":
+        standings = standings_of(run, previous, "the run before")
     failing = [port for port in record.ports if judged[port.name] == "fail"]
     old = [p for p in failing if p.name in history.failing and history.failing[p.name].first_bad != run.id]
     verdict = {0: "passed", 3: "the host failed", 130: "interrupted"}.get(record.exit_code, "failed")
@@ -88,8 +116,12 @@ def summary_markdown(
     if failure := record.failure:
         cause, *rest = failure.message.split("\n")
         details = block([*rest, *([f"hint: {failure.hint}"] if failure.hint else [])])
-        parts += _section("The run could not go on", ["\n".join([f"- {code(cause)}", *details])])
-    parts += _section("New failures" if previous else "Failures", [_failure(p) for p in failing if p not in old])
+        title = "Why the run is red" if failure.phase == "test" else "The run could not go on"
+        parts += _section(title, ["\n".join([f"- {code(cause)}", *details])])
+    if standings and previous:
+        parts += _standings(standings, previous)
+    else:
+        parts += _section("New failures" if previous else "Failures", [_failure(p) for p in failing if p not in old])
     found = [(port, *apart(port)) for port in record.ports]
     parts += _section("Findings", _findings([(port, group) for port, standing, _ in found for group in standing]))
     parts += _section("Wrong pictures", _of_tests(record.ports, _pictures))
