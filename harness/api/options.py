@@ -9,6 +9,7 @@ from msgspec import Meta
 
 from harness.api.arguments import checked
 from harness.errors import InputError
+from harness.jail.configuration import product
 from harness.phases.plan import LogStyle, Settings
 from harness.phases.table import NAMES
 from harness.recipe.schema import CheckName
@@ -25,7 +26,10 @@ class Options(TypedDict, total=False):
     options: Mapping[str, bool]
     checkout: str
     jobs: Count
+    bases: Sequence[str]
+    flavors: Sequence[str]
     locked: bool
+    no_lock: bool
     force: bool
     cache: bool
     ccache: bool
@@ -60,6 +64,9 @@ def settings_of(options: Options, *, retest: bool) -> Settings:
         raise InputError(f'unknown phase "{until}"', suggest(until, NAMES))
     if (shard := given.get("shard")) and shard[0] > shard[1]:
         raise InputError(f"there is no shard {shard[0]} of {shard[1]}", "shards count from 1")
+    if given.get("locked") and given.get("no_lock"):
+        raise InputError("--locked and --no-lock contradict each other", "give one of them")
+    product(given.get("bases", ()), given.get("flavors", ()))  # it says what is wrong with a name
     given = {"jobs": len(os.sched_getaffinity(0)), "retest": retest, **given}
     if given.get("clock_days"):
         given["cache"] = False

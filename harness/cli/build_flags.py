@@ -9,6 +9,7 @@ from harness.api.options import Options
 from harness.cli import values
 from harness.cli.context import add_engine_flags
 from harness.errors import InputError
+from harness.jail.configuration import COMPILERS, RELEASES, SANITIZERS
 from harness.phases.plan import Settings
 from harness.recipe.schema import CheckName
 from harness.recipe.tree import as_origin, is_project, origins, project_origin
@@ -35,6 +36,16 @@ def add_option_flag(parser: argparse._ActionsContainer) -> None:
     )
 
 
+def add_matrix_flags(parser: argparse._ActionsContainer) -> None:
+    for flag, text in (
+        ("base", f"{', '.join(RELEASES)}, or an apt-based image with its tag (default: {RELEASES[0]})"),
+        ("flavor", f"{', '.join((*COMPILERS, *SANITIZERS))}, or several as in clang+asan (default: {COMPILERS[0]})"),
+    ):
+        parser.add_argument(
+            f"--{flag}", dest=f"{flag}s", action="append", default=[], metavar="NAME", help=f"{text}; repeatable"
+        )
+
+
 def add_cluster_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--scheduler", metavar="ADDRESS", help="build and test on this Dask cluster; needs --shared-cache"
@@ -45,10 +56,12 @@ def add_build_flags(parser: argparse.ArgumentParser) -> None:
     add_engine_flags(parser)
     group = parser.add_argument_group("building")
     add_option_flag(group)
+    add_matrix_flags(group)
     group.add_argument("--checkout", metavar="DIR", help="take the port's first source from this git checkout")
     cores = len(os.sched_getaffinity(0))
     group.add_argument("-j", "--jobs", type=values.positive, default=cores, help="cores for all ports together")
     group.add_argument("--locked", action="store_true", help="use the Debian packages of each port's lock, or fail")
+    group.add_argument("--no-lock", action="store_true", help="use today's packages, though the project has a lock")
     group.add_argument("--no-ccache", action="store_true", help="compile everything anew")
     group.add_argument("--log-style", choices=("dsynth", "poudriere"), default="dsynth", help="the log's layout")
     group.add_argument("--logs", type=Path, metavar="DIR", help="where runs are kept (default: logs/ in the tree)")

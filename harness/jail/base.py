@@ -1,20 +1,22 @@
 """The base system and its package lists: made once, shared by all ports, and renewed by `harness jail update`."""
 
+import functools
 import shutil
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
 from msgspec import Struct
 from msgspec.structs import replace
 
+from harness.engines.choose import ENGINES
 from harness.engines.protocol import Engine, Root
 from harness.errors import HostError, InputError
 from harness.jail.archive import Archive
 from harness.jail.distributions.protocol import Distribution
-from harness.jail.distributions.table import DEFAULT
+from harness.jail.distributions.table import DEFAULT, distribution_of
 from harness.jail.jobs import Log
 from harness.jail.providers.protocol import ListKind, Provider
 from harness.store.cache import Cache
@@ -25,6 +27,7 @@ if TYPE_CHECKING:
     from harness.engines.docker import Docker
 
 TARBALL = "base.tar"
+_family_guard = threading.Lock()
 
 
 class BaseRecord(Struct, frozen=True, kw_only=True):
@@ -42,7 +45,11 @@ class BaseRecord(Struct, frozen=True, kw_only=True):
 
 
 def base_key(image: str | None, distribution: Distribution = DEFAULT) -> str:
-    return digest(image)[:16] if image else distribution.name
+    return digest(image)[:16] if image else distribution.key
+
+
+def needs_images(flag: str) -> InputError:
+    return InputError(f"{flag} needs Docker or Podman", "add --engine docker or --engine podman")
 
 
 def changed_base() -> HostError:
@@ -55,7 +62,7 @@ class Base:
     def __init__(
         self,
         cache: Cache,
-        open_engine: Callable[[], Engine],
+        open_engine: Callable[..., Engine],
         *,
         image: str | None,
         offline: bool,
@@ -68,6 +75,32 @@ class Base:
         self.opened: Engine | None = None
         self._record: BaseRecord | None = None
         self._root: Root | None = None
+        self._family = {distribution.name: self}
+
+    def other(self, name: str) -> "Base":
+        """The base of a configuration, with the same cache and choice of engine. Empty names the default."""
+        distribution = distribution_of(name)
+        with _family_guard:
+            if distribution.name not in self._family:
+                image = None if distribution.bootstrapper else distribution.image
+                opener = functools.partial(self._open_engine, for_image=bool(image))
+                base = type(self)(
+                    self.cache, opener, image=image, offline=self.offline, notify=self.notify, distribution=distribution
+                )
+                base._family, self._family[distribution.name] = self._family, base
+            return self._family[distribution.name]
+
+    def check_named(self, names: Sequence[str]) -> None:
+        """Raise unless the bases that the user named can be had in this way."""
+
+    @property
+    def is_made(self) -> bool:
+        return self.cache.peek("jails", self._key, BaseRecord) is not None
+
+    @property
+    def engines(self) -> list[Engine]:
+        """Those that it and the other bases have opened."""
+        return [base.opened for base in self._family.values() if base.opened]
 
     @property
     def engine(self) -> Engine:
@@ -139,11 +172,15 @@ class Base:
 
     @property
     def _key(self) -> str:
-        return base_key(self._image, self.distribution)
+        return base_key(self._image if self.distribution.bootstrapper else None, self.distribution)
+
+    @property
+    def _takes_images(self) -> bool:
+        return self.engine.name in ENGINES and ENGINES[self.engine.name].images
 
     def _stored(self) -> BaseRecord | None:
         record, program = self.cache.load("jails", self._key, BaseRecord), self.distribution.bootstrapper
-        if record is None and self._image is None and not shutil.which(program) and self.engine.name == "docker":
+        if record is None and self._image is None and program and not shutil.which(program) and self._takes_images:
             self._image = self.distribution.image
             self.notify(f"{program} is not installed, so the base system is the image {self._image}")
             return self._stored()
@@ -179,8 +216,8 @@ class Base:
     def _new_root(self) -> Root:
         engine = self.engine
         if self._image:
-            if engine.name != "docker":
-                raise InputError("--base-image needs Docker", "add --engine docker")
+            if not self._takes_images:
+                raise needs_images("--base-image" if self.distribution.bootstrapper else f"--base {self._image}")
             return cast("Docker", engine).from_image(self._image)
         self.notify(f"Making the base system, {self.distribution.title}, with {self.distribution.bootstrapper}")
         with self.cache.scratch() as folder:
@@ -190,7 +227,7 @@ class Base:
 
     def _fetch_lists(self, provider: Provider) -> tuple[str, Path]:
         self.need_network("Debian's package lists")
-        self.notify("Fetching Debian's package lists")
+        self.notify(f"Fetching the package lists of {self.distribution.title}")
         with self.cache.scratch() as folder:
             state = provider.update(folder)
             return state, self.cache.put("lists", digest(["deb", state, provider.mirror]), folder)

@@ -4,13 +4,14 @@ import os
 import platform
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from harness.engines.none.copies import exclusive_paths
 from harness.engines.protocol import Root
 from harness.errors import HostError, InputError, PortError
 from harness.jail.base import Base, BaseRecord
+from harness.jail.configuration import RELEASES
 from harness.jail.jail import Jail, Resolved
 from harness.jail.jobs import Log
 from harness.jail.locks import request_of
@@ -23,6 +24,17 @@ _guard = threading.Lock()
 
 
 class ThisBase(Base):
+    def other(self, name: str) -> Base:
+        return self
+
+    def check_named(self, names: Sequence[str]) -> None:
+        system = platform.freedesktop_os_release()
+        for name in (name for name in names if name != system.get("VERSION_CODENAME") or name not in RELEASES):
+            message = (
+                f"--base {name} needs a jail: the engine none builds on {system.get('PRETTY_NAME', 'this system')}"
+            )
+            raise InputError(message, "leave out --base, or use bubblewrap, Docker or Podman")
+
     @property
     def record(self) -> BaseRecord:
         if self._record is None:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
@@ -21,13 +22,15 @@ from harness.runs.build.failure import failure_of
 from harness.runs.build.port import Workplace, build_port
 from harness.runs.catalog import mark_latest, open_run, write_run
 from harness.runs.folder import keep_port, write_index
+from harness.runs.jails import jail_for
+from harness.runs.matrix import configurations
 from harness.runs.request import Planner, Request
 from harness.runs.run import PROFILE, Run
 from harness.runs.schedule.threads import Lease, build_graph, not_built
 from harness.store.files import write_json
 from harness.store.needs import remember_folders
 from harness.store.products import Products
-from harness.store.records import BaselineEdit, Host, PortRecord, RunRecord
+from harness.store.records import BaselineEdit, Host, PortRecord, RunRecord, configured
 from harness.suites.baselines.edits import apply_edits
 
 PortBuilder = Callable[[Plan, Workplace, Lease], PortRecord]
@@ -46,40 +49,44 @@ def run_ports(
 
     `slots` is how many ports may build at once, and `opened` a run that the caller has begun and goes on holding.
     """
-    planner, host = Planner(request, jail), _describe_host(jail)
+    planner, host = Planner(request, jail), _describe_host(jail_for(jail, configurations(request.settings)[0].name))
     remember_folders(jail.cache, *{port.home for port in request.ports.values()}, request.logs_folder)
     with ExitStack() as stack:
         run = opened or stack.enter_context(open_run(request.logs_folder, request.command))
-        folder, asked, started = run.folder, _as_asked(run.record, request), time.monotonic()
+        folder, started = run.folder, time.monotonic()
+        asked = replace(_as_asked(run.record, request), notes=(*request.notes, *planner.notes))
         records: dict[str, PortRecord] = {}
         applied: dict[str, tuple[BaselineEdit, ...]] = {}
-        record = replace(asked, ports=_in_order(request, records), host=host)
+        record = replace(asked, ports=_in_order(planner, records), host=host)
         write_run(folder, record)  # what a killed run leaves
         try:
             if device := request.settings.selection.device:
                 write_json(folder / PROFILE, device)
             scratch = stack.enter_context(jail.cache.scratch())
-            ports = {origin: freeze(port, scratch / "snapshot", jail.cache) for origin, port in request.ports.items()}
-            place = Workplace(jail, Products(jail.cache, scratch / "products"), folder, observer)
+            frozen = {origin: freeze(port, scratch / "snapshot", jail.cache) for origin, port in request.ports.items()}
+            ports = {name: _as_frozen(port, frozen[port.origin]) for name, port in planner.ports.items()}
+            products = Products(jail.cache, scratch / "products")
+            places = {
+                name: Workplace(jail_for(jail, name), products, folder, _Naming(observer, name) if name else observer)
+                for name in {port.configuration for port in ports.values()}
+            }
 
             def build(port: Port, needs: dict[str, Need], lease: Lease) -> PortRecord:
-                return builder(planner.plan(port, needs, run.id), place, lease)
+                return builder(planner.plan(port, needs, run.id), places[port.configuration], lease)
 
-            for port in ports.values():
+            for port in frozen.values():
                 keep_port(port, folder)
             build_graph(ports, build, slots or request.settings.jobs, observer, records)
-            for origin, built in records.items():  # the one thing that a run writes to the user's tree
-                applied[origin] = apply_edits(request.ports[origin].folder, built.baseline_edits, folder)
+            for name, built in records.items():  # the one thing that a run writes to the user's tree
+                applied[name] = apply_edits(request.ports[built.origin].folder, built.baseline_edits, folder)
             record = replace(record, outcome="pass" if all(port.green for port in records.values()) else "fail")
         except KeyboardInterrupt:
             record = replace(record, outcome="interrupted")
         except (HarnessError, OSError) as error:
             record = replace(record, outcome="fail", failure=failure_of("setup", as_harness_error(error)))
         finally:
-            records = {
-                origin: replace(port, baseline_edits=applied.get(origin, ())) for origin, port in records.items()
-            }
-            done, engine = _in_order(request, records), jail.base.opened
+            records = {name: replace(port, baseline_edits=applied.get(name, ())) for name, port in records.items()}
+            done, engine = _in_order(planner, records), next(iter(jail.base.engines), None)
             used = engine.name if engine else next((port.engine for port in done if port.engine), "")
             host = replace(host, engine=used, guarantees_off=engine.guarantees_off if engine else ())
             record = replace(record, ports=done, seconds=round(time.monotonic() - started, 3), host=host)
@@ -89,10 +96,32 @@ def run_ports(
     return Run(folder, record)
 
 
-def _in_order(request: Request, records: dict[str, PortRecord]) -> tuple[PortRecord, ...]:
+class _Naming(NamedTuple):
+    """Tells an observer of a port by its name in a configuration."""
+
+    observer: Observer
+    configuration: str
+
+    def phase(self, origin: str, name: str) -> None:
+        self.observer.phase(configured(origin, self.configuration), name)
+
+    def progress(self, origin: str, text: str, share: float | None = None) -> None:
+        self.observer.progress(configured(origin, self.configuration), text, share)
+
+    def finished(self, record: PortRecord) -> None:
+        self.observer.finished(record)
+
+
+def _as_frozen(port: Port, frozen: Port) -> Port:
+    """All configurations share one snapshot."""
+    recipe = replace(frozen.recipe, depends=port.recipe.depends, drivers=port.recipe.drivers)
+    return replace(frozen, recipe=recipe, configuration=port.configuration)
+
+
+def _in_order(planner: Planner, records: dict[str, PortRecord]) -> tuple[PortRecord, ...]:
     return tuple(
-        records.get(origin) or not_built(port, "interrupted", "the run ended first")
-        for origin, port in request.ports.items()
+        records.get(name) or not_built(port, "interrupted", "the run ended first")
+        for name, port in planner.ports.items()
     )
 
 
@@ -111,7 +140,6 @@ def _as_asked(record: RunRecord, request: Request) -> RunRecord:
         line_coverage=selection.line_coverage,
         wanted=tuple(sorted(request.wanted)),
         until=request.settings.until,
-        notes=request.notes,
     )
 
 

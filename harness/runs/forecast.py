@@ -1,5 +1,6 @@
 """A dry run: what would be built, and why."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal
 
@@ -10,8 +11,9 @@ from harness.phases.resolution import resolve
 from harness.recipe.graph import BUILD_KINDS, dependencies, needed_ports
 from harness.recipe.port import is_port
 from harness.runs.build.resume import find_start
+from harness.runs.jails import jail_for
 from harness.runs.request import Planner, Request
-from harness.store.records import Record
+from harness.store.records import Record, configured
 
 
 class Forecast(Record, frozen=True, kw_only=True):
@@ -19,12 +21,20 @@ class Forecast(Record, frozen=True, kw_only=True):
     version: str
     action: Literal["build", "cached"]
     reason: str
+    configuration: str = ""
+
+    @property
+    def name(self) -> str:
+        return configured(self.origin, self.configuration)
 
 
 def forecast(request: Request, jail: Jail) -> Iterator[Forecast]:
     planner = Planner(request, jail)
-    needs: dict[str, Need] = {}
-    for origin, port in request.ports.items():
+    for note in planner.notes:
+        jail.base.notify(note)
+    built: dict[str, dict[str, Need]] = defaultdict(dict)  # by configuration and origin
+    for port in planner.ports.values():
+        origin, needs, jail = port.origin, built[port.configuration], jail_for(jail, port.configuration)
         plan = planner.plan(port, needs_among(needed_ports(port), needs), "")
         ports, _ = plan.closure(filter(is_port, dependencies(port, BUILD_KINDS)))
         package = None
@@ -37,4 +47,10 @@ def forecast(request: Request, jail: Jail) -> Iterator[Forecast]:
             except PortError as error:
                 reason = f"it would fail: {error.message}"
         needs[origin] = need_of(port, package)
-        yield Forecast(origin=origin, version=port.version, action="cached" if package else "build", reason=reason)
+        yield Forecast(
+            origin=origin,
+            version=port.version,
+            action="cached" if package else "build",
+            reason=reason,
+            configuration=port.configuration,
+        )

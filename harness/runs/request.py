@@ -15,6 +15,8 @@ from harness.phases.table import POSITION
 from harness.recipe.graph import load_graph, needed_ports
 from harness.recipe.port import Port
 from harness.recipe.tree import logs_of
+from harness.runs.jails import jail_for
+from harness.runs.matrix import expand
 from harness.store.records import Record
 from harness.suites.baselines.edits import check_writable
 from harness.suites.run import check_suites
@@ -57,19 +59,27 @@ def load_request(
 
 
 class Planner:
-    """It looks at the user's own tree, so that an error names a file that the user can open."""
+    """It looks at the user's own tree, so that an error names a file that the user can open.
+
+    `ports` are those of the request in each of its configurations, by name.
+    """
 
     def __init__(self, request: Request, jail: Jail) -> None:
         self._request = request
         self._needed = {origin for port in request.ports.values() for origin in needed_ports(port)}
         for port in request.ports.values():
             check_port(port)
+        self.ports, self.notes = expand(request.ports, request.settings, jail, request.wanted)
+        for port in self.ports.values():
             if self._settings(port).until == "test":
                 check_suites(port, request.settings.selection)
                 if request.settings.selection.update_baseline and port.recipe.tests:
                     check_writable(port.folder)
         self._advice = {origin: tuple(advice(port)) for origin, port in request.ports.items()}
-        self._locks = {origin: _lock(port, jail, needed=request.locked) for origin, port in request.ports.items()}
+        self._locks = {
+            port.slug: _lock(port, jail_for(jail, port.configuration), needed=request.locked)
+            for port in self.ports.values()
+        }
 
     def _settings(self, port: Port) -> Settings:
         settings = self._request.settings
@@ -81,7 +91,7 @@ class Planner:
         return settings
 
     def plan(self, port: Port, needs: dict[str, Need], run_id: str) -> Plan:
-        lock, fault = self._locks[port.origin]
+        lock, fault = self._locks[port.slug]
         return Plan(
             port=port,
             settings=self._settings(port),

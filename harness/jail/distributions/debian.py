@@ -14,16 +14,24 @@ from harness.errors import HostError
 from harness.jail.providers.apt.commands import DEBIAN_KEYRING, Apt, Repository
 from harness.jail.providers.apt.settings import NETWORK_HINT, host_settings
 from harness.store.cache import Cache
+from harness.text import read_text
 
+TOOLS = ("ccache", "fakeroot", "patch")
 # mmdebstrap copies the host's names, mirror and proxy into the system. None of them may reach recipe code.
 _FORGET_HOST = f"""cd "$1"; mkdir -p port construction
-rm -f etc/resolv.conf etc/hostname etc/apt/apt.conf.d/99mmdebstrap; : > etc/resolv.conf; rm -rf usr/local/*
+rm -f etc/resolv.conf etc/hostname etc/apt/apt.conf.d/99mmdebstrap etc/apt/auth.conf
+: > etc/resolv.conf; rm -rf usr/local/*
 echo {HOSTNAME} > etc/hostname; echo 127.0.0.1 localhost {HOSTNAME} > etc/hosts"""
+
+# Its apt reads the new system's settings alone. The logins travel in a variable, since anyone may read arguments.
+_LOGINS = "HARNESS_APT_LOGINS"
+_LOG_IN = f'umask 077; printf %s "${_LOGINS}" > "$1"/etc/apt/auth.conf'
 
 
 class Debian(Struct, frozen=True):
-    name: str  # the release's code name
-    tools: tuple[str, ...] = ("ccache", "fakeroot", "patch")
+    name: str  # of its suite
+    newest: str | None = None
+    tools: tuple[str, ...] = TOOLS
     bootstrapper: str = "mmdebstrap"
 
     @property
@@ -35,20 +43,32 @@ class Debian(Struct, frozen=True):
         return f"debian:{self.name}"
 
     @property
+    def key(self) -> str:
+        return self.name
+
+    @property
     def backports(self) -> str:
-        return f"{self.name}-backports"
+        return self.newest or self.name
 
     def provider(self, engine: Engine, cache: Cache, base: Root) -> Apt:
-        return Apt(engine, cache, base, Repository(self.title, (self.name, self.backports), "main", DEBIAN_KEYRING))
+        suites = tuple(dict.fromkeys((self.name, self.newest or self.name)))
+        return Apt(engine, cache, base, Repository(self.title, suites, "main", DEBIAN_KEYRING))
 
     def bootstrap(self, tarball: Path) -> None:
         if not shutil.which(self.bootstrapper):
-            hint = f"`apt install mmdebstrap`; or, with Docker, give --base-image {self.image}"
+            hint = f"`apt install mmdebstrap`; or add --engine docker, which then takes the image {self.image}"
             raise HostError("mmdebstrap, which makes the base system, is not installed", hint)
         # Through standard output, since an ordinary user's mmdebstrap works under ids that cannot enter the cache.
+        env = os.environ | {_LOGINS: "\n".join(map(read_text, host_settings().logins))}
         with tarball.open("wb") as file:
             done = subprocess.run(
-                self._command(), stdin=subprocess.DEVNULL, stdout=file, stderr=subprocess.PIPE, cwd="/", umask=0o022
+                self._command(),
+                env=env,
+                stdin=subprocess.DEVNULL,
+                stdout=file,
+                stderr=subprocess.PIPE,
+                cwd="/",
+                umask=0o022,
             )
         if done.returncode:
             said = without_credentials(done.stderr.decode(errors="replace")).splitlines()
@@ -56,17 +76,21 @@ class Debian(Struct, frozen=True):
             ids = (
                 "; an ordinary user also needs uidmap and a line in /etc/subuid and /etc/subgid" if os.getuid() else ""
             )
-            raise HostError("mmdebstrap failed:\n" + "\n".join(errors[:10]), NETWORK_HINT + ids)
+            unsigned = any(word in line for line in said for word in ("NO_PUBKEY", "Missing key"))
+            hint = NETWORK_HINT + ids
+            if unsigned or not os.path.exists(DEBIAN_KEYRING):
+                hint = f"install a debian-archive-keyring that has the key of {self.title}; or {hint}"
+            raise HostError("mmdebstrap failed:\n" + "\n".join(errors[:10]), hint)
 
     def _command(self) -> list[str]:
         settings = host_settings()
         argv = [self.bootstrapper, "--variant=apt", "--format=tar", f"--include={','.join(self.tools)}"]
         argv += ["--dpkgopt=force-unsafe-io", '--aptopt=Acquire::Retries "3"']
         argv += [f"--aptopt={option}" for option in settings.options]
+        if settings.certificates and os.environ.get("SSL_CERT_FILE"):
+            argv += [f'--aptopt=Acquire::https::CaInfo "{settings.certificates.absolute()}"']
+        argv += [f"--setup-hook={_LOG_IN}"] if settings.logins else []
         argv += [f"--customize-hook={_FORGET_HOST}"]
         if settings.mirror:
             argv += ['--customize-hook=rm -f "$1"/etc/apt/sources.list "$1"/etc/apt/sources.list.d/*']
         return [*argv, self.name, "-", *([settings.mirror.replace("file:", "copy:", 1)] if settings.mirror else [])]
-
-
-TRIXIE = Debian("trixie")

@@ -11,7 +11,11 @@ from harness.store.cache import Cache
 class Distribution(Protocol):
     @property
     def name(self) -> str:
-        """One word. It is the key of the base's record in the cache, and its name in `harness jail list`."""
+        """As in --base, and in `harness jail list`."""
+
+    @property
+    def key(self) -> str:
+        """That of the base's record in the cache."""
 
     @property
     def title(self) -> str:
@@ -26,12 +30,12 @@ class Distribution(Protocol):
         """The packages that the harness itself needs in every root."""
 
     @property
-    def backports(self) -> str:
-        """The suite with newer versions, as in the dependency `name/suite`."""
+    def newest(self) -> str | None:
+        """The suite with today's Mesa, as in the dependency `name/suite`; None if it has none."""
 
     @property
-    def bootstrapper(self) -> str:
-        """The program on the host that `bootstrap` runs."""
+    def bootstrapper(self) -> str | None:
+        """The program on the host that `bootstrap` runs; None if there is only the image."""
 
     def bootstrap(self, tarball: Path) -> None:
         """Write a minimal system with the tools in it, and with nothing of this host."""

@@ -2,7 +2,7 @@
 
 import graphlib
 import threading
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, contextmanager
@@ -13,7 +13,7 @@ from harness.phases.progress import Observer
 from harness.phases.table import NAMES
 from harness.recipe.graph import needed_ports
 from harness.recipe.port import Port
-from harness.store.records import PhaseRecord, PortRecord, PortStatus
+from harness.store.records import PhaseRecord, PortRecord, PortStatus, configured
 
 Lease = Callable[[], AbstractContextManager[int]]  # a number of cores, for the length of a block
 Builder = Callable[[Port, dict[str, Need], Lease], PortRecord]
@@ -59,19 +59,22 @@ def not_built(port: Port, status: PortStatus, reason: str, blocked_by: str | Non
 def build_graph(
     ports: Mapping[str, Port], builder: Builder, cores: int, observer: Observer, records: dict[str, PortRecord]
 ) -> None:
-    """Fill `records`, also when interrupted. A failed build holds up dependants; a failed test none."""
-    needs = {origin: needed_ports(port) for origin, port in ports.items()}
+    """Fill `records`, also when interrupted. A failed build holds up dependants; a failed test none.
+
+    Both are by name. A port is built with those of its own configuration.
+    """
+    needs = {name: [configured(o, port.configuration) for o in needed_ports(port)] for name, port in ports.items()}
     order = graphlib.TopologicalSorter(needs)
     order.prepare()
-    built: dict[str, Need] = {}
+    built: dict[str, dict[str, Need]] = defaultdict(dict)  # by configuration and origin
     budget, ready, stop = Budget(cores), deque[str](), threading.Event()
     running: dict[Future[PortRecord], str] = {}
 
     def finish(record: PortRecord) -> None:
-        records[record.origin] = record
+        records[record.name] = record
         if record.package:
-            built[record.origin] = need_of(ports[record.origin], record.package)
-        order.done(record.origin)
+            built[record.configuration][record.origin] = need_of(ports[record.name], record.package)
+        order.done(record.name)
         observer.finished(record)
 
     with ThreadPoolExecutor(cores, initializer=STOP.set, initargs=(stop,)) as pool:
@@ -80,11 +83,12 @@ def build_graph(
                 ready.extend(order.get_ready())
                 budget.ports = min(cores, len(running) + len(ready))
                 while ready and len(running) < cores:
-                    port = ports[origin := ready.popleft()]
-                    if lacking := [other for other in needs[origin] if other not in built]:
+                    port = ports[name := ready.popleft()]
+                    peers = built[port.configuration]
+                    if lacking := [other for other in needs[name] if ports[other].origin not in peers]:
                         finish(not_built(port, "skipped", f"it needs {lacking[0]}, which was not built", lacking[0]))
                     else:
-                        running[pool.submit(builder, port, needs_among(needs[origin], built), budget.lease)] = origin
+                        running[pool.submit(builder, port, needs_among(needed_ports(port), peers), budget.lease)] = name
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     del running[future]
                     finish(record := future.result())

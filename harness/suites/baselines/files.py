@@ -16,7 +16,7 @@ EVERY_DRIVER = "all"
 OF_RULES = ("skips", "flakes", "expected-skips")  # these hold regular expressions
 KINDS = ("fails", *OF_RULES, "findings")
 
-_FILE = re.compile(rf"[^@]+(?:@.+)?-(?:{'|'.join(KINDS)})\.txt")
+_FILE = re.compile(rf"[^@]+(?:@(.+?))?-(?:{'|'.join(KINDS)})\.txt")
 # What was surely meant as a baseline. Editors' and patch's copies end otherwise.
 _NEAR_FILE = re.compile(r"(?!\.).*(?:fail|skip|flak)[^.]*(?:\.(?:txt|csv))*", re.IGNORECASE)
 _NEAR_FINDINGS = re.compile(r".*-findings?(?:\.(?:txt|csv))*", re.IGNORECASE)
@@ -44,6 +44,12 @@ def file_names(folder: Path) -> list[str]:
     for name in names:
         _check_name(folder / FOLDER / name)
     return [name for name in names if _FILE.fullmatch(name)]
+
+
+def configurations_named(folder: Path) -> dict[str, str]:
+    """By file, for those that are of one configuration."""
+    matches = (_FILE.fullmatch(name) for name in file_names(folder))
+    return {match[0]: match[1] for match in matches if match and match[1]}
 
 
 def _check_name(path: Path) -> None:

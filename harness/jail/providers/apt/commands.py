@@ -18,8 +18,10 @@ from harness.store.files import copy_file, digest, file_digest, set_plain_modes
 from harness.store.records import DebianPackage
 
 DEBIAN_KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
-_CONFIG = """
+_OUR_SOURCES = """
 Dir::Etc::SourceList "/opt/apt/etc/sources.list"; Dir::Etc::SourceParts "/nonexistent"; Dir::Etc::Parts "/nonexistent";
+"""
+_CONFIG = """
 Dir::Etc::netrcparts "/opt/apt/auth.conf.d"; Dir::State::Lists "/opt/apt/lists"; Dir::Log "/tmp";
 Dir::Cache "/tmp"; Dir::Cache::srcpkgcache "/tmp/srcpkgcache.bin"; Dir::Cache::pkgcache "/tmp/pkgcache.bin";
 Acquire::Languages "none"; Acquire::Retries "3"; Acquire::GzipIndexes "true"; Acquire::https::CaInfo "/opt/apt/ca.crt";
@@ -76,6 +78,19 @@ class Apt:
             )
         return lines[0]
 
+    def address_inside(self, archive: str) -> str:
+        return as_seen_inside(archive)
+
+    def configure(self, folder: Path, settings: str, kind: str) -> str:
+        """Write apt.conf, with the settings, and what it names. Gives the lines of shell that must run before apt."""
+        repository = self._repository
+        (folder / "apt.conf").write_text(_OUR_SOURCES + settings)
+        start = f"{kind} [signed-by={repository.keyring}] {as_seen_inside(self.mirror)}"
+        sources = (f"{start} {suite} {repository.components}\n" for suite in repository.suites)
+        (folder / "sources.list").write_text("".join(sources))
+        os.utime(folder / "sources.list", (1, 1))  # a newer one would make the parsed lists stale
+        return ""
+
     def _run(self, job: Job) -> tuple[bool, list[str]]:
         ended, lines = run_for_lines(self._engine, job)
         return ended.ok, [without_credentials(line) for line in lines]
@@ -83,17 +98,13 @@ class Apt:
     def _script(
         self, script: str, args: Iterable[str], mounts: Sequence[Mount], *, kind: str = "deb", network: bool = False
     ) -> tuple[bool, list[str]]:
-        settings, repository = host_settings(), self._repository
+        settings = host_settings()
         with self._cache.scratch() as folder:
-            (folder / "apt.conf").write_text("\n".join((_CONFIG, *settings.options, "")))
-            start = f"{kind} [signed-by={repository.keyring}] {as_seen_inside(self.mirror)}"
-            sources = (f"{start} {suite} {repository.components}\n" for suite in repository.suites)
-            (folder / "sources.list").write_text("".join(sources))
-            os.utime(folder / "sources.list", (1, 1))  # a newer one would make the parsed lists stale
+            first = self.configure(folder, "\n".join((_CONFIG, *settings.options, "")), kind)
             set_plain_modes(folder)
             job = Job(
                 root=self._base,
-                argv=("sh", "-ec", _PARSED + script, "sh", *args),
+                argv=("sh", "-ec", first + _PARSED + script, "sh", *args),
                 env={**ENV, **settings.env, "APT_CONFIG": "/opt/apt/etc/apt.conf"},
                 mounts=(Mount(folder, "/opt/apt/etc"), *mounts, *(settings.mounts() if network else ())),
                 network=network,
@@ -105,7 +116,8 @@ class Apt:
         mounts = [Mount(lists, "/opt/apt/lists", writable=True)]
         ok, lines = self._script(_UPDATE, (), mounts, kind=kind, network=True)
         if not ok:
-            raise HostError("cannot fetch Debian's package lists:\n" + telling_lines(lines), NETWORK_HINT)
+            message = f"cannot fetch the package lists of {self._repository.title}:\n{telling_lines(lines)}"
+            raise HostError(message, NETWORK_HINT)
         return digest(sorted(map(file_digest, lists.glob("*Release"))))
 
     def installed(self, lists: Path) -> tuple[DebianPackage, ...]:
@@ -143,7 +155,7 @@ class Apt:
         ]
 
     def download(self, archive: str, paths: Sequence[str], folder: Path) -> Downloaded:
-        base = as_seen_inside(archive)
+        base = self.address_inside(archive)
         # The third word of each file is a hash. The caller checks that, to tell a wrong file from a missing one.
         args = [word for n, path in enumerate(paths) for word in (f"{base}/{path}", f"/mnt/files/{n}", "")]
         script = '/usr/lib/apt/apt-helper -q download-file "$@"'

@@ -1,0 +1,29 @@
+"""The Vulkan headers with which the harness's layers are compiled. They are the default base's on every base."""
+
+from pathlib import Path
+
+from harness.engines.protocol import Mount
+from harness.jail.jail import Jail
+from harness.jail.jobs import Log
+from harness.store.files import digest
+
+PACKAGES = ("libvulkan-dev", "vulkan-utility-libraries-dev")
+_FOLDER = "/opt/vulkan-headers"
+# The warnings of a compiler that the layers were not written for are no fault.
+FLAGS = f"-I{_FOLDER}/usr/include -Wno-error"
+
+
+def foreign_headers(jail: Jail, log: Log) -> Mount | None:
+    """None where the jail is the default base's, which installs them."""
+    if (usual := jail.base.other("")) is jail.base:
+        return None
+    from harness.jail.providers.apt.unstable import extract
+
+    home = type(jail)(usual)
+    packages = [home.package(name) for name in PACKAGES]
+
+    def unpack(folder: Path) -> None:
+        for file in home.download(packages, log):
+            extract(file, folder, lambda name: name.removeprefix("./").startswith("usr/include/"))
+
+    return Mount(jail.cache.obtain("tools", digest([package.sha256 for package in packages]), unpack), _FOLDER)
