@@ -72,11 +72,12 @@ class Archive:
 
     def source_files(self, name: str) -> list[str]:
         """The paths of the upstream tarballs that the archive has of a source package."""
-        return self._base.provider().source_files(self._base.lists("deb-src"), name)
+        usual = self._base.other("")  # a port's source is the same on every base
+        return usual.provider().source_files(usual.lists("deb-src"), name)
 
     def fetch(self, path: str, target: Path) -> None:
         """One file, unverified. The target must lie in a scratch folder."""
-        provider, errors = self._base.provider(), []
+        provider, errors = self._base.other("").provider(), []
         for archive in provider.archives:
             with self._base.cache.scratch() as folder:
                 complete, failures = provider.download(archive, [path], folder)

@@ -17,6 +17,7 @@ from harness.errors import HostError, InputError
 from harness.jail.archive import Archive
 from harness.jail.distributions.protocol import Distribution
 from harness.jail.distributions.table import DEFAULT, distribution_of
+from harness.jail.foreign.renewal import renew_choices
 from harness.jail.jobs import Log
 from harness.jail.providers.protocol import ListKind, Provider
 from harness.store.cache import Cache
@@ -162,7 +163,9 @@ class Base:
 
     def update(self) -> BaseRecord:
         with self._guard:
-            return self._with_packages(again=True)
+            record = self._with_packages(again=True)
+            renew_choices(self.cache, record.name)
+            return record
 
     def _with_packages(self, *, again: bool) -> BaseRecord:
         """Runs name the base system's packages too, and an update drops the system just when Debian has dropped one."""

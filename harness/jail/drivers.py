@@ -26,7 +26,7 @@ class Driver(Struct, frozen=True, kw_only=True):
     name: str
     device: str = ""  # how its device's name must start
     features: tuple[str, ...] = ()  # what that device must have
-    install: tuple[str, ...] = ()  # packages for its layer; "{backports}" is that suite of the distribution
+    install: tuple[str, ...] = ()  # packages for its layer; "{newest}" is that suite of the distribution
     unpack: str | None = None  # a package that is not installed, but is /mnt/driver.deb to `fill`
     fill: str = ""  # a script that leaves one manifest, and any library of its own, in the current folder
     env: dict[str, str] = field(default_factory=dict)
@@ -51,7 +51,7 @@ DRIVERS = {
         structs.replace(
             _LAVAPIPE,
             name="lavapipe-next",
-            install=("mesa-vulkan-drivers/{backports}",),
+            install=("mesa-vulkan-drivers/{newest}",),
             features=("cooperativeMatrix",),
         ),
         Driver(
@@ -129,7 +129,7 @@ def _from_manifest(path: Path) -> Driver:
 
 
 def driver_packages(jail: Jail, driver: Driver) -> list[str]:
-    return [name.format(backports=jail.base.distribution.backports) for name in driver.install]
+    return [name.format(newest=jail.base.distribution.newest) for name in driver.install]
 
 
 def plan_driver(jail: Jail, driver: Driver, on: Resolved) -> DriverPlan:

@@ -13,6 +13,11 @@ _FOLDER = "/opt/vulkan-headers"
 FLAGS = f"-I{_FOLDER}/usr/include -Wno-error"
 
 
+def compiler_of(jail: Jail) -> tuple[str, ...]:
+    """The packages of the root in which they are compiled. It is the base's own, as they must load with its libc."""
+    return ("gcc", "libc6-dev", *(PACKAGES if jail.base.other("") is jail.base else ()))
+
+
 def foreign_headers(jail: Jail, log: Log) -> Mount | None:
     """None where the jail is the default base's, which installs them."""
     if (usual := jail.base.other("")) is jail.base:

@@ -12,6 +12,7 @@ from harness.engines.protocol import Root
 from harness.errors import HostError, InputError, PortError
 from harness.jail.base import Base, BaseRecord
 from harness.jail.configuration import RELEASES
+from harness.jail.foreign.renewal import renew_choices
 from harness.jail.jail import Jail, Resolved
 from harness.jail.jobs import Log
 from harness.jail.locks import request_of
@@ -53,6 +54,7 @@ class ThisBase(Base):
 
     def update(self) -> BaseRecord:
         """Installed packages are left as they are: a new container is how this system is updated."""
+        renew_choices(self.cache, self.record.name)
         return self.record
 
 

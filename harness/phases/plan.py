@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import field, json
 
+from harness.jail.configuration import Configuration
 from harness.jail.locks import Pins
 from harness.recipe.foreign import is_foreign
 from harness.recipe.graph import RUN_KINDS, dependencies
@@ -89,7 +90,7 @@ class Plan(Record, frozen=True, kw_only=True):
 
 def lock_command(port: Port) -> str:
     command = "harness lock" if port.is_project else f"harness lock {port.origin}"
-    return f"{command} --base ... --flavor ..." if port.configuration else command
+    return " ".join((command, *Configuration.named(port.configuration).flags))
 
 
 def took_all_for_glsl(provenance: bytes) -> bool:

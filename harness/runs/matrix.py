@@ -77,8 +77,10 @@ def expand(ports: Mapping[str, Port], settings: Settings, jail: Jail, tested: Co
         own = jail_for(jail, configuration.name)
         for port in ports.values():
             port = with_packages(port, configuration)
-            if configuration.base and settings.until == "test" and port.origin in tested:
-                port, lacking = _with_drivers(port, settings, own)
+            if configuration.base:
+                port, lacking = _with_drivers(
+                    port, settings, own, tested=settings.until == "test" and port.origin in tested
+                )
                 notes += lacking
             notes += _unread_baselines(port) if configuration.name else ()
             found[configured(port.origin, port.configuration)] = port
@@ -95,20 +97,22 @@ def with_packages(port: Port, configuration: Configuration) -> Port:
     return replace(port, recipe=recipe, configuration=configuration.name)
 
 
-def _with_drivers(port: Port, settings: Settings, jail: Jail) -> tuple[Port, list[str]]:
+def _with_drivers(port: Port, settings: Settings, jail: Jail, *, tested: bool) -> tuple[Port, list[str]]:
     """A driver that the base lacks is left out of the recipe's list. One that the user named must be there."""
     selection = settings.selection
     if not any(suite.needs_vulkan for suite in port.recipe.tests) or (selection.driver_files and not selection.drivers):
         return port, []
     names, title = selection.drivers or port.recipe.drivers, jail.base.distribution.title
     lacking = {name: reason for name in names if name in DRIVERS for reason in _lack(DRIVERS[name], jail)}
-    if lacking and (selection.drivers or len(lacking) == len(set(names))):
+    if lacking and (selection.drivers or (tested and len(lacking) == len(set(names)))):
         name, reason = next(iter(lacking.items()))
         raise InputError(
             f"{title} has no driver {name}: {reason}", f"choose another --driver, or --base {DEFAULT.name}"
         )
     recipe = replace(port.recipe, drivers=tuple(name for name in port.recipe.drivers if name not in lacking))
-    return replace(port, recipe=recipe), [f"Not tested on {name} under {title}: {why}" for name, why in lacking.items()]
+    return replace(port, recipe=recipe), [
+        f"Not tested on {name} under {title}: {why}" for name, why in lacking.items() if tested
+    ]
 
 
 def _unread_baselines(port: Port) -> Iterator[str]:

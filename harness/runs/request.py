@@ -6,9 +6,7 @@ from pathlib import Path
 from msgspec import field
 from msgspec.structs import replace
 
-from harness.errors import InputError
 from harness.jail.jail import Jail
-from harness.jail.locks import Pins, read_lock, request_of
 from harness.phases.plan import Need, Plan, Settings
 from harness.phases.prepare.sanity import advice, check_port
 from harness.phases.table import POSITION
@@ -16,6 +14,7 @@ from harness.recipe.graph import load_graph, needed_ports
 from harness.recipe.port import Port
 from harness.recipe.tree import logs_of
 from harness.runs.jails import jail_for
+from harness.runs.locking import port_lock
 from harness.runs.matrix import expand
 from harness.store.records import Record
 from harness.suites.baselines.edits import check_writable
@@ -77,7 +76,9 @@ class Planner:
                     check_writable(port.folder)
         self._advice = {origin: tuple(advice(port)) for origin, port in request.ports.items()}
         self._locks = {
-            port.slug: _lock(port, jail_for(jail, port.configuration), needed=request.locked)
+            port.slug: port_lock(
+                port, jail_for(jail, port.configuration), request.settings, request.command, locked=request.locked
+            )
             for port in self.ports.values()
         }
 
@@ -91,35 +92,13 @@ class Planner:
         return settings
 
     def plan(self, port: Port, needs: dict[str, Need], run_id: str) -> Plan:
-        lock, fault = self._locks[port.slug]
-        return Plan(
+        plan = Plan(
             port=port,
             settings=self._settings(port),
             needs=needs,
-            pins=lock if self._request.locked else {},
-            lock=lock,
-            lock_fault=fault,
+            pins={},
             run_id=run_id,
             advice=self._advice[port.origin],
             provenance=self._request.provenance.get(port.origin),
         )
-
-
-def _lock(port: Port, jail: Jail, *, needed: bool) -> tuple[Pins, str | None]:
-    """What the port's lock pins; or, where the run can do without it, why it cannot be read."""
-    path, hint = port.lock_file, f"run `harness lock {port.origin}`"
-    if not path.exists():
-        if needed:
-            raise InputError(f"--locked, and {path} does not exist", hint)
-        return {}, None
-    try:
-        lock = read_lock(path)
-    except InputError as error:
-        if needed:
-            raise
-        return {}, error.message
-    if needed and lock.architecture != jail.architecture:
-        raise InputError(f"{path}: is for {lock.architecture}, and this host is {jail.architecture}", hint)
-    if needed and not lock.roots:
-        raise InputError(f"{path}: pins nothing", hint)
-    return {request_of(request.split()): packages for request, packages in lock.pins().items()}, None
+        return self._locks[port.slug].applied(plan)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from harness.guest.display.servers import SERVERS
 from harness.jail.drivers import HOST, Driver, driver_packages
+from harness.jail.headers import compiler_of
 from harness.jail.jail import Jail
 from harness.jail.locks import request_of
 from harness.recipe.foreign import CONDA, PYPI, bare_name, is_foreign, of_registry
@@ -12,7 +13,7 @@ from harness.recipe.port import is_port
 from harness.recipe.schema import Recipe, Suite
 from harness.suites.runners import vulkan_tools
 from harness.suites.runners.table import RUNNERS, is_plain, tools_for
-from harness.suites.running.layers import COMPILER, VALIDATION_PACKAGE
+from harness.suites.running.layers import VALIDATION_PACKAGE
 
 _UNWINDER = ("elfutils",)
 
@@ -51,7 +52,7 @@ def roots_of_tests(jail: Jail, recipe: Recipe, shared: list[str], drivers: Itera
             yield from roots_of_driver(jail, driver, shared)
             names = [*shared, *vulkan_tools.PACKAGES, *driver_packages(jail, driver), VALIDATION_PACKAGE]
             yield Wanted("the validation layer", request_of(names))
-    yield Wanted("the layers' compiler", request_of(COMPILER))
+    yield Wanted("the layers' compiler", request_of(compiler_of(jail)))
     yield Wanted("the reader of backtraces", request_of(_UNWINDER))
 
 

@@ -46,10 +46,6 @@ class Debian(Struct, frozen=True):
     def key(self) -> str:
         return self.name
 
-    @property
-    def backports(self) -> str:
-        return self.newest or self.name
-
     def provider(self, engine: Engine, cache: Cache, base: Root) -> Apt:
         suites = tuple(dict.fromkeys((self.name, self.newest or self.name)))
         return Apt(engine, cache, base, Repository(self.title, suites, "main", DEBIAN_KEYRING))

@@ -12,7 +12,9 @@ from harness.engines.protocol import Job, Mount
 from harness.guest.protocol.install import INSTALLED_FIRST
 from harness.guest.protocol.witness import DEVICE_TYPE
 from harness.jail.ccache import with_ccache
+from harness.jail.configuration import Configuration
 from harness.jail.drivers import Driver, DriverPlan, Provided, choose_drivers, plan_driver, provide
+from harness.jail.flavors import with_flavor
 from harness.jail.foreign.choose import Foreign, choose_foreign
 from harness.jail.foreign.install import with_foreign
 from harness.jail.jail import Resolved
@@ -38,6 +40,7 @@ from harness.suites.running.layers import (
     layer_mount,
     layers_env,
 )
+from harness.suites.running.sanitizers import with_sanitizers
 from harness.suites.running.tripwire import NO_DRIVER
 from harness.suites.session import Session
 
@@ -100,7 +103,7 @@ class SuiteEnvironment:
             self._records[driver.name] = identify(self.session.jail, driver, with_prefix)
         return self._records[driver.name]
 
-    def job(self, suite: Suite, driver: Driver | None, tree: Path | None) -> Job:
+    def job(self, suite: Suite, driver: Driver | None, tree: Path | None, *, building: bool = False) -> Job:
         """The place where the suite's scripts run; the caller gives it a command. `tree` is the suite's build tree."""
         session = self.session
         env = places.environment(session.port, session.jobs) | {
@@ -131,11 +134,13 @@ class SuiteEnvironment:
         if driver:
             env = keeping_layers(env, layers)
         workdir = expand(suite.workdir or RUNNERS[suite.runner].workdir, env)
-        return structs.replace(job, cwd=posixpath.join(env["WRKSRC"], workdir), env=env)
+        job = structs.replace(job, cwd=posixpath.join(env["WRKSRC"], workdir), env=env)
+        job = job if building else with_sanitizers(job, session)
+        return with_flavor(job, session.jail.cache, session.port.configuration)
 
     def setup_job(self, suite: Suite, tree: Path) -> Job:
         """Its ccache is not the build's, so that nothing of a test can reach a package."""
-        session, job = self.session, self.job(suite, None, tree)
+        session, job = self.session, self.job(suite, None, tree, building=True)
         if not session.ccache:
             return job
         sources = [mount.source for mount in self._port_mounts if mount.target in (places.TESTS, places.FILES)]
@@ -151,6 +156,7 @@ class SuiteEnvironment:
     def _rerun(self, driver: Driver | None) -> str:
         selection = self.session.selection
         words = ["harness", "test", self.session.port.origin]
+        words += Configuration.named(self.session.port.configuration).flags
         if driver:
             words += ["--driver-file", driver.file] if driver.file else ["--driver", driver.name]
         recipe = self.session.port.recipe

@@ -43,11 +43,13 @@ $compiler -O1 -D_GNU_SOURCE -Wall -Wextra -shared -fPIC -fvisibility=hidden -fno
 _RUNTIMES = {"gcc": "libasan.so", "clang": "libclang_rt.asan-{}.so"}
 _MACHINES = {"amd64": "x86_64", "arm64": "aarch64"}
 _OPTIONS = {
-    "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=1:color=never",
+    "ASAN_OPTIONS": "verify_asan_link_order=0:detect_leaks=1:color=never:print_legend=0",
     "LSAN_OPTIONS": f"suppressions={_TOOLS}/leaks.txt:print_suppressions=0",
     "UBSAN_OPTIONS": "print_stacktrace=1:print_summary=1:report_error_type=1:color=never",
 }
 _MOST_REPORTS, _MOST_BYTES, _MOST_LINES = 3, 64 << 10, 80
+_AFTER = re.compile(r"Shadow bytes around|(?:  |=>)0x[0-9a-f]+:|==\d+==ABORTING")  # what follows a report's summary
+_BUILD_ID = re.compile(r" \(BuildId: \w+\)")
 _SUMMARY = re.compile(r"^SUMMARY: (.*)", re.MULTILINE)
 
 
@@ -144,8 +146,15 @@ def _failed(result: Result, files: Iterable[Path]) -> Result:
         result,
         status=result.status if result.status in FAILED else "Fail",
         reason=joined(*dict.fromkeys(map(_headline, reports)), result.reason),
+        output=_besides(result.output, reports),
         backtrace=joined(*map(_trimmed, reports), result.backtrace),
     )
+
+
+def _besides(output: str, reports: list[str]) -> str:
+    """What the test printed itself."""
+    known = {line.strip() for report in reports for line in report.splitlines()}
+    return "\n".join(line for line in output.splitlines() if line.strip() not in known and not _AFTER.match(line))
 
 
 def _read(file: Path) -> str:
@@ -155,9 +164,9 @@ def _read(file: Path) -> str:
 
 def _headline(report: str) -> str:
     summary = _SUMMARY.search(report)
-    return summary[1].strip() if summary else "a sanitizer made a report"
+    return _BUILD_ID.sub("", summary[1]).strip().removesuffix(" in") if summary else "a sanitizer made a report"
 
 
 def _trimmed(report: str) -> str:
-    lines = [line for line in _SUMMARY.sub("", report).splitlines() if line.strip("= ")]
+    lines = [line for line in _BUILD_ID.sub("", _SUMMARY.sub("", report)).splitlines() if line.strip("= ")]
     return "\n".join(lines if len(lines) <= _MOST_LINES else [*lines[:_MOST_LINES], "..."])
