@@ -20,6 +20,7 @@ from harness.interrupt import pause
 ATTEMPTS = 4
 MAX_PAUSE = 60
 NETWORK_ERRORS = (requests.RequestException, urllib3.exceptions.HTTPError)
+_UNKNOWN_AUTHORITY = "add the server's authority to the system's certificates, or name its file in SSL_CERT_FILE"
 
 
 class NotServed(PortError):
@@ -71,20 +72,29 @@ class Transport(HTTPAdapter):
         """The file of the only authorities to trust, if the user named one."""
         return os.environ.get("REQUESTS_CA_BUNDLE") or os.environ.get("CURL_CA_BUNDLE")
 
+    def is_trusted(self, url: str) -> bool:
+        """Whether the user has said that this server's certificate needs no check."""
+        return False
+
+    def client_certificate(self) -> str | tuple[str, str] | None:
+        return None
+
     def send(self, request: requests.PreparedRequest, *_: Any, **__: Any) -> requests.Response:
         url, request = str(request.url), request.copy()
         if "Authorization" not in request.headers and (login := self.login(url)):
             request.prepare_auth(login)
         proxies = {"all": proxy} if (proxy := self.proxy(url)) else {}
-        verify = self.certificates() or DEFAULT_CA_BUNDLE_PATH
+        verify = not self.is_trusted(url) and (self.certificates() or DEFAULT_CA_BUNDLE_PATH)
+        if not verify:
+            urllib3.disable_warnings(urllib3.exceptions.InsecureRequestWarning)
         try:
-            return super().send(request, stream=True, timeout=stall_seconds(), verify=verify, proxies=proxies)
+            return super().send(request, True, stall_seconds(), verify, self.client_certificate(), proxies)
         except (InvalidSchema, InvalidProxyURL, urllib3.exceptions.ProxySchemeUnknown):
             raise HostError("the proxy cannot be used", "check its address; a SOCKS proxy needs PySocks") from None
 
     def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
         host, pool = super().build_connection_pool_key_attributes(request, verify, cert)
-        if host["scheme"] == "https" and not self.certificates():
+        if host["scheme"] == "https" and verify and not self.certificates():
             pool["ssl_context"] = self._system_authorities  # requests adds its own to them
         return host, pool
 
@@ -112,7 +122,8 @@ def get(session: requests.Session, url: str, headers: Mapping[str, str] | None =
     except ValueError:
         raise NotServed("the address, or one that it redirects to, is not valid") from None
     except (*NETWORK_ERRORS, OSError) as error:
-        raise HostError(f"{reason(error)}, after {ATTEMPTS} attempts") from None
+        hint = _UNKNOWN_AUTHORITY if "CERTIFICATE_VERIFY_FAILED" in reason(error) else None
+        raise HostError(f"{reason(error)}, after {ATTEMPTS} attempts", hint) from None
 
 
 def check(response: requests.Response) -> None:

@@ -1,6 +1,7 @@
 """Download a port's distfiles anew and record their hashes in distinfo. Its TIMESTAMP stays while they do.
 
-A file that distinfo already lists must still have the same content, unless --accept is given.
+A file that distinfo already lists must still have the same content, and so must one with a `sha256:` in the recipe.
+With --accept the new hash is written in the old one's place.
 
 example:
   harness makesum graphics/glslang
@@ -14,6 +15,7 @@ from harness.cli.context import add_engine_flags, workspace_of
 from harness.maintain.updating.makesum import record_sums
 from harness.recipe.tree import find_tree, load_port
 from harness.report.terminal.live import open_display
+from harness.sources.distfiles import downloaded
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -30,6 +32,9 @@ def run(args: argparse.Namespace) -> int:
         with open_display() as display:
             sums = record_sums(port, jail, display, accept=args.accept)
         results.append(sums)
-        files = ", ".join(file.name for file in sums.distinfo.files) or "nothing is downloaded"
-        output.tell(args, f"{port.origin}: distinfo {'written' if sums.changed else 'unchanged'} ({files})")
+        files = ", ".join(file.name for file in sums.distinfo.files) or (
+            "the recipe pins every download" if downloaded(port) else "nothing is downloaded"
+        )
+        what = "distinfo" if sums.distinfo.files or not downloaded(port) else "hashes"
+        output.tell(args, f"{port.origin}: {what} {'written' if sums.changed else 'unchanged'} ({files})")
     return output.conclude(args, {"ports": results})

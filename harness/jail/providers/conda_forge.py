@@ -7,58 +7,21 @@ import tempfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-import msgspec
-import yaml
-
 from harness.credentials import without_credentials
-from harness.errors import HarnessError, InputError
+from harness.errors import HarnessError
+from harness.sources.conda import conda_session, conda_settings
 from harness.sources.download import download
 from harness.sources.unpack import unpack
-from harness.text import read_text
 
 CHANNEL = "conda-forge"
 NETWORK_HINT = "check the network, and channel_alias, custom_channels or mirrored_channels in .condarc"
 _TOKEN = re.compile(r"/t/[^/]+(?=/)")  # conda puts it into the path
-_FOLDERS = (
-    "/etc/conda",
-    "/var/lib/conda",
-    "$CONDA_ROOT",
-    "$MAMBA_ROOT_PREFIX",
-    "$XDG_CONFIG_HOME/conda",
-    "~/.config/conda",
-    "~/.conda",
-    "~",
-    "$CONDA_PREFIX",
-)
-
-
-class _Settings(msgspec.Struct):
-    channels: list[str] | None = None
-    channel_alias: str | None = None
-    custom_channels: dict[str, str] | None = None
-    mirrored_channels: dict[str, list[str]] | None = None
-
-
-def _setting_files() -> Iterator[Path]:
-    """In the order of conda and mamba, where a later one wins."""
-    for folder in (Path(os.path.expanduser(os.path.expandvars(name))) for name in _FOLDERS):
-        if folder.is_absolute():
-            yield from (folder / ".condarc", folder / "condarc", *sorted(folder.glob("condarc.d/*.y*ml")))
-            yield folder / ".mambarc"
-    yield from (Path(given) for name in ("CONDARC", "MAMBARC") if (given := os.environ.get(name)))
 
 
 def channel_addresses() -> list[str]:
     """As they are written, and so perhaps with variables."""
     alias, own = None, list[str]()
-    for path in filter(os.path.isfile, _setting_files()):
-        try:
-            settings = msgspec.convert(yaml.safe_load(read_text(path)) or {}, _Settings)
-        except yaml.YAMLError as error:  # its own words quote the line, which may hold a password
-            mark = getattr(error, "problem_mark", None)
-            raise InputError(f"{path}{f':{mark.line + 1}' if mark else ''}: is not valid YAML") from None
-        except msgspec.ValidationError as error:
-            raise InputError(f"{path}: cannot be read as conda's settings: {error}") from None
+    for settings in conda_settings():
         alias = settings.channel_alias or alias
         listed = [url for url in settings.channels or () if "://" in url and url.rstrip("/").endswith(f"/{CHANNEL}")]
         custom = [f"{url.rstrip('/')}/{CHANNEL}"] if (url := (settings.custom_channels or {}).get(CHANNEL)) else []
@@ -81,7 +44,7 @@ def _download(channel: str, path: str, target: Path) -> None:
     """An error shows neither a token nor the value of a variable."""
     url = f"{os.path.expandvars(channel).rstrip('/')}/{path}"
     try:
-        download(url, target, lambda *_: None, verified=True)
+        download(url, target, lambda *_: None, conda_session(), verified=True)
     except HarnessError as error:
         shown = _TOKEN.sub("", without_credentials(f"{channel}/{path}"))
         error.message = error.message.replace(without_credentials(url), shown)

@@ -53,7 +53,7 @@ def draft_downloads(source: Path, cache: Cache, scratch: Path, options: Mapping[
         reader.read(source)
     else:
         wraps.gather(source)
-    for wish in dict.fromkeys(reader.files):
+    for wish in reader.files:
         if CPM.search(wish.address):
             draft.unpacked(wish._replace(serves="cmake:CPM"))
         elif not wish.address.startswith("file:"):

@@ -9,6 +9,7 @@ from harness.jail.jail import Jail
 from harness.maintain.updating.makesum import record_sums
 from harness.phases.progress import Observer
 from harness.recipe.port import Port
+from harness.recipe.schema import Source
 from harness.recipe.tree import load_port
 from harness.recipe.yaml_loader import Document, shown
 from harness.sources.distfiles import downloaded
@@ -25,7 +26,9 @@ def move_to_version(port: Port, version: str, jail: Jail, observer: Observer, *,
         if downloaded(port):
             if not follows_version(port, moved):
                 raise InputError(f"{shown(path)}: its source does not follow the version", "write ${version} in it")
-            record_sums(moved, jail, observer, accept=accept)
+            pairs = zip(port.recipe.source, moved.recipe.source, strict=True)
+            outdated = {old.sha256 for old, new in pairs if old.sha256 and (old != new or _implies_version(old))}
+            record_sums(moved, jail, observer, accept=accept, outdated=outdated)
     except BaseException:
         write_atomic(path, before)
         raise
@@ -51,7 +54,8 @@ def with_version(port: Port, version: str) -> bytes:
 
 def follows_version(old: Port, new: Port) -> bool:
     """Whether the new version downloads something else."""
-    implied = (
-        s for s in old.recipe.source if (s.pypi or s.debian or s.github) and not (s.version or s.tag or s.commit)
-    )
-    return old.recipe.source != new.recipe.source or any(implied)
+    return old.recipe.source != new.recipe.source or any(map(_implies_version, old.recipe.source))
+
+
+def _implies_version(source: Source) -> bool:
+    return bool((source.pypi or source.debian or source.github) and not (source.version or source.tag or source.commit))

@@ -42,7 +42,9 @@ def latest_version(fetcher: Fetcher) -> str:
 def _versions(fetcher: Fetcher) -> list[str]:
     """Of the first source that follows the port's version."""
     recipe, unlisted = fetcher.port.recipe, list[Unlisted]()
-    for source in (source for source in recipe.source if source.version in (None, recipe.version)):
+    for source in (
+        source for source in recipe.source if source.version in (None, recipe.version) and not source.serves
+    ):
         try:
             if found := kind_of(source).versions(fetcher, source):
                 return found

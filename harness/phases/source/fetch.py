@@ -2,6 +2,7 @@
 
 from harness.jail.jail import Jail
 from harness.phases.context import Context
+from harness.phases.prepare.foreign import fetch_foreign
 from harness.phases.progress import Observer
 from harness.phases.result import PhaseResult
 from harness.phases.source.downloader import Downloader, downloader
@@ -11,6 +12,7 @@ from harness.recipe.port import Port
 
 def fetch(context: Context) -> PhaseResult:
     context.log.line(f"===>  Fetching all distfiles required by {context.port.pkgname} for building")
+    fetch_foreign(context)
     here = downloader(context)
     fetch_wraps(here, context.files)
     return PhaseResult(distfiles=here.fetch_all())

@@ -1,9 +1,7 @@
 """Puts what CMake and meson would download where they find it with no network."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.errors import HarnessError, PortError
@@ -12,14 +10,10 @@ from harness.phases.scripts import ScriptFailed, Scripts
 from harness.phases.source.downloader import downloader
 from harness.phases.source.wraps import Undeclared, gather, has_wraps_served
 from harness.recipe import places
-from harness.store.files import copy_file, inside, make_folder, remove_tree
+from harness.store.files import copy_file, make_folder, remove_tree
 
 if TYPE_CHECKING:
     from harness.sources.served.wraps import Wrap
-
-_MOST_OF_LOG = 32 << 20
-_REFUSED = "Automatic wrap-based subproject downloading is disabled"
-_ASKED = re.compile(r"Subproject +(\S+) is buildable: NO|fallback subproject for the dependency (\S+)")
 
 
 @contextmanager
@@ -77,19 +71,11 @@ def _diffs(wrap: "Wrap") -> Iterator[bytes]:
 
 def _blame(context: Context, missing: Mapping[str, HarnessError], *, failed: bool) -> None:
     """Even where meson does without the subproject: the same inputs must give the same build."""
-    for name in wraps_asked_for(context.folder("build"), list(missing)) if missing else ():
+    if not missing:
+        return
+    from harness.sources.served.wraps import wraps_asked_for
+
+    for name in wraps_asked_for(context.folder("build"), list(missing)):
         if failed or not isinstance(missing[name], Undeclared):
             raise missing[name] from None
         context.log.line(f"=>> Warning: meson did without a subproject. {missing[name]}")
-
-
-def wraps_asked_for(build: Path, names: list[str]) -> list[str]:
-    """Those of these that meson could not download, the last one first. An older meson does not always say which."""
-    path = inside(build, "meson-logs/meson-log.txt")
-    if not path or not path.is_file():
-        return []
-    with path.open(errors="replace") as file:
-        log = file.read(_MOST_OF_LOG)
-    said = [match[1] or match[2] for match in _ASKED.finditer(log)]
-    named = [name for name in dict.fromkeys(reversed(said)) if name in names]
-    return named or (names if f"ERROR: {_REFUSED}" in log and "is buildable: NO" not in log else [])

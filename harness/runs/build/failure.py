@@ -1,5 +1,6 @@
 """Why a phase failed, from the error and from the log, as `harness explain` reads it."""
 
+import re
 import shutil
 from itertools import takewhile
 from pathlib import Path
@@ -7,11 +8,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.credentials import without_credentials
-from harness.errors import HarnessError, HostError, InputError
+from harness.errors import HarnessError, HostError, InputError, PortError
+from harness.phases.context import WORK, Context
 from harness.phases.scripts import ScriptFailed
 from harness.spirv.compiler import ShadersFailed
 from harness.store.records import BAD_INPUT, Failure
 
+_MOST_OF_LOG = 1 << 20
 _NEARLY_FULL = 1 << 30  # a tool that ran out of room removes what it had half written
 
 
@@ -23,6 +26,30 @@ def failure_of(phase: str, error: HarnessError) -> Failure:
         kind=BAD_INPUT if isinstance(error, InputError) else None,
         host_fault=isinstance(error, HostError),
     )
+
+
+class WantedNetwork(PortError):
+    """Recipe code failed, and it had tried the network."""
+
+    def __init__(self, error: HarnessError, wanted: str, hint: str, *, is_cause: bool) -> None:
+        super().__init__(wanted if is_cause else error.message, hint if is_cause else f"{wanted}: {hint}")
+        self.replaces_cause = is_cause
+
+
+def with_wanted_address(error: HarnessError, context: Context, log: Path) -> HarnessError:
+    """The error, or one that says which address the phase wanted and how to declare it. The tree must be in place."""
+    if not isinstance(error, ScriptFailed) or not (context.state / WORK).is_dir():
+        return error
+    from harness.sources.served.advice import advise
+    from harness.sources.served.clues import Clues
+
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - _MOST_OF_LOG))
+        said = re.split(r"\n-- Phase: |=<phase: ", file.read().decode(errors="replace"))[-1]
+    if not (advice := advise(Clues(said, context.port, context.state / WORK))):
+        return error
+    wanted = f"the build has no network, and wants {advice.wanted}"
+    return WantedNetwork(error, wanted, advice.hint, is_cause=advice.is_cause)
 
 
 def failure_in_log(phase: str, error: HarnessError, log: Path, work: Path) -> Failure:
@@ -41,7 +68,9 @@ def failure_in_log(phase: str, error: HarnessError, log: Path, work: Path) -> Fa
     # Recipe code can print anything, so the disk itself must bear the complaint out.
     full = cause.kind == "disk-full" and phase != "test" and shutil.disk_usage(work).free < _NEARLY_FULL
     failure = replace(failure, kind=failure.kind or cause.kind, line=cause.line, host_fault=failure.host_fault or full)
-    if not isinstance(error, ScriptFailed | ShadersFailed):
+    if isinstance(error, WantedNetwork) and error.replaces_cause:
+        return replace(failure, kind="fetch")
+    if not isinstance(error, ScriptFailed | ShadersFailed | WantedNetwork):
         return failure
     message, lines = _recordable(without_credentials(cause.text).strip()[:1000]), _deciding(cause.context)
     return replace(failure, message=message, hint=failure.hint or cause.hint, lines=lines)

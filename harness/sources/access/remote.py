@@ -39,7 +39,9 @@ def remote_within(reach: Reach, text: str) -> Remote:
     address = understood(text)
     if reach.allows(address):
         url = str(address.file) if address.scheme == "file" else text
-        return Remote(address, url, os.environ | {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"})
+        named = address.scheme == "https" and _git(NO_REPOSITORY, "config", "--get-regexp", r"^http.*\.sslca").stdout
+        env = os.environ | {"GIT_ALLOW_PROTOCOL": "file:git:http:https:ssh"}
+        return Remote(address, url, env, () if named else _usual_authorities())
     # Inside the tree too: a repository's own files can point git at any other.
     if address.scheme == "file":
         raise Refused("a repository on this machine", address.as_prefix())
@@ -77,6 +79,7 @@ def _over_http(address: Address) -> Remote:
     listed = _git(NO_REPOSITORY, "config", "--null", "--get-urlmatch", "http", without_credentials(url)).stdout
     own = dict(entry.partition("\n")[::2] for entry in listed.split("\0"))
     settings = [f"{key}={os.path.expanduser(own[key])}" for key in ("http.sslcainfo", "http.sslcapath") if key in own]
+    settings = settings or list(_usual_authorities())
     env = _anonymous_env(address)
     if proxy := own.get("http.proxy", proxy_for(url)):
         check_for_proxy(address.host)
@@ -89,6 +92,12 @@ def _over_http(address: Address) -> Remote:
         if address.scheme == "http" and _version() < _PINS_ADDRESSES:
             raise HostError("this git cannot be held to a public address", "use https://, or git 2.37 or later")
     return Remote(address, url, env, tuple(settings), anonymous=True)
+
+
+def _usual_authorities() -> tuple[str, ...]:
+    """Other downloads follow these variables, and git does not."""
+    files = filter(None, map(os.environ.get, ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")))
+    return tuple(f"http.sslcainfo={file}" for file in files if os.path.isfile(file))[:1]
 
 
 def _bracketed(address: str) -> str:

@@ -26,7 +26,7 @@ class CMakeReader:
 
     def __init__(self, options: Mapping[str, str], unpacked: Callable[[Wish], Path | None] = lambda _: None) -> None:
         self.declared: dict[Wish, Declaration] = {}
-        self.files: list[Wish] = []  # of file(DOWNLOAD)
+        self.files: dict[Wish, str] = {}  # those of file(DOWNLOAD), each with where it goes
         self._unpacked = unpacked
         self._values = {**_PLATFORM, **options}
         self._doubtful: set[str] = set()  # the variables that a branch set which may not be taken
@@ -137,9 +137,9 @@ class CMakeReader:
                 paths = [here / stem, *(here / folder / f"{stem}.cmake" for folder in folders if folder)]
                 if file := next(filter(None, map(self._file_at, paths)), None):
                     self._include(file)
-            case "file", ["DOWNLOAD", address, *rest]:
+            case "file", ["DOWNLOAD", address, target, *rest]:
                 hashes = re.findall(r"(?i)\bSHA256=([0-9a-f]{64})\b", " ".join(rest))
-                self.files.append(Wish("", address, sha256=next(iter(hashes), None)))
+                self.files[Wish("", address, sha256=next(iter(hashes), None))] = target
             case "fetchcontent_declare" | "externalproject_add" | "fetchcontent_populate", [_, _, *_]:
                 self._declare(declaration(words))
             case "cpmaddpackage" | "cpmfindpackage" | "cpmdeclarepackage", [_, *_]:

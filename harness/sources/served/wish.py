@@ -8,7 +8,7 @@ from harness.credentials import without_credentials
 from harness.recipe.schema import Source
 
 COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
-_KEYS = ("url", "git", "tag", "commit", "sha256", "submodules", "extract", "serves")
+_KEYS = ("url", "git", "tag", "commit", "sha256", "submodules", "extract", "into", "serves")
 
 
 class Wish(NamedTuple):

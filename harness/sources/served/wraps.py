@@ -14,6 +14,9 @@ from harness.text import decode
 SUBPROJECTS = "subprojects"
 MAX_FILE = 1 << 20
 _NAME = re.compile(r"(?!\.\.?$)[^/\x00-\x1f]{1,150}")
+_MOST_OF_LOG = 32 << 20
+_REFUSED = "Automatic wrap-based subproject downloading is disabled"
+_ASKED = re.compile(r"Subproject +(\S+) is buildable: NO|fallback subproject for the dependency (\S+)")
 
 
 class Wrap(NamedTuple):
@@ -76,3 +79,15 @@ def _read(folder: Path, name: str, redirects: int = 5) -> Wrap | None:
         return _read(path.parent, wrap.values.get("filename", ""), redirects - 1) if redirects else None
     names = [wrap.directory, *(wrap.values.get(f"{part}_filename", "unused") for part in ("source", "patch"))]
     return wrap if all(map(_NAME.fullmatch, names)) else None
+
+
+def wraps_asked_for(build: Path, names: list[str]) -> list[str]:
+    """Those of these that meson could not download, the last one first. An older meson does not always say which."""
+    path = inside(build, "meson-logs/meson-log.txt")
+    if not path or not path.is_file():
+        return []
+    with path.open(errors="replace") as file:
+        log = file.read(_MOST_OF_LOG)
+    said = [match[1] or match[2] for match in _ASKED.finditer(log)]
+    named = [name for name in dict.fromkeys(reversed(said)) if name in names]
+    return named or (names if f"ERROR: {_REFUSED}" in log and "is buildable: NO" not in log else [])
