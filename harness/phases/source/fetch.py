@@ -14,7 +14,7 @@ def fetch(context: Context) -> PhaseResult:
     context.log.line(f"===>  Fetching all distfiles required by {context.port.pkgname} for building")
     fetch_foreign(context)
     here = downloader(context)
-    fetch_wraps(here, context.files)
+    fetch_wraps(here)
     return PhaseResult(distfiles=here.fetch_all())
 
 
@@ -26,5 +26,5 @@ def obtain_distfiles(port: Port, jail: Jail, observer: Observer) -> None:
     """Both phases, for a build on another machine: afterwards the caches have the files."""
     with jail.cache.scratch() as scratch:
         here = Downloader(port, jail, scratch, lambda line: None, observer)
-        fetch_wraps(here, port)
+        fetch_wraps(here)
         here.verify_all(here.fetch_all())

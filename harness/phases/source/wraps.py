@@ -29,10 +29,10 @@ def has_wraps_served(port: Port) -> bool:
     return bool(port.checkout) or any(s.wraps or (s.serves or "").startswith("wrap:") for s in port.recipe.source)
 
 
-def fetch_wraps(downloader: Downloader, files: Port) -> None:
-    """Into the cache. `files` is the port in its snapshot."""
-    if has_wraps_served(files):
-        for top in _outlines(downloader, files):
+def fetch_wraps(downloader: Downloader) -> None:
+    """Into the cache."""
+    if has_wraps_served(downloader.port):
+        for top in _outlines(downloader, downloader.port):
             gather(downloader, top)
 
 
@@ -75,22 +75,22 @@ def _agree(wish: "Wish", entry: Source) -> bool:
     return not (wish.sha256 and entry.sha256) or wish.sha256.lower() == entry.sha256.lower()
 
 
-def _outlines(downloader: Downloader, files: Port) -> list[Path]:
+def _outlines(downloader: Downloader, port: Port) -> list[Path]:
     """Folders with the wraps that the source will have, once it is put together."""
     tops, folder = [], Path(tempfile.mkdtemp(prefix="outline", dir=downloader.scratch))
-    if files.checkout:
+    if port.checkout:
         from harness.sources.checkout.frozen import frozen_checkout
 
-        frozen = frozen_checkout(files)
+        frozen = frozen_checkout(port)
         names = [name for name, file in frozen.files.items() if name.startswith("subprojects/") and file.kind != "link"]
         for name in filter(_TELLING.fullmatch, names):
             make_folder((folder / "checkout" / name).parent)
             frozen.place(name, folder / "checkout" / name)
         tops += [folder / "checkout"] if names else []
-    first = [] if files.checkout else [source for source in files.recipe.source if not source.serves][:1]
-    for number, source in enumerate(each for each in files.recipe.source if each.wraps or each in first):
+    first = [] if port.checkout else [source for source in port.recipe.source if not source.serves][:1]
+    for number, source in enumerate(each for each in port.recipe.source if each.wraps or each in first):
         if source.path:
-            tops.append(local_path(files, source))
+            tops.append(local_path(port, source))
         elif source.extract:
             from harness.sources.unpack import unpack
 

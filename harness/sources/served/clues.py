@@ -84,7 +84,7 @@ class Clues:
 
     def empty_submodules(self) -> dict[str, str]:
         """Their addresses, by path."""
-        found = {}
+        found: dict[str, str] = {}
         for section in text_of(self.source, ".gitmodules").split("[submodule")[1:]:
             keys = dict(re.findall(r'^\s*(path|url)\s*=\s*"?([^"\n]*?)"?\s*$', section, re.MULTILINE))
             if len(keys) == 2 and "\0" not in section and (folder := inside(self.source, keys["path"])):
