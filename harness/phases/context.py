@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from harness.errors import HarnessError, PortError
 from harness.jail.jail import Jail
@@ -14,6 +14,9 @@ from harness.recipe import places
 from harness.recipe.port import Port
 from harness.recipe.schema import Recipe
 from harness.store.products import Products
+
+if TYPE_CHECKING:
+    from harness.phases.tracing import Trace
 
 WORK, MODULES = "work", "modules"  # the two folders of a build's state
 
@@ -39,6 +42,8 @@ class Context:
     phase: str = "setup"
     jobs: int = 1
     earlier: PhaseResult = NOTHING  # of all the phases before
+    trace: "Trace | None" = None  # where its scripts note the files that they read and write
+    configured: bool = False  # the tree is an earlier build's, in which the scripts before `build` have run
 
     @property
     def port(self) -> Port:

@@ -1,6 +1,6 @@
 """Who hears of a run's progress."""
 
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from harness.store.records import PortRecord
 
@@ -13,6 +13,18 @@ class Observer(Protocol):
     def progress(self, origin: str, text: str, share: float | None = None) -> None: ...
 
     def finished(self, record: PortRecord) -> None: ...
+
+
+@runtime_checkable
+class ResultObserver(Protocol):
+    """An observer that also hears of each test as it ends. `status` is the test's own, before proof and baselines."""
+
+    def test_ended(self, origin: str, suite: str, name: str, status: str) -> None: ...
+
+
+def tell_test(observer: Observer, origin: str, suite: str, name: str, status: str) -> None:
+    if isinstance(observer, ResultObserver):
+        observer.test_ended(origin, suite, name, status)
 
 
 class Unobserved:

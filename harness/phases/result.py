@@ -22,6 +22,7 @@ class PhaseResult(Struct, frozen=True, kw_only=True):
     stale_rules: tuple[str, ...] = ()  # shader rules that apply to no module
     # Each package or port that provides a library which the staged files need, and its least version.
     libraries: dict[str, str] = field(default_factory=dict)
+    incremental: bool = False  # an earlier build's tree was brought up to date
     built: Built | None = None
     tests: Results | None = None
     error: HarnessError | None = None  # of a phase that fails and has results all the same

@@ -12,6 +12,7 @@ from harness.errors import HostError, PortError
 from harness.jail.ccache import with_ccache
 from harness.jail.clock import with_clock
 from harness.phases.context import WORK, Context
+from harness.phases.tracing import with_trace
 from harness.recipe import places
 from harness.recipe.build_systems import BUILD_SYSTEMS
 from harness.recipe.port import PREFIX
@@ -60,6 +61,8 @@ class Scripts:
         if settings.ccache and settings.cache and context.phase in ("configure", "build", "stage"):
             identity = [resolution.root.key, resolution.payloads]
             job = with_ccache(job, context.jail.cache, port.slug, identity, context.folder("src"))
+        if context.trace:
+            job = with_trace(job, context.trace)
         return with_clock(job, context.jail, settings.clock_days, context.log.line) if settings.clock_days else job
 
     def script(self, text: str | None, args: Sequence[str] = (), mounts: Sequence[Mount] = ()) -> None:

@@ -9,10 +9,12 @@ from harness.engines.protocol import Limits
 from harness.errors import PortError
 from harness.phases.compile.debug_modules import debug_modules
 from harness.phases.context import Context
+from harness.phases.progress import tell_test
 from harness.phases.result import PhaseResult
 from harness.recipe.graph import BUILD_KINDS, dependencies
 from harness.recipe.port import PREFIX
 from harness.spirv.compiler import read_manifest
+from harness.store.cache import LOCAL
 from harness.store.files import copy_tree, digest
 from harness.suites.costs import measure_costs
 from harness.suites.run import run_suites
@@ -38,7 +40,7 @@ def session_of(context: Context) -> Session:
         port=port,
         jail=context.jail,
         selection=context.settings.selection,
-        build_id=built.id,
+        build_id=LOCAL + built.id if context.earlier.incremental else built.id,
         packages=tuple(packages),
         build_packages=tuple(build_packages),
         prefix=lambda: products.installed(payloads, PREFIX),
@@ -58,6 +60,7 @@ def session_of(context: Context) -> Session:
         store=context.settings.cache,
         log=context.log.line,
         progress=context.progress,
+        ended=functools.partial(tell_test, context.observer, port.origin),
     )
 
 

@@ -5,6 +5,7 @@ made in a scratch folder and renamed into place, so a killed run leaves nothing 
 entry's old content stays for as long as another run is reading it.
 """
 
+import errno
 import hashlib
 import itertools
 import os
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from harness.store.shared import SharedCache
 
 ENTRY = "entry.json"
+LOCAL = "local-"  # an entry whose key starts so is of this machine alone, and no shared cache ever has it
 # Downloads and tools, which jobs read. In the other kinds, such as roots and builds, modes are a part of the content.
 _PLAIN_MODES = {
     "clocks",
@@ -77,6 +79,8 @@ class Cache:
     def find(self, kind: str, key: str, *, pull: bool = True) -> Path | None:
         """The entry's content, safe from `gc` until its claims are released. A damaged entry counts as none."""
         found = self._find_here(kind, key)
+        if key.startswith(LOCAL):
+            return found
         if self.shared and found:
             self.shared.offer(kind, key, found)
         elif self.shared and pull:
@@ -115,7 +119,7 @@ class Cache:
     def put(self, kind: str, key: str, folder: Path) -> Path:
         """Move a scratch folder into the cache, in place of what the key held."""
         content = self._put_here(kind, key, folder)
-        if self.shared:
+        if self.shared and not key.startswith(LOCAL):
             self.shared.push(kind, key, content)
         return content
 
@@ -228,7 +232,12 @@ class Cache:
         grave.parent.mkdir(exist_ok=True)
         with self.claims.if_unclaimed(claim) as free, suppress(FileNotFoundError):
             if free:
-                path.rename(grave)
+                try:
+                    path.rename(grave)
+                except OSError as error:
+                    if error.errno != errno.EXDEV:  # an overlay cannot rename a folder of its lower layers
+                        raise
+                    remove_tree(path)
         remove_tree(grave)
         return free
 

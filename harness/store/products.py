@@ -1,5 +1,6 @@
 """What builds make for later phases, for other ports and for later runs: installed files, build trees and modules."""
 
+import copy
 import hashlib
 import os
 import stat
@@ -8,7 +9,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from harness.errors import PortError
-from harness.store.cache import Cache
+from harness.store.cache import LOCAL, Cache
 from harness.store.files import copy_tree, digest, tree_digest, walk
 
 
@@ -22,16 +23,26 @@ def payload_digest(stage: Path) -> str:
     return hashlib.sha256(os.fsencode(tree_digest(stage) + modes)).hexdigest()
 
 
+def find_product(cache: Cache, kind: str, key: str) -> Path | None:
+    return cache.find(kind, LOCAL + key) or cache.find(kind, key)
+
+
 class Products:
     """Those that must not outlast the run go into the folder `aside`, and the others into the cache."""
 
     def __init__(self, cache: Cache, aside: Path) -> None:
         self._cache, self._aside = cache, aside
-        self._guard = threading.Lock()
+        self._guard, self._mark = threading.Lock(), ""
+
+    def local(self) -> "Products":
+        """The same, but what is put into it never leaves this machine."""
+        local = copy.copy(self)
+        local._mark = LOCAL
+        return local
 
     def find(self, kind: str, key: str) -> Path | None:
         aside = self._aside / kind / key
-        return aside if aside.exists() else self._cache.find(kind, key)
+        return aside if aside.exists() else find_product(self._cache, kind, key)
 
     def need(self, kind: str, key: str) -> Path:
         if found := self.find(kind, key):
@@ -40,7 +51,7 @@ class Products:
 
     def put(self, kind: str, key: str, folder: Path, *, keep: bool) -> Path:
         if keep:
-            return self._cache.put(kind, key, folder)
+            return self._cache.put(kind, self._mark + key, folder)
         target = self._aside / kind / key
         with self._guard:
             if not target.exists():  # two ports may install the same files

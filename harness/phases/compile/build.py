@@ -7,6 +7,10 @@ from harness.phases.scripts import Scripts
 
 
 def build(context: Context) -> PhaseResult:
+    run_build_step(context)
+    return collect_modules(context)
+
+
+def run_build_step(context: Context) -> None:
     context.announce("Building")
     Scripts(context, context.recipe.build).whole_step(context.recipe.build)
-    return collect_modules(context)

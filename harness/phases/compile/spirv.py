@@ -18,7 +18,8 @@ def spirv(context: Context) -> PhaseResult:
         return NOTHING
     context.announce("Compiling shaders")
     scripts = Scripts(context, section)
-    scripts.script(section.pre)
+    if not context.configured:
+        scripts.script(section.pre)
     return _compile(context, scripts, expand(section, context.folder("src"), only_glsl=context.plan.only_glsl))
 
 

@@ -4,7 +4,7 @@ import dataclasses
 import time
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec.structs import replace
 
@@ -19,15 +19,21 @@ from harness.phases.result import NOTHING, Built, PhaseResult
 from harness.phases.table import NAMES, PHASES, POSITION, Phase
 from harness.runs.build import stored
 from harness.runs.build.failure import failure_in_log
+from harness.runs.build.incremental.notes import Afresh
+from harness.runs.build.incremental.recent import remember_build
 from harness.runs.build.log import PortLog
 from harness.runs.build.resume import Start, find_start
 from harness.runs.folder import log_name, publish
 from harness.runs.schedule.threads import Lease
+from harness.store.cache import LOCAL
 from harness.store.files import copy_tree, remove_tree
 from harness.store.inputs import stored_form
 from harness.store.products import Evicted, Products
 from harness.store.records import PhaseRecord, PortRecord, PortStatus
 from harness.suites.session import Results
+
+if TYPE_CHECKING:
+    from harness.runs.build.incremental.editing import Editing
 
 
 class Workplace(NamedTuple):
@@ -42,7 +48,10 @@ class Workplace(NamedTuple):
 def build_port(plan: Plan, place: Workplace, lease: Lease | None = None) -> PortRecord:
     """Take the port through its phases. Its log, package and lock go into the run's folder."""
     try:
-        return _attempt(plan, place, lease)
+        try:
+            return _attempt(plan, place, lease)
+        except Afresh as reason:
+            return _attempt(plan, place, lease, afresh=str(reason))
     except Evicted:
         forced = replace(plan, settings=replace(plan.settings, force=True))
     try:
@@ -74,15 +83,15 @@ def new_context(plan: Plan, place: Workplace, scratch: Path, log: PortLog) -> Co
     )
 
 
-def _attempt(plan: Plan, place: Workplace, lease: Lease | None) -> PortRecord:
+def _attempt(plan: Plan, place: Workplace, lease: Lease | None, afresh: str = "") -> PortRecord:
     with place.jail.cache.scratch() as scratch, (place.folder / log_name(plan.port)).open("wb", buffering=0) as file:
         log = PortLog(file, plan.port, plan.settings.log_style)
         context = new_context(plan, place, scratch, log)
-        return _PortBuild(context, log, lease or (lambda: nullcontext(plan.settings.jobs))).drive()
+        return _PortBuild(context, log, lease or (lambda: nullcontext(plan.settings.jobs)), afresh).drive()
 
 
 class _PortBuild:
-    def __init__(self, context: Context, log: PortLog, lease: Lease) -> None:
+    def __init__(self, context: Context, log: PortLog, lease: Lease, afresh: str) -> None:
         self._context, self._log, self._lease = context, log, lease
         self._plan, self._cache = context.plan, context.jail.cache
         self._inputs = context.resolved.inputs if isinstance(context.resolved, Resolution) else None
@@ -91,6 +100,12 @@ class _PortBuild:
         self._phase = PHASES[0]  # the last that began
         self._result = NOTHING  # of all phases so far
         self._before = context.scratch / "before"  # the state from which the current phase began
+        self._editing: Editing | None = None
+        self._made: list[tuple[str, str]] = []  # the entries that it has put into the cache
+        if context.port.checkout and context.settings.incremental and context.settings.cache:
+            from harness.runs.build.incremental import editing
+
+            self._editing = editing.Editing(afresh)
 
     def drive(self) -> PortRecord:
         phases, settings = PHASES[: POSITION[self._plan.settings.until] + 1], self._plan.settings
@@ -138,6 +153,8 @@ class _PortBuild:
                 break
         if self._inputs and any(name not in carried for name in self._phases):
             self._keep()
+            if self._editing and self._made:
+                remember_build(self._cache, self._plan.port, self._made)
 
     def _carry(self, phase: Phase, earlier: stored.Stored) -> None:
         """Let an earlier run's phase stand. Its facts and its tree count only once all of its phases do."""
@@ -161,10 +178,14 @@ class _PortBuild:
             started = time.monotonic()
             self._log.begin(phase.name)
             try:
-                if phase.changes_tree and phase.name != "extract" and context.settings.cache:
+                if phase.changes_tree and phase.name != "extract" and self._resumable:
                     remove_tree(self._before)
                     copy_tree(context.state, self._before / stored.STATE)
-                result = phase.run(dataclasses.replace(context, phase=phase.name, jobs=jobs, earlier=self._result))
+                products = context.products.local() if self._result.incremental else context.products
+                context = dataclasses.replace(
+                    context, phase=phase.name, jobs=jobs, earlier=self._result, products=products
+                )
+                result = self._editing.run(phase, context) if self._editing else phase.run(context)
             except (HarnessError, OSError) as error:
                 result = PhaseResult(error=as_harness_error(error))
         seconds, self._result = round(time.monotonic() - started, 3), self._result.then(result)
@@ -175,6 +196,14 @@ class _PortBuild:
             self._log.line(f"===>  Error: {result.error.message}")
         self._log.end(seconds, succeeded=result.error is None)
 
+    @property
+    def _resumable(self) -> bool:
+        return self._plan.settings.cache and not self._result.incremental
+
+    def _put(self, kind: str, key: str, folder: Path) -> Path:
+        self._made.append((kind, key))
+        return self._cache.put(kind, key, folder)
+
     def _keep(self) -> None:
         """Store the finished build; else the state to resume from, and the tree of a failed phase for `shell`."""
         assert self._inputs
@@ -183,34 +212,37 @@ class _PortBuild:
             self._result = replace(self._result, built=self._keep_finished(built, self._inputs.key()))
             return
         # After a fault of the host, the disk may be full, or a container still at work in the tree.
-        if not self._plan.settings.cache or isinstance(self._result.error, HostError):
+        if not self._resumable or isinstance(self._result.error, HostError):
             return
         state, sections = self._context.state, list(self._log.sections)
         while sections and not PHASES[POSITION[sections[-1].name]].changes_tree:
             sections.pop()
         if self._result.error and self._phase.changes_tree:
-            self._cache.put("failures", self._inputs.key(self._phase.name), state)
+            self._put("failures", self._inputs.key(self._phase.name), state)
         elif sections:
             remove_tree(self._before)
             self._before.mkdir()
             state.rename(self._before / stored.STATE)
         if sections:
             stored.write_facts(self._before, self._plan.run_id, self._result, self._log.path, tuple(sections))
-            self._cache.put("unfinished", self._inputs.key(sections[-1].name), self._before)
+            self._put("unfinished", self._inputs.key(sections[-1].name), self._before)
 
     def _keep_finished(self, built: Built, key: str) -> Built:
         products, keep = self._context.products, self._plan.settings.cache
+        mark = LOCAL if self._result.incremental else ""
         for kind, name in (("trees", WORK), ("modules", MODULES)):
-            products.put(kind, built.id, self._context.state / name, keep=keep)
+            products.put(kind, mark + built.id, self._context.state / name, keep=keep)
+        self._made += [("trees", mark + built.id), ("modules", mark + built.id)]
+        self._made.append(("payloads", mark + built.package.payload))
         result = replace(self._result, built=built)
         stored.write_facts(built.folder, self._plan.run_id, result, self._log.path, tuple(self._log.sections))
         if not keep:
             return built
-        replaced = stored.facts_here(self._cache, key)
-        built = replace(built, folder=self._cache.put("builds", key, built.folder))
+        replaced = stored.facts_here(self._cache, mark + key)
+        built = replace(built, folder=self._put("builds", mark + key, built.folder))
         if replaced:  # nothing leads to its tree any more
             for kind in ("trees", "modules"):
-                self._cache.forget(kind, replaced.build_id)
+                self._cache.forget(kind, mark + replaced.build_id)
         return built
 
     def _record(self, *, interrupted: bool) -> PortRecord:
@@ -220,12 +252,13 @@ class _PortBuild:
         status: PortStatus = "cached" if reused else "built"
         if interrupted or (error and not result.built):
             status = "interrupted" if interrupted else "failed"
+        reason = str(start or "its inputs could not be resolved")
         record = PortRecord(
             origin=port.origin,
             configuration=port.configuration,
             version=port.version,
             status=status,
-            reason=str(start or "its inputs could not be resolved"),
+            reason="; ".join(filter(None, (reason, self._editing and self._editing.remark))),
             log=log_name(port),
             phases=tuple(self._phases.get(name) or PhaseRecord(name=name, status="skipped") for name in NAMES),
             tests=results.tests,
@@ -242,6 +275,7 @@ class _PortBuild:
             inputs=stored_form(self._inputs.all if self._inputs else ()),
             test_inputs=stored_form(results.inputs),
             engine=result.engine,
+            incremental=result.incremental,
             stale_rules=result.stale_rules,
             baseline_edits=results.baseline_edits,
         )

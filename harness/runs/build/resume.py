@@ -8,7 +8,8 @@ from harness.phases.plan import Plan
 from harness.phases.table import POSITION, changing_phases
 from harness.runs.build.stored import Stored, find_stored, last_build
 from harness.runs.wording import some
-from harness.store.cache import Cache
+from harness.store.cache import LOCAL, Cache
+from harness.store.products import find_product
 
 _MOST_NAMED = 6
 
@@ -39,8 +40,10 @@ def find_start(cache: Cache, plan: Plan, inputs: BuildInputs) -> Start:
     settings = plan.settings
     if settings.force or not settings.cache:
         return Start(forced=True)
-    if POSITION[settings.until] >= POSITION["package"] and (built := _finished(cache, plan, inputs.key())):
-        return Start(earlier=built)
+    # An incremental build stands only where another would be made, and never in the place of a clean one.
+    for key in (inputs.key(), *([LOCAL + inputs.key()] if plan.port.checkout and settings.incremental else [])):
+        if POSITION[settings.until] >= POSITION["package"] and (built := _finished(cache, plan, key)):
+            return Start(earlier=built)
     last = last_build(cache, plan.port.slug)
     unfinished = (find_stored(cache, "unfinished", inputs.key(name)) for name in changing_phases(settings.until)[::-1])
     return Start(
@@ -61,7 +64,7 @@ def _finished(cache: Cache, plan: Plan, key: str) -> Stored | None:
         return None
     parts = [("payloads", built.facts.package.payload)]
     parts += [(kind, built.facts.build_id) for kind in ("trees", "modules") if plan.settings.needs_tree]
-    if all(cache.find(*part) for part in parts):
+    if all(find_product(cache, *part) if built.facts.incremental else cache.find(*part) for part in parts):
         return built
     cache.claims.release(built.folder.name)  # it is about to be replaced
     return None

@@ -27,6 +27,7 @@ class Facts(Record, frozen=True, kw_only=True):
     libraries: dict[str, str]
     build_id: str = ""
     package: PackageRecord | None = None
+    incremental: bool = False
 
 
 class Stored(msgspec.Struct, frozen=True):
@@ -38,7 +39,13 @@ class Stored(msgspec.Struct, frozen=True):
         """What its phases gave."""
         facts = self.facts
         built = Built(id=facts.build_id, folder=self.folder, package=facts.package) if facts.package else None
-        return PhaseResult(engine=facts.engine, stale_rules=facts.stale_rules, libraries=facts.libraries, built=built)
+        return PhaseResult(
+            engine=facts.engine,
+            stale_rules=facts.stale_rules,
+            libraries=facts.libraries,
+            incremental=facts.incremental,
+            built=built,
+        )
 
 
 class Last(Record, frozen=True, kw_only=True):
@@ -57,6 +64,7 @@ def write_facts(folder: Path, run: str, result: PhaseResult, log: Path, sections
         engine=result.engine,
         stale_rules=result.stale_rules,
         libraries=result.libraries,
+        incremental=result.incremental,
         build_id=result.built.id if result.built else "",
         package=result.built.package if result.built else None,
     )

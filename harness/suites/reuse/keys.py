@@ -14,6 +14,7 @@ from harness.jail.drivers import HOST, Driver
 from harness.recipe.canonical import recipe_digest
 from harness.recipe.port import Port
 from harness.recipe.schema import Recipe, Suite
+from harness.store.cache import LOCAL
 from harness.store.files import digest, file_digest, inside, tree_digest, walk
 from harness.store.inputs import Input
 from harness.suites.choose import keywords_for
@@ -100,7 +101,7 @@ def suite_key(environment: SuiteEnvironment, inputs: tuple[Input, ...], suite: S
     # All flags count, also those to come, but for the ones that only say which keys are needed.
     keywords = tuple(keywords_for(suite, port.recipe.tests, selection.keywords))
     flags = replace(selection, drivers=(), driver_files=(), update_baseline=False, keywords=keywords, costs=False)
-    return digest(
+    return LOCAL * session.build_id.startswith(LOCAL) + digest(
         [
             (port.origin, port.configuration, session.build_id),
             inputs,

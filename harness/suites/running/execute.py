@@ -94,6 +94,8 @@ class Executor:
             raise Refusal(tripwire.SOUGHT)
         rules = Rules(suite=plan.suite, timeout=plan.timeout, failure_codes=plan.failure_codes, by_exit=True)
         results = unlisted_results(conclude(tracker, None if self._catcher.was_late() else exit_code(ended), [], rules))
+        for result in results:
+            self._session.ended(self._label, result.name, result.status)
         return self._catcher.with_all_snapshots(results), limit_passed(ended, job.limits)
 
     def _guest(self, plan: Plan, job: Job) -> tuple[Sequence[object], str | None]:
@@ -108,6 +110,7 @@ class Executor:
             events.append(event)
             if isinstance(event, Progress):
                 done.add(event.name)  # a case may run twice
+                self._session.ended(self._label, event.name, event.status)
                 self._session.progress(f"{self._label}: {len(done)}" + (f"/{total}" if total else ""))
 
         jail = self._session.jail
