@@ -4,6 +4,7 @@ examples:
   harness build misc/hello
   harness build misc/hello --full --driver lavapipe-next
   harness build misc/hello --option DOCS=OFF --no-test
+  harness build --watch
   harness build --all -n
   harness build --changed-since origin/main
 """
@@ -19,14 +20,15 @@ from harness.cli.build_flags import (
     chosen_origins,
     options_of,
 )
-from harness.cli.building import build_and_tell
 from harness.cli.context import workspace_of
+from harness.cli.watching import add_watch_flag, once_or_on_each_save
 from harness.phases.table import NAMES
 from harness.recipe.tree import find_tree
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_origins(parser)
+    add_watch_flag(parser)
     parser.add_argument(
         "--changed-since", metavar="REF", help="the ports touched since a git ref, and their dependants"
     )
@@ -44,11 +46,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    ports = None if args.changed_since and not args.origins else chosen_origins(args, find_tree(args.tree))
+    def ports() -> list[str] | None:
+        return None if args.changed_since and not args.origins else chosen_origins(args, find_tree(args.tree))
+
     since, options = args.changed_since, options_of(args)
-    if not args.dry_run:
-        return build_and_tell(args, lambda workspace: workspace.build(ports, changed_since=since, **options))
-    forecasts = workspace_of(args).plan(ports, changed_since=since, **options)
+    if args.watch or not args.dry_run:
+        return once_or_on_each_save(args, lambda workspace: workspace.build(ports(), changed_since=since, **options))
+    forecasts = workspace_of(args).plan(ports(), changed_since=since, **options)
     if args.json:
         output.print_json({"dry_run": True, "ports": forecasts})
     elif forecasts:

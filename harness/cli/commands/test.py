@@ -3,6 +3,7 @@
 examples:
   harness test misc/hello -k Convolution --driver lavapipe
   harness test misc/hello --full
+  harness test --watch -k Convolution
   harness test --all --shard 2/4
 """
 
@@ -16,17 +17,17 @@ from harness.cli.build_flags import (
     chosen_origins,
     options_of,
 )
-from harness.cli.building import build_and_tell
-from harness.recipe.tree import find_tree
+from harness.cli.watching import add_watch_flag, once_or_on_each_save
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add_origins(parser)
+    add_watch_flag(parser)
     add_test_flags(parser)
     add_cluster_flag(parser)
     add_build_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
-    ports = chosen_origins(args, find_tree(args.tree))
-    return build_and_tell(args, lambda workspace: workspace.test(ports, **options_of(args)))
+    options = options_of(args)
+    return once_or_on_each_save(args, lambda workspace: workspace.test(chosen_origins(args, workspace.tree), **options))

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from harness.guest.protocol.tests import FAILED
 from harness.report.terminal.streams import tell_progress
 from harness.report.terminal.summary import status_line
 from harness.runs.wording import visible
@@ -19,8 +20,23 @@ if TYPE_CHECKING:
 _HEARTBEAT = 30  # seconds between lines about one phase; CI systems stop a job that is silent for long
 
 
+class _FirstResults:
+    """Each port's first result, and its first failure: what someone who has just made an edit is waiting for."""
+
+    def __init__(self) -> None:
+        self._told: set[tuple[str, bool]] = set()
+
+    def line(self, origin: str, suite: str, name: str, status: str) -> str | None:
+        kind = "result" if (origin, False) not in self._told else "failure"
+        if (origin, failed := status in FAILED) in self._told:
+            return None
+        self._told |= {(origin, False), (origin, failed)}
+        return f"{origin}: first {kind}, not yet judged: {status} {name} in {suite}"
+
+
 class Plain:
     def __init__(self) -> None:
+        self._first = _FirstResults()
         self._guard = threading.Lock()
         self._phases: dict[str, tuple[str, float]] = {}
 
@@ -38,13 +54,17 @@ class Plain:
             self._phases[origin] = name, time.monotonic()
             self.say(f"{origin}: {name}: {text}")
 
+    def test_ended(self, origin: str, suite: str, name: str, status: str) -> None:
+        if line := self._first.line(origin, suite, name, status):
+            self.say(line)
+
     def finished(self, record: PortRecord) -> None:
         pass
 
 
 class Live:
     def __init__(self) -> None:
-        self._guard = threading.RLock()
+        self._guard, self._first = threading.RLock(), _FirstResults()
         self._bars: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
 
@@ -79,6 +99,11 @@ class Live:
             if origin in self._tasks:
                 total = None if share is None else 1.0001  # a task that is complete stops its clock
                 self._display().update(self._tasks[origin], total=total, completed=share, text=visible(text))
+
+    def test_ended(self, origin: str, suite: str, name: str, status: str) -> None:
+        with self._guard:
+            if line := self._first.line(origin, suite, name, status):
+                self._display().console.print(visible(line), markup=False, highlight=False)
 
     def finished(self, record: PortRecord) -> None:
         with self._guard:

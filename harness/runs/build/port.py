@@ -258,7 +258,7 @@ class _PortBuild:
             configuration=port.configuration,
             version=port.version,
             status=status,
-            reason="; ".join(filter(None, (reason, self._editing and self._editing.remark))),
+            reason=f"{reason}; {remark}" if self._editing and (remark := self._editing.remark) else reason,
             log=log_name(port),
             phases=tuple(self._phases.get(name) or PhaseRecord(name=name, status="skipped") for name in NAMES),
             tests=results.tests,

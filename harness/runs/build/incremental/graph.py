@@ -1,7 +1,7 @@
 """Which step of a build made which file from which, as it was seen to happen and whatever the build files declare."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Set
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 from harness.runs.build.incremental.notes import Afresh, Notes, Step, in_tree, shown
@@ -81,11 +81,11 @@ def after_build(graph: Graph, notes: Notes, before: Set[str], changed: Set[str],
     )
 
 
-def is_the_edits_fault(notes: Notes, stale: Stale, edited: Set[str], exists: Callable[[str], bool]) -> bool:
+def is_the_edits_fault(notes: Notes, stale: Stale, edited: Set[str], missing: Set[str]) -> bool:
     """Whether a fresh build would fail too: a program rejected what the edit changed, and lacked nothing."""
     for read in notes.failures:
         if read & (edited | stale.files) and stale.steps:
             earlier = max(stale.steps, key=lambda step: len(step.reads & read))
-            if all(map(exists, (earlier.reads - earlier.writes) & stale.files)):
+            if not (earlier.reads - earlier.writes) & missing:
                 return True
     return False

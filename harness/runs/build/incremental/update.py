@@ -37,8 +37,7 @@ def update(work: Path, graph: Graph, edited: Set[str], build: Callable[[], None]
         try:
             build()
         except ScriptFailed:
-            left = stamps_of(work)
-            if is_the_edits_fault(notes(), stale, edited, lambda name: name in left or name not in removed):
+            if is_the_edits_fault(notes(), stale, edited, removed - stamps_of(work).keys()):
                 raise
             raise Afresh("the kept tree failed to build, and perhaps not because of the edit") from None
         after = stamps_of(work)
