@@ -11,6 +11,8 @@ from harness.engines.protocol import Exit, Job, Limits, Mount
 from harness.errors import HostError, PortError
 from harness.jail.ccache import with_ccache
 from harness.jail.clock import with_clock
+from harness.jail.flavors import with_flavor
+from harness.jail.foreign.install import with_foreign
 from harness.phases.context import WORK, Context
 from harness.phases.tracing import with_trace
 from harness.recipe import places
@@ -58,6 +60,8 @@ class Scripts:
             mounts=tuple(mounts),
             limits=replace(self._limits, seconds=max(0.001, (self._limits.seconds or 0) - self._spent)),
         )
+        job = with_foreign(job, context.jail, resolution.foreign, context.log.line)
+        job = with_flavor(job, context.jail.cache, port.configuration)
         if settings.ccache and settings.cache and context.phase in ("configure", "build", "stage"):
             identity = [resolution.root.key, resolution.payloads]
             job = with_ccache(job, context.jail.cache, port.slug, identity, context.folder("src"))

@@ -9,16 +9,16 @@ from harness.engines.protocol import Limits
 from harness.errors import PortError
 from harness.phases.compile.debug_modules import debug_modules
 from harness.phases.context import Context
+from harness.phases.prepare.foreign import needs_of_tests
+from harness.phases.prepare.requirements import Requirements
 from harness.phases.progress import tell_test
 from harness.phases.result import PhaseResult
-from harness.recipe.graph import BUILD_KINDS, dependencies
 from harness.recipe.port import PREFIX
 from harness.spirv.compiler import read_manifest
 from harness.store.cache import LOCAL
 from harness.store.files import copy_tree, digest
 from harness.suites.costs import measure_costs
 from harness.suites.run import run_suites
-from harness.suites.runners.table import RUNNERS
 from harness.suites.session import Session
 
 
@@ -26,11 +26,7 @@ def session_of(context: Context) -> Session:
     port, plan, products, built = context.port, context.plan, context.products, context.earlier.built
     assert built
     package = built.package
-    of_suites = (name for suite in port.recipe.tests for name in suite.depends)
-    ports, packages = plan.closure([*dependencies(port, ("lib", "run", "test")), *of_suites, *package.libraries])
-    build_ports, build_packages = plan.closure(dependencies(port, BUILD_KINDS))
-    if any(RUNNERS[suite.runner].build_packages for suite in port.recipe.tests):
-        ports = sorted({*ports, *build_ports})
+    ports, packages, foreign = needs_of_tests(context)
     payloads = {port.origin: package.payload} | {origin: plan.needs[origin].payload for origin in ports}
 
     def copy_work(target: Path) -> None:
@@ -41,8 +37,9 @@ def session_of(context: Context) -> Session:
         jail=context.jail,
         selection=context.settings.selection,
         build_id=LOCAL + built.id if context.earlier.incremental else built.id,
-        packages=tuple(packages),
-        build_packages=tuple(build_packages),
+        packages=packages,
+        foreign=foreign,
+        build_packages=Requirements(plan, context.jail).to_build().packages,
         prefix=lambda: products.installed(payloads, PREFIX),
         prefix_key=digest(payloads),
         copy_tree=copy_work,

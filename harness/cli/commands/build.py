@@ -57,7 +57,5 @@ def run(args: argparse.Namespace) -> int:
         output.print_json({"dry_run": True, "ports": forecasts})
     elif forecasts:
         verbs = {"build": "would be built", "cached": "cached"}
-        output.say(
-            "\n".join(f"{port.origin} {port.version}: {verbs[port.action]} ({port.reason})" for port in forecasts)
-        )
+        output.say("\n".join(f"{port.name} {port.version}: {verbs[port.action]} ({port.reason})" for port in forecasts))
     return 0

@@ -6,6 +6,7 @@ from harness.errors import PortError
 from harness.phases.context import Context
 from harness.phases.result import NOTHING, PhaseResult
 from harness.phases.scripts import Scripts
+from harness.phases.source.serving import serving
 from harness.store.files import inside
 
 _TRUTHS = {**dict.fromkeys(("1", "ON", "YES", "TRUE", "Y"), "ON"), **dict.fromkeys(("0", "NO", "FALSE", "N"), "OFF")}
@@ -13,7 +14,8 @@ _TRUTHS = {**dict.fromkeys(("1", "ON", "YES", "TRUE", "Y"), "ON"), **dict.fromke
 
 def configure(context: Context) -> PhaseResult:
     context.announce("Configuring")
-    Scripts(context, context.recipe.configure).whole_step(context.recipe.configure)
+    with serving(context):
+        Scripts(context, context.recipe.configure).whole_step(context.recipe.configure)
     if context.port.expect:
         _check_options(context)
     return NOTHING

@@ -107,8 +107,8 @@ class Live:
 
     def finished(self, record: PortRecord) -> None:
         with self._guard:
-            if record.origin in self._tasks:
-                self._display().remove_task(self._tasks.pop(record.origin))
+            if record.name in self._tasks:
+                self._display().remove_task(self._tasks.pop(record.name))
                 if self._tasks:
                     self._display().console.print(visible(status_line(record)), markup=False, highlight=False)
 

@@ -18,7 +18,7 @@ from harness.phases.resolution import Resolution, resolve
 from harness.phases.result import NOTHING, Built, PhaseResult
 from harness.phases.table import NAMES, PHASES, POSITION, Phase
 from harness.runs.build import stored
-from harness.runs.build.failure import failure_in_log
+from harness.runs.build.failure import failure_in_log, with_wanted_address
 from harness.runs.build.incremental.notes import Afresh
 from harness.runs.build.incremental.recent import remember_build
 from harness.runs.build.log import PortLog
@@ -187,7 +187,7 @@ class _PortBuild:
                 )
                 result = self._editing.run(phase, context) if self._editing else phase.run(context)
             except (HarnessError, OSError) as error:
-                result = PhaseResult(error=as_harness_error(error))
+                result = PhaseResult(error=with_wanted_address(as_harness_error(error), context, self._log.path))
         seconds, self._result = round(time.monotonic() - started, 3), self._result.then(result)
         self._phases[phase.name] = PhaseRecord(
             name=phase.name, status="failed" if result.error else "succeeded", seconds=seconds

@@ -26,6 +26,7 @@ from harness.suites.running import tripwire
 from harness.suites.running.backtraces.catcher import Catcher
 from harness.suites.running.environment import expand
 from harness.suites.running.limits import SETUP_SECONDS, exit_code, limit_passed, with_limit
+from harness.suites.running.sanitizers import Reports
 from harness.suites.running.tree import SuiteTree
 from harness.suites.session import Session
 
@@ -63,11 +64,13 @@ class Executor:
         make_folder(folder)
         job = structs.replace(self._job, mounts=(*self._job.mounts, Mount(folder, _ARTIFACTS, writable=True)))
         job = self._catcher.armed(job, folder.with_name(f"{folder.name}-stacks"))
+        reports = Reports(self._session, self._suite.name, folder.with_name(f"{folder.name}-reports"))
+        job = reports.armed(job)
         plan = dataclasses.replace(self._plan("run"), batches=tuple(batches), past_failures=past_failures)
         plan = dataclasses.replace(plan, env={**job.env, **(env or {})})
         events, passed = self._plain(plan, job) if is_plain(self._suite) else self._guest(plan, job)
         results = with_limit([event for event in events if isinstance(event, Result)], passed)
-        results = self._catcher.with_backtraces(results, job)
+        results = reports.judged(self._catcher.with_backtraces(results, job))
         return [dataclasses.replace(result, artifacts=f"{folder.name}/{result.artifacts}") for result in results]
 
     def _restore_tree(self) -> None:

@@ -1,6 +1,7 @@
 """A suite's copy of the build tree. Each driver, and each try, starts from the tree as the suite's setup left it."""
 
 import functools
+import time
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from harness.store.files import copy_tree, digest, make_readable, remove_tree, w
 from harness.suites.runners.table import RUNNERS
 from harness.suites.running.environment import SuiteEnvironment
 from harness.suites.running.limits import SETUP_SECONDS, exit_code, limit_passed
+from harness.suites.running.sanitizers import refusal_of_setup
 
 
 class SuiteTree:
@@ -67,7 +69,7 @@ class SuiteTree:
         # The working folder may be one that the script itself makes.
         argv = ("sh", "-ec", '[ ! -d "$1" ] || cd "$1"; exec sh -ec "$0"', suite.setup, job.cwd)
         limits = structs.replace(session.limits, seconds=seconds)
-        reader = LineReader(output.add)
+        reader, started = LineReader(output.add), time.time()
         ended = session.jail.engine.run(structs.replace(job, argv=argv, cwd=job.env["WRKSRC"], limits=limits), reader)
         reader.close()
         if not ended.ok:
@@ -77,4 +79,4 @@ class SuiteTree:
         for line in str(output).splitlines():
             session.log(f"    {line}")
         make_readable(folder)
-        return folder
+        return refusal_of_setup(session, folder, started) or folder
