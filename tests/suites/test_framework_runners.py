@@ -3,12 +3,10 @@
 from pathlib import Path
 
 import pytest
-import yaml
 
 from harness.errors import InputError
-from harness.maintain.drafting.suites import drafted_tests
 from harness.recipe.tree import load_port
-from tests.support.tree import TOOLS, write
+from tests.support.tree import TOOLS
 
 HERE = Path(__file__).with_name("frameworks")
 SOURCES = {f"src/{path.name}": path.read_text() for path in HERE.iterdir()}
@@ -124,34 +122,3 @@ def test_a_framework_needs_its_program(plain_tree):
     plain_tree.add("demo/a", "tests: [{name: s, runner: gtest}]")
     with pytest.raises(InputError, match="names no program"):
         load_port(plain_tree.path, "demo/a")
-
-
-@pytest.mark.parametrize(
-    ("uses", "files", "runner", "args"),
-    [
-        ("meson", {"src/meson.build": "  test('a', a)"}, "meson", None),
-        (
-            "meson",
-            {"meson.build": "test('a', a)", "meson.options": "option('tests', type: 'boolean',\r\n  value: false)"},
-            "meson",
-            ["-Dtests=true"],
-        ),
-        (
-            "cmake",
-            {"CMakeLists.txt": '\ufeffoption(A_BUILD_TESTS "Tests" OFF)\ngtest_discover_tests(a)'},
-            "ctest",
-            ["-DA_BUILD_TESTS=ON"],
-        ),
-        ("meson", {"meson.build": "# test('a', a)", "subprojects/b/meson.build": "test('b', b)"}, None, None),
-    ],
-)
-def test_a_draft_has_the_runner_of_the_build_systems_tests(tmp_path, uses, files, runner, args):
-    write(tmp_path, files)
-    drafted = yaml.safe_load(drafted_tests("a", tmp_path, uses)) or {}
-    assert drafted.get("tests", [{}])[0].get("runner") == runner
-    assert drafted.get("configure", {}).get("args") == args
-
-
-def test_a_draft_suggests_the_framework_that_the_tests_include(tmp_path):
-    write(tmp_path, {"tests/a.cpp": "#include <catch2/catch_all.hpp>"})
-    assert "#     runner: catch2\n" in drafted_tests("a", tmp_path, "make")

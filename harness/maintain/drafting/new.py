@@ -6,14 +6,15 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-import yaml
-
 from harness.credentials import without_credentials
 from harness.errors import InputError
 from harness.jail.jail import Jail
 from harness.maintain.drafting.allowing import prefixes_to_allow
 from harness.maintain.drafting.placing import Drafted, check_free, new_port
-from harness.maintain.drafting.suites import drafted_tests
+from harness.maintain.drafting.sections import Sections, scalar
+from harness.maintain.drafting.survey.debian import debian_index
+from harness.maintain.drafting.survey.model import SourceTree
+from harness.maintain.drafting.survey.table import survey_tree
 from harness.maintain.updating.makesum import fetcher_for, make_sums
 from harness.maintain.updating.upstream import newest
 from harness.phases.progress import Observer
@@ -26,15 +27,6 @@ from harness.sources.names import ARCHIVE_ENDING, version_pattern
 from harness.sources.stored import find_distfile
 from harness.sources.unpack import unpack
 from harness.store.files import walk
-
-# The first file that the source has decides.
-_SIGNS = {
-    "CMakeLists.txt": "cmake",
-    "meson.build": "meson",
-    "configure.ac": "autotools",
-    "configure": "autotools",
-    **dict.fromkeys(("GNUmakefile", "Makefile", "makefile"), "make"),
-}
 
 
 class Upstream(NamedTuple):
@@ -91,8 +83,13 @@ def write_draft(port: Port, jail: Jail, observer: Observer) -> Drafted:
         (file,) = make_sums(dataclasses.replace(fetcher, trusted=bool(urls)), cache)[0].files
         distfile = find_distfile(cache, file)
         assert distfile
-        (folder / RECIPE).write_text(recipe_text(port, unpack(distfile, file.name, scratch)), encoding="utf-8")
-    notes, prefixes = [], [prefix for url in urls for prefix in prefixes_to_allow(fetcher.reach, url)]
+        top = unpack(distfile, file.name, scratch)
+        source = SourceTree(top, (name for name, _ in walk(top)))
+        sections = Sections(source, survey_tree(source), _source_lines(port.recipe))
+        sections.build(lambda: debian_index(jail))
+        sections.tests(port.recipe.name, uses_vulkan=False)
+        (folder / RECIPE).write_text("\n".join((*sections.lines, "")), encoding="utf-8")
+    notes, prefixes = sections.notes, [prefix for url in urls for prefix in prefixes_to_allow(fetcher.reach, url)]
     if any(without_credentials(url) != url for url in urls):
         notes.append("The recipe leaves out the address's login or token. Put the server's login into ~/.netrc.")
     if prefixes:
@@ -100,18 +97,7 @@ def write_draft(port: Port, jail: Jail, observer: Observer) -> Drafted:
     return Drafted(port.origin, tuple(notes), tuple(prefixes))
 
 
-def build_system(source: Path) -> str | None:
-    return next((system for name, system in _SIGNS.items() if (source / name).is_file()), None)
-
-
-def scalar(text: str) -> str:
-    """As it must be written in a recipe, where a plain scalar is always text."""
-    plain = re.fullmatch(r"[\w$/][\w+.~/${}:@%?&=-]*", text) and not text.endswith(":") and text.lower() != "null"
-    return text if plain else yaml.safe_dump(text, default_style='"', width=1 << 20, allow_unicode=True).strip()
-
-
-def recipe_text(port: Port, source: Path) -> str:
-    recipe, uses = port.recipe, build_system(source)
+def _source_lines(recipe: Recipe) -> list[str]:
     (first,) = recipe.source
     if first.pypi:
         where = f"pypi: {first.pypi}"
@@ -119,12 +105,4 @@ def recipe_text(port: Port, source: Path) -> str:
         parts = urlsplit(without_credentials(first.url[0]))
         path = re.sub(version_pattern(recipe.version), "${version}", parts.path)
         where = f"url: {scalar(parts._replace(path=path).geturl())}"
-    has_cpp = any(name.endswith((".cpp", ".cc", ".cxx")) for name, _ in walk(source))
-    compiler = "g++" if has_cpp or uses == "cmake" else "gcc, libc6-dev"  # CMake looks for C++ by default
-    text = f"name: {recipe.name}\nversion: {recipe.version}\nsource:\n  - {where}\n"
-    if uses:
-        text += f"uses: {uses}\ndepends:\n  build: [{compiler}]\n"
-    else:
-        text += "\n# No build system was recognised. Give `build: {script: ...}`, and a stage script that installs\n"
-        text += '# into "$DESTDIR$PREFIX".\n'
-    return text + drafted_tests(recipe.name, source, uses)
+    return [f"name: {recipe.name}", f"version: {recipe.version}", "source:", f"  - {where}"]

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from harness.errors import InputError, PortError
-from harness.maintain.drafting.new import scalar
+from harness.maintain.drafting.sections import scalar
 from harness.maintain.drafting.shader_case import CaseDraft, covering_vertex_shader
 from harness.spirv.languages import language_of, stage_of
 from harness.store.files import inside

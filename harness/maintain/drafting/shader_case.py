@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from harness.errors import InputError
 from harness.maintain.drafting import shader_declarations as declared
-from harness.maintain.drafting.new import scalar
+from harness.maintain.drafting.sections import scalar
 from harness.maintain.drafting.shader_declarations import Block, Member, Opaque
 
 _REFERENCE = '''
