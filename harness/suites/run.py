@@ -21,6 +21,7 @@ from harness.suites.checks.setup import instrumented_folder
 from harness.suites.choose import by_shard, keywords_for, matches
 from harness.suites.line_coverage import Lines, executed, of_port, wants_lines
 from harness.suites.lines import label, outcome_lines
+from harness.suites.network import with_wanted_addresses
 from harness.suites.pictures.asked import check_pictures
 from harness.suites.pictures.update import plan_goldens
 from harness.suites.reuse.keys import driver_input, port_inputs, recipe_inputs, suite_key
@@ -119,6 +120,9 @@ def _run_suite(environment: SuiteEnvironment, suite: Suite, inputs: tuple[Input,
                 part = _obtain(environment, runner, suite, driver, suite_key(environment, inputs, suite, driver))
             else:
                 part = _Part(Outcome(run=session.run_id, suite=blank))
+            part = part._replace(
+                outcome=replace(part.outcome, tests=with_wanted_addresses(session, part.outcome.tests))
+            )
             if not session.selection.update_baseline:
                 _log(session, part.outcome)
             yield part
