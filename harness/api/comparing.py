@@ -9,9 +9,19 @@ from harness.api.arguments import checked
 from harness.errors import InputError
 from harness.logs.diff import diff_logs
 from harness.logs.findings import Diff, judge, parse_fail_on
-from harness.runs.catalog import locate_run
+from harness.runs.catalog import LATEST, locate_run
 from harness.runs.compare.ignore import ignore_patterns
 from harness.runs.run import Run
+
+
+def _locate(word: str, logs: Path | None) -> tuple[Path | None, str | None]:
+    """A run's folder, and the configuration in `RUN@CONFIGURATION`. Without a run, that is of the latest."""
+    if (folder := locate_run(word, logs)) or "://" in word or os.path.lexists(word):
+        return folder, None
+    for at in (at for at, letter in enumerate(word) if letter == "@"):
+        if folder := locate_run(word[:at] or LATEST, logs):
+            return folder, word[at + 1 :]
+    return None, None
 
 
 class Comparison(NamedTuple):
@@ -30,10 +40,25 @@ class Comparison(NamedTuple):
 
         return diff_runs(old, new, ignore=self.ignore, fail_on=self.fail_on)
 
+    def _configurations(self, old: Run, new: Run, first: str | None, second: str | None) -> Diff:
+        """Where the user named none, like is compared with like, unless each run holds just one."""
+        from harness.runs.compare.configurations import alone, choose, configurations_of, explained
+
+        held = configurations_of(old), configurations_of(new)
+        if first is None and second is None and (len(held[0]) != 1 or len(held[1]) != 1 or held[0] == held[1]):
+            return self.runs(old, new)
+        names = (
+            choose(old, (held[0][0] if len(held[0]) == 1 else "") if first is None else first),
+            choose(new, (held[1][0] if len(held[1]) == 1 else "") if second is None else second),
+        )
+        old, new = alone(old, names[0]), alone(new, names[1])
+        diff = self.runs(old, new)
+        return diff if names[0] == names[1] else explained(diff, old, new, names)
+
     def anything(self, old: str, new: str, logs: Path | None) -> Diff:
-        runs = [locate_run(word, logs) for word in (old, new)]
+        runs, chosen = zip(*(_locate(word, logs) for word in (old, new)), strict=True)
         if runs[0] and runs[1]:
-            return self.runs(Run.read(runs[0]), Run.read(runs[1]))
+            return self._configurations(Run.read(runs[0]), Run.read(runs[1]), *chosen)
         first, second = (
             run or (Path(word) if os.path.isdir(word) else None) for run, word in zip(runs, (old, new), strict=True)
         )
@@ -47,6 +72,8 @@ class Comparison(NamedTuple):
                 f"is a log, and the other is a {other}" if "://" in word or os.path.exists(word) else "does not exist"
             )
             raise InputError(f"{word}: {problem}", "give two logs, two runs or two folders of logs")
+        for word in (word for word in (old, new) if word.startswith(("@", f"{LATEST}@")) and not os.path.lexists(word)):
+            raise InputError(f"{word}: there is no latest run here", "give the run's folder, as in DIR@sid")
         if old == new == "-":
             raise InputError("only one of the logs can come from standard input")
         return judge(diff_logs(old, new, ignore=self.ignore), self.fail_on)

@@ -96,7 +96,7 @@ class Base:
 
     @property
     def is_made(self) -> bool:
-        return self.cache.peek("jails", self._key, BaseRecord) is not None
+        return self.cache.peek("jails", self.key, BaseRecord) is not None
 
     @property
     def engines(self) -> list[Engine]:
@@ -142,9 +142,9 @@ class Base:
             state, found = self._fetch_lists(provider)
             if state != old.lists:
                 self._record = replace(old, lists=state, updated=_now())
-                with self.cache.lock("jails", self._key):
+                with self.cache.lock("jails", self.key):
                     if self._stored() == old:  # else another run has updated the jail
-                        self.cache.save("jails", self._key, self._record)
+                        self.cache.save("jails", self.key, self._record)
             return found
 
     def _any_lists(self, kind: ListKind) -> Path:
@@ -174,7 +174,8 @@ class Base:
         return self._record
 
     @property
-    def _key(self) -> str:
+    def key(self) -> str:
+        """That of its record in the cache."""
         return base_key(self._image if self.distribution.bootstrapper else None, self.distribution)
 
     @property
@@ -182,7 +183,7 @@ class Base:
         return self.engine.name in ENGINES and ENGINES[self.engine.name].images
 
     def _stored(self) -> BaseRecord | None:
-        record, program = self.cache.load("jails", self._key, BaseRecord), self.distribution.bootstrapper
+        record, program = self.cache.load("jails", self.key, BaseRecord), self.distribution.bootstrapper
         if record is None and self._image is None and program and not shutil.which(program) and self._takes_images:
             self._image = self.distribution.image
             self.notify(f"{program} is not installed, so the base system is the image {self._image}")
@@ -199,13 +200,13 @@ class Base:
 
     def _make(self, *, again: bool) -> BaseRecord:
         old = self._stored()
-        with self.cache.lock("jails", self._key):
+        with self.cache.lock("jails", self.key):
             if not again and (record := self._usable()):
                 return record
             self.need_network("the base system")
             record = old and self._refreshed(old)
             record = record or self._describe(self._new_root())
-            self.cache.save("jails", self._key, record)
+            self.cache.save("jails", self.key, record)
             return record
 
     def _refreshed(self, old: BaseRecord) -> BaseRecord | None:

@@ -16,8 +16,8 @@ _UNDEFINED_ON = re.compile(rb"-fsanitize=[a-z,]*undefined[^\0]*")
 _UNDEFINED_OFF = re.compile(rb"-fno-sanitize=[a-z,]*(all|undefined)")
 
 
-def unflavored(folder: Path, flavor: Flavor, *, since: float = 0) -> Iterator[tuple[str, str]]:
-    """The name of each that was not, and what it was compiled without. Files older than `since` were not built."""
+def compiled_files(folder: Path, flavor: Flavor, *, since: float = 0) -> Iterator[tuple[str, str]]:
+    """The name of each, and what of the flavor it was compiled without. Files older than `since` were not built."""
     for name, entry in walk(folder):
         if not entry.is_file(follow_symlinks=False) or _PROBES.search(name):
             continue
@@ -28,8 +28,8 @@ def unflavored(folder: Path, flavor: Flavor, *, since: float = 0) -> Iterator[tu
             linked = start.startswith(_ELF) and start[16:18] in _LINKED and start[18:20] in _PROCESSORS
             if linked or start.startswith(_ARCHIVE):
                 with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-                    if (linked or _has_objects(content)) and (lacking := _lacking(content, flavor)):
-                        yield name, " and ".join(lacking)
+                    if linked or _has_objects(content):
+                        yield name, " and ".join(_lacking(content, flavor))
 
 
 def _has_objects(archive: mmap.mmap) -> bool:

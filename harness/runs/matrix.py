@@ -1,5 +1,6 @@
 """The ports of a run in each of its configurations."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
@@ -83,6 +84,7 @@ def expand(ports: Mapping[str, Port], settings: Settings, jail: Jail, tested: Co
                 )
                 notes += lacking
             notes += _unread_baselines(port) if configuration.name else ()
+            notes += _own_compiler(port, settings) if not configuration.flavor.name else ()
             found[configured(port.origin, port.configuration)] = port
     return Matrix(found, tuple(dict.fromkeys(notes)))
 
@@ -113,6 +115,12 @@ def _with_drivers(port: Port, settings: Settings, jail: Jail, *, tested: bool) -
     return replace(port, recipe=recipe), [
         f"Not tested on {name} under {title}: {why}" for name, why in lacking.items() if tested
     ]
+
+
+def _own_compiler(port: Port, settings: Settings) -> Iterator[str]:
+    """The default flavor is the recipe's own choice, which is gcc unless it installs another compiler."""
+    if "gcc" in settings.flavors and any(re.fullmatch(r"clang(-\d+)?", name) for name in port.recipe.depends.build):
+        yield f"{port.origin} installs clang itself, and --flavor gcc does not keep its build from using that"
 
 
 def _unread_baselines(port: Port) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 examples:
   harness diff logs/2026-01-01_03h00m00.000s logs/latest
+  harness diff latest@bookworm latest@sid+clang
   harness diff good.log.xz bad.log --fail-on default,warning
   harness diff last-night/ tonight/ --format markdown
 """
@@ -29,7 +30,9 @@ def add_diff_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", help="a log (file, URL or -), a run, or a folder of logs")
+    parser.add_argument(
+        "old", metavar="OLD", help="a log (file, URL or -), a run, RUN@CONFIGURATION, or a folder of logs"
+    )
     parser.add_argument("new", metavar="NEW", help="another of the same kind")
     parser.add_argument("--format", choices=("terminal", "json", "markdown", "html"), default="terminal")
     parser.add_argument("--all", action="store_true", help="on the terminal, cut nothing short")

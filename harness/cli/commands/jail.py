@@ -3,6 +3,7 @@
 examples:
   harness jail list
   harness jail update
+  harness jail update sid
   harness jail remove --engine docker
 """
 
@@ -10,21 +11,26 @@ import argparse
 
 from harness.cli import output
 from harness.cli.context import add_engine_flags, workspace_of
-from harness.maintain.host.bases import list_bases, remove_bases
+from harness.engines.choose import ENGINES
+from harness.maintain.host.bases import list_bases, remove_bases, update_named
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=("list", "update", "remove"), default="list")
-    parser.add_argument("name", nargs="?", help="for remove: a name from the list (default: all)")
+    parser.add_argument("name", nargs="?", help="a name from the list, or for update any base (default: all)")
+    parser.add_argument(
+        "--base", dest="bases", action="append", default=[], metavar="NAME", help="the same; repeatable"
+    )
     add_engine_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     jail = workspace_of(args).open_jail()
+    names = [*filter(None, [args.name]), *args.bases]
     if args.action == "update":
-        jail.base.update()
+        update_named(jail, names)
     elif args.action == "remove":
-        remove_bases(jail, args.name, output.progress, images=args.engine == "docker")
+        remove_bases(jail, names, output.progress, images=args.engine in ENGINES and ENGINES[args.engine].images)
     jails = list_bases(jail.cache)
     lines = [f"{base.name}  {base.architecture}  {base.packages} packages  updated {base.updated}" for base in jails]
     output.tell(args, *lines or ["There is no base system."])

@@ -1,9 +1,10 @@
-"""Lists and removes the base systems of a cache."""
+"""Lists, updates and removes the base systems of a cache."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from harness.errors import InputError
 from harness.jail.base import BaseRecord
+from harness.jail.configuration import RELEASES, parse_base
 from harness.jail.jail import Jail
 from harness.store import gc
 from harness.store.cache import Cache
@@ -34,16 +35,32 @@ def list_bases(cache: Cache) -> list[BaseSummary]:
     ]
 
 
-def remove_bases(jail: Jail, name: str | None, notify: Callable[[str], None], *, images: bool = False) -> None:
-    """The one of that name, or all. Their layers and lists go with the last. `images` is for the engine docker."""
+def update_named(jail: Jail, names: Sequence[str]) -> None:
+    """With no names: the default one, and each other that the cache has."""
     records = base_records(jail.cache)
-    if name and name not in (names := [record.name for record in records.values()]):
-        raise InputError(f'no base system "{name}"', suggest(name, names))
-    doomed = {key for key, record in records.items() if name in (None, record.name)}
+    if names:
+        jail.base.check_named(names)
+        own = {record.name for key, record in records.items() if key == jail.base.other("").key}
+        bases = [jail.base.other("" if name in own else parse_base(name)) for name in names]
+    else:
+        made = (jail.base.other(name) for name in (*RELEASES, *(record.name for record in records.values())))
+        bases = [jail.base, *(base for base in made if base.key in records)]
+    for base in dict.fromkeys(bases):
+        base.update()
+
+
+def remove_bases(jail: Jail, names: Sequence[str], notify: Callable[[str], None], *, images: bool = False) -> None:
+    """Those of these names, or all. Their layers and lists go with the last. `images` is for an engine that has such."""
+    records = base_records(jail.cache)
+    known = [record.name for record in records.values()]
+    for name in (name for name in names if name not in known):
+        raise InputError(f'no base system "{name}"', suggest(name, known))
+    doomed = {key for key, record in records.items() if not names or record.name in names}
+    systems = {records[key].key for key in doomed} - {each.key for key, each in records.items() if key not in doomed}
     last = len(doomed) == len(records)
     for item in list(gc.items(jail.cache)):
-        wanted = item.key in doomed if item.kind == "jails" else last and item.kind in _SYSTEM
+        wanted = item.key in doomed if item.kind == "jails" else item.kind in _SYSTEM and (last or item.key in systems)
         if wanted and not gc.remove(jail.cache, item):
             notify(f"A run is using a part of it ({item.kind}), which stays")
     if images:
-        notify(f"{jail.engine.remove_roots()} Docker images removed")
+        notify(f"{jail.engine.remove_roots()} images removed")

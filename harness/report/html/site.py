@@ -12,6 +12,7 @@ import jinja2
 from markupsafe import Markup
 
 from harness.errors import InputError
+from harness.jail.configuration import COMPILERS, SANITIZERS
 from harness.logs.findings import KINDS, Diff
 from harness.recipe.port import slug
 from harness.report.figures import cost_figure, line_figure, measured, picture_figure
@@ -20,7 +21,7 @@ from harness.report.html import matrices, pictures, sources
 from harness.report.log_parts import read_parts
 from harness.runs import wording
 from harness.runs.catalog import kept_runs
-from harness.runs.disagreement import advice, disagreements
+from harness.runs.disagreement import advice, between_configurations, disagreements
 from harness.runs.nights.history import History
 from harness.runs.run import Run
 from harness.store.files import write_atomic
@@ -63,6 +64,7 @@ def _templates() -> jinja2.Environment:
         picture_figure,
         conditions,
         advice,
+        between_configurations,
         checks_sentence,
         finding_place,
         describe_lines,
@@ -95,7 +97,13 @@ def _trends(run: Run) -> dict[str, list[Point]]:
 
 
 def _page_name(port: PortRecord) -> str:
-    return "logs/" + re.sub(r"[^\w.+@-]", "_", slug(port.name), flags=re.ASCII) + ".html"
+    return "logs/" + re.sub(r"[^\w.+@=~-]", "_", slug(port.name), flags=re.ASCII) + ".html"
+
+
+def _base(port: PortRecord) -> str:
+    """Each has its own versions of the drivers."""
+    first = port.configuration.partition("+")[0]
+    return "" if first in (*COMPILERS, *SANITIZERS) else first
 
 
 def _refuse_to_replace(page: Path) -> None:
@@ -149,7 +157,7 @@ def write_site(
             since_good=since_good,
             longest=max([0.001, *(sum(phase.seconds for phase in port.phases) for port in record.ports)]),
             trends=_trends(run),
-            drivers=list({driver.name: driver for port in record.ports for driver in port.drivers}.values()),
+            drivers=list(dict.fromkeys((_base(port), driver) for port in record.ports for driver in port.drivers)),
             matrices={
                 "test-matrix": matrices.tests_by_driver(record),
                 "coverage-matrix": matrices.shaders_by_driver(record),

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from harness.report.figures import cost_figure, line_figure, measured, picture_figure
 from harness.report.findings import apart, checks_sentence, tally
-from harness.runs.disagreement import advice, disagreements
+from harness.runs.disagreement import advice, between_configurations, disagreements
 from harness.runs.run import label
 from harness.runs.wording import count, duration, shorten
 from harness.store.records import Failure, PortRecord, RunRecord, TestRecord
@@ -82,6 +82,8 @@ def _details(record: RunRecord, port: PortRecord, folder: Path) -> Iterator[str]
     if failure := port.failure:
         yield from _failure_lines(failure)
         yield f"log: {folder / port.log}" + (f":{failure.line}" if failure.line else "")
+    if pointer := between_configurations(record, port, str(folder)):
+        yield pointer
 
 
 def _finding_lines(port: PortRecord) -> Iterator[str]:

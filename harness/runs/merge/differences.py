@@ -50,6 +50,7 @@ def _asked(record: RunRecord) -> dict[str, str]:
         "-k": " ".join(sorted(record.keywords)),
         "--driver": " ".join(sorted(record.drivers)),
         "--until": record.until,
+        "--base or --flavor": " ".join(sorted({port.configuration for port in record.ports} - {""})),
     }
 
 

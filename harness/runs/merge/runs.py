@@ -75,6 +75,9 @@ def _join(name: str, runs: Sequence[Run]) -> tuple[PortRecord, Run]:
     if not shards[at].log:  # it never started, so its run has no copy of its recipe
         return shards[at], lead
     recipe = load_port(lead.folder / TREE, shards[at].origin).recipe
+    if shards[at].configuration:  # its base may lack a driver of the recipe
+        used = {suite.driver for shard in shards for suite in shard.suites}
+        recipe = replace(recipe, drivers=tuple(name for name in recipe.drivers if name in used) or recipe.drivers)
     selection = Selection(
         drivers=flags.drivers,
         keywords=flags.keywords,
@@ -88,7 +91,7 @@ def _join(name: str, runs: Sequence[Run]) -> tuple[PortRecord, Run]:
 
 
 def _own_files(port: PortRecord) -> list[str]:
-    package = (port.package.path, port.package.sbom) if port.package else ()
+    package = (port.package.path, port.package.sbom, port.package.wheel) if port.package else ()
     return [name for name in (port.log, port.spirv.manifest, *package) if name]
 
 

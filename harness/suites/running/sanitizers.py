@@ -17,7 +17,7 @@ from harness.guest.runner.excerpt import joined
 from harness.jail.configuration import Configuration
 from harness.jail.guest import GUEST_MOUNT
 from harness.jail.jobs import ENV, run_for_lines
-from harness.jail.native import unflavored
+from harness.jail.native import compiled_files
 from harness.store.files import digest, make_folder, make_readable, tree_digest
 from harness.suites.session import Session
 
@@ -87,7 +87,11 @@ def refusal_of_setup(session: Session, tree: Path, started: float) -> Refusal | 
     flavor = Configuration.named(session.port.configuration).flavor
     if not flavor.name or "flavor" in session.port.recipe.qa:
         return None
-    found = [f"{name} was compiled without {lacking}" for name, lacking in unflavored(tree, flavor, since=started)]
+    found = [
+        f"{name} was compiled without {lacking}"
+        for name, lacking in compiled_files(tree, flavor, since=started)
+        if lacking
+    ]
     advice = 'call the compiler as "$CC" or "$CXX", or waive this with `qa: {flavor: the reason}`'
     return Refusal(f"its setup ignored the flavor: {'; '.join(found[:3])}\n{advice}") if found else None
 

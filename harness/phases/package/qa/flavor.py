@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from harness.jail.configuration import Configuration
-from harness.jail.native import unflavored
+from harness.jail.native import compiled_files
 from harness.phases.package.qa.staged import Staged, listed_name
 from harness.phases.package.qa.table import Problem
 
@@ -14,9 +14,11 @@ def check(staged: Staged) -> Iterator[Problem]:
     flavor = Configuration.named(context.port.configuration).flavor
     if not flavor.name:
         return
-    for name, lacking in unflavored(staged.top, flavor):
-        yield Problem(f"the build ignored the flavor: {listed_name(f'/{name}')} was compiled without {lacking}")
-    # What came with the source bears the port's epoch.
+    found = {listed_name(f"/{name}"): lacking for name, lacking in compiled_files(staged.top, flavor)}
     for part, variable in (("build", "$BUILDDIR"), ("src", "$WRKSRC")):
-        for name, lacking in unflavored(context.folder(part), flavor, since=context.port.epoch + 1):
-            yield Problem(f"the build ignored the flavor: {variable}/{name} was compiled without {lacking}")
+        built = compiled_files(context.folder(part), flavor, since=context.port.epoch + 1)  # the source bears the epoch
+        found |= {f"{variable}/{name}": lacking for name, lacking in built}
+    for name in (name for name, lacking in found.items() if lacking):
+        yield Problem(f"the build ignored the flavor: {name} was compiled without {found[name]}")
+    if not found:
+        yield Problem(f"the build made no program or library, so {flavor.name} changed nothing in it", fatal=False)
