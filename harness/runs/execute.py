@@ -16,7 +16,7 @@ from harness.errors import HarnessError, as_harness_error
 from harness.inputs.snapshot import freeze
 from harness.jail.jail import Jail
 from harness.phases.plan import Need, Plan
-from harness.phases.progress import Observer
+from harness.phases.progress import Observer, tell_test
 from harness.recipe.port import Port
 from harness.runs.build.failure import failure_of
 from harness.runs.build.port import Workplace, build_port
@@ -108,13 +108,17 @@ class _Naming(NamedTuple):
     def progress(self, origin: str, text: str, share: float | None = None) -> None:
         self.observer.progress(configured(origin, self.configuration), text, share)
 
+    def test_ended(self, origin: str, suite: str, name: str, status: str) -> None:
+        tell_test(self.observer, configured(origin, self.configuration), suite, name, status)
+
     def finished(self, record: PortRecord) -> None:
         self.observer.finished(record)
 
 
 def _as_frozen(port: Port, frozen: Port) -> Port:
     """All configurations share one snapshot."""
-    recipe = replace(frozen.recipe, depends=port.recipe.depends, drivers=port.recipe.drivers)
+    own = port.recipe
+    recipe = replace(frozen.recipe, depends=own.depends, drivers=own.drivers, coverage=own.coverage)
     return replace(frozen, recipe=recipe, configuration=port.configuration)
 
 

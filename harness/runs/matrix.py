@@ -14,6 +14,7 @@ from harness.jail.flavors import packages_for
 from harness.jail.jail import Jail
 from harness.phases.plan import Settings
 from harness.recipe.port import Port
+from harness.recipe.schema import Coverage, Recipe
 from harness.runs.jails import jail_for
 from harness.runs.wording import visible
 from harness.store.records import RunRecord, configured
@@ -111,10 +112,16 @@ def _with_drivers(port: Port, settings: Settings, jail: Jail, *, tested: bool) -
         raise InputError(
             f"{title} has no driver {name}: {reason}", f"choose another --driver, or --base {DEFAULT.name}"
         )
-    recipe = replace(port.recipe, drivers=tuple(name for name in port.recipe.drivers if name not in lacking))
+    recipe = without_drivers(port.recipe, lacking)
     return replace(port, recipe=recipe), [
         f"Not tested on {name} under {title}: {why}" for name, why in lacking.items() if tested
     ]
+
+
+def without_drivers(recipe: Recipe, lacking: Collection[str]) -> Recipe:
+    """The floors of coverage go with them, since they speak of all drivers together."""
+    drivers = tuple(name for name in recipe.drivers if name not in lacking)
+    return recipe if drivers == recipe.drivers else replace(recipe, drivers=drivers, coverage=Coverage())
 
 
 def _own_compiler(port: Port, settings: Settings) -> Iterator[str]:

@@ -91,7 +91,19 @@ def test_a_login_reaches_mmdebstrap_and_the_jails_apt(host, tmp_path, file):
 
 
 def test_dpkg_puts_a_pre_release_before_its_release():
-    rising = ["0.9", "1.0.dev1", "1.0a1", "1.0-beta2", "1.0~rc1", "1.0RC2", "1.0-rc10", "1.0", "1.0a", "1.0.post1", "1.0.1"]
+    rising = [
+        "0.9",
+        "1.0.dev1",
+        "1.0a1",
+        "1.0-beta2",
+        "1.0~rc1",
+        "1.0RC2",
+        "1.0-rc10",
+        "1.0",
+        "1.0a",
+        "1.0.post1",
+        "1.0.1",
+    ]
     for older, newer in itertools.pairwise(map(debian_version, rising)):
         assert subprocess.run(["dpkg", "--compare-versions", older, "lt", newer]).returncode == 0, (older, newer)
     for version in ("1.1.1a", "2025.1~rc1", "1.10-2", "0.3-a1b2c3d", "15.1.0+1.4.309.0"):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -102,7 +103,7 @@ def test_a_run_holds_the_product_and_the_default_keeps_its_keys(workspace):
         f"{name}.t" for name in names[1::2]
     }
     assert len(list((workspace.report(run).parent / "logs").iterdir())) == 8
-    assert f"harness diff {folder}@bookworm {folder}@bookworm+clang" in "\n".join(summary_lines(run, folder))
+    assert "harness diff run@bookworm run@bookworm+clang" in "\n".join(summary_lines(run, Path("run")))
 
     shards = [workspace.test("demo/b", shard=(index, 2), **given) for index in (1, 2)]
     assert [(port.name, port.green) for port in workspace.merge(shards).ports] == [(p.name, p.green) for p in run.ports]

@@ -50,7 +50,7 @@ def update_named(jail: Jail, names: Sequence[str]) -> None:
 
 
 def remove_bases(jail: Jail, names: Sequence[str], notify: Callable[[str], None], *, images: bool = False) -> None:
-    """Those of these names, or all. Their layers and lists go with the last. `images` is for an engine that has such."""
+    """Those of these names, or all. Their layers and lists go with the last. `images` is for Docker or Podman."""
     records = base_records(jail.cache)
     known = [record.name for record in records.values()]
     for name in (name for name in names if name not in known):

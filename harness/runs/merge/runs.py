@@ -11,6 +11,7 @@ from harness.errors import InputError, PortError
 from harness.recipe.tree import load_port
 from harness.runs.catalog import find_run, locate_run, mark_latest, new_run, runs_below, write_run
 from harness.runs.folder import PACKAGES, TREE, write_index
+from harness.runs.matrix import without_drivers
 from harness.runs.merge.differences import ALIKE_HINT, check_set, differences
 from harness.runs.merge.ports import leading, merge_ports
 from harness.runs.run import RECORD, Run
@@ -75,9 +76,9 @@ def _join(name: str, runs: Sequence[Run]) -> tuple[PortRecord, Run]:
     if not shards[at].log:  # it never started, so its run has no copy of its recipe
         return shards[at], lead
     recipe = load_port(lead.folder / TREE, shards[at].origin).recipe
-    if shards[at].configuration:  # its base may lack a driver of the recipe
-        used = {suite.driver for shard in shards for suite in shard.suites}
-        recipe = replace(recipe, drivers=tuple(name for name in recipe.drivers if name in used) or recipe.drivers)
+    used = {suite.driver for shard in shards for suite in shard.suites} - {None}
+    if shards[at].configuration and used and not flags.drivers:  # its base may lack a driver of the recipe
+        recipe = without_drivers(recipe, set(recipe.drivers) - used)
     selection = Selection(
         drivers=flags.drivers,
         keywords=flags.keywords,
