@@ -5,14 +5,17 @@ from collections.abc import Iterable, Mapping
 from msgspec import Struct
 from msgspec.structs import replace
 
-from harness.inputs.own_files import file_inputs, patch_inputs
+from harness.inputs.checkout import sift, with_submodules
+from harness.inputs.own_files import build_entries, file_inputs, patch_inputs
 from harness.recipe.build_systems import BUILD_SYSTEMS
 from harness.recipe.canonical import recipe_digest
 from harness.recipe.plist import Plist
 from harness.recipe.port import Port
 from harness.recipe.public import public_recipe
 from harness.recipe.schema import Coverage, Option, OptionEffect, Recipe
-from harness.sources.checkout.take import checkout_of
+from harness.sources.checkout.frozen import frozen_checkout
+from harness.sources.checkout.listing import list_checkout
+from harness.sources.checkout.take import take
 from harness.sources.distfiles import distfile_of, downloaded
 from harness.store.files import digest
 from harness.store.inputs import Input, Kind
@@ -60,6 +63,7 @@ def build_recipe(port: Port) -> Recipe:
         options=options,
         depends=replace(recipe.depends, test=()),
         tests=(),
+        tests_folder=None,
         drivers=Recipe(name=recipe.name, version=recipe.version).drivers,
         coverage=Coverage(),
     )
@@ -73,7 +77,19 @@ def _section(name: str, *parts: object) -> Input:
     return Input("recipe", name, recipe_digest(*parts))
 
 
+def _own_inputs(port: Port) -> tuple[Port, list[Input], list[Input]]:
+    """The port as a snapshot has it, its checkout, and its own files."""
+    if not port.checkout:
+        return port, [], file_inputs(build_entries(port))
+    listing = None if port.snapshot_of else list_checkout(port.checkout)
+    entries, untracked = sift(port, build_entries(port), listing)
+    frozen = take(port, listing, untracked, None) if listing else frozen_checkout(port)
+    files = file_inputs(entries, frozen.record.own_untracked)
+    return with_submodules(port, frozen.record), [Input("source", "checkout", frozen.digest)], files
+
+
 def build_inputs(port: Port, plist: Plist | None, around: Surroundings) -> BuildInputs:
+    port, checkout, files = _own_inputs(port)
     recipe = build_recipe(port)
     scripts = BUILD_SYSTEMS[recipe.uses].scripts if recipe.uses else {}
     distfiles = dict.fromkeys(distfile_of(port, source) for source in downloaded(port))
@@ -89,13 +105,13 @@ def build_inputs(port: Port, plist: Plist | None, around: Surroundings) -> Build
         *(Input("option", name, "ON" if value else "OFF") for name, value in port.options.items()),
         *package_inputs("package", around.packages),
         *(Input("port", origin, payload) for origin, payload in around.payloads.items()),
-        *file_inputs(port),
+        *files,
     )
     return BuildInputs(
         {
             "setup": setup,
             "extract": (
-                *([Input("source", "checkout", checkout_of(port).digest)] if port.checkout else []),
+                *checkout,
                 *(Input("distfile", file.name, file.sha256) for file in distfiles),
                 _section("source", recipe.source, recipe.extract),
             ),

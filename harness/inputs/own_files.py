@@ -3,12 +3,15 @@
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
+from harness.inputs.checkout import Entry
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
+from harness.sources.checkout.contents import disguised
+from harness.sources.checkout.frozen import frozen_checkout
+from harness.sources.checkout.listing import printable
 from harness.sources.kinds.path import local_path
 from harness.store.files import file_digest, inside, walk
 from harness.store.inputs import Input
@@ -19,11 +22,6 @@ _NOT_SOURCE = ("recipe.yaml", "recipe.lock", "distinfo", "pkg-plist", "baselines
 _PRIVATE = re.compile(r"\.env(\..*|rc)?|\.git|\.netrc|[.#]*recipe\.yaml.+")
 _LEFT_OVER = re.compile(r"[.#].*|.*(~|\.orig|\.rej|\.bak)")
 _EXECUTABLE = " executable"
-
-
-class Entry(NamedTuple):
-    name: str  # below the recipe's folder
-    path: Path
 
 
 def build_entries(port: Port) -> Iterator[Entry]:
@@ -46,9 +44,9 @@ def _is_source(port: Port, name: str) -> bool:
 
 
 def test_entries(port: Port) -> Iterator[Entry]:
-    """`tests/` and `baselines/`. A link to a file or folder elsewhere in the port's folder stands for it."""
-    for top in ("tests", "baselines"):
-        if (folder := inside(port.folder, top)) and folder.is_dir():
+    """`tests/` and `baselines/`. A link to a file or folder elsewhere in the port or project stands for it."""
+    for top, path in (("tests", port.tests_folder), ("baselines", port.folder / "baselines")):
+        if (folder := inside(port.recipe_file.parent, str(path.absolute()))) and folder.is_dir():
             entries = _through_links(port, top, (folder,))
             yield from (e for e in entries if top == "tests" or not _LEFT_OVER.fullmatch(e.name.partition("/")[2]))
 
@@ -57,7 +55,7 @@ def _through_links(port: Port, top: str, entered: tuple[Path, ...]) -> Iterator[
     folder = entered[-1]
     for name, entry in walk(folder):
         path, name = Path(entry.path), f"{top}/{name}"
-        target = inside(port.folder, name) if entry.is_symlink() else None
+        target = inside(port.recipe_file.parent, entry.path) if entry.is_symlink() else None
         if not target or (top == "tests" and target.is_relative_to(folder) and not os.path.isabs(os.readlink(path))):
             yield Entry(name, path)
         elif target.is_dir() and not any(above.is_relative_to(target) for above in entered):
@@ -66,16 +64,50 @@ def _through_links(port: Port, top: str, entered: tuple[Path, ...]) -> Iterator[
             yield Entry(name, target if target.is_file() else path)
 
 
-def file_inputs(port: Port) -> list[Input]:
+def file_inputs(entries: Iterable[Entry], private: Container[str] = ()) -> list[Input]:
     """Folders do not count, since git does not keep empty ones."""
     digests = {}
-    for name, path in build_entries(port):
-        shown = os.fsencode(name).decode(errors="backslashreplace")
+    for name, path in entries:
+        shown = printable(name)
+        public = disguised if shown in private else str
         if path.is_symlink():
-            digests[shown] = "link " + hashlib.sha256(os.fsencode(os.readlink(path))).hexdigest()
+            digests[shown] = "link " + public(hashlib.sha256(os.fsencode(os.readlink(path))).hexdigest())
         elif path.is_file():
-            digests[shown] = file_digest(path) + (_EXECUTABLE if path.stat().st_mode & 0o100 else "")
+            digests[shown] = public(file_digest(path)) + (_EXECUTABLE if path.stat().st_mode & 0o100 else "")
     return [Input("file", name, digest) for name, digest in digests.items()]
+
+
+def is_private(frozen: Port, path: Path) -> bool:
+    """Whether this file of a snapshot's folder is an untracked one of a project."""
+    if not frozen.is_project or not path.is_relative_to(frozen.folder):
+        return False
+    return printable(str(path.relative_to(frozen.folder))) in frozen_checkout(frozen).record.own_untracked
+
+
+def folder_digest(frozen: Port, name: str, plain: str) -> str:
+    """The hash of a folder of the port's, as a record may hold it."""
+    own = frozen_checkout(frozen).record.own_untracked if frozen.is_project else ()
+    return disguised(plain) if any(each.startswith(f"{name}/") for each in own) else plain
+
+
+def private_contents(frozen: Port) -> dict[tuple[int, str], str]:
+    """The names of the files that may not be published, by size and hash. A copy of a tracked file is no secret."""
+    if not frozen.checkout:
+        return {}
+    checkout = frozen_checkout(frozen)
+    paths = {name: checkout.store / f.sha256 for name, f in checkout.files.items() if f.private and f.kind != "link"}
+    paths |= {name: frozen.folder / own for own, name in checkout.record.own_untracked.items()}
+    found = {
+        (path.stat().st_size, file_digest(path)): printable(name)
+        for name, path in paths.items()
+        if path.is_file() and not path.is_symlink()
+    }
+    public = {file.sha256 for file in checkout.files.values() if not file.private} if found else ()
+    return {(size, sha256): name for (size, sha256), name in found.items() if size and sha256 not in public}
+
+
+def is_private_content(frozen: Port, content: bytes) -> bool:
+    return bool(frozen.checkout) and (len(content), hashlib.sha256(content).hexdigest()) in private_contents(frozen)
 
 
 def is_executable(file: Input) -> bool:

@@ -9,14 +9,16 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.inputs.own_files import Entry, build_entries, test_entries
+from harness.inputs.checkout import Entry, sift, with_submodules
+from harness.inputs.own_files import build_entries, test_entries
 from harness.recipe.distinfo import format_distinfo
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
+from harness.sources.checkout.listing import Listing, list_checkout
 from harness.sources.checkout.take import freeze_checkout
 from harness.sources.kinds.path import local_path
 from harness.store.cache import Cache
-from harness.store.files import copy_file, walk
+from harness.store.files import copy_file, walk, write_atomic
 
 
 def freeze(port: Port, tree: Path, cache: Cache | None = None) -> Port:
@@ -25,7 +27,9 @@ def freeze(port: Port, tree: Path, cache: Cache | None = None) -> Port:
     plist = [Entry("pkg-plist", path.resolve())] if (path := port.folder / "pkg-plist").is_file() else []
     # Where the tests are a part of the source, the build must see their links as links.
     entries = {entry.name: entry for entry in (*test_entries(port), *build_entries(port), *plist)}
-    _lay_out(port, frozen, entries.values(), _copy)
+    listing = _listing(port, cache)
+    sifted = sift(port, entries.values(), listing)
+    _lay_out(port, frozen, sifted.entries, _copy)
     # These two were parsed before, and what was parsed is what counts.
     frozen.recipe_file.write_text(port.text, encoding="utf-8")
     if distinfo := format_distinfo(port.distinfo):
@@ -33,9 +37,19 @@ def freeze(port: Port, tree: Path, cache: Cache | None = None) -> Port:
     for path in patch_files(port):
         _copy(path, frozen.patch_folder / path.name)
     if port.checkout:
-        freeze_checkout(port, frozen.checkout_folder, cache)
+        checkout = freeze_checkout(port, listing, sifted.untracked, frozen.checkout_folder, cache)
+        frozen = with_submodules(frozen, checkout.record)
     _settle(frozen)
     return frozen
+
+
+def _listing(port: Port, cache: Cache | None) -> Listing | None:
+    if port.snapshot_of or not port.checkout:
+        return None
+    # A CI system may keep only what lies in the checkout.
+    if cache and cache.top.is_relative_to(port.checkout) and not (cache.top / ".gitignore").exists():
+        write_atomic(cache.top / ".gitignore", b"*\n")
+    return list_checkout(port.checkout)
 
 
 def build_files(frozen: Port, tree: Path) -> Port:

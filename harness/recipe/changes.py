@@ -10,7 +10,7 @@ from harness.errors import HostError, InputError
 from harness.recipe.graph import needed_ports
 from harness.recipe.port import is_port
 from harness.recipe.schema import Depends
-from harness.recipe.tree import load_port, origins
+from harness.recipe.tree import is_project, load_port, origins
 
 
 def _git(tree: Path, *args: str) -> str:
@@ -32,6 +32,8 @@ class Touched(NamedTuple):
 
 def touched_since(tree: Path, ref: str) -> Touched:
     """What has changed since this branch left the ref, uncommitted changes included."""
+    if is_project(tree):  # any file may be a source, and the cache knows best whether one has changed
+        return Touched(origins(tree), [])
     base = _git(tree, "merge-base", "--end-of-options", ref, "HEAD").strip()
     top = Path(_git(tree, "rev-parse", "--show-toplevel").removesuffix("\n"))
     names = _git(top, "diff", "--name-only", "--no-renames", "--no-relative", "-z", base)

@@ -41,6 +41,8 @@ class Port(Struct, frozen=True, kw_only=True):
     snapshot_of: Path | None = None  # where `tree` is a snapshot: the user's own tree
     checkout: Path | None = None  # the user's git checkout, where that is the first source; `recipe.source` adds to it
     is_project: bool = False  # its recipe is the harness.yaml of that checkout
+    checkout_into: str = ""  # where the checkout's files go in the source folder
+    tests_at: str = ""  # the folder of a project's checkout that stands for tests/ in the port's folder
 
     @property
     def home(self) -> Path:
@@ -66,6 +68,10 @@ class Port(Struct, frozen=True, kw_only=True):
         return self.folder / "patches" if self._at_top else self.tree / "patches" / self.origin
 
     @property
+    def tests_folder(self) -> Path:
+        return self.tree / self.tests_at if self._at_top and self.tests_at else self.folder / "tests"
+
+    @property
     def checkout_folder(self) -> Path:
         """What a snapshot holds of the checkout."""
         return self.tree / CHECKOUTS / self.origin
@@ -75,6 +81,14 @@ class Port(Struct, frozen=True, kw_only=True):
         """With the paths of the user's own files, for a message."""
         return replace(self, tree=self.home, snapshot_of=None)
 
+    def name_at_home(self, path: Path) -> str:
+        """Of one of the port's own files: its path in the user's tree, which a snapshot lays out in its own way."""
+        home = self.at_home
+        for place in ("recipe_file", "lock_file", "tests_folder", "patch_folder", "folder"):
+            if path.is_relative_to(getattr(self, place)):
+                return str((getattr(home, place) / path.relative_to(getattr(self, place))).relative_to(home.tree))
+        return str(path.relative_to(self.tree))
+
     @property
     def _at_top(self) -> bool:
         return self.is_project and self.snapshot_of is None
@@ -82,7 +96,12 @@ class Port(Struct, frozen=True, kw_only=True):
     @property
     def version(self) -> str:
         """The version with its revision, as ports spell it: 1.10 or 1.10_2."""
-        return f"{self.recipe.version}_{self.recipe.revision}" if self.recipe.revision else self.recipe.version
+        return f"{self.marked_version}_{self.recipe.revision}" if self.recipe.revision else self.marked_version
+
+    @property
+    def marked_version(self) -> str:
+        """What --checkout builds must not pass for the release."""
+        return self.recipe.version + ("+checkout" if self.checkout and not self.is_project else "")
 
     @property
     def pkgname(self) -> str:

@@ -112,6 +112,8 @@ def load_port(
     recipe = document.read(Recipe, {key: text for key in ("name", "version") if (text := document.text_at(key))})
     for place, message, hint in problems(recipe):
         raise document.error_at(place, message, hint)
+    if recipe.tests_folder and not origin.startswith(f"{PROJECT_CATEGORY}/"):
+        raise document.error_at(("tests_folder",), f'"tests_folder" is for {PROJECT_RECIPE}', "a port has its tests/")
     debugging = recipe.spirv.debug_option if recipe.spirv and debug_info else None
     chosen = {
         name: (options or {}).get(name, name == debugging or each.default) for name, each in recipe.options.items()
@@ -127,6 +129,7 @@ def load_port(
         distinfo=read_distinfo(folder / "distinfo") if with_distinfo else Distinfo(),
         checkout=tree if own else None,
         is_project=own,
+        tests_at=_tests_at(tree, recipe, document) if own else "",
     )
 
 
@@ -137,6 +140,17 @@ def recipe_error(port: Port, value: str, message: str, hint: str | None) -> Inpu
     document = _document(port.recipe_file, port.origin)
     document.read(Recipe, {"name": port.recipe.name, "version": port.recipe.version})
     return document.error_about(value, message, hint)
+
+
+def _tests_at(tree: Path, recipe: Recipe, document: Document) -> str:
+    """Unless the recipe says, it is .harness/tests; or, for a recipe that reads such a folder, the project's tests/."""
+    if given := recipe.tests_folder:
+        if not (folder := inside(tree, given)) or not folder.is_dir():
+            raise document.error_at(("tests_folder",), f'the project has no folder "{given}"', f"it starts at {tree}")
+        return os.path.relpath(folder, tree.resolve())
+    reads = "TESTSDIR" in document.text or any(suite.runner == "kernels" for suite in recipe.tests)
+    usual = inside(tree, "tests") if reads and not (tree / PROJECT_FOLDER / "tests").exists() else None
+    return os.path.relpath(usual, tree.resolve()) if usual and usual.is_dir() else ""
 
 
 def _document(path: Path, origin: str) -> Document:

@@ -1,5 +1,6 @@
 """What a run's folder holds besides its record, so that the folder alone is enough to repeat the run."""
 
+import functools
 import os
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from msgspec.structs import replace
 
 from harness.inputs.build import package_inputs
 from harness.inputs.changes import changes
+from harness.inputs.own_files import is_private
 from harness.jail.locks import Lock, Pins
 from harness.phases.context import Context
 from harness.phases.result import Built
@@ -16,6 +18,7 @@ from harness.sources.checkout.frozen import frozen_checkout
 from harness.spirv.compiler import MANIFEST, read_manifest
 from harness.store.files import copy_file, walk, write_json
 from harness.store.records import PortRecord, SpirvRecord, configured
+from harness.suites.own_sources import with_published_names
 
 TREE, PACKAGES = "tree", "packages"
 
@@ -32,6 +35,8 @@ def keep_port(frozen: Port, folder: Path) -> None:
             target.mkdir(parents=True)
         for name, entry in walk(source):
             copy = target / name
+            if is_private(frozen, source / name):
+                continue
             if entry.is_symlink():
                 copy.symlink_to(os.readlink(entry))
             elif entry.is_dir():
@@ -40,6 +45,8 @@ def keep_port(frozen: Port, folder: Path) -> None:
                 copy.touch(0o777 if entry.stat().st_mode & 0o100 else 0o666)
                 copy_file(entry.path, copy)
     kept.recipe_file.write_text(public_text(frozen), encoding="utf-8")
+    if frozen.checkout:
+        frozen_checkout(frozen).save(kept.checkout_folder, public=True)
 
 
 def publish(context: Context, built: Built | None, record: PortRecord) -> PortRecord:
@@ -51,7 +58,7 @@ def publish(context: Context, built: Built | None, record: PortRecord) -> PortRe
         record, drift=(plan.lock_fault,) if plan.lock_fault else _drift(plan.lock, context.resolution.pins)
     )
     if port.checkout:
-        record = replace(record, checkout=frozen_checkout(port).record)
+        record = _of_checkout(port, record)
     made = built.folder if built else context.modules
     if (made / MANIFEST).exists():
         manifest = f"{port.slug}.spirv.json"
@@ -67,7 +74,24 @@ def publish(context: Context, built: Built | None, record: PortRecord) -> PortRe
         copy_file(built.folder / name, folder / home / name)
     path, sbom = f"{home}/{built.package.path}", f"{home}/{built.package.sbom}"
     wheel = built.package.wheel and f"{home}/{built.package.wheel}"
-    return replace(record, package=replace(built.package, path=path, sbom=sbom, wheel=wheel))
+    package = replace(built.package, path=path, sbom=sbom, wheel=wheel)
+    if port.checkout:
+        from harness.phases.package.stamp import stamp
+
+        package = replace(package, sha256=stamp(folder / path, folder / sbom, frozen_checkout(port), port.epoch))
+    return replace(record, package=package)
+
+
+def _of_checkout(port: Port, record: PortRecord) -> PortRecord:
+    """With its commit, and with the paths that the user knows in what went wrong."""
+    named = functools.partial(with_published_names, port)
+    if failure := record.failure:
+        failure = replace(failure, message=named(failure.message), lines=tuple(map(named, failure.lines)))
+    tests = tuple(
+        test if test.green or test.findings else replace(test, message=named(test.message), backtrace=named(test.backtrace))
+        for test in record.tests
+    )
+    return replace(record, checkout=frozen_checkout(port).record, failure=failure, tests=tests)
 
 
 def _drift(lock: Pins, used: Pins) -> tuple[str, ...]:

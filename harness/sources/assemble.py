@@ -30,20 +30,12 @@ def assemble(port: Port, distfiles: Mapping[str, Path], cache: Cache, target: Pa
     """`distfiles` holds the verified files by name."""
     if port.checkout:
         with cache.scratch() as folder:
-            _lay_out_checkout(port, folder)
-            _merge(folder, target)
-    for source in port.recipe.source:
+            frozen_checkout(port).lay_out(folder, port.epoch)
+            _merge(folder, _destination(target, port.checkout_into))
+    for source in (source for source in port.recipe.source if not source.serves):
         with cache.scratch() as folder:
             wanted = source if unpack else replace(source, extract=False)
             _merge(_contents(port, wanted, distfiles, folder), _destination(target, source.into or ""))
-
-
-def _lay_out_checkout(port: Port, folder: Path) -> None:
-    frozen = frozen_checkout(port)
-    for submodule in (each for each in frozen.record.submodules if each.fetched):
-        hint = "run `git submodule update --init --recursive`"
-        raise PortError(f"the submodule {submodule.path} is not checked out", hint)
-    frozen.lay_out(folder, port.epoch)
 
 
 def _contents(port: Port, source: Source, distfiles: Mapping[str, Path], folder: Path) -> Path:

@@ -18,14 +18,22 @@ class CheckoutRecord(Struct, frozen=True, kw_only=True):
     branch: str | None = None
     remote: str | None = None  # without credentials
     folder: str = ""  # where the project lies in its repository, with a / at the end; empty for the top
+    into: str = ""  # where its files lay in the source folder
+    tests_folder: str = ""  # what a project's tests had as $TESTSDIR
     submodules: tuple[Submodule, ...] = ()
     edited: tuple[str, ...] = ()  # the tracked files that were changed, added or deleted since the commit
     untracked: tuple[str, ...] = ()  # they were built, and only their names are kept
+    own_untracked: dict[str, str] = {}  # likewise among the recipe's own files: the path of each, by its name there
     filtered: tuple[str, ...] = ()  # likewise: a filter, as for encrypted files, made them differ from the commit
     large: tuple[str, ...] = ()  # Git LFS had put the content in the place of their pointers
     crlf: tuple[str, ...] = ()  # they differed from the commit only by having CRLF for each line feed
     absent: tuple[str, ...] = ()  # the files and folders that a sparse checkout left out
     tracked_digest: str = ""  # of all files but `untracked` and `filtered`
+
+    @property
+    def label(self) -> str:
+        """The commit, for people."""
+        return f"{self.commit or 'no commit':.12}" + (f" ({self.branch})" if self.branch else "")
 
     @property
     def private(self) -> tuple[str, ...]:

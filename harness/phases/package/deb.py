@@ -36,7 +36,7 @@ def package(context: Context) -> PhaseResult:
 
     # Debian takes the last hyphen for the start of the revision.
     revision = f"-{port.recipe.revision}" if port.recipe.revision or "-" in port.recipe.version else ""
-    version = port.recipe.version + revision
+    version = port.marked_version + revision
     size = sum(-(-staged.host(path).stat().st_size // 1024) for path in staged.regular)
     control = _control(context, version, size)
     make_folder(payload / "DEBIAN")
@@ -55,7 +55,7 @@ def package(context: Context) -> PhaseResult:
     write_json(output / sbom, bill_of_materials(context, sha256))
     if (context.modules / MANIFEST).exists():
         shutil.copyfile(context.modules / MANIFEST, output / MANIFEST)
-    context.log.line(f"=> Package {name} sha256:{sha256}")
+    context.log.line(f"=> Package {name}" + ("" if port.checkout else f" sha256:{sha256}"))  # stamp.py changes it
     if not context.jail.cache.find("payloads", payload_hash, pull=False):
         context.products.put("payloads", payload_hash, payload, keep=context.settings.cache)
     record = PackageRecord(

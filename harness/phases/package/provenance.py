@@ -9,11 +9,12 @@ import msgspec
 from msgspec.structs import replace
 
 from harness.inputs.build import build_recipe
+from harness.inputs.own_files import is_private
 from harness.jail.locks import Lock
 from harness.phases.context import Context
 from harness.recipe.canonical import canonical
 from harness.recipe.distinfo import format_distinfo
-from harness.recipe.port import Distinfo
+from harness.recipe.port import Distinfo, Port
 from harness.recipe.public import public_recipe
 from harness.recipe.schema import Recipe
 from harness.sources.distfiles import distfile_of, downloaded
@@ -62,7 +63,7 @@ def write_provenance(context: Context, payload: str, folder: Path) -> None:
     if original and _substance(msgspec.json.decode(original, type=Provenance)) == _substance(provenance):
         text = original
     (folder / PROVENANCE).write_bytes(text)
-    _archive(context.files.tree, folder / SOURCES, port.epoch)
+    _archive(context.files.tree, folder / SOURCES, port)
 
 
 def _substance(provenance: Provenance) -> tuple[Provenance, set[Input]]:
@@ -72,11 +73,13 @@ def _substance(provenance: Provenance) -> tuple[Provenance, set[Input]]:
     return replace(provenance, format=PROVENANCE_FORMAT, key="", inputs={}, recipe=recipe), real
 
 
-def _archive(tree: Path, target: Path, epoch: int) -> None:
+def _archive(tree: Path, target: Path, port: Port) -> None:
     with tarfile.open(target, "w", format=tarfile.GNU_FORMAT) as archive:
         for name, entry in walk(tree):
+            if is_private(port, port.tree / name):
+                continue
             info = tarfile.TarInfo(name)
-            info.mtime, info.mode = epoch, 0o755
+            info.mtime, info.mode = port.epoch, 0o755
             if entry.is_symlink():
                 info.type, info.linkname = tarfile.SYMTYPE, os.readlink(entry)
             elif entry.is_dir():

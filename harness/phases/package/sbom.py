@@ -1,11 +1,13 @@
 """A package's bill of materials, in CycloneDX 1.6. It holds no time, so it is as reproducible as the package."""
 
 import uuid
+from typing import Any
 from urllib.parse import quote
 
 from harness.phases.context import Context
-from harness.sources.distfiles import distfile_of, downloaded
+from harness.sources.distfiles import content_hash, distfile_of, downloaded
 from harness.sources.names import version_of
+from harness.store.checkout_record import CheckoutRecord
 from harness.store.records import DebianPackage
 
 
@@ -24,6 +26,15 @@ def _purl(package: DebianPackage) -> str:
     return f"pkg:deb/debian/{release}?arch={package.architecture}"
 
 
+def restamped(bill: dict[str, Any], sha256: str, checkout: CheckoutRecord) -> dict[str, Any]:
+    """For the package once it has the record of its checkout."""
+    own = bill["metadata"]["component"] | {"hashes": [{"alg": "SHA-256", "content": sha256}]}
+    commits = [(checkout.commit, checkout.remote), *((each.commit, each.url) for each in checkout.submodules)]
+    own["pedigree"] = {"commits": [{"uid": uid, **({"url": url} if url else {})} for uid, url in commits if uid]}
+    serial = uuid.uuid5(uuid.NAMESPACE_OID, sha256).urn
+    return bill | {"serialNumber": serial, "metadata": bill["metadata"] | {"component": own}}
+
+
 def bill_of_materials(context: Context, sha256: str) -> dict[str, object]:
     port, resolution = context.port, context.resolution
     parts = []
@@ -31,7 +42,7 @@ def bill_of_materials(context: Context, sha256: str) -> dict[str, object]:
         file, version = distfile_of(port, source), version_of(port, source)
         purl = f"pkg:pypi/{source.pypi.lower()}" if source.pypi else f"pkg:generic/{quote(file.name)}"
         facts = {"version": version, "purl": f"{purl}@{quote(version)}"}
-        parts.append(_component("library", f"distfile:{file.name}", file.name, file.sha256, **facts))
+        parts.append(_component("library", f"distfile:{file.name}", file.name, content_hash(file), **facts))
     for patch in (item for item in resolution.inputs.all if item.kind == "patch"):
         parts.append(_component("file", f"patch:{patch.name}", patch.name, patch.digest))
     for origin in resolution.payloads:

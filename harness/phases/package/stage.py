@@ -6,6 +6,7 @@ from harness.errors import PortError
 from harness.phases.context import Context
 from harness.phases.package.qa.staged import Staged, survey
 from harness.phases.package.qa.table import CHECKS, load_check
+from harness.phases.package.untracked import refuse_untracked
 from harness.phases.result import PhaseResult
 from harness.phases.scripts import Scripts
 from harness.recipe.port import PREFIX
@@ -18,6 +19,7 @@ def stage(context: Context) -> PhaseResult:
     Scripts(context, context.recipe.stage).whole_step(context.recipe.stage)
     _install_modules(context)
     staged = survey(context)
+    refuse_untracked(staged)
     for name in staged.files:
         context.log.line(f"Staged: {name}")
     context.log.line("====> Running Q/A tests (stage-qa)")

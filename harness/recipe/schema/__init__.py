@@ -18,6 +18,7 @@ from harness.recipe.schema.values import (
     CheckName,
     Name,
     PortName,
+    Relative,
     Seconds,
     Section,
     Variable,
@@ -103,4 +104,5 @@ class Recipe(Section, frozen=True, kw_only=True):
     qa: dict[Name, str] = field(default_factory=dict)  # stage checks that are waived, each with its reason
     drivers: tuple[Name, ...] = ("lavapipe", "swiftshader")  # tested when no --driver is given
     tests: tuple[Suite, ...] = ()
+    tests_folder: Relative | None = None  # harness.yaml: the folder of the checkout that is $TESTSDIR
     coverage: Coverage = Coverage()

@@ -11,11 +11,12 @@ from harness.errors import InputError, PortError
 from harness.phases.package.provenance import PROVENANCE, SOURCES, Provenance
 from harness.recipe.canonical import canonical
 from harness.recipe.graph import needed_ports
-from harness.recipe.port import LOCK, RECIPE
+from harness.recipe.port import CHECKOUTS, LOCK, RECIPE
 from harness.recipe.tree import ORIGIN, load_port
-from harness.runs.restore.deb import control_file, read_provenance
+from harness.runs.restore.deb import control_file, members, read_provenance
+from harness.sources.checkout.frozen import EDITS, RECORD
 from harness.sources.unpack import unpack
-from harness.store.files import copy_tree, write_json
+from harness.store.files import copy_tree, write_atomic, write_json
 
 
 def restore_tree(package: Path, tree: Path) -> dict[str, Path]:
@@ -77,3 +78,6 @@ def _restore(package: Path, provenance: Provenance, tree: Path) -> None:
         if text is not None:
             (folder / name).write_text(text, encoding="utf-8")
     write_json(folder / LOCK, provenance.lock)
+    if any(name == RECORD for name, _ in members(package, "control")):
+        for name in (RECORD, EDITS):
+            write_atomic(tree / CHECKOUTS / origin / name, control_file(package, name))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import msgspec
 from msgspec import Struct
@@ -14,23 +15,32 @@ from harness.errors import HostError, InputError
 from harness.recipe.port import Port
 from harness.sources.checkout.edits import sha256_of, write_blob
 from harness.sources.checkout.listing import Kind, is_plain
-from harness.store.checkout_record import CheckoutRecord
-from harness.store.files import digest, make_folder, write_json
+from harness.store.checkout_record import CHECKOUT_FORMAT, CheckoutRecord
+from harness.store.files import digest, inside, make_folder, write_json
 
 RECORD, EDITS, CONTENTS = "checkout.json", "edits.patch", "contents"
 _LIST = "files.msgpack"
 
 
 class File(Struct, frozen=True, array_like=True, gc=False):
-    digest: str  # what keys hold: for a private file, a disguised hash
     kind: Kind
-    private: bool  # nothing of it but its name may be published
     sha256: str
+    disguise: str = ""  # of a private file: the hash that stands for `sha256` wherever others may see it
+
+    @property
+    def private(self) -> bool:
+        """Whether nothing of it but its name may be published."""
+        return bool(self.disguise)
+
+    @property
+    def digest(self) -> str:
+        """What keys hold."""
+        return self.disguise or self.sha256
 
 
 class _Stored(Struct, frozen=True):
+    format: Literal[1]
     files: dict[bytes, File]
-    untracked_own: tuple[bytes, ...]
 
 
 @dataclass(frozen=True)
@@ -39,12 +49,10 @@ class Frozen:
     record: CheckoutRecord
     edits: bytes
     store: Path
-    untracked_own: frozenset[str] = frozenset()  # what a project's folder holds and git does not track
 
     @functools.cached_property
     def digest(self) -> str:
-        fetched = [(each.path, each.commit) for each in self.record.submodules if each.fetched]
-        return digest([files_digest(self.files), fetched])
+        return digest([files_digest(self.files), self.record.into])
 
     def read(self, name: str) -> bytes:
         """A file's content, or where a link points."""
@@ -75,13 +83,15 @@ class Frozen:
         for path in {above for parent in parents for above in (Path(parent), *Path(parent).parents)}:
             os.utime(folder / path, (epoch, epoch))
 
-    def save(self, folder: Path) -> None:
+    def save(self, folder: Path, *, public: bool = False) -> None:
         """All but the contents."""
-        files = {os.fsencode(name): file for name, file in self.files.items()}
+        files = {
+            os.fsencode(name): File(file.kind, "", file.disguise) if public and file.private else file
+            for name, file in self.files.items()
+        }
         write_json(folder / RECORD, self.record)
         (folder / EDITS).write_bytes(self.edits)
-        stored = _Stored(files, tuple(map(os.fsencode, sorted(self.untracked_own))))
-        (folder / _LIST).write_bytes(msgspec.msgpack.encode(stored))
+        (folder / _LIST).write_bytes(msgspec.msgpack.encode(_Stored(1, files)))
 
 
 def files_digest(files: Mapping[str, File]) -> str:
@@ -95,11 +105,29 @@ def frozen_checkout(port: Port) -> Frozen:
 
 @functools.lru_cache(maxsize=4)
 def _load(folder: Path, _changed: int) -> Frozen:
-    stored = msgspec.msgpack.decode((folder / _LIST).read_bytes(), type=_Stored)
-    return Frozen(
-        files={os.fsdecode(name): file for name, file in stored.files.items()},
-        record=msgspec.json.decode((folder / RECORD).read_bytes(), type=CheckoutRecord),
-        edits=(folder / EDITS).read_bytes(),
-        store=(folder / CONTENTS).resolve(),
-        untracked_own=frozenset(map(os.fsdecode, stored.untracked_own)),
-    )
+    return Frozen(read_files(folder), read_record(folder), _read(folder, EDITS), (folder / CONTENTS).resolve())
+
+
+def read_files(folder: Path) -> dict[str, File]:
+    try:
+        stored = msgspec.msgpack.decode(_read(folder, _LIST), type=_Stored)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{folder / _LIST}: is damaged, or of a newer harness: {error}") from None
+    return {os.fsdecode(name): file for name, file in stored.files.items()}
+
+
+def read_record(folder: Path) -> CheckoutRecord:
+    try:
+        record = msgspec.json.decode(_read(folder, RECORD), type=CheckoutRecord)
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{folder / RECORD}: is damaged: {error}") from None
+    if record.format > CHECKOUT_FORMAT:
+        raise InputError(f"{folder / RECORD}: format {record.format} is newer than this harness reads", "update it")
+    return record
+
+
+def _read(folder: Path, name: str) -> bytes:
+    """The folder may be that of a run from another machine."""
+    if not (path := inside(folder, name)) or not path.is_file():
+        raise InputError(f"{folder}: has no {name}", "the whole folder of the run is needed")
+    return path.read_bytes()

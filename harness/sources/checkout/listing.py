@@ -6,6 +6,7 @@ import posixpath
 import re
 import stat
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -19,9 +20,11 @@ KINDS: dict[str, Kind] = {"100644": "file", "100755": "program", "120000": "link
 
 # What holds secrets by custom, and an editor's copy of the recipe. Such a file is built only if git tracks it.
 _SECRET = re.compile(r"\.env(\..*|rc)?|\.netrc|\.git-credentials|\.pypirc|gha-creds-.*\.json|[.#]*harness\.yaml.+")
+# An editor's files come and go with each file that it opens, and may hold text that was never saved.
+_OF_EDITORS = re.compile(r"\..+\.(sw[a-px]|kate-swp)|.+~|\.#.+|#.+#|.+___jb_(tmp|old)___|4913")
 _ODD_NAME = re.compile(r"(^|/)(\.{0,2}|\.git)(/|$)|\0")
 _OWN = re.compile(r"\.harness(/|$)|harness(\.yaml|(@[^/]*)?\.lock)$")
-_RUN = re.compile(r"(.*/)?\d{4}-\d\d-\d\d_\d\dh\d\dm\d\d\.\d{3}s/")
+_RUN = re.compile(r"(.*/)?\d{4}-\d\d-\d\d_\d\dh\d\dm\d\d\.\d{3}s(/|$)")  # --logs may put runs among the sources
 
 
 class Listed(NamedTuple):
@@ -50,6 +53,11 @@ class Listing:
 def is_source(name: str) -> bool:
     """The harness's own files are none: an edit to them builds only what it bears on."""
     return not _OWN.match(name)
+
+
+def printable(name: str) -> str:
+    """A file's name as a record holds it."""
+    return os.fsencode(name).decode(errors="backslashreplace")
 
 
 def is_plain(name: str) -> bool:
@@ -97,12 +105,21 @@ def _add_part(listing: Listing, path: str, repository: Repository, is_folder: Ca
     for name in repository.names("ls-files", "-z", "--others", "--exclude-standard"):
         if name.endswith("/") or _SECRET.fullmatch(name.rpartition("/")[2]):
             listing.left_out.append(path + name)
-        elif not _RUN.match(name):  # as --logs may put them among the sources
+        elif not (_OF_EDITORS.fullmatch(name.rpartition("/")[2]) or _is_output(f"{folder}/{name}", name)):
             add(name, None)
     for name in part.submodules:
         inner = repository.folder / name
         if is_folder(path + name) and os.path.exists(inner / ".git"):
             _add_part(listing, f"{path}{name}/", Repository(inner, inner), is_folder)
+
+
+def _is_output(path: str, name: str) -> bool:
+    """Whether the harness itself writes the file: it is of a run, or this command's output was sent to it."""
+    with suppress(OSError):
+        if _RUN.match(name) or (os.path.islink(path) and _RUN.match(os.readlink(path))):
+            return True
+        return any(os.path.samestat(os.lstat(path), os.fstat(descriptor)) for descriptor in (1, 2))
+    return False
 
 
 def _status(path: str) -> os.stat_result | None:

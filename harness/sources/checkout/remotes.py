@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
-from harness.sources.checkout.listing import Listing, Part
+from harness.sources.checkout.listing import Listing, Part, printable
 from harness.store.checkout_record import Submodule
 
 
@@ -27,9 +27,9 @@ def submodules_of(listing: Listing, commits: Mapping[str, str | None]) -> Iterat
         for name, pinned in part.submodules.items():
             path = part.path + name
             if f"{path}/" in commits:
-                yield Submodule(path=path, commit=commits[f"{path}/"], url=urls.get(name, ""))
-            else:
-                yield Submodule(path=path, commit=pinned, url=urls.get(name, ""), fetched=True)
+                yield Submodule(path=printable(path), commit=commits[f"{path}/"], url=urls.get(name, ""))
+            elif urls.get(name):  # without an address, git leaves its folder empty too
+                yield Submodule(path=printable(path), commit=pinned, url=urls[name], fetched=True)
 
 
 def _declared(part: Part) -> dict[str, str]:
@@ -40,7 +40,7 @@ def _declared(part: Part) -> dict[str, str]:
     return {
         path.removeprefix(part.repository.prefix): _public(_resolved(said.get(f"{key[:-5]}.url", ""), base))
         for key, path in said.items()
-        if key.endswith(".path")
+        if key.endswith(".path") and said.get(f"{key[:-5]}.update") != "none"
     }
 
 

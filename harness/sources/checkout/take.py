@@ -1,7 +1,7 @@
 """Takes a checkout as it is now into a snapshot."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from harness.errors import InputError
@@ -9,7 +9,7 @@ from harness.recipe.port import Port
 from harness.sources.checkout.contents import disguised, take_contents
 from harness.sources.checkout.edits import find_edits, patch_of
 from harness.sources.checkout.frozen import CONTENTS, File, Frozen, files_digest, frozen_checkout
-from harness.sources.checkout.listing import Listing, is_source, list_checkout
+from harness.sources.checkout.listing import Listing, is_source, printable
 from harness.sources.checkout.remotes import remote_of, submodules_of
 from harness.store.cache import Cache
 from harness.store.checkout_record import CheckoutRecord
@@ -18,40 +18,44 @@ from harness.store.files import digest
 KIND = "checkouts"
 
 
-def printable(name: str) -> str:
-    """A file's name as a record holds it."""
-    return os.fsencode(name).decode(errors="backslashreplace")
-
-
-def freeze_checkout(port: Port, folder: Path, cache: Cache | None) -> None:
-    """Without a cache, the folder holds the contents too, and so can be sent to another machine."""
-    assert port.checkout
+def freeze_checkout(
+    port: Port, listing: Listing | None, own_untracked: Mapping[str, str], folder: Path, cache: Cache | None
+) -> Frozen:
+    """`listing` is None for a port that is in a snapshot already. Without a cache, the folder holds the contents too."""
     folder.mkdir(parents=True)
     store = folder / CONTENTS
-    if port.snapshot_of:
+    if listing is None:
         frozen = frozen_checkout(port)
-        store.mkdir()
-        for name, file in frozen.files.items():
-            (store / file.sha256).write_bytes(frozen.read(name))
+        if cache:
+            store.symlink_to(frozen.store)
+        else:
+            _copy_for_others(frozen, store)
     elif cache:
-        name = digest(os.fsencode(port.checkout))[:24]
+        name = digest(os.fsencode(listing.parts[0].repository.folder))[:24]
         store.symlink_to(cache.mutable(KIND, name))
         with cache.lock(KIND, name):
-            frozen = take(port.checkout, store)
+            frozen = take(port, listing, own_untracked, store)
     else:
         store.mkdir()
-        frozen = take(port.checkout, store)
+        frozen = take(port, listing, own_untracked, store)
+    if cache and cache.shared and (frozen.record.private or frozen.record.own_untracked):
+        cache.shared.writable = False  # a build's tree holds all of its source
     frozen.save(folder)
+    return frozen
 
 
-def checkout_of(port: Port) -> Frozen:
-    """Of a port that is in no snapshot, as in a dry run, the files are hashed now and cannot be read."""
-    assert port.checkout
-    return frozen_checkout(port) if port.snapshot_of else take(port.checkout, None)
+def _copy_for_others(frozen: Frozen, store: Path) -> None:
+    if private := (*frozen.record.private, *frozen.record.own_untracked.values()):
+        hint = "a cluster's workers share their builds: `git add` or ignore such files, or leave out --scheduler"
+        raise InputError(f"git does not track {private[0]}, so it may not leave this machine", hint)
+    store.mkdir()
+    for name, file in frozen.files.items():
+        (store / file.sha256).write_bytes(frozen.read(name))
 
 
-def take(folder: Path, store: Path | None) -> Frozen:
-    listing = list_checkout(folder)
+def take(port: Port, listing: Listing, own_untracked: Mapping[str, str], store: Path | None) -> Frozen:
+    """With no store, as in a dry run, the files are only hashed."""
+    folder = listing.parts[0].repository.folder
     if not listing.files:
         hint = "is the folder ignored? Take it out of .gitignore, or run `git init` in it"
         raise InputError(f"{folder}: git tracks no file here, and would track none", hint)
@@ -65,9 +69,7 @@ def take(folder: Path, store: Path | None) -> Frozen:
     untracked = [name for name in contents if not sources[name].tracked]
     private = {*untracked, *edits.filtered}
     files = {
-        name: File(
-            disguised(each.sha256) if name in private else each.sha256, sources[name].kind, name in private, each.sha256
-        )
+        name: File(sources[name].kind, each.sha256, disguised(each.sha256) if name in private else "")
         for name, each in contents.items()
     }
     top = listing.parts[0]
@@ -76,9 +78,12 @@ def take(folder: Path, store: Path | None) -> Frozen:
         branch=top.repository.value("symbolic-ref", "--quiet", "--short", "HEAD"),
         remote=remote_of(top),
         folder=printable(top.repository.prefix),
+        into=port.checkout_into,
+        tests_folder=printable(port.tests_at),
         submodules=tuple(sorted(submodules_of(listing, edits.commits), key=lambda each: each.path)),
         edited=_names(edits.edited),
         untracked=_names(untracked),
+        own_untracked={printable(own): printable(name) for own, name in sorted(own_untracked.items())},
         filtered=_names(edits.filtered),
         large=_names(edits.large),
         crlf=_names(edits.crlf),

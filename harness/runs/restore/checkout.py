@@ -1,0 +1,142 @@
+"""Makes a checkout's files anew from what a run or a package records: the commit, the edits, and some names."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from harness.errors import InputError
+from harness.recipe.checkouts import without_first_source
+from harness.recipe.git import Repository
+from harness.recipe.port import CHECKOUTS, PROJECT_CATEGORY, Port
+from harness.recipe.tree import load_port
+from harness.runs.request import Request
+from harness.sources.checkout.contents import disguised
+from harness.sources.checkout.edits import Blob, lfs_object, plain_git, sha256_of, tree_of, with_crlf, write_blob, write_blobs
+from harness.sources.checkout.frozen import CONTENTS, EDITS, RECORD, File, Frozen, files_digest, read_record
+from harness.sources.checkout.listing import Listing, is_plain, is_source, list_checkout, printable
+from harness.store.checkout_record import CheckoutRecord
+from harness.store.files import inside, remove_tree, walk
+
+
+def kept_port(tree: Path, origin: str) -> Port:
+    """A port of a run's own tree, which has the names of a checkout's files, and not their contents."""
+    return _with_checkout(replace(load_port(tree, origin), snapshot_of=tree), as_written=True)
+
+
+def _with_checkout(port: Port, *, as_written: bool) -> Port:
+    """A run keeps a recipe as it was written. A package's has lost the source that --checkout replaced."""
+    if not os.path.lexists(port.checkout_folder / RECORD):
+        return port
+    record, is_project = read_record(port.checkout_folder), port.origin.startswith(f"{PROJECT_CATEGORY}/")
+    port = without_first_source(port) if as_written and not is_project else port
+    return replace(
+        port, checkout=port.home, is_project=is_project, checkout_into=record.into, tests_at=record.tests_folder
+    )
+
+
+def restore_checkouts(request: Request, near: Sequence[Path], *, as_written: bool) -> Request:
+    """For a request of a restored tree. The commits are looked for in the git checkouts around the folders `near`."""
+    ports = {origin: _with_checkout(port, as_written=as_written) for origin, port in request.ports.items()}
+    for port in (port for port in ports.values() if port.checkout):
+        folder = port.checkout_folder
+        if folder.resolve() != request.tree.resolve() / CHECKOUTS / port.origin or (folder / EDITS).is_symlink():
+            raise InputError(f"{port.origin}: the record of its checkout is a link")
+        record, edits = read_record(folder), (folder / EDITS).read_bytes()
+        remove_tree(folder)
+        (folder / CONTENTS).mkdir(parents=True)
+        _restore(port, record, edits, _repository(port.origin, record, near)).save(folder)
+    return replace(request, ports=ports)
+
+
+def _has(repository: Repository, commit: str | None) -> bool:
+    return commit is None or repository.value("cat-file", "-e", "--end-of-options", f"{commit}^{{tree}}") is not None
+
+
+def _repository(origin: str, record: CheckoutRecord, near: Sequence[Path]) -> Repository | None:
+    """With no commit, the edits are the whole project."""
+    for folder in near:
+        with suppress(InputError):
+            top = Repository.around(folder.resolve()).top
+            if (own := inside(top, record.folder)) and own.is_dir() and _has(Repository(top, own), record.commit):
+                return Repository(top, own)
+    if record.commit is None:
+        return None
+    hint = f"run this in a clone of {record.remote or 'its repository'} that has the commit"
+    raise InputError(f"{origin} was built from the commit {record.commit}, which no checkout here has", hint)
+
+
+def _restore(port: Port, record: CheckoutRecord, edits: bytes, repository: Repository | None) -> Frozen:
+    store, work = port.checkout_folder / CONTENTS, port.checkout_folder / "work"
+    write_blobs(work, _committed(record, repository) if repository else ())
+    code, _, said = plain_git(work, "apply", "--whitespace=nowarn", given=edits) if edits else (0, b"", "")
+    if code:
+        raise InputError(f"{port.origin}: the recorded edits do not apply to {record.commit}: {said}")
+    files = {}
+    for name, entry in list(walk(work)):
+        if not entry.is_dir(follow_symlinks=False):
+            kind, data = _read(Path(entry))
+            files[name] = File(kind, sha256_of(data))
+            (store / files[name].sha256).write_bytes(data)
+    remove_tree(work)
+    if files_digest(dict(sorted(files.items()))) != record.tracked_digest:
+        raise InputError(f"{port.origin}: the commit and the recorded edits do not give the files that were built")
+    listing = list_checkout(repository.folder) if repository and (record.private or record.own_untracked) else Listing()
+    present = {printable(name): name for name in listing.files}
+
+    def private(name: str) -> Blob:
+        if repository is None or name not in present:
+            hint = "no run or package holds such a file: put it into this checkout, or `git add` it and build again"
+            raise InputError(f"{port.origin} was built with {name}, which git did not track", hint)
+        return _read(repository.folder / present[name])
+
+    for name in record.private:
+        kind, data = private(name)
+        files[present[name]] = File(kind, sha256 := sha256_of(data), disguised(sha256))
+        (store / sha256).write_bytes(data)
+    for own, name in record.own_untracked.items():
+        if is_plain(own) and (target := inside(port.folder, own)) and (name in present or not own.startswith("tests/")):
+            target.parent.mkdir(parents=True, exist_ok=True)
+            remove_tree(target)
+            write_blob(target, *private(name))
+    return Frozen(dict(sorted(files.items())), record, edits, store)
+
+
+def _read(path: Path) -> Blob:
+    if path.is_symlink():
+        return "link", os.readlink(bytes(path))
+    return "program" if path.stat().st_mode & 0o100 else "file", path.read_bytes()
+
+
+def _committed(record: CheckoutRecord, top: Repository) -> Iterator[tuple[str, Blob]]:
+    parts = [("", top, record.commit)]
+    for each in (each for each in record.submodules if not each.fetched):
+        folder = inside(top.folder, each.path)
+        if not (folder and os.path.exists(folder / ".git") and _has(Repository(folder, folder), each.commit)):
+            hint = "run `git submodule update --init --recursive`, and `git fetch` in the submodule"
+            raise InputError(f"the submodule {each.path} is not checked out, or lacks the commit {each.commit}", hint)
+        parts.append((f"{each.path}/", Repository(folder, folder), each.commit))
+    left_out, crlf, large = {*record.absent, *record.filtered}, set(record.crlf), set(record.large)
+    for path, repository, commit in parts:
+        tree = {path + name: each for name, each in tree_of(repository, commit).items()} if commit else {}
+        names = [
+            name
+            for name in tree
+            if is_plain(name)
+            and is_source(name)
+            and not (left_out and left_out & {printable(str(step)) for step in (name, *Path(name).parents)})
+        ]
+        for name, data in zip(names, repository.blobs([tree[name].blob for name in names]), strict=True):
+            if printable(name) in large:
+                data = _large_file(repository, name.removeprefix(path), lfs_object(data) or "")
+            yield name, (tree[name].kind, with_crlf(data) if printable(name) in crlf else data)
+
+
+def _large_file(repository: Repository, name: str, sha256: str) -> bytes:
+    common = repository.folder / (repository.value("rev-parse", "--git-common-dir") or "")
+    for path in (inside(repository.folder, name), inside(common, f"lfs/objects/{sha256[:2]}/{sha256[2:4]}/{sha256}")):
+        if path and path.is_file() and sha256_of(data := path.read_bytes()) == sha256:
+            return data
+    raise InputError(f"this clone lacks the content that {name} had", "run `git lfs fetch` for the recorded commit")
