@@ -13,7 +13,18 @@ from msgspec.structs import replace
 
 from harness.errors import InputError, as_harness_error
 from harness.phases.progress import Observer, Unobserved
-from harness.recipe.tree import as_origin, find_tree, load_port, logs_of, optional_tree, origins
+from harness.recipe.port import PROJECT_FOLDER
+from harness.recipe.tree import (
+    as_origin,
+    find_tree,
+    is_project,
+    load_port,
+    logs_near,
+    logs_of,
+    optional_tree,
+    origins,
+    project_origin,
+)
 from harness.runs.catalog import find_run, run_before
 from harness.runs.environment import Environment, with_variables
 from harness.runs.run import Run
@@ -48,7 +59,7 @@ def _typed_errors(method: Callable[P, T]) -> Callable[P, T]:
 
 
 class Workspace:
-    """`tree` holds recipes/, and is by default found from the current folder upward.
+    """`tree` holds recipes/ or harness.yaml, and is by default found from the current folder upward.
 
     The other settings are the command line's flags of the same names, with the same defaults. `observer` hears of each
     port's progress, and `notify` gets the harness's other remarks; by default nothing is printed.
@@ -90,7 +101,7 @@ class Workspace:
     @property
     def logs(self) -> Path:
         """Where its runs are kept."""
-        return self._given_logs or logs_of(optional_tree(self._given_tree) or Path.cwd())
+        return self._given_logs or logs_near(optional_tree(self._given_tree))
 
     def folder(self, run: RunName = "latest") -> Path:
         """A run's folder, at which the paths in its record start."""
@@ -144,15 +155,18 @@ class Workspace:
         from harness.api.building import carry_out
         from harness.api.comparing import Comparison
         from harness.api.nightly import run_night
+        from harness.runs.matrix import update_bases
 
         def build(opened: Run) -> Run:
             if given.get("locked"):
                 hint = "use `harness test --all --locked`"
                 raise InputError("nightly ignores locks: it is there to meet new packages", hint)
+            if given.get("checkout"):
+                raise InputError("nightly builds the releases, and takes no --checkout", "use `harness test ORIGIN`")
             request = self.request(None, given, command="nightly")
             with closing(self.open_jail()) as jail:
                 if update and not self._environment.offline:
-                    jail.base.update()
+                    update_bases(jail, request.settings)
                 return carry_out(request, jail, self._environment, self._observer, given.get("scheduler"), opened)
 
         if keep < 1:
@@ -169,7 +183,7 @@ class Workspace:
         if isinstance(shards, str | Path):
             raise InputError("a wrong argument, shards: it takes a list", "put the folder into one")
         tree = optional_tree(self._given_tree)
-        write_exports(merged := merge_runs(map(self._word, shards), logs_of(tree or Path.cwd()), self.logs), tree)
+        write_exports(merged := merge_runs(map(self._word, shards), logs_near(tree), self.logs), tree)
         return merged.record
 
     @_typed_errors
@@ -230,18 +244,24 @@ class Workspace:
         options: Mapping[str, bool] | None = None,
         locked: bool = False,
         jobs: int | None = None,
+        bases: Sequence[str] = (),
+        flavors: Sequence[str] = (),
+        checkout: str | Path | None = None,
     ) -> "Reproduction":
         """Build ports, packages or runs again as another machine would, and compare the bytes."""
         from harness.api.options import settings_of
         from harness.maintain.reproducing.reproduce import Reproducer
 
-        given: Options = {"options": options or {}}
+        given: Options = {"options": options or {}, "bases": bases, "flavors": flavors}
         settings = settings_of({**given, "jobs": jobs} if jobs else given, retest=False)
         tree, words = optional_tree(self._given_tree), list(map(self._word, targets))
+        words = words or ([project_origin(tree)] if tree and is_project(tree) else [])
         logs = self.logs if tree or self._given_logs else None
         shows_progress = not isinstance(self._observer, Unobserved)
         with closing(self.open_jail()) as jail:
-            reproducer = Reproducer(tree, logs, jail, self._environment, settings.jobs, self._notify, shows_progress)
+            reproducer = Reproducer(
+                tree, logs, jail, self._environment, settings, self._notify, shows_progress, checkout
+            )
             return reproducer.reproduce(words, options or {}, locked=locked)
 
     # The maintainer's tools take a request and a jail.
@@ -250,6 +270,7 @@ class Workspace:
         self, ports: Origins, given: "Options", *, command: str = "build", changed_since: str | None = None
     ) -> "Request":
         from harness.api.options import settings_of
+        from harness.recipe.checkouts import with_checkout
         from harness.runs.request import load_request
         from harness.suites.reach import check_reach, checking_flag
         from harness.suites.runners.suite_keys import check_suite_keys
@@ -274,6 +295,10 @@ class Workspace:
                 listed = f"{count(len(touched.left_out), 'changed file')} outside any port"
                 notes.append(f"Left out, and so untested: {listed}: {some(touched.left_out, 20)}")
         request = load_request(self.tree, names, settings, given.get("options"), given.get("locked", False))
+        if checkout := given.get("checkout"):
+            request = replace(request, ports=with_checkout(request.ports, names, checkout))
+        if selection.update_baseline and is_project(self.tree):
+            (self.tree / PROJECT_FOLDER).mkdir(exist_ok=True)
         for name in sorted(names):
             check_suite_keys(request.ports[name])
         return replace(request, command=command, logs=self._given_logs, notes=tuple(map(visible, notes)))

@@ -6,6 +6,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from harness.inputs.checkout import sift, with_submodules
+from harness.inputs.debian_version import SPELLING, debian_version
 from harness.inputs.own_files import build_entries, file_inputs, patch_inputs
 from harness.recipe.build_systems import BUILD_SYSTEMS
 from harness.recipe.canonical import recipe_digest
@@ -121,6 +122,9 @@ def build_inputs(port: Port, plist: Plist | None, around: Surroundings) -> Build
             "build": (_section("build", recipe.build, scripts.get("build")),),
             "stage": (_section("stage", recipe.stage, scripts.get("stage"), recipe.qa),),
             "check-plist": (Input("recipe", "pkg-plist", digest(plist)),) if plist else (),
-            "package": (_section("package", description, dict(around.names)),),
+            "package": (
+                _section("package", description, dict(around.names)),
+                *([SPELLING] if debian_version(recipe.version) != recipe.version else []),
+            ),
         }
     )

@@ -28,7 +28,7 @@ class Sifted(NamedTuple):
 
 
 def sift(port: Port, entries: Iterable[Entry], listing: Listing | None) -> Sifted:
-    """A project's own files obey git as its source does: an ignored one is left out, and an untracked one is private."""
+    """A project's own files obey git as its source does: an ignored one is left out, an untracked one is private."""
     if listing is None or not port.is_project:
         return Sifted(list(entries), {})
     sifted, ignored = Sifted([], {}), set()
@@ -43,7 +43,9 @@ def sift(port: Port, entries: Iterable[Entry], listing: Listing | None) -> Sifte
             ignored.add(top)
     for top in ignored - {entry.name.partition("/")[0] for entry in sifted.entries}:
         folder = port.tests_folder if top == "tests" else port.folder / top
-        raise InputError(f"{folder}: git ignores all of it, so it is no part of the project", "take it out of .gitignore")
+        raise InputError(
+            f"{folder}: git ignores all of it, so it is no part of the project", "take it out of .gitignore"
+        )
     return sifted
 
 

@@ -1,5 +1,6 @@
 """A port of a ports tree whose first source is a local checkout, for work on upstream."""
 
+from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,7 +11,15 @@ from harness.recipe.port import Port
 from harness.recipe.tree import recipe_error
 
 
-def from_checkout(port: Port, folder: Path) -> Port:
+def with_checkout(ports: Mapping[str, Port], wanted: Collection[str], folder: Path | str) -> dict[str, Port]:
+    """The ports of a request, with the one that is wanted built from the checkout."""
+    if len(wanted) != 1:
+        raise InputError("--checkout needs exactly one port", "name the port whose source the checkout is")
+    top = Path(folder).resolve()
+    return {origin: _from_checkout(port, top) if origin in wanted else port for origin, port in ports.items()}
+
+
+def _from_checkout(port: Port, folder: Path) -> Port:
     """The checkout goes where that source would have gone."""
     if port.is_project:
         raise InputError("--checkout is for a port of a ports tree", "for another checkout of a project, give --tree")

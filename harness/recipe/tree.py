@@ -48,6 +48,22 @@ def logs_of(tree: Path) -> Path:
     return tree / PROJECT_FOLDER / "logs"
 
 
+def logs_near(tree: Path | None) -> Path:
+    """With no tree: where `harness run` has left its runs, or else logs/ here."""
+    if tree:
+        return logs_of(tree)
+    here = Path.cwd()
+    top = next((folder for folder in (here, *here.parents) if os.path.exists(folder / ".git")), here)
+    return own if (own := top / PROJECT_FOLDER / "logs").is_dir() else here / "logs"
+
+
+def given_or_own(origin: str | None, tree: Path | None) -> str:
+    """For a command that takes one port, and in a project needs none named."""
+    if origin is None and not (tree and is_project(tree)):
+        raise InputError("name a port", f"give its origin, as category/name, or run this where {PROJECT_RECIPE} is")
+    return origin if origin is not None else project_origin(find_tree(tree))
+
+
 def find_tree(given: Path | None) -> Path:
     here = Path.cwd()
     for folder in [given] if given else [here, *here.parents]:

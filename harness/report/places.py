@@ -1,13 +1,15 @@
-"""Where in the ports tree a finding lies."""
+"""Where in the ports tree, or in the checkout, a finding lies."""
 
 import os
 from contextlib import suppress
 from pathlib import Path
 
 from harness.errors import HarnessError
+from harness.recipe.git import Repository
 from harness.recipe.patches import patch_files, patch_name
 from harness.recipe.port import Port
 from harness.recipe.yaml_loader import Document
+from harness.store.files import inside
 from harness.store.records import Finding
 from harness.suites.own_sources import own_source
 from harness.text import decode
@@ -24,6 +26,16 @@ def recipe_place(port: Port, *keys: str | int) -> Place:
 def suite_place(port: Port, suite: str) -> Place:
     names = [each.name for each in port.recipe.tests]
     return recipe_place(port, "tests", names.index(suite)) if suite in names else (port.recipe_file, 1)
+
+
+def file_place(port: Port, name: str) -> Path | None:
+    """The user's file that a compiler, a test or a failure's lines name, in the checkout or among the port's own."""
+    if not (found := own_source(port, name)) and port.checkout and not port.snapshot_of:
+        with suppress(HarnessError):  # a failure's lines have the path in the repository
+            repository = Repository.around(port.checkout)
+            path = inside(repository.top, name) if "\0" not in name else None
+            return path if path and path.is_relative_to(port.checkout) and os.path.isfile(path) else None
+    return found
 
 
 def source_place(port: Port, finding: Finding) -> Place | None:

@@ -9,7 +9,6 @@ from urllib.parse import quote
 from harness import __version__
 from harness.errors import InputError
 from harness.recipe.port import RECIPE, Port
-from harness.recipe.tree import load_port
 from harness.report.findings import Group, gist, groups_of
 from harness.report.places import source_place, suite_place
 from harness.runs.folder import TREE
@@ -17,6 +16,7 @@ from harness.runs.run import Run
 from harness.runs.wording import visible
 from harness.store.files import digest, write_json
 from harness.store.records import Finding, PortRecord
+from harness.suites.own_sources import name_of_own, published_name
 
 Json = dict[str, object]
 
@@ -60,9 +60,11 @@ def _in_repository(tree: Path) -> Path:
 
 
 def _results(run: Run, record: PortRecord, groups: list[Group], prefix: Path) -> Iterator[Json]:
+    from harness.runs.restore.checkout import kept_port
+
     port = None
     with suppress(InputError):
-        port = load_port(run.folder / TREE, record.origin)
+        port = kept_port(run.folder / TREE, record.origin)
     for group in groups:
         finding = group.finding
         text = f"{group.message}\n{'; '.join(filter(None, (group.facts, group.reach)))}"
@@ -88,12 +90,18 @@ def _plain(text: str) -> str:
 def _location(record: PortRecord, port: Port | None, group: Group, prefix: Path) -> Json:
     finding = group.finding
     own = source_place(port, finding) if port and finding else None
-    if finding and finding.file and finding.line and not own:
-        artifact: Json = {"uri": _uri(finding.file.lstrip("/")), "uriBaseId": "UNPACKED_SOURCE"}
+    named = finding and (finding.file or finding.shader)
+    artifact: Json
+    if record.origin.startswith("run/") and not port:  # it has no recipe, and its files are named from the repository
+        artifact, line = {"uri": _uri(named or record.log)}, (finding and finding.line) or 1
+    elif finding and named and port and port.checkout and not own and (name := published_name(port, named)):
+        artifact, line = {"uri": _uri(name)}, finding.line or 1
+    elif finding and finding.file and finding.line and not own:
+        artifact = {"uri": _uri(finding.file.lstrip("/")), "uriBaseId": "UNPACKED_SOURCE"}
         line = finding.line
     elif port:
         path, line = own or suite_place(port, group.tests[0].suite)
-        artifact = {"uri": _uri(str(prefix / path.relative_to(port.tree)))}
+        artifact = {"uri": _uri(name_of_own(port, path) if port.is_project else str(prefix / port.name_at_home(path)))}
     else:
         artifact, line = {"uri": _uri(str(prefix / "recipes" / record.origin / RECIPE))}, 1
     physical: Json = {"artifactLocation": artifact, "region": {"startLine": line}}

@@ -10,10 +10,10 @@ from pathlib import Path
 
 from harness import __version__
 from harness.errors import HostError, InputError
-from harness.recipe.port import PROJECT_FOLDER
+from harness.recipe.port import PROJECT_CATEGORY, PROJECT_FOLDER
 from harness.runs.run import RECORD, Run
 from harness.store.files import write_atomic, write_json
-from harness.store.records import RunRecord
+from harness.store.records import PortRecord, RunRecord
 
 LATEST = "latest"
 RUN_ID = re.compile(r"\d{4}-\d\d-\d\d_\d\dh\d\dm\d\d\.\d{3}s")
@@ -31,9 +31,14 @@ def new_run(logs: Path) -> Path:
                 continue
             hint = "give --logs DIR, with a folder that can be written"
             raise HostError(f"cannot keep the run in {logs}: {error.strerror}", hint) from None
-        if logs.parent.name == PROJECT_FOLDER and not os.path.lexists(logs / ".gitignore"):
-            write_atomic(logs / ".gitignore", b"*\n")
+        hide_from_git(logs)
         return folder
+
+
+def hide_from_git(logs: Path) -> None:
+    """A project's runs ignore themselves, so that its .gitignore needs no line."""
+    if logs.parent.name == PROJECT_FOLDER and not os.path.lexists(logs / ".gitignore"):
+        write_atomic(logs / ".gitignore", b"*\n")
 
 
 @contextmanager
@@ -90,14 +95,19 @@ def kept_runs(logs: Path, before: str | None = None, damaged: list[str] | None =
 
 def run_before(run: Run) -> Run | None:
     """The latest complete run of any of the same ports: one that was asked for the same tests, if there is one."""
-    names = {port.name for port in run.record.ports}
+    names = set(map(_identity, run.record.ports))
     fallback = None
     for other in kept_runs(run.folder.parent, before=run.id):
-        if other.complete and any(port.name in names for port in other.record.ports):
+        if other.complete and any(_identity(port) in names for port in other.record.ports):
             if other.selection == run.selection:
                 return other
             fallback = fallback or other
     return fallback
+
+
+def _identity(port: PortRecord) -> tuple[str, bool]:
+    """What --checkout builds is compared with its like, and never taken for the release's last run."""
+    return port.name, port.checkout is not None and not port.origin.startswith(f"{PROJECT_CATEGORY}/")
 
 
 def locate_run(name: str | Path, logs: Path | None) -> Path | None:

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from harness.inputs.build import package_inputs
-from harness.inputs.changes import changes
 from harness.inputs.own_files import is_private
-from harness.jail.locks import Lock, Pins
+from harness.jail.locks import Lock
 from harness.phases.context import Context
 from harness.phases.result import Built
 from harness.recipe.port import Port
 from harness.recipe.public import public_text
+from harness.runs.locking import drift
 from harness.sources.checkout.frozen import frozen_checkout
 from harness.spirv.compiler import MANIFEST, read_manifest
 from harness.store.files import copy_file, walk, write_json
@@ -51,12 +50,10 @@ def keep_port(frozen: Port, folder: Path) -> None:
 
 def publish(context: Context, built: Built | None, record: PortRecord) -> PortRecord:
     """Put the package, the list of modules and the resolved packages into the folder, and name them in the record."""
-    folder, plan, port = context.run_folder, context.plan, context.port
+    folder, port = context.run_folder, context.port
     lock = replace(port, tree=folder / TREE).lock_file
     write_json(lock, Lock.of(context.jail.architecture, context.jail.used))
-    record = replace(
-        record, drift=(plan.lock_fault,) if plan.lock_fault else _drift(plan.lock, context.resolution.pins)
-    )
+    record = replace(record, drift=drift(context))
     if port.checkout:
         record = _of_checkout(port, record)
     made = built.folder if built else context.modules
@@ -88,17 +85,12 @@ def _of_checkout(port: Port, record: PortRecord) -> PortRecord:
     if failure := record.failure:
         failure = replace(failure, message=named(failure.message), lines=tuple(map(named, failure.lines)))
     tests = tuple(
-        test if test.green or test.findings else replace(test, message=named(test.message), backtrace=named(test.backtrace))
+        test
+        if test.green or test.findings
+        else replace(test, message=named(test.message), backtrace=named(test.backtrace))
         for test in record.tests
     )
     return replace(record, checkout=frozen_checkout(port).record, failure=failure, tests=tests)
-
-
-def _drift(lock: Pins, used: Pins) -> tuple[str, ...]:
-    """How the packages that were used differ from those of the port's lock."""
-    pinned = {request: root for request, root in lock.items() if request in used} or lock
-    old, new = (package_inputs("package", (p for root in pins.values() for p in root)) for pins in (pinned, used))
-    return tuple(map(str, changes(old, new))) if lock else ()
 
 
 def write_index(folder: Path, ports: tuple[PortRecord, ...]) -> None:

@@ -14,7 +14,7 @@ from harness.sources.checkout.frozen import frozen_checkout
 from harness.sources.distfiles import distfile_of
 from harness.sources.kinds.path import local_path
 from harness.store.cache import Cache
-from harness.store.files import copy_tree, inside, remove_tree, walk
+from harness.store.files import copy_tree, inside, walk
 
 
 def copy_plainly(source: Path, target: Path, epoch: int) -> None:
@@ -28,14 +28,16 @@ def copy_plainly(source: Path, target: Path, epoch: int) -> None:
 
 def assemble(port: Port, distfiles: Mapping[str, Path], cache: Cache, target: Path, *, unpack: bool = True) -> None:
     """`distfiles` holds the verified files by name."""
+    from harness.sources.unpack import move_over
+
     if port.checkout:
         with cache.scratch() as folder:
             frozen_checkout(port).lay_out(folder, port.epoch)
-            _merge(folder, _destination(target, port.checkout_into))
+            move_over(folder, _destination(target, port.checkout_into))
     for source in (source for source in port.recipe.source if not source.serves):
         with cache.scratch() as folder:
             wanted = source if unpack else replace(source, extract=False)
-            _merge(_contents(port, wanted, distfiles, folder), _destination(target, source.into or ""))
+            move_over(_contents(port, wanted, distfiles, folder), _destination(target, source.into or ""))
 
 
 def _contents(port: Port, source: Source, distfiles: Mapping[str, Path], folder: Path) -> Path:
@@ -68,14 +70,3 @@ def _destination(top: Path, into: str) -> Path:
         folder.mkdir()
         folder.chmod(0o755)  # a build may copy the folder with its mode, which must not be the umask's
     return path
-
-
-def _merge(source: Path, target: Path) -> None:
-    """Move all over. A later source's file replaces an earlier one's; a link is replaced, never followed."""
-    for path in list(source.iterdir()):
-        other = target / path.name
-        if all(each.is_dir() and not each.is_symlink() for each in (path, other)):
-            _merge(path, other)
-        else:
-            remove_tree(other)
-            path.rename(other)

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 CHECKOUT_FORMAT = 1
+_MOST_NAMED = 5
 
 
 class Submodule(Struct, frozen=True, kw_only=True):
@@ -28,6 +29,7 @@ class CheckoutRecord(Struct, frozen=True, kw_only=True):
     large: tuple[str, ...] = ()  # Git LFS had put the content in the place of their pointers
     crlf: tuple[str, ...] = ()  # they differed from the commit only by having CRLF for each line feed
     absent: tuple[str, ...] = ()  # the files and folders that a sparse checkout left out
+    doubts: tuple[str, ...] = ()  # what the source may lack, in sentences
     tracked_digest: str = ""  # of all files but `untracked` and `filtered`
 
     @property
@@ -36,6 +38,18 @@ class CheckoutRecord(Struct, frozen=True, kw_only=True):
         return f"{self.commit or 'no commit':.12}" + (f" ({self.branch})" if self.branch else "")
 
     @property
+    def lines(self) -> list[str]:
+        """What a summary says of it."""
+        lists = {"edited": self.edited, "untracked, so only named": (*self.private, *self.own_untracked.values())}
+        said = [f"{words}: {some_files(sorted(set(names)))}" for words, names in lists.items() if names]
+        return ["; ".join((f"source: {self.label}", *said)), *self.doubts]
+
+    @property
     def private(self) -> tuple[str, ...]:
         """The files of which nothing but the name may be published."""
         return (*self.untracked, *self.filtered)
+
+
+def some_files(names: list[str]) -> str:
+    shown = (name if name.isprintable() else ascii(name) for name in names[:_MOST_NAMED])
+    return ", ".join(shown) + (f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else "")

@@ -15,13 +15,13 @@ from harness.api.maintaining import save_patches
 from harness.cli import output
 from harness.cli.build_flags import add_build_flags, options_of
 from harness.cli.context import workspace_of
-from harness.recipe.tree import as_origin
+from harness.recipe.tree import as_origin, given_or_own, load_port
 from harness.report.terminal.live import Plain
 from harness.runs.wording import some
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("origin", type=as_origin, metavar="ORIGIN")
+    parser.add_argument("origin", nargs="?", type=as_origin, metavar="ORIGIN", help="a project needs none")
     parser.add_argument(
         "files", nargs="*", type=posixpath.normpath, metavar="FILE", help="only these, as paths below the source folder"
     )
@@ -29,9 +29,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    saved = save_patches(workspace_of(args), args.origin, args.files, options_of(args), Plain())
+    workspace = workspace_of(args)
+    port = load_port(workspace.tree, given_or_own(args.origin, workspace.tree), with_distinfo=False)
+    saved = save_patches(workspace, port.origin, args.files, options_of(args), Plain())
     for change in saved.changes:
-        what = f"patches/{saved.origin}/{change.patch}" if change.patch else change.file
+        what = port.name_at_home(port.patch_folder / change.patch) if change.patch else change.file
         output.tell(args, f"{change.action}: {what}: {change.reason}".removesuffix(": "))
     if saved.by_products:
         output.tell(args, f"not saved, since a compiler or an editor made them: {some(saved.by_products, 8)}")

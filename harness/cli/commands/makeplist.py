@@ -13,19 +13,22 @@ from harness.cli.build_flags import (
 )
 from harness.cli.context import workspace_of
 from harness.maintain.updating.makeplist import make_plist
-from harness.recipe.tree import as_origin
+from harness.recipe.tree import as_origin, given_or_own
 from harness.report.terminal.live import open_display
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("origin", type=as_origin, metavar="ORIGIN")
+    parser.add_argument("origin", nargs="?", type=as_origin, metavar="ORIGIN", help="a project needs none")
     add_build_flags(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     workspace = workspace_of(args)
+    args.origin = given_or_own(args.origin, workspace.tree)
+    request = workspace.request(args.origin, options_of(args))
     with open_display() as display:
-        added, removed = make_plist(workspace.request(args.origin, options_of(args)), workspace.open_jail(), display)
+        added, removed = make_plist(request, workspace.open_jail(), display)
     output.tell(args, *(f"+ {name}" for name in added), *(f"- {name}" for name in removed))
-    output.tell(args, f"recipes/{args.origin}/pkg-plist: {len(added)} added, {len(removed)} removed")
+    plist = request.ports[args.origin].folder.relative_to(workspace.tree) / "pkg-plist"
+    output.tell(args, f"{plist}: {len(added)} added, {len(removed)} removed")
     return output.conclude(args, {"origin": args.origin, "added": added, "removed": removed})

@@ -14,6 +14,7 @@ import os
 
 from harness.cli import output, values
 from harness.cli.build_flags import (
+    add_matrix_flags,
     add_option_flag,
 )
 from harness.cli.context import add_engine_flags, workspace_of
@@ -21,8 +22,10 @@ from harness.report.terminal.live import Plain
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("targets", nargs="+", metavar="ORIGIN|PACKAGE.deb|RUN")
+    parser.add_argument("targets", nargs="*", metavar="ORIGIN|PACKAGE.deb|RUN", help="a project needs none")
+    parser.add_argument("--checkout", metavar="DIR", help="a port's first source, or a clone that has the commit")
     add_option_flag(parser)
+    add_matrix_flags(parser)
     parser.add_argument("--locked", action="store_true", help="build a port with the packages of its lock")
     parser.add_argument("-j", "--jobs", type=values.positive, default=len(os.sched_getaffinity(0)))
     add_engine_flags(parser)
@@ -30,7 +33,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     workspace = workspace_of(args, Plain())
-    result = workspace.reproduce(*args.targets, options=dict(args.option), locked=args.locked, jobs=args.jobs)
+    result = workspace.reproduce(
+        *args.targets,
+        options=dict(args.option),
+        locked=args.locked,
+        jobs=args.jobs,
+        bases=args.bases,
+        flavors=args.flavors,
+        checkout=args.checkout,
+    )
     for verdict in result.ports:
         hashes = " and ".join(f"sha256:{sha256}" for sha256 in verdict.sha256)
         output.tell(args, f"{verdict.origin}: {verdict.result}: {verdict.message or hashes}")

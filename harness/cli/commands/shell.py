@@ -24,12 +24,12 @@ from harness.cli.context import workspace_of
 from harness.errors import InputError
 from harness.maintain.debugging.shell import ShellRequest, open_shell
 from harness.phases.table import NAMES
-from harness.recipe.tree import as_origin, optional_tree
+from harness.recipe.tree import as_origin, given_or_own, optional_tree
 from harness.report.terminal.live import Plain
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("origin", type=as_origin, metavar="ORIGIN")
+    parser.add_argument("origin", nargs="?", type=as_origin, metavar="ORIGIN", help="a project needs none")
     parser.add_argument("--phase", choices=NAMES, metavar="PHASE", help="default: the one that failed, else patch")
     parser.add_argument("--run", metavar="RUN", help="use that run's recipe, options and packages, not the tree's")
     parser.add_argument("--driver", metavar="NAME", help="the test phase's environment, with this driver")
@@ -43,10 +43,12 @@ def run(args: argparse.Namespace) -> int:
     if args.json and args.command is None:
         raise InputError("--json needs -c", "give the command whose output the document is to hold")
     workspace = workspace_of(args)
+    args.origin = given_or_own(args.origin, optional_tree(args.tree))
     asked = ShellRequest(
         tree=optional_tree(args.tree),
         logs=workspace.logs,
         settings=settings_of(options_of(args), retest=False),
+        checkout=args.checkout,
         options=dict(args.option),
         **{name: getattr(args, name) for name in ("origin", "locked", "run", "phase", "suite", "driver", "fresh")},
     )
@@ -54,7 +56,7 @@ def run(args: argparse.Namespace) -> int:
     with open_shell(asked, jail, Plain(), output.progress) as shell:
         job = replace(shell.job, argv=(*shell.job.argv, *command))
         if not args.json:
-            return jail.engine.interact(job)
+            return shell.engine.interact(job)
         said = bytearray()
-        code = jail.engine.run(job, said.extend).code
+        code = shell.engine.run(job, said.extend).code
     return output.conclude(args, {"phase": shell.phase, "exit": code, "output": said.decode(errors="replace")}, code)

@@ -15,6 +15,7 @@ from harness.phases.context import MODULES, WORK
 from harness.recipe.patch_outline import sections
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
+from harness.sources.distfiles import downloaded, pin_in_recipe
 from harness.store.cache import Cache
 from harness.store.files import copy_tree, digest, make_readable, remove_tree, walk, write_json
 from harness.store.records import Record
@@ -44,7 +45,8 @@ class Differences(NamedTuple):
 
 def source_digest(port: Port) -> str:
     """Tells one upstream source from another."""
-    return digest([port.recipe.version, [file.sha256 for file in port.distinfo.files]])
+    pinned = filter(None, (pin_in_recipe(port, source) for source in downloaded(port)))
+    return digest([port.marked_version, [file.sha256 for file in (*port.distinfo.files, *pinned)]])
 
 
 class EditedTree(NamedTuple):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from harness.engines.protocol import Job, Limits
+from harness.engines.protocol import Engine, Job, Limits
 from harness.errors import InputError
 from harness.inputs.snapshot import freeze
 from harness.jail.drivers import DRIVERS, choose_drivers
@@ -24,20 +24,24 @@ from harness.phases.result import PhaseResult
 from harness.phases.scripts import Scripts
 from harness.phases.table import POSITION
 from harness.phases.testing import session_of
+from harness.recipe.checkouts import with_checkout
 from harness.recipe.port import Port, slug
 from harness.recipe.schema import Spirv, Step
-from harness.recipe.tree import find_tree, load_port
+from harness.recipe.tree import find_tree, load_port, origins
 from harness.runs.build.log import PortLog
 from harness.runs.build.port import Workplace, new_context
 from harness.runs.build.stored import last_build
 from harness.runs.catalog import find_run, list_runs
 from harness.runs.folder import TREE
+from harness.runs.jails import jail_for
+from harness.runs.matrix import check_trusted, configuration_in, in_configuration, only_configuration
 from harness.runs.request import load_request
 from harness.runs.restore.checking import checking_of
+from harness.runs.restore.checkout import restore_checkouts
 from harness.runs.restore.run import copy_run_tree
 from harness.runs.run import Run
 from harness.store.products import Products
-from harness.store.records import PortRecord, Record
+from harness.store.records import PortRecord, Record, configured
 from harness.suites.run import shell_job
 from harness.suites.running.environment import SuiteEnvironment, runnable
 from harness.text import suggest
@@ -59,11 +63,17 @@ class ShellRequest(Record, frozen=True, kw_only=True):
     suite: str | None
     driver: str | None
     fresh: bool
+    checkout: str | None = None  # the port's first source, or where the commit of `run` is found
+
+    @property
+    def name(self) -> str:
+        return configured(self.origin, only_configuration(self.settings))
 
 
 class Shell(NamedTuple):
     phase: str
     job: Job  # the user's command goes after its words
+    engine: Engine
 
 
 class _SuiteOnDriver(NamedTuple):
@@ -77,9 +87,14 @@ def open_shell(asked: ShellRequest, jail: Jail, observer: Observer, notify: Call
     testing = bool(asked.driver or asked.suite)
     if testing and asked.phase not in (None, "test"):
         raise InputError(f"the phase {asked.phase} has no driver or suite", "--driver and --suite open the test phase")
+    if asked.run:
+        name = configuration_in(Run.read(find_run(asked.run, asked.logs)).record, asked.origin, asked.settings)
+        check_trusted(name, jail)
+        asked = replace(asked, settings=in_configuration(asked.settings, name))
+    jail = jail_for(jail, only_configuration(asked.settings))
     with jail.cache.scratch() as scratch, (scratch / "log").open("wb") as file:
         tree, home, run, options, failed = _where(asked, jail, scratch)
-        record = run.port(asked.origin) if run else None
+        record = run.port(asked.name) if run else None
         settings = replace(asked.settings, selection=checking_of(run)) if run else asked.settings
         port = load_port(tree, asked.origin)
         chosen = _chosen(asked, port, _first_failure(record))
@@ -87,14 +102,19 @@ def open_shell(asked: ShellRequest, jail: Jail, observer: Observer, notify: Call
         # A port that never got as far as its packages has no lock.
         locked = bool(record and record.key) if asked.run else asked.locked
         request = load_request(tree, [asked.origin], settings, options, locked, home if asked.run else None)
+        if asked.run and run:
+            near = [Path(each) for each in (asked.checkout, asked.tree, Path.cwd(), run.folder) if each]
+            request = restore_checkouts(request, near, as_written=True)
+        elif asked.checkout:
+            request = replace(request, ports=with_checkout(request.ports, request.wanted, asked.checkout))
         failed = failed if failed and POSITION[failed] >= POSITION["extract"] else None
         phase = asked.phase or ("test" if testing else failed or "patch")
         state = reach(request, jail, observer, phase, or_earlier=not (asked.phase or testing))
-        notify(f"{asked.origin}: as the phase {state.phase} left it{' on failing' if state.failed else ''}")
+        notify(f"{asked.name}: as the phase {state.phase} left it{' on failing' if state.failed else ''}")
         if state.phase == "test" and chosen.suite:
             notify(f"With the variables of the suite {chosen.suite}, and {chosen.driver or 'no driver'}")
         edited = _edited_tree(state, jail, replace(port, tree=home), notify, fresh=asked.fresh)
-        plan = replace(state.plan, port=freeze(state.plan.port, scratch / "snapshot"))
+        plan = replace(state.plan, port=freeze(state.plan.port, scratch / "snapshot", jail.cache))
         place = Workplace(jail, Products(jail.cache, scratch / "products"), scratch, observer)
         context = dataclasses.replace(
             new_context(plan, place, scratch, PortLog(file, port, "dsynth")),
@@ -103,7 +123,7 @@ def open_shell(asked: ShellRequest, jail: Jail, observer: Observer, notify: Call
             jobs=plan.settings.jobs,
             earlier=PhaseResult(built=state.built),
         )
-        yield Shell(state.phase, _job(context, chosen, edited))
+        yield Shell(state.phase, _job(context, chosen, edited), jail.engine)
 
 
 def _where(
@@ -111,14 +131,14 @@ def _where(
 ) -> tuple[Path, Path, Run | None, dict[str, bool], str | None]:
     """The tree to build from and the one that `makepatch` writes to; the port's run, options and failed phase."""
     if asked.run is None:
-        tree, last = find_tree(asked.tree), last_build(jail.cache, slug(asked.origin))
+        tree, last = find_tree(asked.tree), last_build(jail.cache, slug(asked.name))
         options, failed = (last.options, last.failed) if last and last.failed else ({}, None)
         return tree, tree, _latest(asked) if failed == "test" else None, options, failed
     run = Run.read(find_run(asked.run, asked.logs))
-    if (record := run.port(asked.origin)) is None:
-        hint = suggest(asked.origin, (port.origin for port in run.record.ports))
-        raise InputError(f'the run has no port "{asked.origin}"', hint)
-    home = asked.tree if asked.tree and (asked.tree / "recipes" / asked.origin).is_dir() else run.folder / TREE
+    if (record := run.port(asked.name)) is None:
+        hint = suggest(asked.name, (port.name for port in run.record.ports))
+        raise InputError(f'the run has no port "{asked.name}"', hint)
+    home = asked.tree if asked.tree and asked.origin in origins(asked.tree) else run.folder / TREE
     failed = record.failure.phase if record.failure else None
     return copy_run_tree(run, scratch / TREE), home, run, record.options, failed
 
@@ -127,7 +147,7 @@ def _latest(asked: ShellRequest) -> Run | None:
     """The last run that has the port."""
     for folder in reversed(list_runs(asked.logs)[-_RUNS_SEARCHED:]):
         with suppress(InputError):
-            if (run := Run.read(folder)).port(asked.origin):
+            if (run := Run.read(folder)).port(asked.name):
                 return run
     return None
 

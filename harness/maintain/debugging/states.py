@@ -7,6 +7,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from harness.errors import HarnessError, HostError, InputError, PortError
+from harness.jail.configuration import Configuration
 from harness.jail.jail import Jail
 from harness.phases.context import MODULES, WORK
 from harness.phases.plan import Plan
@@ -18,6 +19,7 @@ from harness.recipe.graph import needed_ports
 from harness.runs.build import stored
 from harness.runs.build.port import Workplace, build_port
 from harness.runs.execute import run_ports
+from harness.runs.matrix import only_configuration, with_packages
 from harness.runs.request import Request
 from harness.runs.schedule.threads import Lease, not_built
 from harness.store.records import BAD_INPUT, Failure, PortRecord
@@ -54,13 +56,13 @@ def visit_plans(request: Request, jail: Jail, observer: Observer, visit: Callabl
         return build_port(plan, place, lease)
 
     with jail.cache.scratch() as logs:
-        request = replace(request, logs=logs, settings=replace(request.settings, until="package"))
+        request = replace(request, logs=logs, settings=replace(request.settings, until="package", incremental=False))
         record = run_ports(request, jail, observer, builder=builder).record
     if errors:
         raise errors[0]
     if record.outcome == "interrupted":
         raise KeyboardInterrupt
-    for subject, failure in (("the run", record.failure), *((port.origin, port.failure) for port in record.ports)):
+    for subject, failure in (("the run", record.failure), *((port.name, port.failure) for port in record.ports)):
         if failure:
             raise _error_of(subject, failure)
 
@@ -70,11 +72,13 @@ def reach(request: Request, jail: Jail, observer: Observer, phase: str, *, or_ea
     if POSITION[phase] < POSITION["extract"]:
         raise InputError(f"there is no source yet in the phase {phase}", "choose extract or a later phase")
     states: list[State] = []
+    configuration = Configuration.named(only_configuration(request.settings))
 
     def visit(plan: Plan, place: Workplace) -> None:
         if plan.port.origin in request.wanted:
             state = _reach(plan, place, phase, or_earlier=or_earlier)
-            states.append(state._replace(plan=replace(plan, port=request.ports[plan.port.origin])))
+            own = with_packages(request.ports[plan.port.origin], configuration)
+            states.append(state._replace(plan=replace(plan, port=own)))
 
     visit_plans(request, jail, observer, visit)
     return states[0]

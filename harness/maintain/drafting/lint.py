@@ -8,6 +8,8 @@ from typing import Literal
 from msgspec.structs import replace
 
 from harness.errors import InputError
+from harness.inputs.checkout import sift
+from harness.inputs.own_files import build_entries, test_entries
 from harness.jail.drivers import DRIVERS
 from harness.jail.locks import read_lock
 from harness.phases.prepare.sanity import advice, check_port
@@ -15,7 +17,9 @@ from harness.phases.source.patching import refusals
 from harness.recipe.graph import load_graph, needed_ports
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import RECIPE, Port
-from harness.recipe.tree import load_port, origins
+from harness.recipe.tree import is_project, load_port, origins
+from harness.sources.checkout.listing import list_checkout
+from harness.sources.checkout.take import take
 from harness.store.records import Record
 from harness.suites.baselines.files import EVERY_DRIVER, KINDS
 from harness.suites.baselines.read import load_baseline
@@ -53,7 +57,7 @@ def lint(tree: Path, wanted: Sequence[str] = ()) -> Lint:
     remarks = [remark for origin in chosen for remark in _remarks(tree, origin)]
     broken = {remark.origin for remark in remarks if remark.severity == "error"}
     remarks += _graph_errors(tree, [origin for origin in chosen if origin not in broken])
-    remarks += () if wanted else _strays(tree)
+    remarks += () if wanted or is_project(tree) else _strays(tree)
     return Lint(origins=chosen, remarks=tuple(_each_error_once(remarks)))
 
 
@@ -116,6 +120,8 @@ def _check(port: Port) -> None:
     check_suites(port, Selection(drivers=tuple(DRIVERS)))
     for path in port.folder.glob("baselines/*-fails.txt"):
         load_baseline(port.folder, path.name.removesuffix("-fails.txt"))
+    if port.checkout:
+        sift(port, (*build_entries(port), *test_entries(port)), list_checkout(port.checkout))
     if port.lock_file.exists():
         read_lock(port.lock_file)
     for path in patch_files(port):
@@ -127,6 +133,8 @@ def _check(port: Port) -> None:
 
 def _warnings(port: Port) -> Iterator[str]:
     yield from advice(port)
+    if port.checkout:
+        yield from take(port, list_checkout(port.checkout), {}, None).record.doubts
     known = {f"{owner}-{kind}.txt" for owner in (EVERY_DRIVER, *DRIVERS) for kind in KINDS}
     for path in sorted(port.folder.glob("baselines/*.txt")):
         if path.name not in known:

@@ -17,12 +17,15 @@ from harness.jail.jail import Jail
 from harness.maintain.reproducing.rebuild import Machine, rebuild
 from harness.maintain.reproducing.verdicts import Verdict, compare_files, compare_runs
 from harness.phases.plan import Settings, took_all_for_glsl
-from harness.recipe.port import RECIPE
-from harness.recipe.tree import as_origin, find_tree
-from harness.runs.catalog import locate_run
+from harness.recipe.checkouts import with_checkout
+from harness.recipe.tree import as_origin, find_tree, origins
+from harness.runs.catalog import hide_from_git, locate_run
 from harness.runs.environment import Environment
+from harness.runs.matrix import check_trusted, in_configuration
 from harness.runs.request import Request, load_request
 from harness.runs.restore.checking import checking_of
+from harness.runs.restore.checkout import restore_checkouts
+from harness.runs.restore.deb import read_provenance
 from harness.runs.restore.package import restore_tree, stored_provenance
 from harness.runs.restore.run import copy_run_tree
 from harness.runs.run import RECORD, Run
@@ -45,9 +48,10 @@ class Reproducer:
     logs: Path | None  # where runs are found by name, and where builds that differ are kept
     jail: Jail
     environment: Environment
-    jobs: int
+    settings: Settings  # its jobs, and the configurations in which an origin is built
     notify: Callable[[str], None]
     shows_progress: bool
+    checkout: str | Path | None = None  # the first source of a port, or where a run's or a package's commit is found
 
     def reproduce(self, targets: Sequence[str], options: Mapping[str, bool], *, locked: bool) -> Reproduction:
         if not targets:
@@ -67,6 +71,7 @@ class Reproducer:
         if self.logs:
             with suppress(OSError):  # the tree may be read-only
                 self.logs.mkdir(parents=True, exist_ok=True)
+                hide_from_git(self.logs)
                 return Path(tempfile.mkdtemp(prefix="reproduce-", dir=self.logs))
         return Path(tempfile.mkdtemp(prefix="reproduce-"))
 
@@ -74,29 +79,36 @@ class Reproducer:
         self, target: str, options: Mapping[str, bool], locked: bool, scratch: Path, keep: Path
     ) -> Iterator[Verdict]:
         run = locate_run(target, self.logs)
-        second = Machine(self.jail.engine.name, self.jobs, elsewhere=True)
-        if options and (run or target.endswith(".deb")):
-            raise InputError(f"{target}: is rebuilt with the options that it records", "leave out --option")
+        second = Machine(self.jail.engine.name, self.settings.jobs, elsewhere=True)
+        if (options or self.settings.bases or self.settings.flavors) and (run or target.endswith(".deb")):
+            raise InputError(
+                f"{target}: is rebuilt with the options that it records", "leave out --option, --base and --flavor"
+            )
         if run:
             return self._run(Run.read(run), second, scratch, keep, stored=True)
         if target.endswith(".deb"):
             return self._package(Path(target), second, scratch, keep)
-        if os.path.exists(target) and not (
-            self.tree and (self.tree / "recipes" / as_origin(target) / RECIPE).is_file()
-        ):
+        if os.path.exists(target) and not (self.tree and as_origin(target) in origins(self.tree)):
             hint = "give a port's origin, a .deb or a run's folder; unpack a downloaded archive first"
             raise InputError(f"{target}: is no port, and holds no {RECORD}", hint)
-        request = load_request(find_tree(self.tree), [as_origin(target)], _NO_TESTS, options, locked)
-        first = self._build(request, Machine(self.jail.engine.name, self.jobs), keep)
+        settings = replace(_NO_TESTS, bases=self.settings.bases, flavors=self.settings.flavors)
+        request = load_request(find_tree(self.tree), [as_origin(target)], settings, options, locked)
+        if self.checkout:
+            request = replace(request, ports=with_checkout(request.ports, request.wanted, self.checkout))
+        first = self._build(request, Machine(self.jail.engine.name, self.settings.jobs), keep)
         if failed := next((port for port in first.record.ports if not port.green), None):
-            return iter([Verdict(origin=failed.origin, result="failed", message=trouble(failed))])
-        second = Machine(self._other_engine(), self.jobs + 1, elsewhere=True)
+            return iter([Verdict(origin=failed.name, result="failed", message=trouble(failed))])
+        second = Machine(self._other_engine(), self.settings.jobs + 1, elsewhere=True)
         return self._run(first, second, scratch, keep, stored=False)
 
     def _package(self, package: Path, machine: Machine, scratch: Path, keep: Path) -> Iterator[Verdict]:
         packages = restore_tree(package, scratch)
         origin = next(iter(packages))
-        request = load_request(scratch, [origin], _NO_TESTS, {}, True, self.tree or scratch)
+        check_trusted(configuration := read_provenance(package).configuration, self.jail)
+        request = load_request(
+            scratch, [origin], in_configuration(_NO_TESTS, configuration), {}, True, self.tree or scratch
+        )
+        request = restore_checkouts(request, self._near(package.parent), as_written=False)
         _wait_for_a_later_time(package)
         again = self._build(_with_provenance(request, packages), machine, keep)
         port = again.record.ports[-1]
@@ -112,12 +124,19 @@ class Reproducer:
             hint = "give a run that went to the end"
             raise InputError(f"{first.folder}: the run made no package, and nothing failed", hint)
         _wait_for_a_later_time(first.folder / RECORD)
-        for (wanted, pinned), ports in groups.items():
+        for (wanted, pinned, configuration), ports in groups.items():
+            check_trusted(configuration, self.jail)
             settings, options = (_settings(first, ports), _options(ports)) if wanted else (_NO_TESTS, {})
+            settings = in_configuration(settings, configuration)
             request = load_request(copy, [port.origin for port in ports], settings, options, pinned, self.tree or copy)
-            files = {p.origin: first.file(p.package.path) for p in first.record.ports if stored and p.package}
+            request = restore_checkouts(request, self._near(first.folder), as_written=True)
+            peers = (port for port in first.record.ports if port.configuration == configuration)
+            files = {p.origin: first.file(p.package.path) for p in peers if stored and p.package}
             again = self._build(_with_provenance(request, files), machine, keep)
             yield from compare_runs(ports, first, again, keep)
+
+    def _near(self, folder: Path) -> list[Path]:
+        return [Path(each) for each in (self.checkout, self.tree, Path.cwd(), folder) if each]
 
     def _build(self, request: Request, machine: Machine, keep: Path) -> Run:
         self.notify(f"Building with {machine}")
@@ -147,16 +166,16 @@ def _wait_for_a_later_time(earlier: Path) -> None:
     time.sleep(min(2, max(0, earlier.stat().st_mtime + 2 - time.time())))
 
 
-def _groups(record: RunRecord) -> dict[tuple[bool, bool], list[PortRecord]]:
-    """The ports to build again, by whether they were asked for and whether they have a lock.
+def _groups(record: RunRecord) -> dict[tuple[bool, bool, str], list[PortRecord]]:
+    """The ports to build again, by whether they were asked for, whether they have a lock, and their configuration.
 
     A port that was only needed is repeated if it failed, and apart, since the run's options did not reach it.
     """
-    groups: dict[tuple[bool, bool], list[PortRecord]] = {}
+    groups: dict[tuple[bool, bool, str], list[PortRecord]] = {}
     for port in record.ports:
         wanted = port.origin in record.wanted
         if port.failure or (wanted and port.package):
-            groups.setdefault((wanted, bool(port.key)), []).append(port)
+            groups.setdefault((wanted, bool(port.key), port.configuration), []).append(port)
     return groups
 
 

@@ -13,6 +13,8 @@ from harness.runs.wording import trouble
 from harness.store.files import file_digest
 from harness.store.records import PortRecord, Record
 
+_IN_STEPS = "the run brought an earlier build up to date; `harness reproduce ORIGIN` compares two clean builds"
+
 
 class Verdict(Record, frozen=True, kw_only=True):
     origin: str
@@ -36,13 +38,15 @@ def compare_files(origin: str, first: Path, second: Path, reports: Path) -> Verd
 
 def compare_runs(ports: Sequence[PortRecord], old: Run, new: Run, reports: Path) -> Iterator[Verdict]:
     for before in ports:
-        origin, after = before.origin, new.port(before.origin)
+        origin, after = before.name, new.port(before.name)
         assert after
         if before.package and after.package:
             first, second = old.file(before.package.path), new.folder / after.package.path
             hashes = (before.package.sha256, after.package.sha256)
             if first:
-                yield compare_files(origin, first, second, reports)
+                verdict = compare_files(origin, first, second, reports)
+                in_steps = before.incremental and verdict.result == "different"
+                yield replace(verdict, message=_IN_STEPS) if in_steps else verdict
             elif hashes[0] == hashes[1]:
                 yield Verdict(origin=origin, result="identical", sha256=hashes[:1])
             else:

@@ -1,15 +1,18 @@
 """package: the staged files as a .deb, with their provenance and a bill of materials."""
 
+import json
 import os
 import shutil
 import uuid
 from pathlib import Path
 
 from harness.engines.protocol import Job, Mount
+from harness.inputs.debian_version import SPELLING, debian_version
 from harness.phases.context import Context
 from harness.phases.package.provenance import write_provenance
 from harness.phases.package.qa.staged import survey
 from harness.phases.package.sbom import bill_of_materials
+from harness.phases.prepare.foreign import control_field, debian_names, keep_wheel
 from harness.phases.result import Built, PhaseResult
 from harness.phases.scripts import Scripts
 from harness.recipe.places import BASE_ENV
@@ -34,9 +37,11 @@ def package(context: Context) -> PhaseResult:
     output.mkdir()
     payload_hash = payload_digest(payload)
 
+    # A package that is built again keeps its spelling.
+    as_written = context.plan.provenance and SPELLING.label not in json.loads(context.plan.provenance)["inputs"]
+    version = port.marked_version if as_written else debian_version(port.marked_version)
     # Debian takes the last hyphen for the start of the revision.
-    revision = f"-{port.recipe.revision}" if port.recipe.revision or "-" in port.recipe.version else ""
-    version = port.marked_version + revision
+    version += f"-{port.recipe.revision}" if port.recipe.revision or "-" in version else ""
     size = sum(-(-staged.host(path).stat().st_size // 1024) for path in staged.regular)
     control = _control(context, version, size)
     make_folder(payload / "DEBIAN")
@@ -64,6 +69,7 @@ def package(context: Context) -> PhaseResult:
         payload=payload_hash,
         files=tuple(staged.files),
         sbom=sbom,
+        wheel=keep_wheel(context, output),
         control=control,
         libraries=tuple(sorted(context.earlier.libraries)),
     )
@@ -90,7 +96,7 @@ def _control(context: Context, version: str, size: int) -> str:
     named = [*recipe.depends.run, *(name for name in recipe.depends.lib if is_port(name) or not name.endswith("-dev"))]
     depends = sorted(
         f"port-{context.plan.needs[name].name}" if is_port(name) else f"{name} (>= {least})" if least else name
-        for name, least in (dict.fromkeys(named, "") | context.earlier.libraries).items()
+        for name, least in (dict.fromkeys(debian_names(context, named), "") | context.earlier.libraries).items()
     )
     fields = {
         "Package": f"port-{recipe.name}",
@@ -99,6 +105,7 @@ def _control(context: Context, version: str, size: int) -> str:
         "Maintainer": recipe.maintainer or "unknown",
         "Installed-Size": str(size),
         "Depends": ", ".join(depends),
+        **control_field(context),
         "Section": context.port.origin.partition("/")[0],
         "Priority": "optional",
         "Homepage": recipe.www,

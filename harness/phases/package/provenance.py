@@ -39,6 +39,10 @@ class Provenance(Record, frozen=True, kw_only=True):
     lock: Lock  # the name, version and hash of every package in the build root
     ports: dict[str, str]  # the payload of each port in the build root
 
+    @property
+    def configuration(self) -> str:
+        return self.inputs.get("system configuration", "")
+
 
 def write_provenance(context: Context, payload: str, folder: Path) -> None:
     port, resolution = context.port, context.resolution

@@ -4,6 +4,7 @@ import re
 from typing import NamedTuple
 
 from harness.phases.context import Context
+from harness.phases.prepare.foreign import foreign_libraries
 from harness.phases.scripts import Scripts
 from harness.store.files import walk
 
@@ -26,7 +27,8 @@ def find_providers(context: Context, libraries: set[str]) -> Providers:
             ports[origin] = ""
             missing -= found
     owners = _debian_owners(context, sorted(name for name in missing if name.isprintable())) if missing else {}
-    return Providers(ports | dict(owners.values()), sorted(missing - owners.keys()))
+    lacking = missing - owners.keys()
+    return Providers(ports | dict(owners.values()), sorted(lacking and lacking - foreign_libraries(context)))
 
 
 def _debian_owners(context: Context, names: list[str]) -> dict[str, tuple[str, str]]:

@@ -37,7 +37,7 @@ def restamped(bill: dict[str, Any], sha256: str, checkout: CheckoutRecord) -> di
 
 def bill_of_materials(context: Context, sha256: str) -> dict[str, object]:
     port, resolution = context.port, context.resolution
-    parts = []
+    parts, to_run = [], resolution.to_run.packages if resolution.to_run else ()
     for source in downloaded(port):
         file, version = distfile_of(port, source), version_of(port, source)
         purl = f"pkg:pypi/{source.pypi.lower()}" if source.pypi else f"pkg:generic/{quote(file.name)}"
@@ -53,7 +53,7 @@ def bill_of_materials(context: Context, sha256: str) -> dict[str, object]:
     ):
         purl = _purl(package)
         # "excluded" is CycloneDX's word for what is used to build and not to run.
-        scope = "required" if package.name in context.earlier.libraries else "excluded"
+        scope = "required" if package.name in context.earlier.libraries or package in to_run else "excluded"
         parts.append(
             _component("library", purl, package.name, package.sha256, version=package.version, purl=purl, scope=scope)
         )

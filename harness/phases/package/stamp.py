@@ -43,7 +43,10 @@ def stamp(package: Path, sbom: Path, frozen: Frozen, epoch: int) -> str:
 
 def _with_files(packed: bytes, files: dict[str, bytes], epoch: int) -> bytes:
     result, stream = io.BytesIO(), zstandard.ZstdDecompressor().stream_reader(io.BytesIO(packed))
-    with tarfile.open(fileobj=stream, mode="r|") as old, tarfile.open(None, "w", result, format=tarfile.GNU_FORMAT) as new:
+    with (
+        tarfile.open(fileobj=stream, mode="r|") as old,
+        tarfile.open(None, "w", result, format=tarfile.GNU_FORMAT) as new,
+    ):
         for info in old:
             new.addfile(info, old.extractfile(info))
         for name, data in files.items():

@@ -13,8 +13,7 @@ from typing import IO
 from harness.errors import PortError
 from harness.inputs.own_files import private_contents
 from harness.phases.package.qa.staged import Staged
-
-_MOST_NAMED = 5
+from harness.store.checkout_record import some_files
 
 
 def refuse_untracked(staged: Staged) -> None:
@@ -28,9 +27,8 @@ def refuse_untracked(staged: Staged) -> None:
         if (size, sha256) in private
     ]
     if found:
-        more = f" and {len(found) - _MOST_NAMED} more" if len(found) > _MOST_NAMED else ""
         raise PortError(
-            f"the package would hold files that git does not track: {', '.join(found[:_MOST_NAMED])}{more}",
+            f"the package would hold files that git does not track: {some_files(found)}",
             "packages get published: `git add` what belongs to the project, and put the rest into .gitignore",
         )
 

@@ -30,7 +30,7 @@ def check_port(port: Port) -> None:
 def advice(port: Port) -> Iterator[str]:
     """What is probably a slip, though the port can be built."""
     used = {distfile_of(port, source).name for source in downloaded(port)}
-    for file in port.distinfo.files:
+    for file in () if port.checkout and not port.is_project else port.distinfo.files:
         if file.name not in used:
             yield f"distinfo lists {file.name}, which no source names"
     applied = set(patch_files(port))

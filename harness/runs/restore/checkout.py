@@ -14,7 +14,16 @@ from harness.recipe.port import CHECKOUTS, PROJECT_CATEGORY, Port
 from harness.recipe.tree import load_port
 from harness.runs.request import Request
 from harness.sources.checkout.contents import disguised
-from harness.sources.checkout.edits import Blob, lfs_object, plain_git, sha256_of, tree_of, with_crlf, write_blob, write_blobs
+from harness.sources.checkout.edits import (
+    Blob,
+    lfs_object,
+    plain_git,
+    sha256_of,
+    tree_of,
+    with_crlf,
+    write_blob,
+    write_blobs,
+)
 from harness.sources.checkout.frozen import CONTENTS, EDITS, RECORD, File, Frozen, files_digest, read_record
 from harness.sources.checkout.listing import Listing, is_plain, is_source, list_checkout, printable
 from harness.store.checkout_record import CheckoutRecord

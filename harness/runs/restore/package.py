@@ -8,6 +8,7 @@ from pathlib import Path
 import yaml
 
 from harness.errors import InputError, PortError
+from harness.jail.configuration import Configuration
 from harness.phases.package.provenance import PROVENANCE, SOURCES, Provenance
 from harness.recipe.canonical import canonical
 from harness.recipe.graph import needed_ports
@@ -17,6 +18,7 @@ from harness.runs.restore.deb import control_file, members, read_provenance
 from harness.sources.checkout.frozen import EDITS, RECORD
 from harness.sources.unpack import unpack
 from harness.store.files import copy_tree, write_atomic, write_json
+from harness.store.records import configured
 
 
 def restore_tree(package: Path, tree: Path) -> dict[str, Path]:
@@ -31,7 +33,7 @@ def restore_tree(package: Path, tree: Path) -> dict[str, Path]:
         _restore(path, provenance, tree)
         for origin in sorted(set(needed_ports(load_port(tree, provenance.origin))) - done):
             done.add(origin)
-            pending.append(_find(origin, provenance.ports.get(origin), neighbours))
+            pending.append(_find(origin, provenance.ports.get(origin), wanted.configuration, neighbours))
     return {provenance.origin: path for path, provenance in pending}
 
 
@@ -41,11 +43,14 @@ def stored_provenance(package: Path) -> bytes:
     return control_file(package, PROVENANCE)
 
 
-def _find(origin: str, payload: str | None, neighbours: list[Path]) -> tuple[Path, Provenance]:
+def _find(origin: str, payload: str | None, configuration: str, neighbours: list[Path]) -> tuple[Path, Provenance]:
     for path in neighbours:
         with suppress(InputError):  # someone else's file, or a damaged one
             provenance = read_provenance(path)
-            if provenance.origin == origin and payload in (None, provenance.payload):
+            if (provenance.origin, provenance.configuration) == (origin, configuration) and payload in (
+                None,
+                provenance.payload,
+            ):
                 return path, provenance
     raise InputError(
         f"the package was built with {origin}, whose package is not beside it", "copy it from the same run"
@@ -77,7 +82,10 @@ def _restore(package: Path, provenance: Provenance, tree: Path) -> None:
         (folder / name).unlink(missing_ok=True)
         if text is not None:
             (folder / name).write_text(text, encoding="utf-8")
-    write_json(folder / LOCK, provenance.lock)
+    write_json(
+        (folder / LOCK).with_stem(configured("recipe", Configuration.named(provenance.configuration).name)),
+        provenance.lock,
+    )
     if any(name == RECORD for name, _ in members(package, "control")):
         for name in (RECORD, EDITS):
             write_atomic(tree / CHECKOUTS / origin / name, control_file(package, name))

@@ -1,9 +1,9 @@
 """Where a checkout and its submodules come from."""
 
-import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
+from harness.errors import PortError
 from harness.sources.checkout.listing import Listing, Part, printable
 from harness.store.checkout_record import Submodule
 
@@ -45,8 +45,9 @@ def _declared(part: Part) -> dict[str, str]:
 
 
 def _resolved(url: str, base: str) -> str:
-    if not url.startswith(("./", "../")):
+    from harness.sources.submodules import submodule_address
+
+    try:
+        return submodule_address(base, url)
+    except PortError:  # it matters only if the submodule has to be fetched, which then fails
         return url
-    site = re.match(r"\w+://[^/]*/|[^/]*:|", base)
-    assert site
-    return site[0] + posixpath.normpath(posixpath.join(base[site.end() :], url))

@@ -7,6 +7,7 @@ from pathlib import Path
 from harness.errors import InputError
 from harness.recipe.port import Port
 from harness.sources.checkout.contents import disguised, take_contents
+from harness.sources.checkout.doubts import doubts
 from harness.sources.checkout.edits import find_edits, patch_of
 from harness.sources.checkout.frozen import CONTENTS, File, Frozen, files_digest, frozen_checkout
 from harness.sources.checkout.listing import Listing, is_source, printable
@@ -21,7 +22,7 @@ KIND = "checkouts"
 def freeze_checkout(
     port: Port, listing: Listing | None, own_untracked: Mapping[str, str], folder: Path, cache: Cache | None
 ) -> Frozen:
-    """`listing` is None for a port that is in a snapshot already. Without a cache, the folder holds the contents too."""
+    """`listing` is None for a port in a snapshot. Without a cache, the folder holds the contents too."""
     folder.mkdir(parents=True)
     store = folder / CONTENTS
     if listing is None:
@@ -88,6 +89,7 @@ def take(port: Port, listing: Listing, own_untracked: Mapping[str, str], store: 
         large=_names(edits.large),
         crlf=_names(edits.crlf),
         absent=_names(_outermost(listing)),
+        doubts=tuple(map(printable, doubts(listing))),
         tracked_digest=files_digest({name: file for name, file in files.items() if not file.private}),
     )
     new = {name: (files[name].kind, read(name)) for name in edits.edited if name in files and name not in private}

@@ -11,6 +11,7 @@ CHECKS = {
     "rpath": "link with no RPATH, or with one that starts with $ORIGIN or lies below the prefix",
     "build-paths": "have the file name the prefix, and not $DESTDIR or the build folder",
     "libraries": "install the library, or add what has it to `depends.lib`",
+    "flavor": 'have it call the compiler as "$CC" or "$CXX", with no -fno-sanitize=all',
 }
 
 
