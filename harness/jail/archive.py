@@ -1,6 +1,7 @@
 """Files of Debian's archive: from the cache, else the mirror, else a snapshot archive, else the shared cache."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -43,6 +44,10 @@ class Archive:
                         errors += provider.download(archive, [package.path for package in wanted], folder).errors
                         kept = {p for number, p in enumerate(wanted) if self._keep(p, folder / str(number))}
                     missing = [package for package in missing if package not in kept]
+            if missing and not self._base.distribution.bootstrapper:  # an image's lock also pins Debian's tools
+                with suppress(HostError):
+                    Archive(self._base.other("")).packages(missing, log)
+                    missing = []
             if missing := [package for package in missing if not self._pull(package)]:
                 message = "\n".join((f"cannot download {_named(missing)}", *errors[:5]))
                 raise HostError(message, (LOCKED_HINT if locked else GONE_HINT) + provider.network_hint)

@@ -5,6 +5,7 @@ from pathlib import Path
 from harness.engines.protocol import Mount
 from harness.jail.jail import Jail
 from harness.jail.jobs import Log
+from harness.jail.usual import usual_jail
 from harness.store.files import digest
 
 PACKAGES = ("libvulkan-dev", "vulkan-utility-libraries-dev")
@@ -20,11 +21,10 @@ def compiler_of(jail: Jail) -> tuple[str, ...]:
 
 def foreign_headers(jail: Jail, log: Log) -> Mount | None:
     """None where the jail is the default base's, which installs them."""
-    if (usual := jail.base.other("")) is jail.base:
+    if (home := usual_jail(jail.for_port({}))).base is jail.base:
         return None
     from harness.jail.providers.apt.unstable import extract
 
-    home = type(jail)(usual)
     packages = [home.package(name) for name in PACKAGES]
 
     def unpack(folder: Path) -> None:

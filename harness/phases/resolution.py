@@ -9,6 +9,7 @@ from harness.inputs.build import BuildInputs, Surroundings, build_inputs, packag
 from harness.jail.foreign.choose import Foreign
 from harness.jail.jail import Jail, Resolved
 from harness.jail.locks import Pins, request_of
+from harness.jail.usual import usual_jail
 from harness.phases.plan import Plan
 from harness.phases.prepare.pinning import check_pinned, pinned_foreign
 from harness.phases.prepare.requirements import Requirements
@@ -49,8 +50,10 @@ def resolve(plan: Plan, jail: Jail) -> Resolution:
     roots += [Wanted("the shader compiler", request_of(PACKAGES))] if port.recipe.spirv else []
     check_pinned(plan, jail, roots, of_build=True)
     root = jail.resolve(packages)
-    compiler = jail.resolve(PACKAGES) if port.recipe.spirv else None
-    tools = pin_compilers(jail, port.recipe.spirv.shaders) if port.recipe.spirv and not plan.only_glsl else {}
+    compiler = usual_jail(jail).resolve(PACKAGES) if port.recipe.spirv else None
+    tools = (
+        pin_compilers(usual_jail(jail), port.recipe.spirv.shaders) if port.recipe.spirv and not plan.only_glsl else {}
+    )
     check_pinned(plan, jail, (Wanted("the shader compiler", request) for request in tools), of_build=True)
     foreign = pinned_foreign(plan, jail, wanted, root, "build") if wanted else None
     python, to_run = None, None

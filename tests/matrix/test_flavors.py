@@ -1,8 +1,15 @@
 """Flavors and bases, in real roots."""
 
+import hashlib
+import shutil
+import subprocess
+
 import pytest
 
-from tests.support.tree import TOOLS, TOP, C
+from harness.jail.base import BaseRecord
+from harness.jail.providers.apt.settings import host_settings
+from harness.store.cache import Cache
+from tests.support.tree import STAGE_OUT, TOOLS, TOP, C, write
 
 FAULTS = """#include <stdlib.h>
 #include <string.h>
@@ -36,6 +43,7 @@ SYSTEMS = {
         "src/Makefile.am": "bin_PROGRAMS = prog\nprog_SOURCES = main.c faults.c\n",
     },
 }
+VENDORS = "Package: vendor-sdk\nVersion: 1\nArchitecture: all\nMaintainer: a vendor\nDescription: its kit\n"
 SUITE = "{name: faults, vulkan: none, list: 'printf \"%s\\n\" none heap overflow leak', script: 'prog $1 || true'}"
 
 
@@ -138,3 +146,36 @@ def test_diff_explains_what_only_the_newer_compiler_refuses(tree):
     assert [path.name for path in (tree.path / "recipes/demo/p").glob("*.lock")] == ["recipe@bookworm.lock"]
     tree.build("demo/p", "--base=bookworm", "--locked")
     assert {"bookworm", "trixie"} <= {base["name"] for base in tree.run("jail", "list", "--json").json["jails"]}
+
+
+@pytest.mark.long
+def test_an_image_brings_its_own_sources(tree, docker_client, tmp_path):
+    """Debian with a vendor's flat repository stands for a derived system."""
+    tree.run("jail", "update", "bookworm")
+    write(tmp_path / "deb", {"DEBIAN/control": VENDORS, "usr/share/vendor": "from the vendor\n"})
+    (repository := tmp_path / "top/srv/vendor").mkdir(parents=True)
+    subprocess.run(["dpkg-deb", "--build", tmp_path / "deb", repository / "vendor.deb"], check=True)
+    data = (repository / "vendor.deb").read_bytes()
+    index = f"{VENDORS}Filename: ./vendor.deb\nSize: {len(data)}\nSHA256: {hashlib.sha256(data).hexdigest()}\n"
+    sources = f"deb {host_settings().mirror} bookworm main\ndeb [trusted=yes] file:/srv/vendor ./\n"
+    clean = 'Dir::Cache::pkgcache ""; Dir::Cache::srcpkgcache ""; APT::Update::Post-Invoke { "false"; };\n'
+    added = {"srv/vendor/Packages": index, "etc/apt/sources.list": sources, "etc/apt/apt.conf.d/docker-clean": clean}
+    write(tmp_path / "top", added)
+    cache = Cache(tree.cache.parent)
+    shutil.copy(cache.find("bases", cache.peek("jails", "bookworm", BaseRecord).key) / "base.tar", tmp_path)
+    subprocess.run(["tar", "-rf", "base.tar", "-C", "top", "./srv", "./etc/apt"], cwd=tmp_path, check=True)
+    docker_client.api.import_image_from_file(str(tmp_path / "base.tar"), "harness-test-derived", "1")
+
+    tree.add("demo/p", "depends: {build: [vendor-sdk]}", "build: {script: cp /usr/share/vendor out}", STAGE_OUT)
+    base = "--base=harness-test-derived:1"
+    assert "needs Docker or Podman" in tree.run("build", "demo/p", base, code=2).stderr
+    tree.env["HARNESS_ENGINE"] = "auto"
+    try:
+        tree.run("lock", "demo/p", base)
+        result = tree.build("demo/p", base, "--locked")
+        assert result.port()["configuration"] == "harness-test-derived=1"
+        assert result.installed("share/p/out") == "from the vendor\n"
+        assert "identical" in tree.run("reproduce", "latest").stdout
+    finally:
+        tree.run("jail", "remove", "harness-test-derived:1", code=None)
+    assert "which this machine has not used" in tree.run("reproduce", "latest", code=2).stderr

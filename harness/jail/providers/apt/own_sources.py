@@ -58,8 +58,7 @@ class ImageApt(Apt):
     @property
     def archives(self) -> tuple[str, ...]:
         """A package is checked by its hash, so it may come from any of them."""
-        debian = filter(None, (host_settings().mirror, *host_settings().snapshots))  # for the pinned tools
-        return tuple(dict.fromkeys((*self._own, *(url.rstrip("/") for url in debian))))
+        return (*(self._own or [self.mirror]), *host_settings().snapshots)
 
     def address_inside(self, archive: str) -> str:
         return re.sub("^file:", "copy:", archive) if archive in self._own else super().address_inside(archive)
