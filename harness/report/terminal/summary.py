@@ -42,6 +42,7 @@ def summary_lines(record: RunRecord, folder: Path) -> Iterator[str]:
 
 
 def _details(record: RunRecord, port: PortRecord, folder: Path) -> Iterator[str]:
+    yield from port.checkout.lines if port.checkout else ()
     if port.spirv.modules:
         yield f"SPIR-V: {count(port.spirv.modules, 'valid module')}"
     if port.package:

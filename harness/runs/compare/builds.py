@@ -88,7 +88,7 @@ def compare_packages(old: PortRecord, new: PortRecord) -> Iterator[Finding]:
             yield Finding("staged", "change", f"{count(len(files), 'file')} {verb}", details=tuple(sorted(files)))
     if old.package.sha256 != new.package.sha256:
         summary = f"the package's hash changed: {old.package.sha256[:12]} -> {new.package.sha256[:12]}"
-        if old.key and old.key == new.key:
+        if old.key and old.key == new.key and old.checkout == new.checkout:
             note = ["no input changed, so the build is not reproducible: see `harness reproduce`"]
         elif old.package.payload and old.package.payload == new.package.payload:
             note = ["its files are the same; only the record of its inputs differs"]

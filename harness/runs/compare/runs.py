@@ -11,6 +11,7 @@ from harness.errors import InputError
 from harness.logs.diff import diff_logs
 from harness.logs.findings import DEFAULT_FAIL_ON, Diff, Finding, Severity, judge
 from harness.runs.compare import builds
+from harness.runs.compare.checkouts import compare_checkouts, with_changed_files
 from harness.runs.compare.checks import compare_checks, compare_findings
 from harness.runs.compare.costs import compare_costs
 from harness.runs.compare.proof import compare_pictures, compare_suites, compare_work
@@ -113,7 +114,9 @@ def _with_inputs(findings: Sequence[Finding], old: Run, new: Run) -> Iterator[Fi
         before, after = old.port(finding.origin or ""), new.port(finding.origin or "")
         if finding.severity == "regression" and before and after and after.name not in done:
             done.add(after.name)
-            yield replace(finding, inputs=builds.changed_inputs(before, after))
+            yield replace(
+                finding, inputs=with_changed_files(builds.changed_inputs(before, after), old, new, before, after)
+            )
         else:
             yield finding
 
@@ -153,6 +156,7 @@ def _compare_port(
         yield Finding("test", "change", f"{count(len(before.tests), 'test')} did not run")
     if before is None or "skipped" in (before.status, after.status):
         return
+    yield from compare_checkouts(old, new, before, after)
     yield from builds.compare_dependencies(before, after)
     yield from builds.compare_drivers(before, after)
     if all(port.package or _passed(port, "spirv") for port in (before, after)):

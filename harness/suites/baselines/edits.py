@@ -13,6 +13,7 @@ from harness.store.files import inside
 from harness.store.records import BaselineEdit
 from harness.suites.baselines.entries import name_in
 from harness.suites.baselines.files import FOLDER, baseline_path, file_names
+from harness.suites.baselines.linked import linked_golden
 from harness.text import read_text
 
 
@@ -74,6 +75,10 @@ def apply_edits(folder: Path, edits: Sequence[BaselineEdit], run_folder: Path) -
             images: dict[Path, bytes | None] = {}
             done = []
             for edit in edits:
+                if edit.golden is not None and (picture := linked_golden(folder, edit.file)):
+                    images[picture if edit.golden else folder / FOLDER / edit.file] = _picture(run_folder, edit.golden)
+                    done.append(edit)
+                    continue
                 path = baseline_path(folder, edit.file).resolve()
                 if edit.golden is not None:
                     if edit.golden or path.exists():  # a link is replaced, since another test may share its file
