@@ -1,6 +1,6 @@
 """Puts what CMake and meson would download where they find it with no network."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -24,7 +24,7 @@ def serving(context: Context) -> Iterator[None]:
 
         served = [(source, downloader(context).obtain(source)) for source in sources]
         cmake.lay_out(context.state / WORK / cmake.FOLDER, served, context.port.epoch)
-    missing = _serve_wraps(context) if has_wraps_served(context.port) else {}
+    missing = _serve_wraps(context) if has_wraps_served(context.port) else []
     try:
         yield
     except ScriptFailed:
@@ -33,11 +33,11 @@ def serving(context: Context) -> Iterator[None]:
     _blame(context, missing, failed=False)
 
 
-def _serve_wraps(context: Context) -> Mapping[str, HarnessError]:
+def _serve_wraps(context: Context) -> list[tuple["Wrap", HarnessError]]:
     """Meson unpacks and patches an archive from its package cache. A repository it would only clone."""
     top = context.folder("src")
     if (home := top / "subprojects").is_symlink() or not home.is_dir():
-        return {}
+        return []
     found = gather(downloader(context), top)
     if found.archives and ((cache := home / "packagecache").is_symlink() or not cache.is_dir()):
         remove_tree(cache)
@@ -69,13 +69,14 @@ def _diffs(wrap: "Wrap") -> Iterator[bytes]:
         yield path.read_bytes()
 
 
-def _blame(context: Context, missing: Mapping[str, HarnessError], *, failed: bool) -> None:
+def _blame(context: Context, missing: list[tuple["Wrap", HarnessError]], *, failed: bool) -> None:
     """Even where meson does without the subproject: the same inputs must give the same build."""
     if not missing:
         return
     from harness.sources.served.wraps import wraps_asked_for
 
-    for name in wraps_asked_for(context.folder("build"), list(missing)):
-        if failed or not isinstance(missing[name], Undeclared):
-            raise missing[name] from None
-        context.log.line(f"=>> Warning: meson did without a subproject. {missing[name]}")
+    errors = {wrap.name: error for wrap, error in reversed(missing)}
+    for wrap in wraps_asked_for(context.folder("src"), context.folder("build"), [wrap for wrap, _ in missing]):
+        if failed or not isinstance(errors[wrap.name], Undeclared):
+            raise errors[wrap.name] from None
+        context.log.line(f"=>> Warning: meson did without a subproject. {errors[wrap.name]}")

@@ -86,8 +86,11 @@ def _for_cmake(port: Port, wishes: list[Wish]) -> Advice:
 def _for_wraps(port: Port, clues: Clues) -> Advice | None:
     if not re.search(r"downloading is disabled|cannot download \S+\.wrap|could not get \S+ is the internet", clues.log):
         return None
-    wraps = {wrap.name: wrap for wrap in read_wraps(clues.source)}
-    asked = [wraps[name].wish() for name in wraps_asked_for(clues.build, list(wraps))]
+    wraps = read_wraps(clues.source)
+    named = [
+        wrap for wrap in wraps if re.search(rf"[Dd]ownload(ing)? {re.escape(wrap.name)}(\.wrap| source)", clues.log)
+    ]
+    asked = [wrap.wish() for wrap in named or wraps_asked_for(clues.source, clues.build, wraps)]
     if not (wishes := list(filter(None, asked))):
         return None
     wanted = f"{wishes[0]} for {wishes[0].name}.wrap"

@@ -14,21 +14,13 @@ from harness.recipe.port import Port
 from harness.sources.served.cmake_calls import declaration
 from harness.sources.served.cmake_reader import CMakeReader
 from harness.sources.served.cmake_syntax import read_commands
+from harness.sources.served.reading import text_of
 from harness.sources.served.wish import Wish
 from harness.store.files import inside, walk
 
-_MOST_BYTES, _MOST_FILES = 1 << 20, 20_000
+_MOST_FILES = 20_000
 _SCRIPT = re.compile(r"(\.(sh|bash|py|cmake|mk|am|build|pl)|[Mm]akefile|CMakeLists\.txt)$|(^|/)[\w-]+$")
 _FRAME = re.compile(r'File "([^"\n]+)", line \d+|^(\S+\.py):\d+: |CMake Error at (\S+):\d+', re.MULTILINE)
-
-
-def text_of(folder: Path, name: str) -> str:
-    """Nothing, if it is no plain file inside the folder."""
-    path = inside(folder, name) if "\0" not in name and len(name) < 1000 else None
-    if not path or not os.path.isfile(path):
-        return ""
-    with path.open(errors="replace") as file:
-        return file.read(_MOST_BYTES)
 
 
 @dataclass(frozen=True)

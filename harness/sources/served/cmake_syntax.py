@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from harness.text import decode
+from harness.sources.served.reading import text_of
 
 MAX_FILE = 4 << 20
 _TOKEN = re.compile(
@@ -33,8 +33,7 @@ class Command(NamedTuple):
 
 
 def read_commands(path: Path) -> list[Command]:
-    with path.open("rb") as file:
-        text = decode(file.read(MAX_FILE), "replace").replace("\r\n", "\n")
+    text = text_of(path.parent, path.name, MAX_FILE)
     commands, name, words, depth = [], "", list[Word](), 0
     for token in _TOKEN.finditer(text):
         if not token.lastgroup or token[0].startswith("#"):

@@ -25,7 +25,7 @@ class Subprojects:
     whole: bool = False  # unpack every archive in full, and not just to find more wraps
     archives: dict[str, Path] = field(default_factory=dict)  # by their names in meson's package cache
     trees: list[tuple[Wrap, Path]] = field(default_factory=list)  # with their overlays, but not their diff files
-    missing: dict[str, HarnessError] = field(default_factory=dict)  # by the name of the wrap
+    missing: list[tuple[Wrap, HarnessError]] = field(default_factory=list)
 
     def gather(self, top: Path) -> None:
         if not (home := subprojects_of(top)):
@@ -46,7 +46,7 @@ class Subprojects:
                     try:
                         projects.append(self._bring(wrap))
                     except HarnessError as error:
-                        self.missing[wrap.name] = error
+                        self.missing.append((wrap, error))
 
     def _bring(self, wrap: Wrap) -> Path:
         source, patch = self._archive(wrap, "source"), self._archive(wrap, "patch")

@@ -7,16 +7,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from harness.recipe.schema import Source
+from harness.sources.served.reading import text_of
 from harness.sources.served.wish import Wish
 from harness.store.files import inside
-from harness.text import decode
 
 SUBPROJECTS = "subprojects"
-MAX_FILE = 1 << 20
 _NAME = re.compile(r"(?!\.\.?$)[^/\x00-\x1f]{1,150}")
 _MOST_OF_LOG = 32 << 20
-_REFUSED = "Automatic wrap-based subproject downloading is disabled"
-_ASKED = re.compile(r"Subproject +(\S+) is buildable: NO|fallback subproject for the dependency (\S+)")
+_FATAL = re.compile(r"^(\S+):(\d{1,9}):\d+: ERROR: Automatic wrap-based subproject downloading is disabled", re.M)
 
 
 class Wrap(NamedTuple):
@@ -24,6 +22,7 @@ class Wrap(NamedTuple):
     kind: str  # file, git, hg or svn
     values: dict[str, str]
     folder: Path  # the one that it lies in
+    provides: tuple[str, ...] = ()  # the names of dependencies and programs
 
     @property
     def directory(self) -> str:
@@ -67,27 +66,28 @@ def read_wraps(project: Path) -> list[Wrap]:
 
 def _read(folder: Path, name: str, redirects: int = 5) -> Wrap | None:
     path, parser = inside(folder, name), configparser.ConfigParser(interpolation=None)
-    if not path or not os.path.isfile(path) or path.stat().st_size > MAX_FILE:
-        return None
     try:
-        parser.read_string(decode(path.read_bytes(), "replace").replace("\0", ""))
+        parser.read_string(text_of(folder, name))
         section = parser.sections()[0]
     except (configparser.Error, IndexError):
         return None
-    wrap = Wrap(Path(name).stem, section.removeprefix("wrap-"), dict(parser[section]), path.parent)
+    assert path
+    provided = dict(parser["provide"]) if parser.has_section("provide") else {}
+    provides = tuple(re.findall(r"[^\s,]+", ",".join([*provided, *provided.values()]).lower()))
+    wrap = Wrap(Path(name).stem, section.removeprefix("wrap-"), dict(parser[section]), path.parent, provides)
     if wrap.kind == "redirect":
         return _read(path.parent, wrap.values.get("filename", ""), redirects - 1) if redirects else None
     names = [wrap.directory, *(wrap.values.get(f"{part}_filename", "unused") for part in ("source", "patch"))]
     return wrap if all(map(_NAME.fullmatch, names)) else None
 
 
-def wraps_asked_for(build: Path, names: list[str]) -> list[str]:
-    """Those of these that meson could not download, the last one first. An older meson does not always say which."""
-    path = inside(build, "meson-logs/meson-log.txt")
-    if not path or not path.is_file():
-        return []
-    with path.open(errors="replace") as file:
-        log = file.read(_MOST_OF_LOG)
-    said = [match[1] or match[2] for match in _ASKED.finditer(log)]
-    named = [name for name in dict.fromkeys(reversed(said)) if name in names]
-    return named or (names if f"ERROR: {_REFUSED}" in log and "is buildable: NO" not in log else [])
+def wraps_asked_for(source: Path, build: Path, wraps: list[Wrap]) -> list[Wrap]:
+    """Those of these that meson could not download, the last one first."""
+    log = text_of(build, "meson-logs/meson-log.txt", _MOST_OF_LOG)
+    said = re.findall(r"Subproject +(\S+) is buildable: NO", log)
+    if fatal := _FATAL.search(log):  # it gives only the place of the call
+        call = "".join(text_of(source, fatal[1]).split("\n")[int(fatal[2]) - 1 :][:6]).partition(")")[0]
+        words = [word.lower() for word in re.findall(r"'([^']+)'", call)]
+        named = [wrap.name for wrap in wraps if {wrap.name.lower(), *wrap.provides}.intersection(words)]
+        said += named or ([] if said else [wrap.name for wrap in wraps])
+    return [wrap for name in dict.fromkeys(reversed(said)) for wrap in wraps if wrap.name == name]
