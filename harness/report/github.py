@@ -14,7 +14,7 @@ from harness.recipe.port import Port
 from harness.recipe.tree import load_port
 from harness.report.places import Place, patch_place, recipe_place, source_place, suite_place
 from harness.report.problems import Problem, Standing, Standings, problems_of
-from harness.runs.run import Run
+from harness.runs.run import Run, verdicts
 from harness.runs.wording import first_line, shorten, visible
 from harness.store.files import inside
 from harness.store.records import Failure
@@ -90,12 +90,12 @@ def annotations(run: Run, tree: Path | None, standings: Standings | None = None)
     """With `standings`, new failures are errors, those that were there already warnings, and fixed ones notices."""
     if TOLD_LATER in os.environ:
         return
-    if standings is None:
-        problems = [each for port in run.record.ports if not port.green for each in problems_of(run, port)]
-        yield from _within_limit([("", problem) for problem in problems], tree, "error")
-        return
+    judged = verdicts(run.record)
+    unjudged = [port for port in run.record.ports if not port.green and not (standings and judged[port.name] == "fail")]
     for level, kinds in _LEVELS.items():
-        marked = [(f"[{standings.words(kind)}] ", each) for kind in kinds for each in standings.problems[kind]]
+        marked = [("", each) for port in unjudged if level == "error" for each in problems_of(run, port)]
+        if standings:
+            marked += [(f"[{standings.words(kind)}] ", each) for kind in kinds for each in standings.problems[kind]]
         yield from _within_limit(marked, tree, level)
 
 
@@ -121,7 +121,7 @@ def _place(tree: Path | None, problem: Problem) -> Place | None:
         if tree:
             port = load_port(tree, problem.port.origin)
             if problem.failure:
-                return _failure_place(port, problem.failure)
+                return None if problem.failure.host_fault else _failure_place(port, problem.failure)
             place = (source_place(port, found) or patch_place(port, found)) if found else None
             return place or suite_place(port, problem.tests[0].suite)
     file = inside(_repository(), found.file) if found and found.file and "\0" not in found.file else None

@@ -110,7 +110,7 @@ def _of_failure(run: Run, port: PortRecord, failure: Failure) -> Iterator[Proble
         alone = len(messages) == 1 and not _COMPILER_ERROR.match(message)
         yield Problem(
             port=port,
-            title=f"{port.name} failed in {failure.phase}",
+            title=f"{port.name}{': the host' if failure.host_fault else ''} failed in {failure.phase}",
             lines=(*message.split("\n"), *(failure.lines if alone else ())),
             keys=frozenset({(port.name, failure.phase, text, seen.count(text))}),
             failure=replace(failure, message=message),

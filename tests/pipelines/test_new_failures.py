@@ -79,7 +79,11 @@ def test_a_second_finding_in_a_red_test_is_new_and_a_check_that_is_off_fixes_not
 
 def test_a_fault_of_the_host_is_no_new_failure(tmp_path):
     down = port_record(status="failed", failure=Failure(phase="fetch", message="no route", host_fault=True))
-    assert told(run_of(tmp_path, down), run_of(tmp_path, with_tests(result("t", "Pass")))) == {}
+    now, before = run_of(tmp_path, down), run_of(tmp_path, with_tests(result("t", "Pass")))
+    assert told(now, before) == {}
+    assert list(github.annotations(now, None, standings_of(now, before, "main"))) == [
+        "::error title=demo/a%3A the host failed in fetch::no route"
+    ]
 
 
 @pytest.mark.parametrize("letter", ["x", "\U0001f600"])
