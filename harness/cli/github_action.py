@@ -7,6 +7,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from harness.store.files import digest
 
 # After other events, such as pull_request_target, a job may test a stranger's commit with the default branch's rights.
 _OF_A_BRANCH = ("push", "schedule", "workflow_dispatch")
+_NO_SHELL_SYNTAX = re.compile(r"""(?:[\w ./:,+=@%-]|'[^'\n]*'|"[^"$`\\\n]*")+""")
 
 
 def _input(name: str) -> str:
@@ -51,7 +53,10 @@ def _words() -> list[str]:
     except ValueError as error:
         raise InputError(f"the input `arguments`: {error}", "write them as for a shell") from None
     if command := _input("COMMAND"):
-        return ["run", *words, "--", "bash", "-eo", "pipefail", "-c", command]
+        # Started directly, pytest and ctest give a result for each test.
+        plain = shlex.split(command) if _NO_SHELL_SYNTAX.fullmatch(command) else []
+        argv = plain if plain and shutil.which(plain[0]) else ["bash", "-eo", "pipefail", "-c", command]
+        return ["run", *words, "--", *argv]
     words = command_line(words, Path.cwd())
     locked = words[0] in ("build", "test") and Path("harness.lock").exists() and "--no-lock" not in words
     return [*words, "--locked"] if locked else words

@@ -12,13 +12,12 @@ from harness.errors import HarnessError, InputError
 from harness.recipe.patches import patch_name
 from harness.recipe.port import Port
 from harness.recipe.tree import load_port
-from harness.report.places import Place, patch_place, recipe_place, source_place, suite_place
+from harness.report.places import Place, file_place, patch_place, recipe_place, source_place, suite_place
 from harness.report.problems import Problem, Standing, Standings, problems_of
 from harness.runs.run import Run, verdicts
 from harness.runs.wording import first_line, shorten, visible
 from harness.store.files import inside
 from harness.store.records import Failure
-from harness.suites.own_sources import own_source
 
 # `harness ci` sets it for the command that it starts, and itself writes the annotations and the summary.
 TOLD_LATER = "HARNESS_TOLD_LATER"
@@ -129,11 +128,11 @@ def _place(tree: Path | None, problem: Problem) -> Place | None:
 
 
 def _failure_place(port: Port, failure: Failure) -> Place:
-    """The file of the tree that is nearest to the fault. Of a downloaded source, that is its patch."""
+    """The file of the repository that is nearest to the fault. Of a downloaded source, that is its patch."""
     message = first_line(failure.message)
     if found := _PLACE.match(message):
         name = os.path.normpath(re.sub(r"^(?:/construction/[^/]+/[^/]+|\.\.)/src/", "", found[1]))
-        if path := own_source(port, name):
+        if path := file_place(port, found[1]) or file_place(port, name):
             return path, int(found[2])
         if os.path.isfile(patch := port.patch_folder / patch_name(name)):
             return patch, 1

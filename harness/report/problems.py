@@ -16,7 +16,7 @@ from harness.suites.lines import crash_lines, picture_lines
 # "untried": the other run failed before it came to this, or had no verdict.
 Standing = Literal["new", "untried", "old", "fixed"]
 
-_COMPILER_ERROR = re.compile(r"(?:ERROR: [^\s:]+:\d+:|[^\s:][^:]*:\d+(?::\d+)?: (?:fatal )?error\b)")
+_COMPILER_ERROR = re.compile(r"ERROR: [^\s:]+:\d+:|[^\s:][^:]*:\d+(?::\d+)?: (?:fatal )?error\b")
 _COMPILING = ("configure", "build", "spirv")
 _COUNT_OF_TESTS = re.compile(r"(\d+ of \d+ )?tests had an unexpected result")
 _PLACES_AND_COUNTS = re.compile(r"(?<![\w.-])\d+(?:\.\d+)?| \[variant [^]]*\]$")
@@ -107,7 +107,7 @@ def _of_failure(run: Run, port: PortRecord, failure: Failure) -> Iterator[Proble
     seen: list[str] = []
     for message in messages:
         seen.append(text := _PLACES_AND_COUNTS.sub("", first_line(message)))
-        alone = len(messages) == 1 and not _COMPILER_ERROR.match(message)
+        alone = len(messages) == 1 and not _COMPILER_ERROR.match(failure.message)
         yield Problem(
             port=port,
             title=f"{port.name}{': the host' if failure.host_fault else ''} failed in {failure.phase}",
@@ -126,9 +126,20 @@ def _compiler_errors(run: Run, port: PortRecord, failure: Failure) -> list[str]:
     lines, parts = read_parts(log)
     said = [line for part in parts if part.name == failure.phase for line in lines[part.first - 1 : part.last]]
     errors: dict[str, str] = {}
-    for line in filter(_COMPILER_ERROR.match, (failure.message, *(line[:1000].strip() for line in said))):
-        errors.setdefault(line.partition(" [variant ")[0], line)
-    return [line for line in errors.values() if "compilation terminated" not in line][:_MOST_ERRORS]
+    for line in filter(_COMPILER_ERROR.match, (line[:1000].strip() for line in said)):
+        errors.setdefault(line.partition(" [variant ")[0], _as_in_repository(port, failure.phase, line))
+    return list(errors.values())[:_MOST_ERRORS]
+
+
+def _as_in_repository(port: PortRecord, phase: str, line: str) -> str:
+    """The log has the jail's paths. Shaders are compiled in the source folder, so their names start there."""
+    line = line.removeprefix("ERROR: ")
+    name = re.sub(rf"^(?:/construction/{re.escape(port.origin)}/|(?:\.\./)+)src/", "", line)
+    if port.checkout and (name != line or (phase == "spirv" and line[0] != "/")):
+        into = port.checkout.into.strip("/.")
+        if not into or name.startswith(f"{into}/"):
+            return port.checkout.folder + name.removeprefix(f"{into}/")
+    return name
 
 
 def standings_of(run: Run, previous: Run, other: str) -> Standings:

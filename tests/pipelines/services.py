@@ -38,6 +38,12 @@ def commit(folder, files, branch="main", start=None):
     return git(folder, "rev-parse", "HEAD")
 
 
+def copy_harness(folder):
+    folder.mkdir()
+    shipped = ("action.yml", "action", "scripts", "harness", "recipes", "patches", "pyproject.toml", "README.md")
+    subprocess.run(["cp", "-r", *shipped, ".gitignore", folder], cwd=TOP, check=True)
+
+
 class Service:
     def __init__(self, folder, **env):
         self.folder, self.repository, self.runs = folder, folder / "repository", 0
@@ -58,9 +64,7 @@ class GitHub(Service):
         super().__init__(folder, **env)
         self.runner = runner
         stand_ins.write_actions(folder / "actions")
-        shipped = ("action.yml", "action", "scripts", "harness", "recipes", "patches", "pyproject.toml", "README.md")
-        (folder / "harness").mkdir()
-        subprocess.run(["cp", "-r", *shipped, folder / "harness"], cwd=TOP, check=True)
+        copy_harness(folder / "harness")
 
     def run(self, workflow, event, *, target="main"):
         """The event is for the branch that the repository is on."""

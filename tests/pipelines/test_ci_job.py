@@ -1,6 +1,7 @@
 """`harness ci` and the action's steps, with no service around them."""
 
 import os
+import re
 import subprocess
 import sys
 import tarfile
@@ -8,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from harness.cli import github_action
 from harness.errors import InputError
 from harness.maintain.ci.cache_file import restore_cache, save_cache
 from harness.maintain.ci.job import JobFolder
@@ -16,7 +18,7 @@ from harness.runs.run import Run
 from harness.store.cache import Cache
 from harness.store.records import RunRecord
 from tests.pipelines.services import commit, git
-from tests.support.tree import STAGE_OUT, TOP, write
+from tests.support.tree import STAGE_OUT, TOP, C, write
 
 
 def test_a_job_that_tested_nothing_is_red_and_leaves_git_clean(tree):
@@ -32,6 +34,18 @@ def test_a_job_that_tested_nothing_is_red_and_leaves_git_clean(tree):
     assert "Compared with the last run: no new failure" in tree.run("ci").stdout
     assert "does not have that commit" in tree.run("ci", "--against", "0" * 40).stdout
     assert git(tree.path, "status", "--porcelain") == ""
+
+
+def test_each_compiler_error_of_a_project_in_a_subfolder_stands_at_its_path_in_the_repository(tree):
+    recipe = "name: demo\nversion: 1\n" + C + "build: {script: 'gcc -c $WRKSRC/src/*.c'}\n"
+    commit(top := tree.path / "top", {"lib/harness.yaml": recipe, "lib/src/a.c": "int a = x;\n", "lib/src/b c.c": ""})
+    commit(top, {"lib/src/a.c": "\nint a = x;\n", "lib/src/b c.c": "int b = y;\n"}, "change", "main")
+    env = {"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": str(top)}
+    said = tree.run("ci", "--against", "main", "--branch", "main", env=env, cwd=top / "lib", code=1).text
+    assert re.findall(r"(?m)^::(error|warning) file=(.*?),title=\[(.*?)\].*?::(.*?):", said) == [
+        ("error", "lib/src/b c.c,line=1", "new", "lib/src/b c.c"),
+        ("warning", "lib/src/a.c,line=2", "already on main", "lib/src/a.c"),
+    ]
 
 
 def test_a_folder_of_the_users_is_not_emptied(plain_tree):
@@ -109,3 +123,26 @@ def test_jobs_and_branches_have_keys_of_their_own_and_only_a_branch_leaves_a_run
     for event, cache, run in [("push", True, True), ("pull_request", True, False), ("workflow_run", False, False)]:
         kept = step(tmp_path, "keep", GITHUB_EVENT_NAME=event, HARNESS_ACTION_FOLDER=main["folder"])
         assert (kept["cache"] == "true", kept["last-run"] == "true") == (cache, run)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "command", "words"),
+    [
+        ("-k 'a b; $(id)'", "", ["build", "-k", "a b; $(id)", "--locked"]),
+        ("test --no-lock", "", ["test", "--no-lock"]),
+        ("--check all", "ls -l --color=no 'a b'", ["run", "--check", "all", "--", "ls", "-l", "--color=no", "a b"]),
+        *(
+            ("", text, ["run", "--", "bash", "-eo", "pipefail", "-c", text])
+            for text in ("ls && ls", "A=1 ls", "ls\nls")
+        ),
+    ],
+)
+def test_the_inputs_become_a_command_line(tmp_path, monkeypatch, arguments, command, words):
+    write(tmp_path, {"harness.lock": ""})
+    given = {"DIRECTORY": str(tmp_path), "ARGUMENTS": arguments, "COMMAND": command}
+    for name, value in given.items():
+        monkeypatch.setenv(f"HARNESS_ACTION_{name}", value)
+    monkeypatch.setenv("GITHUB_REF_NAME", "main")
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(github_action, "main", lambda argv: argv[4:])
+    assert github_action.run() == words

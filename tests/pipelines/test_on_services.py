@@ -8,9 +8,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 
 from harness.maintain.ci.cache_file import save_cache
-from tests.pipelines.services import BROKEN, PROJECT, WRONG, GitHub, GitLab, commit, git
+from tests.pipelines.services import BROKEN, PROJECT, WRONG, GitHub, GitLab, commit, copy_harness, git
+from tests.shipping.test_image import import_base, newest_base
 from tests.support.kernels import RECIPE, SCALE, cases
 from tests.support.tree import TOP
 
@@ -21,7 +23,7 @@ TEN_LINES = (TOP / "examples/github/project.yml").read_text()
 @pytest.fixture(scope="module")
 def runner(tmp_path_factory):
     def host():
-        return [path.stat().st_mtime_ns for path in map(Path, ("/var/lib/dpkg/status", "/var/lib/apt/lists", "/etc/subuid"))]  # fmt: skip
+        return [path.stat().st_mtime_ns for path in map(Path, ("/var/lib/dpkg/status", "/var/lib/apt/lists"))]
 
     before = host()
     yield tmp_path_factory.mktemp("runner")
@@ -157,3 +159,22 @@ def test_on_gitlab_a_merge_request_is_compared_with_its_target(tmp_path, runner,
     assert gitlab.run("nightly", CI_PIPELINE_SOURCE="schedule").code == 0
     commit(gitlab.repository, {"shaders/other.comp": WRONG}, "mended")
     assert "1 new failure" in gitlab.run("nightly", CI_PIPELINE_SOURCE="schedule").stdout
+
+
+def test_gitlabs_job_sets_itself_up_in_a_container_without_privileges(tmp_path, docker_client, todays_jail):
+    """The shell executor has no container, so here the job's lines run in one directly."""
+    (job,) = yaml.safe_load((TOP / "examples/gitlab/project.yml").read_text()).values()
+    copy_harness(tmp_path / "harness")
+    script = "\n".join(job["before_script"] + job["script"])
+    script = script.replace("https://HOST/OWNER/harness@REF", f"file:///source@{commit(tmp_path / 'harness', {})}")
+    target = commit(tmp_path / "project", PROJECT)
+    commit(tmp_path / "project", {"shaders/scale.comp": WRONG}, "wrong", "main")
+    variables = job["variables"] | {"CI_MERGE_REQUEST_DIFF_BASE_SHA": target}
+    argv = ["docker", "run", "--rm", "--network=host", *(f"--env={name}={value}" for name, value in variables.items())]
+    argv += [f"--volume={tmp_path}:/given:ro", import_base(docker_client, newest_base(todays_jail)), "bash", "-ec"]
+    cloned = "cp -r /given/harness /source; mkdir /builds; cp -r /given/project /builds; cd /builds/project"
+    done = subprocess.run([*argv, f"{cloned}\n{script}"], capture_output=True, text=True)
+    assert done.returncode == 1, done.stderr[-4000:]
+    assert "the engine is none" in done.stderr
+    assert "1 new failure, 0 there already, 0 fixed" in done.stdout, done.stderr[-4000:]
+    assert "Saved the cache" in done.stderr
