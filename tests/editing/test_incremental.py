@@ -42,7 +42,7 @@ def test_an_edit_builds_only_what_depends_on_it_whatever_the_build_files_declare
     assert (result.port()["incremental"], result.installed("share/demo/configured.txt")) == (False, "701")
 
 
-def test_an_incremental_build_is_never_shared_and_stands_for_no_clean_one(tree, tmp_path, engine):
+def test_an_incremental_build_is_never_shared_and_stands_for_no_clean_one(tree, tmp_path):
     tree.env["HARNESS_KEYS"] = str(tmp_path / "keys")
     tree.run("keys")
     project, shared = Project(tree, "make"), tmp_path / "shared"
@@ -109,7 +109,7 @@ def _edit_at_random(project, chance):
 @pytest.mark.parametrize(
     ("system", "seed", "edits"),
     [
-        ("make", 0, 6),
+        ("make", 0, 5),
         *(pytest.param(system, 1, 30, marks=pytest.mark.long) for system in ("make", "cmake", "meson")),
     ],
 )

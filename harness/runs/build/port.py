@@ -253,12 +253,14 @@ class _PortBuild:
         if interrupted or (error and not result.built):
             status = "interrupted" if interrupted else "failed"
         reason = str(start or "its inputs could not be resolved")
+        if self._editing and self._editing.remark and start and start.changes is not None:
+            reason += f"; {self._editing.remark}"
         record = PortRecord(
             origin=port.origin,
             configuration=port.configuration,
             version=port.version,
             status=status,
-            reason=f"{reason}; {remark}" if self._editing and (remark := self._editing.remark) else reason,
+            reason=reason,
             log=log_name(port),
             phases=tuple(self._phases.get(name) or PhaseRecord(name=name, status="skipped") for name in NAMES),
             tests=results.tests,

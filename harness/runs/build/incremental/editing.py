@@ -70,6 +70,7 @@ class Editing:
     def _begin(self, context: Context) -> None:
         root, cache, settings = context.resolution.root, context.jail.cache, context.settings
         if not _TOOLS & {package.name for package in root.everything}:
+            self.afresh = "the build uses neither make nor ninja"
             return
         try:
             self._library = tracer_library(context.jail, root, context.log.line)

@@ -1,7 +1,7 @@
 """Which step of a build made which file from which, as it was seen to happen and whatever the build files declare."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Set
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
 from harness.runs.build.incremental.notes import Afresh, Notes, Step, in_tree, shown
@@ -72,13 +72,26 @@ def after_build(graph: Graph, notes: Notes, before: Set[str], changed: Set[str],
         _refuse(overwritten & (in_place | graph.overwritten), "the build changes {} each time that it runs")
         _refuse(overwritten - graph.outputs, "the build has changed {}, which a fresh one leaves alone")
         overwritten.clear()
-    standing = (step for step in graph.steps if not (own := set(filter(in_tree, step.writes))) or own - written)
     read = notes.script.reads | notes.script.links | notes.make.reads
+    if not updating:  # all else that ninja reads are lists of headers
+        read |= notes.ninja.reads & before
     return graph._replace(
-        steps=tuple(dict.fromkeys((*standing, *notes.steps))),
+        steps=_joined(graph.steps, notes.steps),
         fixed=graph.fixed | {name for name in read if not name.startswith("/tmp/")},
         overwritten=graph.overwritten | overwritten,
     )
+
+
+def _joined(old: Sequence[Step], new: Sequence[Step]) -> tuple[Step, ...]:
+    """An old step goes only if it has run again, whatever it called its temporary files this time."""
+
+    def lasting(step: Step) -> Step:
+        return Step(*(frozenset(name for name in part if not name.startswith("/tmp/")) for part in step))
+
+    again = {lasting(step) for step in new if any(map(in_tree, step.writes))}
+    steps = dict.fromkeys((*(step for step in old if lasting(step) not in again), *new))
+    read = {name for step in steps for name in step.reads}
+    return tuple(step for step in steps if not step.writes or step.writes & read or any(map(in_tree, step.writes)))
 
 
 def is_the_edits_fault(notes: Notes, stale: Stale, edited: Set[str], missing: Set[str]) -> bool:

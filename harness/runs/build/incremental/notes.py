@@ -1,6 +1,7 @@
 """Reads what the tracer noted. A file of the build tree is named from the tree's top, any other by its whole path."""
 
 import os
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -52,7 +53,7 @@ def read_notes(log: Path, work: str) -> Notes:
     by_process: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
     failures, has_tool = [], False
     for kind, step, process, path in _records(log):
-        name, files = path.removeprefix(work + "/"), steps[step]
+        name, files = sys.intern(path.removeprefix(work + "/")), steps[step]
         if kind == "F":
             failures.append(by_process[step, process])
         elif kind == "B":

@@ -45,7 +45,7 @@ def update(work: Path, graph: Graph, edited: Set[str], build: Callable[[], None]
             raise Afresh(f"{shown(min(lost))} depends on the edit, and the build did not make it again")
         graph = after_build(stale.graph, notes(), before.keys(), changed_since(before, after), updating=True)
         # A build may spare the links against a shared library. That is right for as long as its symbols serve.
-        spared = {name for step in set(graph.steps) - set(notes().steps) for name in step.links} & symbols.keys()
+        spared = {name for step in set(graph.steps).difference(notes().steps) for name in step.links} & symbols.keys()
         relinked = {name for name in spared if not links_alike(symbols[name], symbols_of(work / name))}
         if not relinked:
             return graph
