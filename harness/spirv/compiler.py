@@ -17,6 +17,7 @@ from harness.guest.spirv.compilers.table import TOOLS
 from harness.jail.guest import GUEST_MOUNT, Answers, call_guest
 from harness.jail.jail import Jail
 from harness.jail.tools import pin_tool, tool_folder
+from harness.jail.usual import usual_jail
 from harness.spirv.tasks import for_entry
 from harness.spirv.tools import tools_for
 from harness.store.files import digest, file_digest, write_json
@@ -95,6 +96,7 @@ def _call(
     jail: Jail, view: Job, request: Compilation, take: Callable[[Compiled], None], log: Callable[[str], None]
 ) -> Exit:
     """The request's tasks all have one `compiler`."""
+    jail = usual_jail(jail)  # every base gets the same modules
     root = jail.resolve(PACKAGES)
     pins = [(tool, pin_tool(jail, tool)) for tool in tools_for(request.tasks)]
     mounts = [Mount(tool_folder(jail, tool, packages, log), f"{TOOLS}/{tool.name}") for tool, packages in pins]

@@ -11,6 +11,7 @@ from harness.engines.protocol import Job, Limits, Mount
 from harness.errors import HostError, PortError
 from harness.guest.protocol.compiler import Task
 from harness.guest.spirv.compilers.table import LANGUAGES
+from harness.jail.usual import usual_jail
 from harness.phases.context import Context
 from harness.phases.result import Built
 from harness.recipe import places
@@ -70,7 +71,7 @@ def _tasks(context: Context, section: Spirv, built: Built, tree: Path) -> dict[M
 
 
 def _compile(context: Context, section: Spirv, tasks: Sequence[Task], tree: Path, folder: Path) -> None:
-    jail, port, settings = context.jail, context.port, context.settings
+    jail, port, settings = usual_jail(context.jail), context.port, context.settings
     limits = Limits(seconds=section.timeout or settings.timeout, memory=settings.memory, processes=settings.processes)
     view = Job(
         root=jail.root(jail.resolve(PACKAGES), context.log.line),

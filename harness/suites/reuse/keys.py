@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 import harness
+from harness.inputs.own_files import folder_digest
 from harness.jail.drivers import HOST, Driver
 from harness.recipe.canonical import recipe_digest
 from harness.recipe.port import Port
@@ -48,7 +49,7 @@ def folder_inputs(port: Port) -> Iterator[Input]:
     for name in ("tests", "baselines"):
         if (folder := inside(port.folder, name)) and folder.is_dir():
             content, linked = tree_digest(folder), list(_behind_links(port, folder, {folder}))
-            yield Input("tests", name, digest([content, linked]) if linked else content)
+            yield Input("tests", name, folder_digest(port, name, digest([content, linked]) if linked else content))
 
 
 def _behind_links(port: Port, folder: Path, seen: set[Path]) -> Iterator[tuple[bytes, str]]:
