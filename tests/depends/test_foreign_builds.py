@@ -16,7 +16,7 @@ from tests.support.tree import STAGE_OUT, write
 USES_BOTH = """
     depends: {build: [pypi:maker, conda:tool], run: [pypi:runtime]}
     build:
-      script: (maker; tool; cat "$(echo "$PKG_CONFIG_PATH" | cut -d: -f1)/tool.pc") > out
+      script: (maker; tool; cat "$PKG_CONFIG_PATH/tool.pc") > out
     tests:
       - name: sees
         depends: [conda:pure]

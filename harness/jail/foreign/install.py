@@ -84,6 +84,7 @@ def with_foreign(job: Job, jail: Jail, foreign: Foreign | None, log: Log) -> Job
     env["PATH"] = ":".join((*path[:own], *(f"{prefix}/bin" for prefix in prefixes), *path[own:]))
     # Unlike PYTHONPATH, this survives a recipe's own PYTHONPATH, and Python reads the .pth files there.
     env["PYTHONUSERBASE"] = PYPI_PREFIX
+    env["CCACHE_NAMESPACE"] = digest(foreign.packages)  # a compiler may be among them
     env |= {"CONDA_PREFIX": CONDA_PREFIX} if conda else {}
     return replace(job, env=job.env | env, mounts=(*job.mounts, Mount(folder, FOLDER)))
 

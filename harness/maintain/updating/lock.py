@@ -53,8 +53,7 @@ def lock_ports(request: Request, jail: Jail, observer: Observer, notify: Callabl
         if run := dependencies(port, ["run"]):
             view.resolve(plan.closure(run)[1])
         drivers = _other_drivers(plan, old)
-        if port.recipe.tests:
-            _pin_tests(plan, place, view, resolution, drivers, notify)
+        whole = not port.recipe.tests or _pin_tests(plan, place, view, resolution, drivers, notify)
         for wanted in roots_of_driver(view, RADV) if RADV.name in drivers else ():
             view.pin(wanted.request)
         pins = {name: root for name, root in {**view.used, **resolution.pins}.items() if name not in lacking}
@@ -62,7 +61,7 @@ def lock_ports(request: Request, jail: Jail, observer: Observer, notify: Callabl
         if not jail.base.offline:  # the base system's own too, since the jail's next update drops its copy of them
             fetch_packages(jail, [package for package in packages if package.path], notify)
             jail.archive.share(packages)
-        lock = Lock.of(jail.architecture, {**(old.pins() if old and port.options else {}), **pins})
+        lock = Lock.of(jail.architecture, {**(old.pins() if old and (port.options or not whole) else {}), **pins})
         write_json(path, replace(lock, format=LOCK_FORMAT, drivers=drivers), follow_link=not port.is_project)
         locked.append(Locked(origin=port.origin, lock=str(path.relative_to(port.home)), packages=len(packages)))
 
@@ -86,7 +85,7 @@ def _pin_tests(
     resolution: Resolution,
     more: tuple[str, ...],
     notify: Callable[[str], None],
-) -> None:
+) -> bool:
     """The port is built, since its tests get the packages of the libraries that it turns out to be linked with."""
     recipe = plan.port.recipe
     drivers = choose_drivers([name for name in (*recipe.drivers, *more) if name != RADV.name])
@@ -95,8 +94,8 @@ def _pin_tests(
         raise KeyboardInterrupt
     if record.package is None:
         reason = f"failed in {record.failure.phase}: {record.failure.message}" if record.failure else "was not built"
-        notify(f"The tests of {plan.port.origin} are not pinned, since it {reason}. Lock it again once it builds")
-        return
+        notify(f"The tests of {plan.port.origin} got no new pins, since it {reason}. Lock it again once it builds")
+        return False
     requirements = Requirements(plan, view, place.products.need("payloads", record.package.payload))
     needs = requirements.to_test(record.package.libraries, resolution.foreign)
     shared = shared_names(recipe, needs.packages, requirements.to_build().packages, needs.foreign)
@@ -104,6 +103,7 @@ def _pin_tests(
         view.pin(wanted.request)
     for names in (shared, ["python3"]) if needs.foreign else ():  # the fetch phase knows only the second
         choose_foreign(view, needs.foreign, view.resolve(names))
+    return True
 
 
 def _existing(path: Path, architecture: str, notify: Callable[[str], None]) -> Lock | None:
