@@ -33,13 +33,15 @@ def install_wheel(path: str) -> None:
 def install_conda(paths: tuple[str, ...]) -> None:
     import asyncio
 
-    from rattler import RepoDataRecord, install
+    from rattler import Config, RepoDataRecord, install
 
     unpacked = Path(FOLDER, "unpacked")  # beside the prefix, so that files are linked and not copied
 
     async def link() -> None:
         records = [await RepoDataRecord.from_package_archive(Path(path)) for path in paths]
-        await install(records, CONDA_PREFIX, cache_dir=unpacked, execute_link_scripts=False, show_progress=False)
+        # The job has no network, and the root no certificates, without which rattler would not start.
+        config = Config.from_toml("tls-no-verify = true")
+        await install(records, CONDA_PREFIX, unpacked, execute_link_scripts=False, show_progress=False, config=config)
 
     asyncio.run(link())
     shutil.rmtree(unpacked)
