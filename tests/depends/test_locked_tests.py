@@ -41,7 +41,7 @@ def test_a_lock_pins_all_that_a_run_uses_and_a_released_one_says_what_it_does_no
     assert "cannot download chromium-common 1.0-1" in failure["message"]
     assert "harness lock" in failure["hint"] and "HARNESS_DEBIAN_SNAPSHOT" in failure["hint"]
 
-    of_build = {request: lines for request, lines in lock["roots"].items() if not request or "glslc" in request}
+    of_build = {request: lines for request, lines in lock["roots"].items() if not request or "shaderc" in request}
     path.write_text(json.dumps({"format": 1, "architecture": lock["architecture"], "roots": of_build}))
     (said,) = tree.build("demo/a", "--locked").port()["drift"]
     assert said.startswith("not pinned: the tests' packages, the driver swiftshader, the validation layer")
