@@ -139,7 +139,7 @@ def test_a_build_and_a_test_that_try_the_network_are_told_what_to_declare(tree, 
     files = {"src/meson.build": "project('b')\nsubproject('z')", "src/subprojects/z.wrap": wrap}
     tree.add("demo/b", "uses: meson", TOOLS, files=files)
     script = f"import urllib.request\nMODEL = '{web.url}/model.bin'\nurllib.request.urlretrieve(MODEL)\n"
-    suite = "tests: [{name: get, vulkan: none, script: 'python3 /port/tests/get.py'}]"
+    suite = "tests: [{name: get, vulkan: none, depends: [python3], script: 'python3 /port/tests/get.py'}]"
     tree.add("demo/c", "build: {script: touch out}", STAGE_OUT, suite, files={"tests/get.py": script})
     result = tree.run("build", "demo/a", "demo/b", "demo/c", code=1)
     assert f"\n  - git: {web.url}/fmt.git\n    tag: 11.0\n    serves: cmake:fmt\n" in result.text
