@@ -21,7 +21,9 @@ BACKEND_TOOLS = {
     "maturin": ("cargo",),
 }
 # Each backend works in $BUILDDIR. A source has no .git, so backends that ask git for the version get the recipe's.
-_BUILD_WHEEL = rf"""rm -rf "$BUILDDIR/{WHEELS}" "$BUILDDIR/setuptools/lib"
+# CMake and meson would put DESTDIR before the folder in which a backend gathers the wheel.
+_BUILD_WHEEL = rf"""unset DESTDIR
+rm -rf "$BUILDDIR/{WHEELS}" "$BUILDDIR/setuptools/lib"
 printf '[build]\nbuild_base = %s/setuptools\nbuild_lib = %s/setuptools/lib\n' "$BUILDDIR" "$BUILDDIR" >/tmp/setup.cfg
 : "${{DIST_EXTRA_CONFIG=/tmp/setup.cfg}}" "${{CARGO_TARGET_DIR=$BUILDDIR/cargo}}"
 : "${{SETUPTOOLS_SCM_PRETEND_VERSION=$PORTVERSION}}" "${{PDM_BUILD_SCM_VERSION=$PORTVERSION}}"

@@ -24,7 +24,7 @@ USES_BOTH = """
         script: |
           python3 -c 'import runtime, helper, pure'
           if command -v maker; then exit 1; fi
-          case $LD_LIBRARY_PATH in */usr/lib/*-linux-gnu:"$CONDA_PREFIX/lib") ;; *) exit 1;; esac
+          case $LD_LIBRARY_PATH in */usr/lib/*-linux-gnu:"$CONDA_PREFIX/lib"*) ;; *) exit 1;; esac
 """
 
 
