@@ -22,7 +22,7 @@ RUN python3 -m venv /usr/lib/ports-harness \
 ENV HARNESS_CACHE=/cache HARNESS_DISPOSABLE=1
 # That engine puts the programs of ports in /usr/local, and root must not run those.
 ENV PATH=/usr/sbin:/usr/bin:/sbin:/bin
-# bubblewrap's overlays cannot lie on the container's own overlay.
+# On the container's own overlay, each of bubblewrap's roots would be a whole copy.
 VOLUME /cache
 WORKDIR /ports
 ENTRYPOINT ["harness"]

@@ -12,6 +12,8 @@ from hypothesis import HealthCheck, settings
 from harness.store.cache import default_folder
 from harness.store.claims import exclusive
 from harness.store.files import remove_tree
+from tests.support.account import user, wheel  # noqa: F401 (fixtures)
+from tests.support.hosts import old_bubblewrap, podman  # noqa: F401 (fixtures)
 from tests.support.servers import AS_ROOT, Daemon, Web, answers
 from tests.support.tree import TOP, Tree
 
@@ -34,6 +36,7 @@ SYSTEM = (
     "python-vulkan",
     "clocks",
     "tools",
+    "depends",
 )
 
 

@@ -1,6 +1,8 @@
 """Why user namespaces are forbidden on a host, and the one command that allows them."""
 
 import os
+import pwd
+import re
 import shlex
 from contextlib import suppress
 from pathlib import Path
@@ -40,6 +42,18 @@ def why_forbidden(program: str, said: str) -> NamespacesForbidden | None:
     return None
 
 
+def command_for_subordinate_ids() -> str | None:
+    """mmdebstrap and Podman need them for an ordinary user. None if this user has some, or needs none."""
+    name = str(os.getuid())
+    with suppress(KeyError):
+        name = pwd.getpwuid(os.getuid()).pw_name
+    tables = [re.findall(r"^([^:\n]+):(\d+):(\d+)", _text(f"etc/sub{kind}id") or "", re.M) for kind in "ug"]
+    if not os.getuid() or all(any(owner in (name, str(os.getuid())) for owner, _, _ in table) for table in tables):
+        return None
+    first = max([100_000, *(int(start) + int(count) for table in tables for _, start, count in table)])
+    return f"sudo usermod --add-subuids {first}-{first + 65535} --add-subgids {first}-{first + 65535} {name}"
+
+
 def _profile_for(program: str) -> str:
     """It leaves the restriction on for other programs. Ubuntu ships one like it for mmdebstrap."""
     path = Path(program).resolve()
@@ -55,6 +69,10 @@ def _installing(printer: str, file: str, loader: str) -> str:
 
 
 def _setting(name: str) -> str | None:
+    return _text("proc/sys/" + name.replace(".", "/"))
+
+
+def _text(path: str) -> str | None:
     with suppress(OSError):
-        return (_SYSTEM / "proc/sys" / name.replace(".", "/")).read_text().strip()
+        return (_SYSTEM / path).read_text(errors="replace").strip()
     return None

@@ -9,18 +9,25 @@ import msgspec
 from harness.engines.docker import CONNECTION, SESSION_LABEL, Docker
 from harness.engines.docker_limits import kernel_limits, temporary_limits
 from harness.engines.limits import process_backstop
+from harness.engines.namespaces import command_for_subordinate_ids
 from harness.engines.podman_service import Program, Service
 from harness.engines.protocol import Limits
+from harness.errors import HostError
 
 
 class _Security(msgspec.Struct):
     rootless: bool
 
 
+class _Ids(msgspec.Struct):
+    uidmap: tuple[object, ...] | None = None
+
+
 class Host(msgspec.Struct, rename="camel"):
     """From `podman info`."""
 
     security: _Security
+    id_mappings: _Ids
     cgroup_version: str = ""
     cgroup_manager: str = ""
     cgroup_controllers: tuple[str, ...] | None = None
@@ -40,6 +47,9 @@ class Podman(Docker):
     def _connect(self) -> Any:
         self._program = Program(self._cache)
         self._host = msgspec.json.decode(self._program.run("start", "info", "--format={{json .Host}}"), type=Host)
+        if self._host.security.rootless and len(self._host.id_mappings.uidmap or ()) < 2:
+            command = command_for_subordinate_ids() or "sudo apt install uidmap"
+            raise HostError("Podman has no subordinate ids for this user", f"{command} && podman system migrate")
         self._service = Service(self._program, self._cache, f"{SESSION_LABEL}={self._cache.session}")
         return docker.DockerClient(self._service.address, **CONNECTION).api
 

@@ -1,7 +1,8 @@
-"""The four places where a job can run. The engine none changes its system, so it gets containers of the image."""
+"""The places where a job can run. The engine none changes its system, so it gets containers of the image."""
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -11,6 +12,8 @@ from types import SimpleNamespace
 import pytest
 
 from tests.shipping.test_image import PRIVILEGES, base, image, newest_base  # noqa: F401 (fixtures)
+from tests.support.hosts import OTHER_HOSTS, WITH_A_ROOT
+from tests.support.servers import AS_ROOT
 from tests.support.tree import TOP
 
 IMAGE_PYTHON = "/usr/lib/ports-harness/bin/python"
@@ -66,13 +69,49 @@ def new_system(docker_client, image, todays_jail):  # noqa: F811
         docker_client.api.remove_container(name, force=True, v=True)
 
 
-@pytest.fixture(params=["bwrap", "docker", "none as root", "none as a user"])
+def variables_for(request, host):
+    """What makes this host's engine the one that is found."""
+    if host == "docker":
+        request.getfixturevalue("docker_client")
+    if host == "bwrap on an overlay":
+        return {"HARNESS_CACHE": str(request.getfixturevalue("cache_on_overlay"))}
+    if host == "podman":
+        return request.getfixturevalue("podman")
+    return request.getfixturevalue("old_bubblewrap") if host.startswith("bwrap 0.8") else {}
+
+
+@pytest.fixture
+def cache_on_overlay(new_cache, tmp_path):
+    """As in a container whose image came with a cache."""
+    for name in ("upper", "work", "overlay"):
+        (tmp_path / name).mkdir()
+    options = f"lowerdir={new_cache(private=True)},upperdir={tmp_path}/upper,workdir={tmp_path}/work,redirect_dir=off"
+    subprocess.run([*AS_ROOT, "mount", "-t", "overlay", "-o", options, "overlay", tmp_path / "overlay"], check=True)
+    yield tmp_path / "overlay"
+    subprocess.run([*AS_ROOT, "umount", "--lazy", tmp_path / "overlay"], check=True)
+    subprocess.run([*AS_ROOT, "rm", "-rf", tmp_path / "upper", tmp_path / "work"], check=True)
+
+
+@pytest.fixture(params=["bwrap", "docker", *OTHER_HOSTS])
+def engine(request, tree):
+    name = request.param.split()[0]
+    tree.env |= variables_for(request, request.param) | {"HARNESS_ENGINE": name}
+    return name
+
+
+@pytest.fixture(params=[*WITH_A_ROOT, "none as root", "none as a user"])
 def place(request, todays_jail, new_cache):
     if request.param == "none as root":
         return request.getfixturevalue("new_system")()
     if request.param == "none as a user":
         return request.getfixturevalue("new_system")(*PRIVILEGES, user="4321")
-    if request.param == "docker":
-        request.getfixturevalue("docker_client")
-    env = os.environ | {"HARNESS_CACHE": new_cache(), "PYTHONPATH": str(TOP)}
-    return Place(request.param, [sys.executable], newest_base(todays_jail), env)
+    name, tarball = request.param.split()[0], newest_base(todays_jail)
+    if request.param.endswith("as a user"):
+        user = request.getfixturevalue("user")
+        if not (copy := user.home / tarball.relative_to(todays_jail)).exists():
+            copy.parent.mkdir(parents=True)
+            shutil.copyfile(tarball, copy)
+        python = [*user.program[:-1], str(user.home / "venv/bin/python"), "-P"]
+        return Place(name, python, copy, os.environ | user.env | variables_for(request, request.param))
+    env = os.environ | {"HARNESS_CACHE": new_cache(), "PYTHONPATH": str(TOP)} | variables_for(request, request.param)
+    return Place(name, [sys.executable], tarball, env)

@@ -14,6 +14,9 @@ exec(asked["first"])
 cache = Cache.default()
 engine = open_engine(asked["engine"], cache)
 root = engine.import_base(asked["key"], Path(asked["tarball"])) if engine.name != "none" else Root("none", ())
+if engine.name == "bwrap":  # a root with a layer is mounted in another way
+    key = f"{root.key}-empty"
+    root = engine.find_layer(root, key) or engine.make_layer(key, Job(root=root, argv=("true",)), print)
 installed = [Mount(Path(asked["prefix"]), "/usr/local")] if asked["prefix"] else []
 with cache.scratch() as work:
     job = Job(

@@ -97,7 +97,7 @@ def test_isolation_is_never_dropped_silently(tree, tmp_path):
     nothing = {"PATH": str(tmp_path), "DOCKER_HOST": f"unix://{tmp_path}/absent.sock", "HARNESS_ENGINE": "auto"}
     assert "no container engine works here" in tree.run("build", "demo/a", env=nothing, code=3).text
     checks = tree.run("doctor", "--json", env=nothing, code=3).json["checks"]
-    assert all(check["hint"] for check in checks if check["name"] in ("bwrap", "docker"))
+    assert all(check["hint"] for check in checks if check["name"] in ("bwrap", "docker", "podman"))
     assert tree.run("doctor", "--json").json["engine"] == "bwrap"
 
 

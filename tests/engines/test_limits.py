@@ -13,6 +13,7 @@ from harness.engines.protocol import Exit, Job, Limit, Limits
 from harness.errors import HostError
 from harness.store.cache import Cache
 from tests.shipping.test_image import newest_base
+from tests.support.hosts import AS_A_USER, WITH_A_ROOT, slow
 
 pytestmark = pytest.mark.xdist_group("image")
 MIB = 1 << 20
@@ -42,13 +43,22 @@ def test_too_many_processes_are_named_as_the_reason(place):
     assert place.run("for n in $(seq 60); do /bin/true; done", processes=30).limit is None
 
 
+@pytest.mark.parametrize("place", WITH_A_ROOT, indirect=True)
+def test_temporary_files_count_as_memory(place):
+    """The engine none keeps those of root's jobs on disk."""
+    script = "head -c 45M /dev/zero > /tmp/large; perl -e '$held .= q(x) x 1e6 for 1..70; sleep 20'"
+    assert place.run(script, memory=100 * MIB).limit == "memory"
+
+
 @pytest.mark.parametrize("folder", ["/tmp", "/dev/shm"])
 def test_temporary_files_are_limited(place, folder):
     ended = place.run(f"sleep 1; head -c 100M /dev/zero > {folder}/large && sleep 20", first=SMALL_MACHINE)
     assert ended.limit == "temporary"
 
 
-@pytest.mark.parametrize("place", ["bwrap", "none as root", "none as a user"], indirect=True)
+@pytest.mark.parametrize(
+    "place", ["bwrap", "none as root", "none as a user", *slow("bwrap 0.8", "bwrap 0.8 as a user")], indirect=True
+)
 def test_no_folder_without_a_limit_takes_files(place):
     """Docker gives its /dev a small size of its own."""
     assert place.run("for top in / /dev /var/tmp /run; do touch $top/x 2>/dev/null && echo $top; done").output == ""
@@ -64,16 +74,17 @@ def test_the_kernel_gives_up_a_job_before_anything_else(place):
     assert place.run(waits).code == 0
 
 
-@pytest.mark.parametrize("place", ["none as root", "none as a user"], indirect=True)
+@pytest.mark.parametrize("place", ["none as root", "none as a user", *AS_A_USER], indirect=True)
 def test_the_kernel_bounds_the_processes_of_an_ordinary_user_as_well(place):
     assert 30 < int(place.run("ulimit -p", first=SMALL_MACHINE).output) < 1000
 
 
-@pytest.mark.parametrize("place", ["bwrap", "docker"], indirect=True)
+@pytest.mark.parametrize("place", WITH_A_ROOT, indirect=True)
 def test_a_job_is_stopped_before_the_disk_is_full(place):
     """The disk is /dev/shm, where little else is written, and all but 20 MiB of it must stay free."""
     first = "from harness.engines import limits; limits.disk_reserve = lambda free: free - (20 << 20)"
     with tempfile.TemporaryDirectory(dir="/dev/shm") as work:
+        os.chmod(work, 0o777)
         assert place.run("head -c 40M /dev/zero > large; sleep 20", first=first, work=work).limit == "disk"
 
 
@@ -123,7 +134,7 @@ def test_the_default_limits_hold_where_docker_discards_them(without_control_grou
     assert without_control_groups(HOG, Limits()).limit == "memory"
 
 
-@pytest.mark.parametrize("place", ["bwrap", "docker"], indirect=True)
+@pytest.mark.parametrize("place", WITH_A_ROOT, indirect=True)
 def test_a_shell_names_the_memory_limit_that_it_met(place):
     command = place.command(HOG, interact=True, memory=64 * MIB)
     assert b"raise --memory" in subprocess.run(command, env=place.env, input=b"", capture_output=True).stderr

@@ -10,6 +10,8 @@ import termios
 
 import pytest
 
+from tests.support.hosts import WITH_A_ROOT
+
 pytestmark = pytest.mark.xdist_group("image")
 
 
@@ -102,7 +104,7 @@ def test_a_command_need_not_read_its_input(place):
     assert (done.returncode, done.stdout) == (0, b"done\n")
 
 
-@pytest.mark.parametrize("place", ["bwrap", "docker"], indirect=True)
+@pytest.mark.parametrize("place", WITH_A_ROOT, indirect=True)
 def test_a_reader_that_leaves_is_no_fault_of_the_engine(place):
     command = place.command("yes", interact=True, first="os.dup2((ends := os.pipe())[1], 1); os.close(ends[0])")
     said = subprocess.run(command, env=place.env, input=b"", capture_output=True, timeout=120).stderr

@@ -1,52 +1,17 @@
 """The wheel, installed outside the checkout and used by an ordinary user."""
 
-import os
-import pwd
 import re
 import subprocess
-import tempfile
 import zipfile
-from pathlib import Path
 
 import pytest
 
 from harness.cli.main import COMMANDS, build_parser
 from harness.recipe.tree import origins
 from tests.support.kernels import add_scale
-from tests.support.servers import AS_ROOT
-from tests.support.tree import STAGE_OUT, TOP, Tree
+from tests.support.tree import STAGE_OUT, TOP
 
 pytestmark = pytest.mark.xdist_group("wheel")
-USER = "harness-test"
-
-
-@pytest.fixture(scope="module")
-def user(wheel):
-    """A tree of the user who runs the tests or, for root, of an account that is made for them."""
-    home = Path(tempfile.mkdtemp(prefix="harness-user-"))
-    subprocess.run(["/usr/bin/python3", "-m", "venv", home / "venv"], check=True)
-    subprocess.run([home / "venv/bin/pip", "install", "-q", wheel], check=True)
-    tree = Tree(
-        home / "tree",
-        {"HOME": str(home), "HARNESS_CACHE": str(home / "cache"), "PYTHONPATH": "", "PATH": "/usr/bin:/usr/sbin"},
-    )
-    tree.program, tree.uid = [str(home / "venv/bin/harness")], os.getuid()
-    if os.getuid() == 0:
-        subprocess.run(["useradd", "--no-create-home", USER], check=False, capture_output=True)
-        account = pwd.getpwnam(USER)
-        socket = Path(os.environ.get("DOCKER_HOST", "/run/docker.sock").removeprefix("unix://"))
-        groups = f"--groups={socket.stat().st_gid}" if socket.exists() else "--clear-groups"
-        tree.program, tree.uid = (
-            ["setpriv", f"--reuid={account.pw_uid}", f"--regid={account.pw_gid}", groups, *tree.program],
-            account.pw_uid,
-        )
-        for path in (home, tree.path):
-            os.chown(path, account.pw_uid, account.pw_gid)
-    home.chmod(0o755)
-    yield tree
-    subprocess.run([*AS_ROOT, "rm", "-rf", home], check=True)
-    if os.getuid() == 0:
-        subprocess.run(["userdel", USER], check=False, capture_output=True)
 
 
 def test_init_brings_the_shipped_ports(user):

@@ -77,12 +77,12 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 class Daemon:
     """A private Docker daemon. It has no bridge and changes no firewall rule."""
 
-    def __init__(self, data, sockets):
+    def __init__(self, data, sockets, *flags):
         self.socket, self._pidfile = sockets / "docker.sock", sockets / "pid"
         self.host = f"unix://{self.socket}"
         self._argv = ["dockerd", f"--host={self.host}", f"--data-root={data}", f"--exec-root={sockets / 'exec'}"]
         self._argv += [f"--pidfile={self._pidfile}", "--bridge=none", "--iptables=false", "--ip-forward=false"]
-        self._argv += ["--ip-masq=false", f"--group={os.getgid()}"]
+        self._argv += ["--ip-masq=false", f"--group={os.getgid()}", *flags]
         self._log = sockets / "log"
 
     def start(self):

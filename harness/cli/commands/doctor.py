@@ -25,8 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     if args.engine not in ("auto", *ENGINES):
         raise InputError(f'HARNESS_ENGINE: unknown engine "{args.engine}"', suggest(args.engine, ENGINES))
-    wanted = "docker" if args.engine == "auto" and os.environ.get("HARNESS_BASE_IMAGE") else args.engine
-    checks, engine = examine(Cache.default(), wanted)
+    wanted = args.engine
+    checks, engine = examine(Cache.default(), wanted, for_image=bool(os.environ.get("HARNESS_BASE_IMAGE")))
     for check in checks:
         output.tell(args, f"{'ok' if check.ok else 'no'}  {check.name:<11} {check.detail}")
         output.tell(args, *([f"    {'':<11} hint: {check.hint}"] if check.hint else []))

@@ -2,16 +2,17 @@
 
 import os
 import platform
-import pwd
 import shutil
-from contextlib import suppress
-from pathlib import Path
 
-from harness.engines.choose import ENGINES, fallback_allowed, last_resort_gaps, open_engine
+from harness.engines.bwrap import Bubblewrap
+from harness.engines.choose import ENGINES, candidates, fallback_allowed, has_own_base, last_resort_gaps, open_engine
 from harness.engines.limits import allowance
+from harness.engines.namespaces import command_for_subordinate_ids
 from harness.engines.protocol import Limits
 from harness.errors import HostError
 from harness.jail.distributions.table import DEFAULT
+from harness.jail.portable.host import host_problem
+from harness.jail.providers.apt.commands import DEBIAN_KEYRING
 from harness.jail.providers.apt.settings import host_settings
 from harness.store.cache import Cache
 from harness.store.records import Record
@@ -28,9 +29,13 @@ class Check(Record, frozen=True, kw_only=True):
 
 def _engine(name: str, cache: Cache) -> Check:
     try:
-        return Check(name=name, ok=True, detail=open_engine(name, cache).version)
+        engine = open_engine(name, cache)
     except HostError as error:
         return Check(name=name, ok=False, detail=error.message, hint=error.hint)
+    if isinstance(engine, Bubblewrap) and not engine.overlays:
+        hint = "to save time and space, set HARNESS_CACHE to a folder on a local disk that is no overlay"
+        return Check(name=name, ok=True, detail=f"{engine.version}; with no overlays, each root is a copy", hint=hint)
+    return Check(name=name, ok=True, detail=engine.version)
 
 
 def _last_resort(cache: Cache, *, named: bool) -> Check:
@@ -48,22 +53,24 @@ def _limits() -> Check:
     return Check(name="limits", ok=True, detail=detail)
 
 
-def _has_ids() -> bool:
-    with suppress(OSError, KeyError):
-        owners = (f"{pwd.getpwuid(os.getuid()).pw_name}:", f"{os.getuid()}:")
-        files = (Path(name).read_text().splitlines() for name in ("/etc/subuid", "/etc/subgid"))
-        return bool(shutil.which("newuidmap")) and all(any(n.startswith(owners) for n in lines) for lines in files)
-    return False
-
-
 def _base() -> Check:
-    other = f"or, with Docker, use --base-image {DEFAULT.image}"
-    if not shutil.which("mmdebstrap"):
-        return Check(name="mmdebstrap", ok=False, detail="not installed", hint=f"apt install mmdebstrap; {other}")
-    if os.getuid() and not _has_ids():
-        hint = f"apt install uidmap; usermod --add-subuids 200000-265535 --add-subgids 200000-265535 $USER; {other}"
-        return Check(name="mmdebstrap", ok=False, detail="this user has no subordinate ids", hint=hint)
+    def lacking(detail: str, command: str) -> Check:
+        hint = f"{command}; or, with Docker or Podman, use --base-image {DEFAULT.image}"
+        return Check(name="mmdebstrap", ok=False, detail=detail, hint=hint)
+
+    needs = {"mmdebstrap": shutil.which("mmdebstrap"), "debian-archive-keyring": os.path.exists(DEBIAN_KEYRING)}
+    needs |= {"uidmap": shutil.which("newuidmap")} if os.getuid() else {}
+    if missing := " ".join(name for name, found in needs.items() if not found):
+        return lacking(f"not installed: {missing}", f"{'sudo ' if os.getuid() else ''}apt install {missing}")
+    if command := command_for_subordinate_ids():
+        return lacking("this user has no subordinate ids", command)
     return Check(name="mmdebstrap", ok=True, detail="makes the base system")
+
+
+def _run() -> Check:
+    if problem := host_problem():
+        return Check(name="run", ok=False, detail=f"`harness run` cannot work: {problem.message}", hint=problem.hint)
+    return Check(name="run", ok=True, detail="`harness run` can work; it needs no engine")
 
 
 def _program(name: str, use: str) -> Check:
@@ -71,7 +78,7 @@ def _program(name: str, use: str) -> Check:
     return Check(name=name, ok=found, detail=f"optional: {use}", hint=None if found else f"apt install {name}")
 
 
-def examine(cache: Cache, wanted: str = "auto") -> tuple[list[Check], str | None]:
+def examine(cache: Cache, wanted: str = "auto", *, for_image: bool = False) -> tuple[list[Check], str | None]:
     """The checks, and the engine that a build would use when asked for the wanted one."""
     engines, base = [_engine(name, cache) for name, kind in ENGINES.items() if kind.isolates], _base()
     free, given = shutil.disk_usage(cache.top).free, "HARNESS_DEBIAN_MIRROR" in os.environ
@@ -90,12 +97,16 @@ def examine(cache: Cache, wanted: str = "auto") -> tuple[list[Check], str | None
             hint=None if free >= LEAST_FREE else "a large port needs 5 GiB: run `harness gc`, or set HARNESS_CACHE",
         ),
         _limits(),
+        _run(),
         _program("git", "git: sources, --changed-since and the commit in a record"),
         _program("diffoscope", "a report on packages that differ"),
     ]
-    has_base = base.ok or any(cache.top.glob("entries/bases/*"))
-    working = [check.name for check in engines if check.ok and (has_base or check.name == "docker")]
-    if wanted == "none" or (wanted == "auto" and not working and fallback_allowed()):
+    starting = {check.name for check in engines if check.ok}
+    usable = (name for name in candidates(cache, for_image=for_image) if name in starting and wanted in ("auto", name))
+    chosen = next(usable, None)
+    if wanted == "none" or (wanted == "auto" and not chosen and not for_image and fallback_allowed()):
         checks.insert(len(engines) + 1, last_resort := _last_resort(cache, named=wanted == "none"))
         return checks, "none" if last_resort.ok else None
-    return checks, next((name for name in working if wanted in ("auto", name)), None)
+    # An image stands in only where mmdebstrap is absent, and not where it is there and would fail.
+    takes_image = chosen and ENGINES[chosen].images and (for_image or not has_own_base(cache))
+    return checks, chosen if takes_image or base.ok or any(cache.top.glob("entries/bases/*")) else None
