@@ -71,7 +71,7 @@ class Podman(Docker):
             settings["ulimits"] = [docker.types.Ulimit(name="nproc", soft=backstop, hard=backstop)]
         if read_only:  # Podman would make these writable, in memory and with no limit
             folders = ["/run", "/var/tmp", *([] if self._host.can_limit else ["/sys/fs/cgroup"])]
-            settings["tmpfs"] |= dict.fromkeys(folders, "mode=555,size=1m,notmpcopyup")
+            settings["tmpfs"] |= dict.fromkeys(folders, "ro,size=1m,notmpcopyup")
         return settings
 
     def _is_unlimited(self, container: str, limits: Limits) -> bool:

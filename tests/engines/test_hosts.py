@@ -154,4 +154,5 @@ def test_a_docker_daemon_that_remaps_ids(user, tree, add_spy):
         assert "Fetching" in tree.run("jail", "update", env=env | {"HARNESS_CACHE": str(own)}).stderr  # the network
     finally:
         daemon.stop()
+        subprocess.run([*AS_ROOT, "umount", "--quiet", folder / "exec/netns/default"], check=False)
         subprocess.run([*AS_ROOT, "rm", "-rf", folder], check=True)

@@ -24,7 +24,8 @@ WITH_A_ROOT = ["bwrap", "docker", *OTHER_HOSTS, *AS_A_USER]
 @pytest.fixture(scope="session")
 def old_bubblewrap():
     """The variables with which any user finds bubblewrap 0.8 first."""
-    assert (program := shutil.which("bwrap-0.8")), "bwrap-0.8 is missing; `make test` fetches it"
+    program = shutil.which("bwrap-0.8")
+    assert program, "bwrap-0.8 is missing; `make test` fetches it"
     with tempfile.TemporaryDirectory(prefix="harness-bwrap-") as folder:
         os.chmod(folder, 0o755)
         shutil.copy(program, f"{folder}/bwrap")
