@@ -26,7 +26,7 @@ from harness.recipe.public import public_port
 from harness.runs.build.failure import failure_of
 from harness.runs.build.port import Workplace, build_port
 from harness.runs.environment import Environment
-from harness.runs.jails import open_jail
+from harness.runs.jails import jail_for, open_jail
 from harness.runs.merge.ports import leading, merge_ports
 from harness.runs.schedule.threads import Lease, not_built
 from harness.runs.schedule.tls import require_protected, security_for
@@ -45,7 +45,7 @@ def _packed(folder: Path) -> bytes:
 
 def work(plan: Plan, files: bytes, environment: Environment) -> tuple[PortRecord, bytes]:
     """The task. It may run twice, if its first worker dies."""
-    jail = open_jail(environment, print)
+    jail = jail_for(open_jail(environment, print), plan.port.configuration)
     with closing(jail), jail.cache.scratch() as snapshot, jail.cache.scratch() as folder, jail.cache.scratch() as aside:
         if not (jail.cache.shared and jail.cache.shared.writable):
             raise HostError(
