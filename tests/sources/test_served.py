@@ -62,21 +62,24 @@ def test_cmake_gets_what_it_would_download_and_never_an_older_one(project, upstr
     upstreams.publish("lib", {"CMakeLists.txt": lib, "word.diff": DIFF, "version": "one"}, tag="v1")
     upstreams.publish("lib", {"version": "two"}, tag="v2")
     tool = upstreams.publish("tool", {"tool": "external"})
-    own = f"""{START}
+    own = f"""cmake_minimum_required(VERSION 3.25)
+        include(FetchContent)
+        FetchContent_Populate(one URL {header} DOWNLOAD_NO_EXTRACT ON)
+        set(CMAKE_TOOLCHAIN_FILE ${{CMAKE_SOURCE_DIR}}/toolchain.cmake)
+        project(p NONE)
         set(LIB_TAG v1)
         FetchContent_Declare(Lib GIT_REPOSITORY {upstreams.url("lib")} GIT_TAG ${{LIB_TAG}} GIT_SHALLOW ON
                              FIND_PACKAGE_ARGS NAMES Absent)
         FetchContent_MakeAvailable(Lib)
-        FetchContent_Populate(one URL {header} DOWNLOAD_NO_EXTRACT ON)
         include(ExternalProject)
         include(ExternalProject)
         ExternalProject_Add(tool GIT_REPOSITORY {upstreams.url("tool")} GIT_TAG {tool} CONFIGURE_COMMAND ""
                             BUILD_COMMAND "" INSTALL_COMMAND cp <SOURCE_DIR>/tool ${{CMAKE_BINARY_DIR}})
         install(FILES ${{one_SOURCE_DIR}}/one.h ${{CMAKE_BINARY_DIR}}/tool DESTINATION share)
     """
-    commit(project.path, {"CMakeLists.txt": own})
+    commit(project.path, {"CMakeLists.txt": own, "toolchain.cmake": ""})
     draft = drafted(project, tmp_path, "cmake")
-    assert (draft.names, draft.notes) == (("lib", "inner", "one", "tool"), ())
+    assert (draft.names, draft.notes) == (("one", "lib", "inner", "tool"), ())
     assert installed(project, "version", "word", "one.h", "tool") == ["one", "patched", "single", "external"]
 
     project.edit("CMakeLists.txt", "LIB_TAG v1", "LIB_TAG v2")

@@ -24,6 +24,7 @@ def serving(context: Context) -> Iterator[None]:
 
         served = [(source, downloader(context).obtain(source)) for source in sources]
         cmake.lay_out(context.state / WORK / cmake.FOLDER, served, context.port.epoch)
+        Scripts(context).script(cmake.PRESET if context.recipe.uses == "cmake" else None)
     missing = _serve_wraps(context) if has_wraps_served(context.port) else []
     try:
         yield

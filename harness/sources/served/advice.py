@@ -59,6 +59,8 @@ def _for_attempt(port: Port, clues: Clues, attempt: Attempt, kind: str) -> Advic
         kept = "what `cargo vendor` writes" if tool == "cargo" else "node_modules"
         packed = Source(url=("ADDRESS_OF_THE_ARCHIVE",), into="vendor" if tool == "cargo" else "node_modules")
         return Advice(f"{package} ({tool})", f"commit {kept}; or pack it, and {how_to_declare([packed], port.origin)}")
+    if "file DOWNLOAD" in clues.log and (advice := _for_silent_download(port, clues)):
+        return advice
     addresses = [address] if "://" in address else clues.addresses(address)
     if tool == "git":
         url = addresses[0] if addresses else f"https://{address}/PATH"
@@ -76,6 +78,11 @@ def _depending(kind: str, dependency: str, command: str) -> str:
 def _for_cmake(port: Port, wishes: list[Wish]) -> Advice:
     first, entries = wishes[0], [wish.entry() for wish in wishes]
     old = next((s for s in port.recipe.source if (s.serves or "").lower() == first.serves.lower()), None)
+    if old and first.is_met_by(old):
+        hint = (
+            "this CMake has a toolchain file of its own: give it -DCMAKE_PROJECT_INCLUDE_BEFORE=$CMAKE_TOOLCHAIN_FILE"
+        )
+        return Advice(f"{first} for CMake's {first.name}, which did not take it from the recipe", hint)
     if old:
         wanted = f"{first} for CMake's {first.name}, but the recipe has {Wish.of(old)}"
         entry = replace(entries[0], submodules=old.submodules if entries[0].git else None)

@@ -40,7 +40,7 @@ class Clues:
     @property
     def scripts(self) -> str:
         """The recipe, less the addresses that it declares."""
-        return re.sub(r"(?m)^[\s{-]*(url|git|www|mirrors):.*", "", self.port.text)
+        return re.sub(r"(?m)^[ {-]*(url|git|www|mirrors):.*", "", self.port.text)
 
     @property
     def mounts(self) -> dict[str, Path]:
@@ -78,7 +78,7 @@ class Clues:
         """Their addresses, by path."""
         found: dict[str, str] = {}
         for section in text_of(self.source, ".gitmodules").split("[submodule")[1:]:
-            keys = dict(re.findall(r'^\s*(path|url)\s*=\s*"?([^"\n]*?)"?\s*$', section, re.MULTILINE))
+            keys = dict(re.findall(r'^[ \t]*(path|url) *= *"?([^"\n]*[^"\s])', section, re.MULTILINE))
             if len(keys) == 2 and "\0" not in section and (folder := inside(self.source, keys["path"])):
                 found |= {} if os.path.isdir(folder) and os.listdir(folder) else {keys["path"]: keys["url"]}
         return found
@@ -86,7 +86,7 @@ class Clues:
     def addresses(self, host: str) -> list[str]:
         """Those on the host; with none given, those in the files that the complaint names."""
         for text in self._texts(everywhere=bool(host)):
-            code = re.sub(r"(?m)^\s*#.*", "", text)
+            code = re.sub(r"(?m)^[ \t]*#.*", "", text)
             urls = dict.fromkeys(map(without_credentials, URL.findall(code)))
             if found := [url for url in urls if not host or re.match(rf"\w+://{re.escape(host)}[:/]", url)]:
                 return found[:5]
@@ -94,7 +94,7 @@ class Clues:
 
     def _texts(self, *, everywhere: bool) -> Iterator[str]:
         named = [next(filter(None, match)) for match in _FRAME.findall(self.log)][-100:]
-        quoted = "\n".join(re.findall(r".*(?:urlopen|urlretrieve|Request)\(.*", self.log))
+        quoted = "\n".join(re.findall(r"(?:urlopen|urlretrieve|Request)\(.*", self.log))
         yield self.log if everywhere else quoted
         for name in dict.fromkeys(reversed(named)):
             yield from (text_of(folder, name.removeprefix(f"{mount}/")) for mount, folder in self.mounts.items())

@@ -13,7 +13,15 @@ from harness.store.files import copy_file, digest, make_folder, remove_tree, set
 FOLDER = "downloads"  # in the build tree, where CMAKE_TOOLCHAIN_FILE expects it
 CPM = re.compile(r"/v(\d[\w.-]*)/CPM\.cmake$")
 _UNSERVED = re.compile(r"^No source of the recipe serves (cmake:\S+) from (\S+) ?(?:at (\S+)|sha256=(\w{64}))?", re.M)
+# The toolchain file reaches any CMake that a build starts. These reach a project that has a toolchain file of its own,
+# or that downloads before its `project()`.
+PRESET = f"""[ -e "$BUILDDIR/CMakeCache.txt" ] || cat > "$BUILDDIR/CMakeCache.txt" <<END
+CMAKE_PROJECT_INCLUDE_BEFORE:FILEPATH=$WRKDIR/{FOLDER}/serve.cmake
+CMAKE_MODULE_PATH:PATH=$WRKDIR/{FOLDER}
+END"""
 _SCRIPTS = {
+    "FetchContent.cmake": 'include("${CMAKE_CURRENT_LIST_DIR}/serve.cmake")\n'
+    'include("${CMAKE_ROOT}/Modules/FetchContent.cmake" NO_POLICY_SCOPE)\n',
     "refuse.sh": 'cat "$1" >&2\nexit 1\n',
     # For a PATCH_COMMAND such as `git am`, or `git reset --hard && git apply`.
     "as-clone.sh": "[ -e .git ] && exit\nset -e\ngit init -q\ngit config user.name builder\n"

@@ -64,7 +64,8 @@ class CMakeReader:
                 self._include(file)
 
     def _include(self, file: Path) -> None:
-        commands = read_commands(file)
+        self._left -= file.stat().st_size // 256
+        commands = read_commands(file) if self._left > 0 else []
         with self._with({"CMAKE_CURRENT_LIST_DIR": str(file.parent)}):
             self._run(commands)
 
@@ -72,7 +73,7 @@ class CMakeReader:
         outer, remaining = self._certain, iter(commands)
         branches: list[tuple[Truth, Truth]] = []  # whether this one is taken, and whether an earlier one was
         for name, written in remaining:
-            self._left -= 1 + len(branches) // 8
+            self._left -= 1 + (len(branches) + len(written)) // 8
             if self._left < 0 or self._depth > MAX_DEPTH:
                 break
             if name == "if":

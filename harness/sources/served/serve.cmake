@@ -1,4 +1,4 @@
-# Read as CMake's toolchain file. It puts a function in front of each command that downloads, which swaps the address
+# Read before a project's own code. It puts a function in front of each command that downloads, which swaps the address
 # for a file that was fetched before. Unpacking, checking and PATCH_COMMAND stay CMake's own work.
 get_property(_harness_ready GLOBAL PROPERTY harness_downloads DEFINED)
 get_property(_harness_probing GLOBAL PROPERTY IN_TRY_COMPILE)
@@ -148,7 +148,8 @@ function(_harness_wrap command)
     endforeach()
     _harness_rewrite(${ARGC})
     # The real command asks for its caller's policies.
-    foreach(_harness_policy CMP0114 CMP0135 CMP0150 CMP0168 CMP0169 CMP0170)
+    get_property(_harness_policies GLOBAL PROPERTY harness_policies)
+    foreach(_harness_policy IN LISTS _harness_policies)
       if(POLICY ${_harness_policy})
         cmake_policy(GET ${_harness_policy} _harness_setting PARENT_SCOPE)
         if(NOT _harness_setting STREQUAL "")
@@ -180,8 +181,16 @@ function(_harness_wrap_module module)
   else()
     return()
   endif()
-  file(STRINGS "${CMAKE_ROOT}/Modules/${module}.cmake" guard REGEX "^include_guard")
-  set_property(GLOBAL PROPERTY harness_done_with_${module} "${guard}")
+  file(READ "${CMAKE_ROOT}/Modules/${module}.cmake" text)
+  if(text MATCHES "\ninclude_guard")
+    set_property(GLOBAL PROPERTY harness_done_with_${module} TRUE)
+  endif()
+  get_property(known GLOBAL PROPERTY harness_policies)
+  string(REGEX MATCHALL "GET CMP[0-9]+" asked "${text}")
+  string(REPLACE "GET " "" asked "${asked}")
+  list(APPEND known ${asked})
+  list(REMOVE_DUPLICATES known)
+  set_property(GLOBAL PROPERTY harness_policies ${known})
 endfunction()
 
 # A module with no guard defines its commands anew each time that it is included, so each inclusion's end is awaited.
