@@ -15,6 +15,7 @@ from harness.store.files import digest
 FOLDER = "/opt/flavor"
 _PROGRAMS = {"gcc": ("gcc", "g++"), "clang": ("clang", "clang++")}
 _PREFIXES = ("", "x86_64-linux-gnu-", "aarch64-linux-gnu-")  # Python's builds use these
+_WHOLE_STACKS = "-g1 -fno-omit-frame-pointer -fno-optimize-sibling-calls"
 
 # The flags come first, so that a project can still leave a file or a check out.
 _COMPILE = """#!/bin/sh
@@ -72,7 +73,7 @@ def with_flavor(job: Job, cache: Cache, configuration: str) -> Job:
 def _flags(flavor: Flavor) -> str:
     if not flavor.sanitizers:
         return ""
-    flags = f"-fsanitize={','.join(SANITIZERS[name] for name in flavor.sanitizers)} -fno-omit-frame-pointer -g1"
+    flags = f"-fsanitize={','.join(SANITIZERS[name] for name in flavor.sanitizers)} {_WHOLE_STACKS}"
     # Code with nothing to check shows no other sign of this sanitizer.
     return f"{flags} -fno-sanitize-recover=all -frecord-gcc-switches" if "ubsan" in flavor.sanitizers else flags
 

@@ -6,12 +6,12 @@ from harness.engines.protocol import Mount
 from harness.jail.jail import Jail
 from harness.jail.jobs import Log
 from harness.jail.usual import usual_jail
-from harness.store.files import digest
+from harness.store.files import digest, make_folder
 
 PACKAGES = ("libvulkan-dev", "vulkan-utility-libraries-dev")
 _FOLDER = "/opt/vulkan-headers"
 # The warnings of a compiler that the layers were not written for are no fault.
-FLAGS = f"-I{_FOLDER}/usr/include -Wno-error"
+FLAGS = " ".join((*(f"-I{_FOLDER}/{package}/usr/include" for package in PACKAGES), "-Wno-error"))
 
 
 def compiler_of(jail: Jail) -> tuple[str, ...]:
@@ -28,7 +28,8 @@ def foreign_headers(jail: Jail, log: Log) -> Mount | None:
     packages = [home.package(name) for name in PACKAGES]
 
     def unpack(folder: Path) -> None:
-        for file in home.download(packages, log):
-            extract(file, folder, lambda name: name.removeprefix("./").startswith("usr/include/"))
+        for package, file in zip(PACKAGES, home.download(packages, log), strict=True):
+            make_folder(folder / package)
+            extract(file, folder / package, lambda name: name.removeprefix("./").startswith("usr/include/"))
 
     return Mount(jail.cache.obtain("tools", digest([package.sha256 for package in packages]), unpack), _FOLDER)
