@@ -34,6 +34,7 @@ from harness.store.records import RunRecord
 if TYPE_CHECKING:
     from harness.api.nightly import Night
     from harness.api.options import Options
+    from harness.api.running import RunOptions
     from harness.jail.jail import Jail
     from harness.logs.findings import Diff
     from harness.logs.model import Explanation
@@ -122,6 +123,13 @@ class Workspace:
     def test(self, ports: Origins = None, **given: "Unpack[Options]") -> RunRecord:
         """As `build`, but no earlier result of a test stands."""
         return self._run(self.request(ports, given, command="test"), given)
+
+    @_typed_errors
+    def run(self, command: Sequence[str | Path], **given: "Unpack[RunOptions]") -> RunRecord:
+        """Run a program of this host on each driver, with no recipe and no sandbox."""
+        from harness.api.running import run_command
+
+        return run_command(command, given, self._given_tree, self._given_logs, self._environment, self._notify)
 
     @_typed_errors
     def check_plist(self, ports: Origins = None, **given: "Unpack[Options]") -> RunRecord:

@@ -3,15 +3,15 @@
 import argparse
 import os
 from pathlib import Path
-from typing import cast, get_args
+from typing import cast
 
 from harness.api.options import Options
 from harness.cli import values
 from harness.cli.context import add_engine_flags
+from harness.cli.run_flags import add_check_flags
 from harness.errors import InputError
 from harness.jail.configuration import COMPILERS, RELEASES, SANITIZERS
 from harness.phases.plan import Settings
-from harness.recipe.schema import CheckName
 from harness.recipe.tree import as_origin, is_project, origins, project_origin
 
 _DEFAULT = Settings()
@@ -88,18 +88,7 @@ def add_test_flags(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--shard", type=values.shard, metavar="I/N", help="the I-th of N even parts of the tests")
     group.add_argument("--validate", action="store_true", help="also validate the suites that have no_validation")
     group.add_argument("--update-baseline", action="store_true", help="expect these results and pictures from now on")
-    group = parser.add_argument_group("looking for the faults that only a GPU would show")
-    group.add_argument(
-        "--check",
-        dest="checks",
-        action="append",
-        default=[],
-        choices=get_args(CheckName),
-        metavar="NAME",
-        help="one of %(choices)s; repeatable",
-    )
-    group.add_argument("--profile", metavar="NAME_OR_FILE", help="the device that the tests see")
-    group.add_argument("--line-coverage", action="store_true", help="record which lines of the shaders ran")
+    group = add_check_flags(parser)
     group.add_argument("--costs", action="store_true", help="record what each module needs on an AMD GPU")
 
 

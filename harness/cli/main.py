@@ -20,8 +20,10 @@ from harness.report.terminal.streams import silence
 
 # Each is a module in `commands/`, imported only when it is asked for. Its docstring is its help.
 COMMANDS = {
+    "run": "run any program on each driver, with no recipe",
     "build": "take ports through all phases, and test them",
     "test": "run a port's tests again",
+    "launch": "stand before each test of ctest, and give it proof",
     "probe": "show each driver's identity, features and peak rates",
     "explain": "say what a build log holds, and why it failed",
     "diff": "reduce two logs or runs to what changed",
@@ -84,6 +86,11 @@ def _command_word(words: Sequence[str]) -> list[str]:
     return [w for before, w in zip(["", *words], words, strict=False) if w in COMMANDS and before != "--tree"][:1]
 
 
+def _wants_json(words: list[str]) -> bool:
+    """What follows `--` is a program's."""
+    return "--json" in (words[: words.index("--")] if "--" in words else words)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     if argv is None and sys.getfilesystemencoding() != "utf-8":  # or a script's bytes would follow the user's locale
         os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
@@ -101,7 +108,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         code = 130
         with suppress(KeyboardInterrupt, BrokenPipeError):
-            output.print_error(HarnessError("interrupted"), as_json="--json" in words)
+            output.print_error(HarnessError("interrupted"), as_json=_wants_json(words))
     except BrokenPipeError:
         silence(sys.stdout)
         code = code or 128 + signal.SIGPIPE
@@ -134,5 +141,5 @@ def _run(words: list[str]) -> int:
         from harness.report.github import error_annotation
 
         output.progress(error_annotation(failure))
-    output.print_error(failure, as_json="--json" in words)
+    output.print_error(failure, as_json=_wants_json(words))
     return failure.exit_code

@@ -44,8 +44,13 @@ def logs_of(tree: Path) -> Path:
     """Where its runs are kept."""
     if not is_project(tree):
         return tree / "logs"
-    _refuse_links(tree / PROJECT_FOLDER, tree / PROJECT_FOLDER / "logs")
-    return tree / PROJECT_FOLDER / "logs"
+    return own_logs(tree)
+
+
+def own_logs(top: Path) -> Path:
+    """Those of a repository, which git ignores."""
+    _refuse_links(top / PROJECT_FOLDER, top / PROJECT_FOLDER / "logs")
+    return top / PROJECT_FOLDER / "logs"
 
 
 def logs_near(tree: Path | None) -> Path:

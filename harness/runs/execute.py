@@ -49,7 +49,8 @@ def run_ports(
 
     `slots` is how many ports may build at once, and `opened` a run that the caller has begun and goes on holding.
     """
-    planner, host = Planner(request, jail), _describe_host(jail_for(jail, configurations(request.settings)[0].name))
+    planner = Planner(request, jail)
+    host = describe_host(jail_for(jail, configurations(request.settings)[0].name).architecture)
     remember_folders(jail.cache, *{port.home for port in request.ports.values()}, request.logs_folder)
     with ExitStack() as stack:
         run = opened or stack.enter_context(open_run(request.logs_folder, request.command))
@@ -133,7 +134,7 @@ def _as_asked(record: RunRecord, request: Request) -> RunRecord:
     selection = request.settings.selection
     return replace(
         record,
-        commit=_commit(request.tree),
+        commit=commit_of(request.tree),
         full=selection.full,
         keywords=selection.keywords,
         drivers=(*selection.drivers, *(Path(file).stem for file in selection.driver_files)),
@@ -147,15 +148,15 @@ def _as_asked(record: RunRecord, request: Request) -> RunRecord:
     )
 
 
-def _describe_host(jail: Jail) -> Host:
+def describe_host(architecture: str) -> Host:
     processor = platform.machine()
     with suppress(OSError), open("/proc/cpuinfo") as file:
         if found := re.search(r"^model name\s*: (.+)", file.read(4096), re.MULTILINE):
             processor = found[1]
-    return Host(processor=processor, cores=len(os.sched_getaffinity(0)), architecture=jail.architecture)
+    return Host(processor=processor, cores=len(os.sched_getaffinity(0)), architecture=architecture)
 
 
-def _commit(tree: Path) -> str | None:
+def commit_of(tree: Path) -> str | None:
     if not any((folder / ".git").exists() for folder in (tree, *tree.parents)):
         return None
     with suppress(OSError):

@@ -17,7 +17,7 @@ from harness.recipe.port import Port
 from harness.recipe.schema import Recipe
 from harness.store.files import digest, file_digest, inside, write_atomic
 from harness.store.records import BranchCoverage, LineCoverage
-from harness.suites.own_sources import own_source
+from harness.suites.own_sources import published_name
 from harness.suites.session import Selection, Session
 
 SOURCES = "sources"  # in a run's folder
@@ -122,9 +122,9 @@ def of_port(
 
 
 def _public_name(port: Port, file: str) -> str:
-    """A file of the ports tree keeps its path there, which is what services that show coverage look for."""
-    if own := own_source(port, file):
-        return own.relative_to(port.tree).as_posix()
+    """A file of the ports tree or the checkout keeps its path there, which services that show coverage look for."""
+    if own := published_name(port, file):
+        return own
     return port.slug + posixpath.normpath("/" + file.replace("\0", "").lstrip("/"))
 
 

@@ -40,7 +40,17 @@ def commit(folder, files, branch="main", start=None):
 
 def copy_harness(folder):
     folder.mkdir()
-    shipped = ("action.yml", "action", "scripts", "harness", "recipes", "patches", "pyproject.toml", "README.md")
+    shipped = (
+        "action.yml",
+        "action",
+        "scripts",
+        "harness",
+        "recipes",
+        "patches",
+        "pyproject.toml",
+        "README.md",
+        "ports_harness_pytest.py",
+    )
     subprocess.run(["cp", "-r", *shipped, ".gitignore", folder], cwd=TOP, check=True)
 
 

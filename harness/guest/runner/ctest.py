@@ -3,6 +3,7 @@
 import functools
 import json
 import re
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -38,8 +39,7 @@ class CTest(Runner):
         return Listed(tuple(name for name, _ in self.once(self._tests)), tuple(sorted(linked)))
 
     def argv(self, names: list[str], scratch: Path) -> list[str]:
-        pattern = "|".join(re.sub(r"[][\\^$.|?*+()]", r"\\\g<0>", name) for name in names)
-        choice = ["-R", f"^({pattern})$"]
+        choice = ["-R", pattern := pattern_for(names)]
         if len(pattern) > _LONGEST_PATTERN:  # before 3.29 ctest has no --tests-from-file, and passes over that flag
             given = set(names)
             places = [str(place) for place, name in enumerate(self.once(self._in_order), 1) if name in given]
@@ -58,10 +58,7 @@ class CTest(Runner):
         return self.once(self._timeouts).get(name) or self.plan.timeout
 
     def collect(self, names: list[str], scratch: Path) -> list[Result]:
-        try:
-            return [_result(case) for case in ElementTree.parse(scratch / "junit.xml").iter("testcase")]
-        except (OSError, ElementTree.ParseError):
-            return []  # ctest was stopped, and its tests have no result
+        return read_report(scratch / "junit.xml")
 
     def _tests(self, *flags: str) -> list[tuple[str, dict[str, Any]]]:
         """Each with its properties."""
@@ -89,6 +86,18 @@ class CTest(Runner):
                     return ["ctest", "-C", found[1], *args]
                 break
         return ["ctest", *args]
+
+
+def read_report(path: Path) -> list[Result]:
+    try:
+        return [_result(case) for case in ElementTree.parse(path).iter("testcase")]
+    except (OSError, ElementTree.ParseError):
+        return []  # ctest was stopped, and its tests have no result
+
+
+def pattern_for(names: Iterable[str]) -> str:
+    """For -R."""
+    return "^({})$".format("|".join(re.sub(r"[][\\^$.|?*+()]", r"\\\g<0>", name) for name in names))
 
 
 def _result(case: ElementTree.Element) -> Result:

@@ -81,7 +81,7 @@ def _reap(child: "subprocess.Popen[bytes]", terminal: int) -> None:
     os.write(terminal, line_of(_Exited()).encode())
 
 
-def _descendants(top: int) -> list[int]:
+def descendants(top: int) -> list[int]:
     children = defaultdict(list)
     for path in Path("/proc").glob("[0-9]*/stat"):
         with suppress(OSError, IndexError):
@@ -95,7 +95,7 @@ def _descendants(top: int) -> list[int]:
 def _end_hang(child: "subprocess.Popen[bytes]", watch: Watch) -> None:
     watch.stacks.look(child.pid)
     watch.on_hang()
-    below = _descendants(child.pid)  # a tool may have given its test a session of its own
+    below = descendants(child.pid)  # a tool may have given its test a session of its own
     _kill(child)
     for each in below:
         with suppress(ProcessLookupError, PermissionError):

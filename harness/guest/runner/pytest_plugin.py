@@ -12,9 +12,8 @@ import pytest
 from ..protocol.tests import Ended, Listed, Started, Status, tell
 from ..protocol.wire import Refused, read_request
 from .excerpt import excerpt
+from .pytest_marks import ORDER, alone, outcome
 from .pytest_runner import STACK_FILE, STACK_SIGNAL, Request
-
-_ORDER = ("Pass", "ExpectedFail", "Skip", "Missing", "Fail")
 
 
 def wrong_import(modules: Iterable[str], prefix: str) -> str:
@@ -31,17 +30,6 @@ def wrong_import(modules: Iterable[str], prefix: str) -> str:
     return ""
 
 
-def outcome(report: pytest.TestReport | pytest.CollectReport) -> tuple[Status, str]:
-    if report.failed:
-        return "Fail", "\n".join([report.longreprtext, report.capstdout, report.capstderr])
-    if report.skipped and hasattr(report, "wasxfail"):
-        return "ExpectedFail" if report.when == "call" else "Skip", f"xfail: {report.wasxfail}"
-    if report.skipped:
-        reason = report.longrepr[2] if isinstance(report.longrepr, tuple) else report.longreprtext
-        return "Skip", reason.removeprefix("Skipped: ")
-    return "Pass", ""
-
-
 class Plugin:
     def __init__(self, request: Request) -> None:
         self._wanted = None if request.names is None else set(request.names)
@@ -53,8 +41,7 @@ class Plugin:
     @pytest.hookimpl(tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> None:
         """xdist's workers would collect without this plugin, and mix the evidence of their tests."""
-        if hasattr(config.option, "numprocesses"):
-            config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
+        alone(config)
 
     def pytest_collectstart(self, collector: pytest.Collector) -> None:
         if self._wanted is None and isinstance(collector, pytest.File):
@@ -99,7 +86,7 @@ class Plugin:
         # Again after each test, since a test can change the path and import another copy.
         if wrong := wrong_import([name for name in self._imports if name in sys.modules], self._prefix):
             outcomes.append(("Fail", wrong))
-        worst = max((status for status, _ in outcomes), key=_ORDER.index)
+        worst = max((status for status, _ in outcomes), key=ORDER.index)
         _end(nodeid, worst, "\n".join(text.strip() for status, text in outcomes if status == worst))
         if teardown:
             _end(f"{nodeid} (teardown)", *outcome(teardown))

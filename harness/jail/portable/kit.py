@@ -45,10 +45,8 @@ class Kit:
         tool, code = _tools()[name], _HERE / ("headers.py" if name == "compiler" else "private.py")
         return digest(["portable", tool.keep, [each.sha256 for each in tool.packages[ARCHITECTURE]], file_digest(code)])
 
-    def versions(self, name: str) -> dict[str, str]:
-        """Of its packages, as a record's inputs give them."""
-        packages = _tools()[name].packages[ARCHITECTURE]
-        return {each.name.partition("/")[0]: f"{each.version} {each.sha256}" for each in packages}
+    def version(self, name: str) -> str:
+        return _tools()[name].packages[ARCHITECTURE][0].version
 
     def library(self, name: str) -> Path:
         """A folder with the one manifest of a driver or a layer, and its libraries."""

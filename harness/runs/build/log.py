@@ -27,6 +27,10 @@ def clock(seconds: float) -> str:
     return f"{minutes // 60:02}:{minutes % 60:02}:{rest:02}"
 
 
+def banner(phase: str) -> str:
+    return f"{_RULE}\n-- Phase: {phase}\n{_RULE}"
+
+
 class PortLog:
     def __init__(self, file: IO[bytes], port: Port, style: LogStyle) -> None:
         self.path = Path(file.name)
@@ -50,7 +54,7 @@ class PortLog:
         if self._poudriere:
             self.line(f"{'=' * 23}<phase: {name:<15}>{'=' * 28}")
         else:
-            self.line(f"{_RULE}\n-- Phase: {name}\n{_RULE}")
+            self.line(banner(name))
         self._phase, self._start = name, self._file.tell()
 
     def end(self, seconds: float, *, succeeded: bool) -> None:

@@ -10,15 +10,14 @@ from harness.engines.protocol import Mount
 from harness.guest.limits import excess
 from harness.guest.protocol.checks import Found, NotChecked
 from harness.guest.protocol.tests import Result
-from harness.jail.guest import helper_command
 from harness.store.files import digest
 from harness.suites.checks.profiles.blame import blamed, limits_named, sentence
 from harness.suites.checks.profiles.builtin import DEFAULT, builtin
 from harness.suites.checks.profiles.model import Profile
 from harness.suites.checks.profiles.rules import flat_limits, rules_text
-from harness.suites.checks.protocol import Check, Setup
+from harness.suites.checks.protocol import Check, Ground, Setup
 from harness.suites.running.layers import PROFILE, VALIDATION
-from harness.suites.session import Session
+from harness.suites.session import Selection
 
 _NAME = "limits"
 _FOLDER, _BYTECODE = "/mnt/profile", "/mnt/profile-python"
@@ -28,31 +27,29 @@ _TOO_LARGE = re.compile(r"the driver lacks a (\S+) of (\d+); it has \d+")
 _COMMANDS = {"maxComputeWorkGroupCount": "vkCmdDispatch", "BufferRange": "vkUpdateDescriptorSets"}
 
 
-def _profile(session: Session) -> Profile:
-    return session.selection.device or builtin()[DEFAULT]
+def _profile(selection: Selection) -> Profile:
+    return selection.device or builtin()[DEFAULT]
 
 
-def _setup(session: Session) -> Setup:
-    profile, cache = _profile(session), session.jail.cache
+def _setup(ground: Ground) -> Setup:
+    profile, cache = _profile(ground.selection), ground.cache
     files = {"rules": rules_text(profile), excess.LIMITS_FILE: json.dumps(flat_limits(profile))}
 
     def make(folder: Path) -> None:
         for name, text in files.items():
             (folder / name).write_text(text, encoding="utf-8")
 
+    rules = Mount(cache.obtain("vk-layers", digest(files), make), _FOLDER)
     return Setup(
-        env={excess.PROFILE: _FOLDER, _HELPER: helper_command("limits", _BYTECODE)},
-        mounts=(
-            Mount(cache.obtain("vk-layers", digest(files), make), _FOLDER),
-            Mount(cache.mutable("instrumented", f"{session.port.slug}-limits"), _BYTECODE, writable=True),
-        ),
+        env={excess.PROFILE: ground.path(rules), _HELPER: ground.helper("limits", _BYTECODE)},
+        mounts=(rules, Mount(cache.mutable("instrumented", f"{ground.owner}-limits"), _BYTECODE, writable=True)),
         layers=(VALIDATION,),
     )
 
 
-def _interpret(session: Session, result: Result) -> Result:
+def _interpret(selection: Selection, result: Result) -> Result:
     """Each error that is the profile's becomes a finding, with the shader's line where guest/limits has found one."""
-    profile, seen = _profile(session), result.seen
+    profile, seen = _profile(selection), result.seen
     located = [each for each in seen.found if each.check == _NAME and each.sha256]
     found = [each for each in seen.found if each.check == _NAME and not each.sha256]
     causes = {misuse: blamed(misuse, profile) for misuse in result.misuses}

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from harness.engines.protocol import Mount
 from harness.guest.protocol import checks as variables
-from harness.jail.guest import GUEST_MOUNT, helper_command
+from harness.jail.guest import GUEST_MOUNT
+from harness.store.cache import Cache
 from harness.store.files import digest, file_digest, make_folder
-from harness.suites.checks.protocol import Setup
+from harness.suites.checks.protocol import Ground, Setup
 from harness.suites.checks.table import CHECKS, layer_of
 from harness.suites.running.layers import CHECKER
 from harness.suites.session import Session
@@ -19,19 +20,31 @@ _INSTRUMENTER_CODE = ("instrument/**/*.py", "module/**/*.py", "protocol/*.py")
 
 
 def setup_for(session: Session, names: Sequence[str]) -> Setup:
+    ground = Ground(
+        selection=session.selection,
+        cache=session.jail.cache,
+        owner=session.port.slug,
+        instrumented=lambda: instrumented_folder(session),
+        debug_modules=session.debug_modules,
+    )
+    return setup_on(ground, names)
+
+
+def setup_on(ground: Ground, names: Sequence[str]) -> Setup:
     """`names` are those of checks, and "lines"."""
-    parts = [setup(session) for name in names if name in CHECKS and (setup := CHECKS[name].setup)]
+    parts = [setup(ground) for name in names if name in CHECKS and (setup := CHECKS[name].setup)]
     parts.append(Setup(layers=tuple(map(layer_of, names))))
     if CHECKER in map(layer_of, names):
+        kept = Mount(ground.instrumented(), _INSTRUMENTED, writable=True)
         env = {
             variables.CHECKS: ",".join(names),
-            variables.INSTRUMENTED: _INSTRUMENTED,
-            variables.INSTRUMENTER: helper_command("instrument", f"{_INSTRUMENTED}/python"),
+            variables.INSTRUMENTED: ground.path(kept),
+            variables.INSTRUMENTER: ground.helper("instrument", f"{_INSTRUMENTED}/python"),
         }
-        parts.append(Setup(env=env, mounts=(Mount(instrumented_folder(session), _INSTRUMENTED, writable=True),)))
+        parts.append(Setup(env=env, mounts=(kept,)))
     if names:
         parts.append(Setup(env={variables.DEBUG_INFO: "1"}))
-    if names and (twins := session.debug_modules()):
+    if names and (twins := ground.debug_modules()):
         parts.append(Setup(env={variables.DEBUG_MODULES: _DEBUG_MODULES}, mounts=(Mount(twins, _DEBUG_MODULES),)))
     return Setup(
         env={name: value for part in parts for name, value in part.env.items()},
@@ -45,7 +58,11 @@ def instrumented_folder(session: Session) -> Path:
     if not session.store:
         make_folder(folder := session.scratch / "instrumented")
         return folder
-    return session.jail.cache.mutable("instrumented", f"{session.port.slug}-{_instrumenter_digest()[:16]}")
+    return kept_instrumented(session.jail.cache, session.port.slug)
+
+
+def kept_instrumented(cache: Cache, owner: str) -> Path:
+    return cache.mutable("instrumented", f"{owner}-{_instrumenter_digest()[:16]}")
 
 
 @functools.cache

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from harness.guest.protocol.checks import Found, OfModule, Seen
 from harness.store.records import Finding, TestRecord, Unchecked
 from harness.suites.judging.proof import failed_by_itself
-from harness.suites.judging.source_files import SourceFiles
+from harness.suites.judging.source_files import Sources
 from harness.text import decode
 
 _AROUND = 2  # lines of source on either side
@@ -16,7 +16,7 @@ _LONGEST_LINE = 300
 _NUMBERS = re.compile(r"(?<![\w:])-?\d+(?:\.\d+)?")  # of invocations, indices and bytes, but not of lines
 
 
-def with_seen(test: TestRecord, seen: Seen, sources: SourceFiles) -> TestRecord:
+def with_seen(test: TestRecord, seen: Seen, sources: Sources) -> TestRecord:
     """The status stays the test's own: a finding is no reason for another try, and the baselines judge it last."""
     if not seen.found and not seen.not_checked:
         return test
@@ -42,13 +42,13 @@ def grouped(findings: Iterable[Finding]) -> tuple[Finding, ...]:
     return tuple(first.values())
 
 
-def _shaders(module: OfModule, sources: SourceFiles) -> list[str]:
+def _shaders(module: OfModule, sources: Sources) -> list[str]:
     if not (module.sha256 or module.body or module.name):
         return []
     return [sources.locate(name, module) or name for name in sources.shaders.sources(module)]
 
 
-def _finding(found: Found, sources: SourceFiles) -> Finding:
+def _finding(found: Found, sources: Sources) -> Finding:
     file, shaders = sources.locate(found.file, found), _shaders(found, sources)
     shader = file if file in shaders else next(iter(shaders), None)
     message = sources.in_message(found.message, found, found.file)
@@ -66,7 +66,7 @@ def _finding(found: Found, sources: SourceFiles) -> Finding:
     )
 
 
-def _with_excerpt(finding: Finding, sources: SourceFiles) -> Finding:
+def _with_excerpt(finding: Finding, sources: Sources) -> Finding:
     if not finding.file or not finding.line or (content := sources.read(finding.file)) is None:
         return finding
     lines = re.split(r"\r\n|\r|\n", decode(content, "replace").rstrip())

@@ -11,18 +11,18 @@ from harness.suites.checks.protocol import Trial
 from harness.suites.checks.table import CHECKS, ON_SOFTWARE_ONLY, is_software, layer_of
 from harness.suites.judging.findings import with_seen
 from harness.suites.judging.proof import check_proof
-from harness.suites.judging.source_files import SourceFiles
+from harness.suites.judging.source_files import Sources
 from harness.suites.running.layers import CHECKER
-from harness.suites.session import Session
+from harness.suites.session import Selection
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)
 class Judge:
-    session: Session
+    selection: Selection
     suite: Suite
     driver: DriverRecord | None
     checks: Sequence[str]  # with "lines" for line coverage
-    sources: SourceFiles
+    sources: Sources
     validate: bool
 
     def interpret(self, results: Sequence[Result]) -> list[Result]:
@@ -48,7 +48,7 @@ class Judge:
     def _interpret(self, result: Result) -> Result:
         for name in self.checks:
             if name != LINES and (interpret := CHECKS[name].interpret):
-                result = interpret(self.session, result)
+                result = interpret(self.selection, result)
         return result
 
     def record(self, result: Result) -> TestRecord:

@@ -3,11 +3,14 @@
 import functools
 import posixpath
 import re
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from harness.guest.protocol.checks import OfModule
+from harness.inputs.own_files import is_private_content
 from harness.recipe import places
 from harness.recipe.port import PREFIX
 from harness.store.files import inside, walk
@@ -18,12 +21,11 @@ _MOST_BYTES = 16 << 20
 _PLACE = re.compile(r"[^\s,;()\"']+(?=:\d)")
 
 
-class SourceFiles:
-    """Nothing is read until a name is asked for."""
+class Sources(ABC):
+    """Nothing is read until a name is asked for. `top` is the folder of the source, as programs see it."""
 
-    def __init__(self, session: Session) -> None:
-        self._session, self._top = session, places.source_dir(session.port)
-        self.shaders = ShaderNames(session.manifest, session.modules)
+    def __init__(self, top: str, shaders: ShaderNames) -> None:
+        self._top, self.shaders = top, shaders
         self._located: dict[tuple[str, tuple[str, ...]], str] = {}
 
     def locate(self, file: str | None, module: OfModule) -> str | None:
@@ -41,24 +43,13 @@ class SourceFiles:
             message = message.replace(f"{file}:", f"{self.locate(file, module)}:")
         return _PLACE.sub(lambda found: self.locate(found[0], module) or "", message.replace(f"{self._top}/", ""))
 
+    @abstractmethod
     def read(self, name: str) -> bytes | None:
-        """`name` is relative to the unpacked source, or a path in the container. No link leads out."""
-        session, path = self._session, posixpath.normpath(posixpath.join(self._top, name))
-        mounts: dict[str, Callable[[], Path | None]] = {
-            places.work_dir(session.port): session.tree,
-            places.TESTS: lambda: inside(session.port.folder, "tests"),
-            places.FILES: lambda: inside(session.port.folder, "files"),
-            PREFIX: session.prefix,
-        }
-        for mounted, folder in mounts.items():
-            if path.startswith(f"{mounted}/") and "\0" not in path and (top := folder()):
-                try:
-                    found = inside(top, path.removeprefix(f"{mounted}/"))
-                    if found and found.is_file() and found.stat().st_size <= _MOST_BYTES:
-                        return found.read_bytes()
-                except OSError:
-                    break
-        return None
+        """`name` is relative to the top, or a path as the program saw it."""
+
+    @abstractmethod
+    def names(self) -> Iterable[str]:
+        """Of all files below the top."""
 
     def _locate(self, file: str, shaders: Sequence[str]) -> str:
         path = posixpath.normpath(file.replace("\\", "/"))
@@ -84,8 +75,44 @@ class SourceFiles:
 
     @functools.cached_property
     def _by_name(self) -> dict[str, list[str]]:
-        found, top = defaultdict(list), inside(self._session.tree(), "src")
-        for name, entry in walk(top) if top and top.is_dir() else ():
-            if not entry.is_dir(follow_symlinks=False):
-                found[entry.name].append(name)
+        found = defaultdict(list)
+        for name in self.names():
+            found[posixpath.basename(name)].append(name)
         return found
+
+
+def read_inside(top: Path, name: str) -> bytes | None:
+    """No link leads out."""
+    with suppress(OSError):
+        found = inside(top, name) if "\0" not in name else None
+        if found and found.is_file() and found.stat().st_size <= _MOST_BYTES:
+            return found.read_bytes()
+    return None
+
+
+class SourceFiles(Sources):
+    """Those of a port."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(places.source_dir(session.port), ShaderNames(session.manifest, session.modules))
+        self._session = session
+
+    def read(self, name: str) -> bytes | None:
+        session, path = self._session, posixpath.normpath(posixpath.join(self._top, name))
+        mounts: dict[str, Callable[[], Path | None]] = {
+            places.work_dir(session.port): session.tree,
+            places.TESTS: lambda: inside(session.port.folder, "tests"),
+            places.FILES: lambda: inside(session.port.folder, "files"),
+            PREFIX: session.prefix,
+        }
+        for mounted, folder in mounts.items():
+            if path.startswith(f"{mounted}/") and (top := folder()):
+                content = read_inside(top, path.removeprefix(f"{mounted}/"))
+                # It will be published, as an excerpt or in sources/.
+                return None if content is None or is_private_content(session.port, content) else content
+        return None
+
+    def names(self) -> Iterable[str]:
+        top = inside(self._session.tree(), "src")
+        entries = walk(top) if top and top.is_dir() else ()
+        return (name for name, entry in entries if not entry.is_dir(follow_symlinks=False))

@@ -18,7 +18,10 @@ _FILE_HINT = "it runs in the test root: list the packages that its library needs
 
 
 def identify(jail: Jail, driver: Driver, provided: Provided) -> DriverRecord:
-    found = describe(jail, driver, provided)[0]
+    return record_of(describe(jail, driver, provided)[0])
+
+
+def record_of(found: Described) -> DriverRecord:
     return DriverRecord(
         name=found.name,
         device=found.device,
@@ -44,14 +47,14 @@ def describe(jail: Jail, driver: Driver, provided: Provided) -> list[Described]:
     with suppress(Refusal):
         ok = call_guest(jail.engine, jail.cache, job, "vk.identity", Describe(), answers).ok
     devices = devices if ok else []
-    if problem := _problem(driver, devices):
+    if problem := problem_of(driver, devices):
         said = [line for line in lines if "ERROR" in line][:3] or ([] if devices else lines[-3:])
         message = "\n".join((f"the driver {driver.name} {problem}", *said))
         raise InputError(message, _FILE_HINT) if driver.manifest else HostError(message)
     return devices
 
 
-def _problem(driver: Driver, devices: list[Described]) -> str | None:
+def problem_of(driver: Driver, devices: list[Described]) -> str | None:
     if len(devices) != 1 and not (devices and driver.name == HOST):
         return f"shows {len(devices)} devices, not one"
     if not devices[0].device.startswith(driver.device):

@@ -1,18 +1,18 @@
 """Compiles the harness's Vulkan layers in the jail, and switches them on."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 
 from harness.engines.protocol import Job, Limits, Mount
 from harness.errors import HostError
+from harness.jail import headers
 from harness.jail.guest import GUEST_MOUNT
 from harness.jail.jail import Jail
 from harness.jail.jobs import Log
 from harness.recipe.places import BASE_ENV
 from harness.store.files import digest, tree_digest
 
-COMPILER = ("gcc", "libc6-dev", "libvulkan-dev", "vulkan-utility-libraries-dev")
 VALIDATION_PACKAGE = "vulkan-validationlayers"
 WITNESS, VALIDATION, PROFILE, CHECKER = "witness", "validation", "profile", "checker"
 CAMERA, STOPPER = "camera", "stopper"
@@ -33,10 +33,12 @@ def _name(layer: str) -> str:
     return "VK_LAYER_KHRONOS_validation" if layer == VALIDATION else f"VK_LAYER_HARNESS_{layer}"
 
 
-def layer_mount(jail: Jail, layer: str, log: Log) -> Mount:
-    """`layer` is a folder of guest/layers/."""
-    resolved = jail.resolve(COMPILER)
-    script = f"{COMPILE} -o {_folder(layer)}/lib{layer}.so common/*.c {layer}/*.c -lm"
+def compilation(layer: str, folder: str, compiler: str = COMPILE) -> str:
+    """A line of shell, for guest/layers/."""
+    return f"{compiler} -o {folder}/lib{layer}.so common/*.c {layer}/*.c -lm"
+
+
+def manifest_of(layer: str) -> str:
     description = {
         "name": _name(layer),
         "type": "GLOBAL",
@@ -45,7 +47,14 @@ def layer_mount(jail: Jail, layer: str, log: Log) -> Mount:
         "implementation_version": "1",
         "description": f"The {layer} of the test harness",
     }
-    manifest = json.dumps({"file_format_version": "1.1.2", "layer": description})
+    return json.dumps({"file_format_version": "1.1.2", "layer": description})
+
+
+def layer_mount(jail: Jail, layer: str, log: Log) -> Mount:
+    """`layer` is a folder of guest/layers/."""
+    resolved, foreign = jail.resolve(headers.compiler_of(jail)), headers.foreign_headers(jail, log)
+    compiler = f"{COMPILE} {headers.FLAGS}" if foreign else COMPILE
+    script, manifest = compilation(layer, _folder(layer), compiler), manifest_of(layer)
 
     def make(folder: Path) -> None:
         job = Job(
@@ -53,7 +62,7 @@ def layer_mount(jail: Jail, layer: str, log: Log) -> Mount:
             argv=("sh", "-ec", script),
             cwd=f"{GUEST_MOUNT.target}/layers",
             env=BASE_ENV,
-            mounts=(GUEST_MOUNT, Mount(folder, _folder(layer), writable=True)),
+            mounts=(GUEST_MOUNT, Mount(folder, _folder(layer), writable=True), *filter(None, [foreign])),
             limits=Limits(seconds=600),
         )
         said = bytearray()
@@ -68,9 +77,9 @@ def layer_mount(jail: Jail, layer: str, log: Log) -> Mount:
     )
 
 
-def layers_env(layers: Collection[str]) -> dict[str, str]:
+def layers_env(layers: Collection[str], folder: Callable[[str], str] = _folder) -> dict[str, str]:
     ordered = [layer for layer in _ORDER if layer in layers]
-    env = {"VK_ADD_LAYER_PATH": ":".join(map(_folder, ordered)), "VK_INSTANCE_LAYERS": ":".join(map(_name, ordered))}
+    env = {"VK_ADD_LAYER_PATH": ":".join(map(folder, ordered)), "VK_INSTANCE_LAYERS": ":".join(map(_name, ordered))}
     if VALIDATION in layers:
         # By default the layer falls silent after ten errors of a kind, and the later tests of a batch would pass.
         env["VK_KHRONOS_VALIDATION_ENABLE_MESSAGE_LIMIT"] = "false"

@@ -55,7 +55,7 @@ class SuiteRunner:
                     )
                 executor = Executor(session, runnable(suite), job, self._tree, scratch, label(suite.name, name))
                 judge = Judge(
-                    session=session,
+                    selection=session.selection,
                     suite=suite,
                     driver=identity,
                     checks=checks,

@@ -2,15 +2,21 @@
 
 import dataclasses
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Protocol
 
 from harness.guest.protocol.checks import CHECKS
 from harness.guest.protocol.tests import FAILED, Batch, Result
 from harness.store.records import DriverRecord
-from harness.suites.pictures.judge import PictureJudge
-from harness.suites.running.execute import Executor
+
+if TYPE_CHECKING:
+    from harness.suites.pictures.judge import PictureJudge
 
 _STILL_ON = ("limits", "sync")  # the profile and Khronos's validation stay, but were judged in the first run
 _SEVERITY = ("Missing", "Skip", "Pass", "Warn", "ExpectedFail", "Fail", "Timeout", "Crash")
+
+
+class Repeatable(Protocol):
+    def run(self, batches: Sequence[Batch], *, env: Mapping[str, str]) -> list[Result]: ...
 
 
 @dataclasses.dataclass
@@ -18,9 +24,9 @@ class SecondRuns:
     """A `Trial`. `batches` are those of the first run."""
 
     driver: DriverRecord
-    executor: Executor
+    executor: Repeatable
     batches: Sequence[Batch]
-    pictures: PictureJudge
+    pictures: "PictureJudge | None"
     first: Mapping[str, Result]  # by name
 
     def run(self, names: Sequence[str], env: Mapping[str, str]) -> dict[str, Result]:
@@ -29,7 +35,7 @@ class SecondRuns:
         found: dict[str, Result] = {}
         for result in (result for result in results if not result.of_process):
             first = self.first.get(result.name) if result.status not in FAILED else None
-            if first and (change := self.pictures.change(first, result)):
+            if first and self.pictures and (change := self.pictures.change(first, result)):
                 result = dataclasses.replace(result, status="Fail", reason=change)
             known = found.get(result.name, result)
             worse = max(known, result, key=lambda each: _SEVERITY.index(each.status))

@@ -9,7 +9,7 @@ from harness.guest.runner.excerpt import joined
 from harness.store.records import TestRecord
 
 # Of two results under one name, the later in this order stands.
-_SEVERITY = ("Skip", "Pass", "Warn", "ExpectedFail", "NoDispatch", "Missing", "Fail", "Timeout", "Crash")
+SEVERITY = ("Skip", "Pass", "Warn", "ExpectedFail", "NoDispatch", "Missing", "Fail", "Timeout", "Crash")
 
 
 class Try(NamedTuple):
@@ -30,7 +30,7 @@ def has_fault(result: Result) -> bool:
 
 def worse_of(old: Try, new: Try) -> Try:
     """Of two results under one name. Where one process has two failures, a baseline's line must describe both."""
-    worse = max(old, new, key=lambda each: _SEVERITY.index(each.test.status))
+    worse = max(old, new, key=lambda each: SEVERITY.index(each.test.status))
     if old is not new:
         worse = with_findings_of(worse, new if worse is old else old)
     both_failed = old.test.status in FAILED and new.test.status in FAILED

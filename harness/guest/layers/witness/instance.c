@@ -1,7 +1,7 @@
 /* Instances. The validation layer lies below the witness, which hears its errors through a debug messenger. */
 #include "witness.h"
 
-#include <dlfcn.h>
+#include <link.h>
 
 static VkBool32 hear(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
                      const VkDebugUtilsMessengerCallbackDataEXT *data, void *user)
@@ -21,13 +21,11 @@ static const VkDebugUtilsMessengerCreateInfoEXT MESSENGER = {
     .pfnUserCallback = hear,
 };
 
-/* The loader passes over a layer that is missing, so the validation layer's presence is evidence too. */
-static int validation_is_loaded(void)
+/* By the name of its file, since some builds have no soname. */
+static int is_validation(struct dl_phdr_info *library, size_t size, void *unused)
 {
-    void *library = dlopen("libVkLayer_khronos_validation.so", RTLD_LAZY | RTLD_NOLOAD);
-    if (library)
-        dlclose(library);
-    return library != NULL;
+    (void)size, (void)unused;
+    return strstr(library->dlpi_name, "/libVkLayer_khronos_validation.so") != NULL;
 }
 
 /* A messenger in the chain hears what is wrong with the making and the destruction of the instance itself. */
@@ -51,7 +49,8 @@ static VkResult create_heard(VkInstanceCreateInfo info, const VkAllocationCallba
 
 static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *memory, VkInstance *out)
 {
-    int validating = validation_is_loaded();
+    /* The loader passes over a layer that is missing, so the validation layer's presence is evidence too. */
+    int validating = dl_iterate_phdr(is_validation, NULL);
     PFN_vkGetInstanceProcAddr driver = driver_of_instance(info);
     VkResult result = validating ? create_heard(*info, memory, out) : chain_instance(info, memory, out);
     if (result != VK_SUCCESS)

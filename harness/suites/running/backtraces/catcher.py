@@ -22,11 +22,22 @@ from harness.suites.running.backtraces.wording import backtrace
 from harness.suites.session import Session
 
 _ENDED = ("Crash", "Timeout")
-_NOT_CAUGHT = (
+NOT_CAUGHT = (
     "the process saved no stacks. That happens after SIGKILL, in a static program, in one that was started without the "
     "test's variables, and in a thread that blocks the signal or has overflowed its stack"
 )
 _MOST_SNAPSHOTS = 500  # of one container
+
+
+def catching(env: dict[str, str], catcher: str, stacks: str) -> dict[str, str]:
+    """The variables to add to these, given the folders of the compiled catcher and of its snapshots."""
+    return {
+        PROGRAM: f"{catcher}/snapshot",
+        FOLDER: stacks,
+        "LD_PRELOAD": f"{env.get('LD_PRELOAD', '')} {catcher}/libcatcher.so".strip(),
+        # The library gives this as a default too, but a program may have defaults of its own.
+        "ASAN_OPTIONS": f"verify_asan_link_order=0:{env.get('ASAN_OPTIONS', '')}".rstrip(":"),
+    }
 
 
 class Catcher:
@@ -48,13 +59,7 @@ class Catcher:
             return job
         make_folder(folder)
         self._folder = folder
-        env = {
-            PROGRAM: f"{CATCHER}/snapshot",
-            FOLDER: STACKS,
-            "LD_PRELOAD": f"{job.env.get('LD_PRELOAD', '')} {CATCHER}/libcatcher.so".strip(),
-            # The library gives this as a default too, but a program may have defaults of its own.
-            "ASAN_OPTIONS": f"verify_asan_link_order=0:{job.env.get('ASAN_OPTIONS', '')}".rstrip(":"),
-        }
+        env = catching(job.env, CATCHER, STACKS)
         return structs.replace(
             job, env=job.env | env, mounts=(*job.mounts, mount, Mount(folder, STACKS, writable=True))
         )
@@ -73,7 +78,7 @@ class Catcher:
         return [dataclasses.replace(each, snapshots=last) if each.status in FAILED else each for each in results]
 
     def with_backtraces(self, results: list[Result], job: Job) -> list[Result]:
-        texts, why_not = dict[tuple[str, ...], str](), _NOT_CAUGHT if self._folder else self._why_not
+        texts, why_not = dict[tuple[str, ...], str](), NOT_CAUGHT if self._folder else self._why_not
         if self._folder and any(result.snapshots for result in results):
             try:
                 texts = self._texts(self._folder, results, job)
@@ -88,7 +93,7 @@ class Catcher:
                 del self._mount
 
         def text(result: Result) -> str:
-            lack = f"No backtrace: {why_not if result.snapshots or not texts else _NOT_CAUGHT}."
+            lack = f"No backtrace: {why_not if result.snapshots or not texts else NOT_CAUGHT}."
             found = joined(result.backtrace, texts.get(result.snapshots, ""))
             return found or (lack if result.status in _ENDED else "")
 

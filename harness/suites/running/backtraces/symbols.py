@@ -19,7 +19,7 @@ from harness.suites.session import Session
 STACKS = "/mnt/stacks"
 MOST_FRAMES = 64
 _SYMBOLS = "/mnt/symbols"
-_SCRIPT = f"""for name; do
+SCRIPT = f"""for name; do
     echo "SNAPSHOT $name"
     LD_LIBRARY_PATH=$0 "$0/eu-stack" --core="$name.core" --debuginfo-path=":.debug:/usr/lib/debug:{_SYMBOLS}" \\
         --source --inlines --build-id -n {MOST_FRAMES} 2>/dev/null
@@ -41,15 +41,20 @@ def unwind(session: Session, job: Job, unwinder: Mount, snapshots: Sequence[Snap
         _gather_unstripped(session, {each.path for snapshot in snapshots for each in snapshot.code}, symbols)
         job = structs.replace(
             job,
-            argv=("sh", "-c", _SCRIPT, unwinder.target, *(snapshot.name for snapshot in snapshots)),
+            argv=("sh", "-c", SCRIPT, unwinder.target, *(snapshot.name for snapshot in snapshots)),
             cwd=STACKS,
             env=ENV,
             mounts=(*job.mounts, unwinder, Mount(symbols, _SYMBOLS)),
             limits=structs.replace(job.limits, seconds=600, silence=120, output=64 << 20),
         )
         lines = run_for_lines(session.jail.engine, job).lines
+    return read_stacks(lines, snapshots, f"{source_dir(session.port)}/")
+
+
+def read_stacks(lines: Sequence[str], snapshots: Sequence[Snapshot], source: str) -> dict[str, Threads]:
+    """From what `SCRIPT` prints. `source` is the folder, with its slash, that is taken off the names of files."""
     found: dict[str, Threads] = {snapshot.name: {} for snapshot in snapshots}
-    threads, frames, source = Threads(), list[Frame](), f"{source_dir(session.port)}/"
+    threads, frames = Threads(), list[Frame]()
     for line in lines:
         if line.startswith("SNAPSHOT "):
             threads = found.get(line.split()[-1], {})

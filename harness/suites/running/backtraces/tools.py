@@ -5,17 +5,18 @@ from pathlib import Path
 from harness.engines.protocol import Job, Limits, Mount
 from harness.errors import HostError
 from harness.jail.guest import GUEST_MOUNT
+from harness.jail.headers import compiler_of
 from harness.jail.jail import Jail, Resolved
 from harness.jail.jobs import Log, run_for_lines
 from harness.recipe.places import BASE_ENV
 from harness.store.files import digest, tree_digest
-from harness.suites.running.layers import COMPILER
 
 CATCHER, UNWINDER = "/opt/stacks/catcher", "/opt/stacks/unwinder"
 _KIND = "vk-layers"
 _GCC = "gcc -O2 -D_GNU_SOURCE -Wall -Wextra -Werror"
-_COMPILE = f"""{_GCC} -shared -fPIC -fvisibility=hidden -o {CATCHER}/libcatcher.so catcher.c
-{_GCC} -o {CATCHER}/snapshot snapshot/*.c"""
+COMPILE_INTO = f"""{_GCC} -shared -fPIC -fvisibility=hidden -o {{0}}/libcatcher.so catcher.c
+{_GCC} -o {{0}}/snapshot snapshot/*.c"""
+_COMPILE = COMPILE_INTO.format(CATCHER)
 # With its libraries, but for the C library, which every root has from the base system.
 _COPY = f"""program=$(command -v eu-stack)
 cp "$program" $(ldd "$program" | grep -o '=> /[^ ]*' | cut -c4- | grep -v '/lib[cm][.]so') {UNWINDER}"""
@@ -39,7 +40,7 @@ class Tools:
         return self._made(_COMPILE, CATCHER, resolved)
 
     def catcher(self) -> Mount:
-        return self._made(_COMPILE, CATCHER, COMPILER)
+        return self._made(_COMPILE, CATCHER, compiler_of(self._jail))
 
     def unwinder(self) -> Mount:
         return self._made(_COPY, UNWINDER, ("elfutils",))
