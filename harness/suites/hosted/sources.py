@@ -21,7 +21,7 @@ class OwnFiles(Sources):
     """A record gets published, so nothing is read that lies outside the top, or that its git does not track."""
 
     def __init__(self, top: Path) -> None:
-        super().__init__(str(top), ShaderNames(Manifest(), Path))
+        super().__init__(str(top), ShaderNames(Manifest(), Path), searches_all=True)
         self._folder = top
 
     def read(self, name: str) -> bytes | None:

@@ -24,8 +24,9 @@ _PLACE = re.compile(r"[^\s,;()\"']+(?=:\d)")
 class Sources(ABC):
     """Nothing is read until a name is asked for. `top` is the folder of the source, as programs see it."""
 
-    def __init__(self, top: str, shaders: ShaderNames) -> None:
-        self._top, self.shaders = top, shaders
+    def __init__(self, top: str, shaders: ShaderNames, *, searches_all: bool) -> None:
+        """With `searches_all`, the name that a module gives itself is located too."""
+        self._top, self.shaders, self._searches_all = top, shaders, searches_all
         self._located: dict[tuple[str, tuple[str, ...]], str] = {}
 
     def locate(self, file: str | None, module: OfModule) -> str | None:
@@ -53,7 +54,7 @@ class Sources(ABC):
 
     def _locate(self, file: str, shaders: Sequence[str]) -> str:
         path = posixpath.normpath(file.replace("\\", "/"))
-        if path.startswith(f"{self._top}/") or path in shaders:
+        if path.startswith(f"{self._top}/") or (path in shaders and not self._searches_all):
             return path.removeprefix(f"{self._top}/")
         namesakes = self._by_name.get(posixpath.basename(path), [])
         if posixpath.isabs(path):  # it may be a copy, in the build folder or among the installed files
@@ -94,7 +95,9 @@ class SourceFiles(Sources):
     """Those of a port."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(places.source_dir(session.port), ShaderNames(session.manifest, session.modules))
+        shaders = ShaderNames(session.manifest, session.modules)
+        # Annotations need a path of the repository. A port's baselines know a shader by the name that it gives itself.
+        super().__init__(places.source_dir(session.port), shaders, searches_all=session.port.checkout is not None)
         self._session = session
 
     def read(self, name: str) -> bytes | None:
