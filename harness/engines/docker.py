@@ -47,9 +47,16 @@ class Docker:
             self._sweep()
         self.version = f"{self.title} {info['ServerVersion']}"
         # What a job writes must belong to the invoking user. A rootless daemon maps that user to 0.
-        options = info.get("SecurityOptions") or ()
-        self._uid, self._gid = (0, 0) if "name=rootless" in options else (os.getuid(), os.getgid())
-        self._remaps_ids = "name=userns" in options
+        self._uid, self._gid = (0, 0) if self._is_rootless() else (os.getuid(), os.getgid())
+        self._remaps_ids = "name=userns" in (info.get("SecurityOptions") or ())
+
+    def _is_rootless(self) -> bool:
+        return "name=rootless" in (self._info.get("SecurityOptions") or ())
+
+    @property
+    def copies_roots(self) -> bool:
+        """Whether each container starts with a copy of its whole root."""
+        return bool(self._info.get("Driver") == "vfs")
 
     def _connect(self) -> Any:
         return docker.from_env(**CONNECTION).api

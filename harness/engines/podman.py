@@ -53,6 +53,9 @@ class Podman(Docker):
         self._service = Service(self._program, self._cache, f"{SESSION_LABEL}={self._cache.session}")
         return docker.DockerClient(self._service.address, **CONNECTION).api
 
+    def _is_rootless(self) -> bool:
+        return self._host.security.rootless
+
     def _import(self, tarball: Path, key: str) -> object:
         return self._write_image("import the base system", "import", str(tarball), f"{self.repository}:{key}")
 

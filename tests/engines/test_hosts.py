@@ -133,8 +133,8 @@ def test_podman_and_docker_take_one_image_for_the_same_base(user, docker_client,
     assert name in ports[0]["inputs"]["base system"]
     assert [ports[0]["inputs"], ports[0]["package"]] == [ports[1]["inputs"], ports[1]["package"]]
 
-    user.run("jail", "remove", "--engine=podman", env={"HARNESS_CACHE": str(user.home / "podman")})
-    assert "harness-root" not in ask_podman(user.program[:-1], user.env, user.home, "images")
+    said = user.run("jail", "remove", "--engine=podman", env={"HARNESS_CACHE": str(user.home / "podman")})
+    assert "harness-root" not in ask_podman(user.program[:-1], user.env, user.home, "images"), said
 
 
 @pytest.mark.long

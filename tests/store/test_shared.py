@@ -145,3 +145,14 @@ def test_http_follows_the_proxy_variables(machine, ours, web):
     reader = machine(url, HARNESS_KEYS=ours, http_proxy=web.url, no_proxy="", NO_PROXY="")
     assert reader.load("test-results", "a", str) is None
     assert [path for path, _ in web.requests] == [f"{url}/v1/test-results/a.json"]  # a proxy is asked for a whole URL
+
+
+def test_a_slow_download_goes_on_while_data_comes(machine, ours, tmp_path, web, monkeypatch):
+    """aiohttp's own limit on a whole request, five minutes, is made one that every request would pass."""
+    import aiohttp.client
+
+    monkeypatch.setattr(aiohttp.client, "DEFAULT_TIMEOUT", aiohttp.ClientTimeout(total=1e-6))
+    machine(HARNESS_KEYS=ours).save("test-results", "a", "a")
+    web.folder = tmp_path
+    reader = machine(f"{web.url}/shared", HARNESS_KEYS=ours)
+    assert reader.load("test-results", "a", str) == "a", reader.said

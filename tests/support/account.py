@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.hosts import end_podman
 from tests.support.servers import AS_ROOT
-from tests.support.tree import TOP, Tree
+from tests.support.tree import TOP, Tree, write
 
 USER = "harness-test"
 
@@ -36,12 +36,12 @@ def user(wheel):
     (home / "run").mkdir(0o700)
     folders = {"HOME": home, "HARNESS_CACHE": home / "cache", "XDG_RUNTIME_DIR": home / "run"}
     folders |= {"XDG_CONFIG_HOME": home / ".config", "XDG_DATA_HOME": home / ".local/share"}
-    path = f"/usr/bin:/usr/sbin:{os.path.dirname(shutil.which('podman') or '/bin/')}"
+    path = f"{os.path.dirname(shutil.which('podman') or '/bin/')}:/usr/bin:/usr/sbin"
     tree = Tree(
         home / "tree", {name: str(folder) for name, folder in folders.items()} | {"PYTHONPATH": "", "PATH": path}
     )
     tree.program, tree.uid, tree.home = [str(home / "venv/bin/harness")], os.getuid(), home
-    (home / ".config").mkdir()
+    write(home, {".config/containers/storage.conf": '[storage]\ndriver = "overlay"\n'})
     if os.getuid() == 0:
         subprocess.run(["useradd", "--no-create-home", USER], check=False, capture_output=True)
         account = pwd.getpwnam(USER)
@@ -50,7 +50,7 @@ def user(wheel):
         tree.program = ["setpriv", f"--reuid={account.pw_uid}", f"--regid={account.pw_gid}", groups, *tree.program]
         tree.uid = account.pw_uid
         tree.env |= {"USER": USER, "LOGNAME": USER}
-        for folder in (home, home / "run", home / ".config", tree.path):
+        for folder in (home, home / "run", home / ".config", home / ".config/containers", tree.path):
             os.chown(folder, account.pw_uid, account.pw_gid)
     home.chmod(0o755)
     yield tree

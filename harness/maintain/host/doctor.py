@@ -6,6 +6,7 @@ import shutil
 
 from harness.engines.bwrap import Bubblewrap
 from harness.engines.choose import ENGINES, candidates, fallback_allowed, has_own_base, last_resort_gaps, open_engine
+from harness.engines.docker import Docker
 from harness.engines.limits import allowance
 from harness.engines.namespaces import command_for_subordinate_ids
 from harness.engines.protocol import Limits
@@ -35,6 +36,9 @@ def _engine(name: str, cache: Cache) -> Check:
     if isinstance(engine, Bubblewrap) and not engine.overlays:
         hint = "to save time and space, set HARNESS_CACHE to a folder on a local disk that is no overlay"
         return Check(name=name, ok=True, detail=f"{engine.version}; with no overlays, each root is a copy", hint=hint)
+    if isinstance(engine, Docker) and engine.copies_roots:
+        hint = "builds are much faster with the storage driver overlay, which an older Podman takes only if told to"
+        return Check(name=name, ok=True, detail=f"{engine.version}; it copies the whole root for each job", hint=hint)
     return Check(name=name, ok=True, detail=engine.version)
 
 
