@@ -52,6 +52,13 @@ def subject(finding: Finding) -> str:
     return finding.origin if finding.origin and not finding.summary.startswith(finding.origin) else ""
 
 
+def status_of(port: PortRecord) -> str:
+    """A command that `harness run` was given has no version, and was not built."""
+    if port.version or port.status != "built":
+        return port.status
+    return "passed" if port.green else "failed"
+
+
 def trouble(port: PortRecord) -> str:
     """Why a port is not green, in a line."""
     red = len(port.unexpected)

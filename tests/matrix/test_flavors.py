@@ -117,7 +117,7 @@ def test(which):
         stage:
           script: install -D -t "$DESTDIR$PREFIX/lib" libfaults.so a.spv; install -D -t "$DESTDIR$PREFIX/bin" dispatch
         tests:
-          - {name: module, runner: pytest, vulkan: none}
+          - {name: module, runner: pytest, vulkan: none, args: [$TESTSDIR]}
           - {name: gpu, vulkan: required, script: dispatch /usr/local/lib/a.spv submit}
         """,
         files={

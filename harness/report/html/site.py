@@ -55,7 +55,8 @@ def _templates() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, finalize=_shown)
     templates.globals |= {
-        name: getattr(wording, name) for name in ("count", "duration", "headline", "some", "subject", "trouble")
+        name: getattr(wording, name)
+        for name in ("count", "duration", "headline", "some", "status_of", "subject", "trouble")
     }
     templates.globals |= {"kinds": KINDS, "tone": matrices.tone, "disagreements": disagreements}
     helpers = (

@@ -8,7 +8,7 @@ from harness.report.figures import cost_figure, line_figure, measured, picture_f
 from harness.report.findings import apart, checks_sentence, tally
 from harness.runs.disagreement import advice, between_configurations, disagreements
 from harness.runs.run import label
-from harness.runs.wording import count, duration, shorten
+from harness.runs.wording import count, duration, shorten, status_of
 from harness.store.records import Failure, PortRecord, RunRecord, TestRecord
 from harness.suites.lines import conditions, crash_lines, picture_lines, wrong_pictures
 
@@ -16,6 +16,8 @@ _MOST_TESTS, _MOST_LINES, _MOST_PICTURE_FILES = 10, 12, 6
 
 
 def status_line(port: PortRecord) -> str:
+    if not port.version:
+        return f"{port.name}: {status_of(port)} ({port.reason})"
     seconds = sum(phase.seconds for phase in port.phases if phase.name != "test")
     took = f" in {duration(seconds)}" if port.status == "built" else ""
     return f"{port.name} {port.version}: {port.status}{took} ({port.reason})"
@@ -32,7 +34,7 @@ def summary_lines(record: RunRecord, folder: Path) -> Iterator[str]:
         yield from _failure_lines(record.failure)
     if record.ports:
         yield checks_sentence(record)
-    statuses = Counter(port.status for port in record.ports)
+    statuses = Counter(map(status_of, record.ports))
     ports = ", ".join(f"{number} {status}" for status, number in sorted(statuses.items())) or "no port"
     tests = [test for port in record.ports for test in port.tests]
     unexpected = sum(len(port.unexpected) for port in record.ports)
