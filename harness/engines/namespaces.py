@@ -14,6 +14,7 @@ CONTAINER_FLAGS = (
     *(f"--security-opt={name}=unconfined" for name in ("seccomp", "apparmor", "systempaths")),
 )
 _SYSTEM = Path("/")
+_REFUSAL = re.compile("namespace|not permitted|permission denied|re-?exec", re.I)
 
 
 class NamespacesForbidden(HostError):
@@ -26,20 +27,26 @@ def why_forbidden(program: str, said: str) -> NamespacesForbidden | None:
     def because(cause: str, command: str, verb: str = "allow them with") -> NamespacesForbidden:
         return NamespacesForbidden(f"user namespaces are forbidden, since {cause} ({said})", f"{verb}: {command}")
 
-    ordinary = os.getuid() != 0
+    if not _REFUSAL.search(said):
+        return None
     contained = any((_SYSTEM / mark).exists() for mark in (".dockerenv", "run/.containerenv"))
-    # These two are the kernel's own, so a container shows them too, and no flag of the container helps against them.
-    switches = {"user.max_user_namespaces": 65536} | ({"kernel.unprivileged_userns_clone": 1} if ordinary else {})
-    if off := {name: value for name, value in switches.items() if _setting(name) == "0"}:
-        lines = " ".join(f"{name}={value}" for name, value in off.items())
-        command = _installing(f"printf '%s\\n' {lines}", "/etc/sysctl.d/99-user-namespaces.conf", "sysctl -p")
-        cause = " and ".join(f"{name} is 0" for name in off)
-        return because(cause, command, *(["allow them, outside this container, with"] if contained else []))
+    if off := switched_off():  # no flag of a container helps against these
+        return because(*off, "allow them, outside this container, with" if contained else "allow them with")
     if contained:
         return because("this is a container", " ".join(("docker run", *CONTAINER_FLAGS, "IMAGE")), "start it with")
-    if ordinary and _setting("kernel.apparmor_restrict_unprivileged_userns") == "1":
+    if os.getuid() and _setting("kernel.apparmor_restrict_unprivileged_userns") == "1":
         return because("AppArmor allows them only to programs that have a profile", _profile_for(program))
     return None
+
+
+def switched_off() -> tuple[str, str] | None:
+    """The cause and the command, if the kernel refuses user namespaces to every program of this user."""
+    switches = {"user.max_user_namespaces": 65536} | ({"kernel.unprivileged_userns_clone": 1} if os.getuid() else {})
+    if not (off := {name: value for name, value in switches.items() if _setting(name) == "0"}):
+        return None
+    lines = " ".join(f"{name}={value}" for name, value in off.items())
+    command = _installing(f"printf '%s\\n' {lines}", "/etc/sysctl.d/99-user-namespaces.conf", "sysctl -p")
+    return " and ".join(f"{name} is 0" for name in off), command
 
 
 def command_for_subordinate_ids() -> str | None:

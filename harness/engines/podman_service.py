@@ -50,7 +50,8 @@ class Program:
 
     def failure(self, doing: str, said: str) -> HostError:
         message = f"Podman could not {doing}: {' '.join(said.strip().splitlines()[-3:])}"
-        return (doing == "start" and os.getuid() and why_forbidden(self._path, message)) or HostError(message)
+        forbidden = why_forbidden(self._path, message) if doing == "start" else None
+        return forbidden or HostError(message)
 
     def policy(self) -> list[str]:
         """Podman looks for its policy on signatures in two places. An installation under a prefix has it in a third."""

@@ -20,11 +20,11 @@ PROFILE = 'abi <abi/4.0>, profile bwrap "/usr/bin/bwrap" flags=(unconfined) { us
 
 @pytest.fixture
 def host(tmp_path, monkeypatch):
-    def make(files, uid=4321):
+    def make(files, uid=4321, said="bwrap: setting up uid map: Permission denied"):
         write(tmp_path, {"proc/sys/user/max_user_namespaces": "63000\n"} | files)
         monkeypatch.setattr(namespaces, "_SYSTEM", tmp_path)
         monkeypatch.setattr(os, "getuid", lambda: uid)
-        error = namespaces.why_forbidden("/usr/bin/bwrap", "refused")
+        error = namespaces.why_forbidden("/usr/bin/bwrap", said)
         return error and error.hint.partition(": ")[2]
 
     return make
@@ -58,6 +58,10 @@ def test_a_container_needs_flags_and_no_profile(host):
 
 def test_what_binds_only_ordinary_users_is_no_cause_for_root(host):
     assert host(APPARMOR | CLONE, uid=0) is None
+
+
+def test_another_failure_is_not_laid_to_a_setting(host):
+    assert host(APPARMOR, said="bwrap: Can't find source path /cache: No such file or directory") is None
 
 
 def test_the_script_and_the_manual_have_the_same_profile():

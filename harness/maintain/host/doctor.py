@@ -8,7 +8,7 @@ from harness.engines.bwrap import Bubblewrap
 from harness.engines.choose import ENGINES, candidates, fallback_allowed, has_own_base, last_resort_gaps, open_engine
 from harness.engines.docker import Docker
 from harness.engines.limits import allowance
-from harness.engines.namespaces import command_for_subordinate_ids
+from harness.engines.namespaces import command_for_subordinate_ids, switched_off
 from harness.engines.protocol import Limits
 from harness.errors import HostError
 from harness.jail.distributions.table import DEFAULT
@@ -68,6 +68,8 @@ def _base() -> Check:
         return lacking(f"not installed: {missing}", f"{'sudo ' if os.getuid() else ''}apt install {missing}")
     if command := command_for_subordinate_ids():
         return lacking("this user has no subordinate ids", command)
+    if os.getuid() and (off := switched_off()):
+        return lacking(f"it needs user namespaces, and {off[0]}", off[1])
     return Check(name="mmdebstrap", ok=True, detail="makes the base system")
 
 
