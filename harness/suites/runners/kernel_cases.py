@@ -27,9 +27,9 @@ _OWN_DEPTH = "the depth buffer"  # no name that a case can have
 
 def load_cases(port: Port, suite: Suite) -> dict[str, kernels.Case]:
     """The suite's tests by name."""
-    folder = port.folder / "tests"
+    folder = port.tests_folder
     tests: dict[str, kernels.Case] = {}
-    for path in _files(folder, suite):
+    for path in _files(port, suite):
         document = Document(path)
         content = document.read(CaseFile)
         python = content.python or str(path.relative_to(folder).with_suffix(".py"))
@@ -43,7 +43,8 @@ def load_cases(port: Port, suite: Suite) -> dict[str, kernels.Case]:
         for index, case in enumerate(content.cases):
             place = ("cases", index)
             check_case(document, place, case)
-            where = f"{path.relative_to(port.folder)}:{document.line_at(place)}"
+            own_name = port.name_at_home(path) if port.is_project else path.relative_to(port.folder)
+            where = f"{own_name}:{document.line_at(place)}"
             common = _for_guest(case, where, python if found else None)
             for suffix, variables in _points(document, place, case):
                 if (name := case.name + suffix) in own or name in tests:
@@ -102,17 +103,20 @@ def _draw(step: Step) -> kernels.DrawSpec:
     return kernels.DrawSpec(**keys)
 
 
-def _files(folder: Path, suite: Suite) -> Iterator[Path]:
+def _files(port: Port, suite: Suite) -> Iterator[Path]:
+    """In a project, a pattern may also start at the top."""
+    folder, top = port.tests_folder, f"{port.at_home.tests_folder.relative_to(port.home)}/" * port.is_project
     seen: set[Path] = set()
     for patterns in [[pattern] for pattern in suite.cases] or [["*.yaml", "*.yml"]]:
-        found = {path for pattern in patterns for path in folder.glob(pattern)}
+        found = {path for pattern in patterns for path in folder.glob(pattern.removeprefix(top))}
         paths = sorted(path for path in found if path.is_file() and not path.name.startswith("."))
         if not paths:
             hint = "a `kernels` suite reads the files named in `cases:`, or else tests/*.yaml"
+            hint += "; `tests_folder:` names the folder that holds them" * port.is_project
             raise InputError(f'{shown(folder)}: no file matches "{patterns[0]}" for the suite "{suite.name}"', hint)
         for path in (path for path in paths if path not in seen):
             seen.add(path)
-            if inside(folder.parent, str(path.relative_to(folder.parent))) is None:
+            if inside(port.recipe_file.parent, str(path.absolute())) is None:
                 raise InputError(f"{shown(path)}: is a link that leads out of the recipe's folder", "copy the file in")
             yield path
 
