@@ -1,5 +1,6 @@
 """Which files of a port's folder are inputs. Nothing else in it is read, hashed or copied."""
 
+import functools
 import hashlib
 import os
 import re
@@ -10,7 +11,7 @@ from harness.inputs.checkout import Entry
 from harness.recipe.patches import patch_files, read_patch
 from harness.recipe.port import Port
 from harness.sources.checkout.contents import disguised
-from harness.sources.checkout.frozen import frozen_checkout
+from harness.sources.checkout.frozen import Frozen, frozen_checkout
 from harness.sources.checkout.listing import printable
 from harness.sources.kinds.path import local_path
 from harness.store.files import file_digest, inside, walk
@@ -92,16 +93,19 @@ def folder_digest(frozen: Port, name: str, plain: str) -> str:
 
 def private_contents(frozen: Port) -> dict[tuple[int, str], str]:
     """The names of the files that may not be published, by size and hash. A copy of a tracked file is no secret."""
-    if not frozen.checkout:
-        return {}
-    checkout = frozen_checkout(frozen)
-    paths = {name: checkout.store / f.sha256 for name, f in checkout.files.items() if f.private and f.kind != "link"}
-    paths |= {name: frozen.folder / own for own, name in checkout.record.own_untracked.items()}
+    return _private_contents(frozen_checkout(frozen), frozen.folder) if frozen.checkout else {}
+
+
+@functools.lru_cache(maxsize=4)
+def _private_contents(checkout: Frozen, folder: Path) -> dict[tuple[int, str], str]:
     found = {
-        (path.stat().st_size, file_digest(path)): printable(name)
-        for name, path in paths.items()
-        if path.is_file() and not path.is_symlink()
+        ((checkout.store / file.sha256).stat().st_size, file.sha256): printable(name)
+        for name, file in checkout.files.items()
+        if file.private and file.kind != "link"
     }
+    for own, name in checkout.record.own_untracked.items():
+        if (path := inside(folder, own)) and path.is_file() and not (folder / own).is_symlink():
+            found[path.stat().st_size, file_digest(path)] = name
     public = {file.sha256 for file in checkout.files.values() if not file.private} if found else ()
     return {(size, sha256): name for (size, sha256), name in found.items() if size and sha256 not in public}
 

@@ -43,7 +43,7 @@ class _Stored(Struct, frozen=True):
     files: dict[bytes, File]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Frozen:
     files: Mapping[str, File]  # in the order of their names
     record: CheckoutRecord
