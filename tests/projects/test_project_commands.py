@@ -23,7 +23,7 @@ def folder_of(project, result):
 def test_a_project_from_its_first_build_to_a_reproduced_package(project, tmp_path):
     recipe = f"name: demo\n{C}build: {{script: 'cc -o out $PWD/src/main.c'}}\n{STAGE_OUT}"
     recipe += "tests: [{name: runs, script: ./out}, {name: known, script: 'false'}]\n"
-    library = repository(tmp_path / "library", {"code.h": "#define CODE 0\n"})
+    repository(tmp_path / "library", {"code.h": "#define CODE 0\n"})
     main = '#include "../lib/code.h"\nint main(void) { return CODE; }\n'
     top = repository(tmp_path / "upstream", {"harness.yaml": recipe, "src/main.c": main})
     git(top, "submodule", "add", "-q", "../library", "lib")
