@@ -276,6 +276,13 @@ def test_a_wrong_project_is_refused(tmp_path, files, links, message):
         Workspace(project).request(None, {})
 
 
+@pytest.mark.parametrize(("rule", "outcome"), [("", "pass"), ("install: missing\n", "fail")])
+def test_a_makefile_needs_no_install_target_but_one_that_it_has_must_work(tmp_path, workspace, rule, outcome):
+    recipe = "uses: make\ntests: [{name: t, script: test -f out}]\n"
+    project = repository(tmp_path / "project", {"harness.yaml": recipe, "Makefile": f"out:\n\ttouch out\n{rule}"})
+    assert workspace(project).build().outcome == outcome
+
+
 def test_the_harness_s_own_output_is_no_source(tmp_path, workspace):
     project = repository(tmp_path / "project", {"harness.yaml": "name: demo\n", "a.c": ""})
     workspace(project, logs=project / "out").build()

@@ -2,6 +2,8 @@
 
 import shutil
 
+from msgspec.structs import replace
+
 from harness.errors import PortError
 from harness.phases.context import Context
 from harness.phases.package.qa.staged import Staged, survey
@@ -13,10 +15,22 @@ from harness.recipe.port import PREFIX
 from harness.spirv.compiler import read_manifest
 from harness.store.files import inside, make_folder, remove_tree
 
+# A project is built to be tested, and many never install anything.
+_NO_RULE = """make -n install "$@" 2>&1 | grep "^make: .* No rule to make target 'install'\\." || true"""
+
 
 def stage(context: Context) -> PhaseResult:
     context.announce("Staging")
-    Scripts(context, context.recipe.stage).whole_step(context.recipe.stage)
+    step, scripts = context.recipe.stage, Scripts(context, context.recipe.stage)
+    if (
+        context.port.is_project
+        and context.recipe.uses == "make"
+        and step.script is None
+        and scripts.ask(_NO_RULE, step.args)
+    ):
+        context.log.line("===>  The Makefile has no target `install`, so nothing is installed")
+        step = replace(step, script="")
+    scripts.whole_step(step)
     _install_modules(context)
     staged = survey(context)
     refuse_untracked(staged)
