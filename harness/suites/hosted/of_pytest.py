@@ -49,6 +49,8 @@ class PyTest(Program):
         results = []
         for channel in sorted(folder.glob("channel-*")):
             (worker := Listener(env, self.cpu)).catch_up(channel)
-            results += unlisted_results(conclude(worker.tracker, 0, [], rules))
+            own = unlisted_results(conclude(worker.tracker, 0, [], rules))
+            # xdist itself reports a worker that died, and gives its other tests to a new one.
+            results += [result for result in own if not (result.of_process and result.status == "Missing")]
         code = 0 if code == 1 and any(result.status in FAILED for result in results) else code
         return [*results, *unlisted_results(main.stacks.given_to(conclude(main.tracker, code, [], rules), ""))]
