@@ -40,18 +40,8 @@ def commit(folder, files, branch="main", start=None):
 
 def copy_harness(folder):
     folder.mkdir()
-    shipped = (
-        "action.yml",
-        "action",
-        "scripts",
-        "harness",
-        "recipes",
-        "patches",
-        "pyproject.toml",
-        "README.md",
-        "ports_harness_pytest.py",
-    )
-    subprocess.run(["cp", "-r", *shipped, ".gitignore", folder], cwd=TOP, check=True)
+    shipped = ("action.yml", "action", "scripts", "harness", "recipes", "patches", "pyproject.toml", "README.md")
+    subprocess.run(["cp", "-r", *shipped, *TOP.glob("*.py"), ".gitignore", folder], cwd=TOP, check=True)
 
 
 class Service:

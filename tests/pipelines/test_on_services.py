@@ -166,7 +166,9 @@ def test_gitlabs_job_sets_itself_up_in_a_container_without_privileges(tmp_path, 
     (job,) = yaml.safe_load((TOP / "examples/gitlab/project.yml").read_text()).values()
     copy_harness(tmp_path / "harness")
     script = "\n".join(job["before_script"] + job["script"])
-    script = script.replace("https://HOST/OWNER/harness@REF", f"file:///source@{commit(tmp_path / 'harness', {})}")
+    script = script.replace(
+        "https://HOST/OWNER/harness@REF", f"file://localhost/source@{commit(tmp_path / 'harness', {})}"
+    )
     target = commit(tmp_path / "project", PROJECT)
     commit(tmp_path / "project", {"shaders/scale.comp": WRONG}, "wrong", "main")
     variables = job["variables"] | {"CI_MERGE_REQUEST_DIFF_BASE_SHA": target}
