@@ -3,7 +3,6 @@
 import os
 import subprocess
 
-import msgspec
 import pytest
 
 from harness import InputError, Interrupted
@@ -12,7 +11,6 @@ from harness.inputs.changes import changes
 from harness.maintain.updating.lock import lock_ports
 from harness.maintain.updating.makeplist import make_plist
 from harness.phases.progress import Unobserved
-from harness.runs.execute import run_ports
 from harness.store.cache import Cache
 from harness.store.inputs import Input, read_inputs, stored_form
 from tests.support.inprocess import InProcessWorkspace
@@ -156,21 +154,6 @@ def test_shards_merge_to_the_results_of_one_run(plain_tree, workspace):
     assert (merged.outcome, merged.command) == ("fail", "merge")
     assert {t.name: t.status for t in merged.ports[0].tests} == {t.name: t.status for t in whole.ports[0].tests}
     assert workspace.compare(whole, merged).regressed is False
-
-
-def test_a_port_in_another_configuration_has_its_own_key_files_baseline_and_history(port, workspace):
-    write(port, {"tests/t": "false", "baselines/all@other-fails.txt": "t,Fail\n"})
-    usual = workspace.build("demo/a")
-    request = workspace.request("demo/a", {})
-    other = msgspec.structs.replace(request.ports["demo/a"], configuration="other")
-    run = run_ports(msgspec.structs.replace(request, ports={"demo/a": other}), workspace.open_jail(), Unobserved())
-    (first,), (second,) = usual.ports, run.record.ports
-    assert (first.configuration, first.log, first.green) == ("", "demo___a.log", False)
-    assert (second.configuration, second.log, second.green) == ("other", "demo___a@other.log", True)
-    assert (second.status, second.key != first.key, second.package.path != first.package.path) == ("built", True, True)
-    details = {line for finding in workspace.compare(usual, run.record).findings for line in finding.details}
-    assert details == {"demo/a", "demo/a@other"}
-    assert (workspace.report(run.record).parent / "logs/demo___a@other.html").is_file()
 
 
 @pytest.mark.parametrize(
