@@ -1,5 +1,6 @@
 """Whether a run uses a port's lock, and how what it used differs from that lock."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -24,6 +25,13 @@ class PortLock(NamedTuple):
         return replace(plan, lock=self.lock, pins=self.pins, locking=self.locking, lock_fault=self.fault)
 
 
+def own_lock(port: Port) -> Path:
+    """The file, which the host reads and writes. A project may be a stranger's, and hold a link in its place."""
+    if port.is_project and port.lock_file.is_symlink():
+        raise InputError(f"{port.lock_file}: is a link", "put the file itself there")
+    return port.lock_file
+
+
 def port_lock(port: Port, jail: Jail, settings: Settings, command: str, *, locked: bool) -> PortLock:
     """A project's lock is used unless the user says otherwise. A night is there to try today's packages."""
     path, hint = port.lock_file, f"run `{lock_command(port)}`"
@@ -31,9 +39,10 @@ def port_lock(port: Port, jail: Jail, settings: Settings, command: str, *, locke
     if not path.exists():
         if locked:
             raise InputError(f"--locked, and {path} does not exist", hint)
-        return PortLock({}, {})
+        expected = by_default and replace(port, configuration="").lock_file.exists()
+        return PortLock({}, {}, fault=f"not pinned: there is no {path.name}; {hint}" if expected else None)
     try:
-        lock = read_lock(path)
+        lock = read_lock(own_lock(port))
     except InputError as error:
         if locked or by_default:
             raise
@@ -53,11 +62,12 @@ def port_lock(port: Port, jail: Jail, settings: Settings, command: str, *, locke
 
 
 def drift(context: Context) -> tuple[str, ...]:
-    plan, used = context.plan, context.jail.used
+    plan = context.plan
     if plan.lock_fault:
         return (plan.lock_fault,)
     if not plan.lock:
         return ()
+    used = {**context.jail.used, **context.resolution.pins}
     pairs = [(plan.lock[request], root) for request, root in used.items() if request in plan.lock]
     for request in (request for request in context.resolution.pins if request not in plan.lock):
         pairs.append((plan.lock.get(_nearest(request, plan.lock), ()), context.resolution.pins[request]))
@@ -65,7 +75,8 @@ def drift(context: Context) -> tuple[str, ...]:
     # The engine none has other packages throughout, and says so once.
     lines = dict.fromkeys(map(str, found)) if context.jail.takes_pins or plan.locking == "off" else ()
     unpinned = ", ".join(dict.fromkeys(context.jail.unpinned))
-    return (*([f"not pinned: {unpinned}"] if unpinned else []), *lines)
+    cure = f"; run `{lock_command(plan.port)}`" if context.jail.takes_pins else ""
+    return (*([f"not pinned: {unpinned}{cure}"] if unpinned else []), *lines)
 
 
 def _nearest(request: str, lock: Pins) -> str:

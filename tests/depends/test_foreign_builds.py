@@ -138,4 +138,8 @@ def test_a_python_project_builds_a_wheel_and_uses_its_lock(tree, registries, tmp
     assert tree.build("--no-lock", code=1).port()["drift"] == ["runtime/pypi 1 -> 2"]
 
     tree.edit("harness.yaml", '"pypi:.[test]"', '"pypi:.[test]", pypi:runtime<2')
-    assert tree.build().port()["drift"] == ["not pinned: the test dependencies from pypi"]
+    assert tree.build().port()["drift"] == ["not pinned: the test dependencies from pypi; run `harness lock`"]
+    (tree.path / "harness.lock").rename(tmp_path / "elsewhere")
+    (tree.path / "harness.lock").symlink_to(tmp_path / "elsewhere")
+    for command in ("build", "lock"):
+        assert "harness.lock: is a link" in tree.run(command, code=2).text

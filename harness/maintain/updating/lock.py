@@ -20,6 +20,7 @@ from harness.phases.progress import Observer
 from harness.phases.resolution import Resolution, resolve
 from harness.recipe.graph import dependencies
 from harness.runs.build.port import Workplace, build_port
+from harness.runs.locking import own_lock
 from harness.runs.request import Request
 from harness.spirv.tools import fetch_possible
 from harness.store.files import write_json
@@ -46,7 +47,7 @@ def lock_ports(request: Request, jail: Jail, observer: Observer, notify: Callabl
         port, jail = plan.port, place.jail
         if not jail.takes_pins:
             raise InputError("a lock needs a jail, and the engine none has none", "use bubblewrap or Docker")
-        path, spirv, view = port.at_home.lock_file, port.recipe.spirv, jail.for_port({})
+        path, spirv, view = own_lock(port.at_home), port.recipe.spirv, jail.for_port({})
         old = _existing(path, jail.architecture, notify)
         lacking = fetch_possible(view, spirv.shaders, notify) if spirv and not jail.base.offline else set()
         resolution = resolve(plan, view)
@@ -62,7 +63,7 @@ def lock_ports(request: Request, jail: Jail, observer: Observer, notify: Callabl
             fetch_packages(jail, [package for package in packages if package.path], notify)
             jail.archive.share(packages)
         lock = Lock.of(jail.architecture, {**(old.pins() if old and (port.options or not whole) else {}), **pins})
-        write_json(path, replace(lock, format=LOCK_FORMAT, drivers=drivers), follow_link=not port.is_project)
+        write_json(path, replace(lock, format=LOCK_FORMAT, drivers=drivers), follow_link=True)
         locked.append(Locked(origin=port.origin, lock=str(path.relative_to(port.home)), packages=len(packages)))
 
     unlocked = replace(request, locked=False, settings=replace(request.settings, no_lock=True))
