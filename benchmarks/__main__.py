@@ -9,7 +9,7 @@ from pathlib import Path
 
 from benchmarks.measure import TOP, Figure
 
-NAMES = ("small", "idle", "planning", "logs", "spirv", "retest", "ncnn", "edit", "mutations", "corpus", "checks")
+NAMES = ("small", "idle", "planning", "logs", "spirv", "retest", "ncnn", "edit", "run", "mutations", "corpus", "checks")
 
 
 def main(names: list[str]) -> int:
