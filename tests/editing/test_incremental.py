@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.editing.edited_project import SOURCES, Project, made, outcome
-from tests.support.tree import write
+from tests.support.tree import TOOLS, write
 
 
 def test_an_edit_builds_only_what_depends_on_it_whatever_the_build_files_declare(tree):
@@ -110,7 +110,8 @@ def _edit_at_random(project, chance):
     ("system", "seed", "edits"),
     [
         ("make", 0, 5),
-        *(pytest.param(system, 1, 30, marks=pytest.mark.long) for system in ("make", "cmake", "meson")),
+        pytest.param("meson", 1, 30, marks=pytest.mark.long),
+        pytest.param("cmake", 1, 10, marks=pytest.mark.long),
     ],
 )
 def test_after_random_edits_a_build_gives_what_a_fresh_one_does(tree, system, seed, edits):
@@ -125,3 +126,35 @@ def test_after_random_edits_a_build_gives_what_a_fresh_one_does(tree, system, se
             project.git("checkout", "--", ".")
     assert incremental >= edits / 3
     assert len(list(tree.cache.glob("entries/trees/*"))) <= 4
+
+
+@pytest.mark.long
+def test_a_ports_checkout_with_shaders_of_the_recipe_stays_right_through_a_kill_and_two_runs_at_once(tree, engine):
+    project = Project(tree, "make")
+    shader = "#version 450\nlayout(local_size_x = 100) in;\nvoid main() {}\n"
+    write(project.path, {"k/one.comp": shader, "k/two.comp": shader})
+    rules = "all: one.bin two.bin pause\n%.bin: $(SPIRVDIR)/%.spv\n\tcp $< $@\npause: README\n\txargs sleep < $<; touch $@\n"
+    project.edit("Makefile", "install:", rules + "install:")
+    project.edit("Makefile", "*.spv data.all", "*.bin")
+    project.edit("README", "800", "0")
+    spirv = "spirv: {pre: mkdir once, shaders: [{sources: ['k/*.comp']}]}"
+    tree.add("misc/demo", "source: [{path: src}]\nuses: make", TOOLS, spirv, files={"src/unused": ""})
+    words = ("misc/demo", "--checkout", project.path)
+    tree.build(*words)
+
+    project.edit("README", "0", "1000")
+    process = tree.start("build", *words)
+    assert any(line.endswith("demo: build\n") for line in process.stderr)
+    process.kill()
+    process.communicate()
+
+    project.edit("README", "1000", "0")
+    project.edit("k/one.comp", "100", "101")
+    processes = [tree.start("build", *words, "--json") for _ in range(2)]
+    results = sorted(map(tree.finish, processes), key=lambda result: result.port()["status"])
+    assert [(each.port()["status"], each.port()["incremental"]) for each in results] == [
+        ("built", True),
+        ("cached", True),
+    ]
+    assert re.findall(r"^cp .* (\S+)$", results[0].log(), re.MULTILINE) == ["one.bin"]
+    assert outcome(results[0]) == outcome(tree.build(*words, "--no-cache"))

@@ -178,7 +178,8 @@ class _PortBuild:
             started = time.monotonic()
             self._log.begin(phase.name)
             try:
-                if phase.changes_tree and phase.name != "extract" and self._resumable:
+                # A checkout's next build has another source, or the kept tree, and so would resume from no such copy.
+                if phase.changes_tree and phase.name != "extract" and self._resumable and not self._editing:
                     remove_tree(self._before)
                     copy_tree(context.state, self._before / stored.STATE)
                 products = context.products.local() if self._result.incremental else context.products
@@ -223,7 +224,7 @@ class _PortBuild:
             remove_tree(self._before)
             self._before.mkdir()
             state.rename(self._before / stored.STATE)
-        if sections:
+        if sections and self._before.exists():
             stored.write_facts(self._before, self._plan.run_id, self._result, self._log.path, tuple(sections))
             self._put("unfinished", self._inputs.key(sections[-1].name), self._before)
 
