@@ -1,5 +1,6 @@
 """Resolution for a root that is not the host. No container is started."""
 
+import functools
 import hashlib
 from types import SimpleNamespace
 
@@ -8,6 +9,7 @@ import pytest
 from harness.errors import HostError, InputError, PortError
 from harness.jail.foreign.target import Target
 from harness.jail.providers import conda_solver, pypi_resolver
+from harness.phases.prepare.source_text import source_text
 from harness.recipe.python_project import PythonProject
 from harness.recipe.tree import load_port
 from harness.store.cache import Cache
@@ -152,3 +154,11 @@ def test_the_requirements_that_a_project_lists():
     built = PythonProject({}.get, ["numpy", "pytest; extra == 'test'"])
     assert built.build_requirements() == ["setuptools"] and built.run_requirements() == ["numpy"]
     assert built.expand(["pypi:.[test]"]) == ['pypi:pytest; os_name == "posix"']
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_requirements_file_as_people_save_it(plain_tree, encoding):
+    """PowerShell's `pip freeze >` writes UTF-16."""
+    plain_tree.add("demo/a", files={"src/r.txt": "numpy>=2 \\\r\n\t,<3 \r\n\r\nwgpu\t# ä".encode(encoding)})
+    project = PythonProject(functools.partial(source_text, load_port(plain_tree.path, "demo/a"), None))
+    assert project.expand(["pypi:-r r.txt"]) == ["pypi:numpy<3,>=2", "pypi:wgpu"]
