@@ -32,6 +32,7 @@ from harness.suites.session import Results
 COMMAND = "run"
 _NO_SANDBOX = "the program ran on the host, with the user's files, variables and network"
 _SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(^|_)(AUTH|PAT|PASS|\w*KEY)S?$", re.I)
+_INTERPRETER = re.compile(r"(python|pypy|(ba|da|z)?sh|node|perl|ruby|lua|julia)[\d.]*")
 _SHORTEST_SECRET = 8
 T = TypeVar("T")
 
@@ -49,7 +50,8 @@ def logs_for(top: Path, tree: Path | None = None) -> Path:
 
 def port_name(argv: Sequence[str]) -> str:
     """That of the script, where the command is an interpreter and a file."""
-    word = next((word for word in argv[1:2] if os.path.isfile(word) and "/" not in argv[0]), argv[0])
+    is_script = len(argv) > 1 and _INTERPRETER.fullmatch(os.path.basename(argv[0])) and os.path.isfile(argv[1])
+    word = argv[1] if is_script else argv[0]
     return re.sub(r"[^a-z0-9+.]+", "-", os.path.basename(word).lower()).strip("-.")[:60] or "program"
 
 

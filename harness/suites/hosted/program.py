@@ -3,6 +3,7 @@
 import dataclasses
 import shlex
 import subprocess
+import textwrap
 import time
 from collections import deque
 from collections.abc import Mapping, Sequence
@@ -21,6 +22,12 @@ from harness.suites.hosted.stacks import with_backtrace
 _KEPT_LINES, _LONGEST_LINE, _LONGEST_NAME = 5000, 1000, 200
 
 
+def _name_of(argv: Sequence[str]) -> str:
+    """On one line, and cut only at a space, since half of a secret would not be recognised."""
+    line = shlex.join(argv).encode(errors="backslashreplace").decode()
+    return textwrap.shorten(line, _LONGEST_NAME, placeholder=" ...", break_long_words=False, break_on_hyphens=False)
+
+
 class Program:
     """`shown` are the descriptors on which the output and the errors of its first run appear."""
 
@@ -28,7 +35,7 @@ class Program:
     runner = "command"
 
     def __init__(self, bench: Bench, argv: Sequence[str], shown: tuple[int, int] | None, name: str = "") -> None:
-        self.bench, self.argv, self.name = bench, list(argv), name or shlex.join(argv)[:_LONGEST_NAME]
+        self.bench, self.argv, self.name = bench, list(argv), name or _name_of(argv)
         self.cpu: set[str] = set()  # the tests that say that they are meant to stay on the CPU
         self.output: deque[str] = deque(maxlen=_KEPT_LINES)  # the end of what the first run printed
         self._shown, self._is_first = shown, True
