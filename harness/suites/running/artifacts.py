@@ -11,6 +11,7 @@ from harness.suites.session import Session
 
 MOST_BYTES = 64 << 20  # for each test
 MOST_FILES = 100
+_NOT_UPLOADED = re.compile(r'[":<>|*?%]')  # GitHub refuses a whole artifact for one such name; % is the escape
 
 
 def keep_artifacts(session: Session, test: TestRecord, scratch: Path, relative: str, attempt: int) -> tuple[str, ...]:
@@ -31,8 +32,9 @@ def keep_artifacts(session: Session, test: TestRecord, scratch: Path, relative: 
             session.log(f"=>> {test.suite}/{test.name}: the artifact {name!a} is not kept: too much, or an odd name")
             continue
         room -= entry.stat().st_size
-        target = session.run_folder / home / name
+        path = f"{home}/{_NOT_UPLOADED.sub(lambda found: f'%{ord(found[0]):02X}', name)}"
+        target = session.run_folder / path
         target.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(entry.path, target)
-        kept.append(f"{home}/{name}")
+        kept.append(path)
     return tuple(kept)
