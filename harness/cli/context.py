@@ -19,12 +19,12 @@ def add_engine_flags(parser: argparse.ArgumentParser) -> None:
         "--engine",
         choices=["auto", *ENGINES],
         default=os.environ.get("HARNESS_ENGINE") or "auto",
-        help="default: HARNESS_ENGINE, else the first of bwrap and docker that works",
+        help="default: HARNESS_ENGINE, else the first of bwrap, docker and podman that works",
     )
     group.add_argument(
         "--base-image",
         metavar="IMAGE",
-        help=f"a {DEFAULT.title} image for Docker, in place of mmdebstrap's base (default: HARNESS_BASE_IMAGE)",
+        help=f"a {DEFAULT.title} image for Docker or Podman, as the base system (default: HARNESS_BASE_IMAGE)",
     )
     group.add_argument("--offline", action="store_true", help="use the cache alone, and fail if it lacks something")
     group.add_argument(
