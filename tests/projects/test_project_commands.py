@@ -98,3 +98,23 @@ def test_a_golden_image_is_used_and_updated_where_the_project_keeps_it(project):
     assert "16 of 16 pixels differ" in project.run("test", code=1).stdout
     project.run("test", "--update-baseline")
     assert golden.is_symlink() and Image.open(kept).convert("RGB").getpixel((0, 0)) == (0, 0, 255)
+
+
+@pytest.mark.long
+def test_a_cluster_builds_a_project_and_gets_no_untracked_file(project, tmp_path, new_cache, monkeypatch):
+    from distributed import LocalCluster
+
+    recipe = f"name: demo\nbuild: {{script: cp a.txt out}}\n{STAGE_OUT}tests: [{{name: t, script: grep edited out}}]\n"
+    repository(project.path, {"harness.yaml": recipe, "a.txt": "committed\n"})
+    write(project.path, {"a.txt": "edited\n"})
+    project.run("keys", tmp_path / "keys")
+    project.env["HARNESS_KEYS"] = str(tmp_path / "keys")
+    for name, value in (project.env | {"HARNESS_CACHE": new_cache()}).items():
+        monkeypatch.setenv(name, value)
+    alone = {"host": "127.0.0.1", "n_workers": 1, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(processes=False, protocol="tcp", **alone) as cluster:
+        flags = ("--scheduler", cluster.scheduler_address, "--shared-cache", tmp_path / "shared")
+        result = project.build(*flags)
+        assert result.statuses() == {"t": "Pass"} and result.port()["checkout"]["edited"] == ["a.txt"]
+        write(project.path, {"notes.txt": "mine"})
+        assert "git does not track notes.txt" in project.run("build", *flags, code=2).text

@@ -24,7 +24,7 @@ from harness.sources.checkout.edits import (
     write_blob,
     write_blobs,
 )
-from harness.sources.checkout.frozen import CONTENTS, EDITS, RECORD, File, Frozen, files_digest, read_record
+from harness.sources.checkout.frozen import CONTENTS, EDITS, RECORD, File, Frozen, files_digest, read_files, read_record
 from harness.sources.checkout.listing import Listing, is_plain, is_source, list_checkout, printable
 from harness.store.checkout_record import CheckoutRecord
 from harness.store.files import inside, remove_tree, walk
@@ -32,7 +32,10 @@ from harness.store.files import inside, remove_tree, walk
 
 def kept_port(tree: Path, origin: str) -> Port:
     """A port of a run's own tree, which has the names of a checkout's files, and not their contents."""
-    return _with_checkout(replace(load_port(tree, origin), snapshot_of=tree), as_written=True)
+    port = _with_checkout(replace(load_port(tree, origin), snapshot_of=tree), as_written=True)
+    if port.checkout:
+        read_files(port.checkout_folder)  # it raises if the run is not whole
+    return port
 
 
 def _with_checkout(port: Port, *, as_written: bool) -> Port:
