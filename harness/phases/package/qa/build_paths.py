@@ -19,4 +19,7 @@ def check(staged: Staged) -> Iterator[Problem]:
             in_stage, is_text = content.find(f"{work}/stage".encode()) >= 0, b"\0" not in content[:8000]
         # In a binary, a source's path is an assertion's or the debugger's. It is the same on every machine.
         named = f"{work}/stage" if in_stage else work
-        yield Problem(f"{listed_name(path)} holds the build path {named}", fatal=in_stage or is_text)
+        is_history = ".dist-info/sboms/" in path  # a wheel's bill of materials says where it was built
+        yield Problem(
+            f"{listed_name(path)} holds the build path {named}", fatal=in_stage or (is_text and not is_history)
+        )
