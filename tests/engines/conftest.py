@@ -13,7 +13,6 @@ import pytest
 
 from tests.shipping.test_image import PRIVILEGES, base, image, newest_base  # noqa: F401 (fixtures)
 from tests.support.hosts import OTHER_HOSTS, WITH_A_ROOT
-from tests.support.servers import AS_ROOT
 from tests.support.tree import TOP
 
 IMAGE_PYTHON = "/usr/lib/ports-harness/bin/python"
@@ -73,23 +72,9 @@ def variables_for(request, host):
     """What makes this host's engine the one that is found."""
     if host == "docker":
         request.getfixturevalue("docker_client")
-    if host == "bwrap on an overlay":
-        return {"HARNESS_CACHE": str(request.getfixturevalue("cache_on_overlay"))}
     if host == "podman":
         return request.getfixturevalue("podman")
     return request.getfixturevalue("old_bubblewrap") if host.startswith("bwrap 0.8") else {}
-
-
-@pytest.fixture
-def cache_on_overlay(new_cache, tmp_path):
-    """As in a container whose image came with a cache."""
-    for name in ("upper", "work", "overlay"):
-        (tmp_path / name).mkdir()
-    options = f"lowerdir={new_cache(private=True)},upperdir={tmp_path}/upper,workdir={tmp_path}/work,redirect_dir=off"
-    subprocess.run([*AS_ROOT, "mount", "-t", "overlay", "-o", options, "overlay", tmp_path / "overlay"], check=True)
-    yield tmp_path / "overlay"
-    subprocess.run([*AS_ROOT, "umount", "--lazy", tmp_path / "overlay"], check=True)
-    subprocess.run([*AS_ROOT, "rm", "-rf", tmp_path / "upper", tmp_path / "work"], check=True)
 
 
 @pytest.fixture(params=["bwrap", "docker", *OTHER_HOSTS])

@@ -35,6 +35,18 @@ def add_spy(web):
         yield lambda tree: tree.add("demo/spy", MAKE, BUILD, STAGE_OUT, files={"files/look": look})
 
 
+@pytest.fixture
+def cache_on_overlay(new_cache, tmp_path):
+    """As in a container whose image came with a cache."""
+    for name in ("upper", "work", "overlay"):
+        (tmp_path / name).mkdir()
+    options = f"lowerdir={new_cache(private=True)},upperdir={tmp_path}/upper,workdir={tmp_path}/work,redirect_dir=off"
+    subprocess.run([*AS_ROOT, "mount", "-t", "overlay", "-o", options, "overlay", tmp_path / "overlay"], check=True)
+    yield tmp_path / "overlay"
+    subprocess.run([*AS_ROOT, "umount", "--lazy", tmp_path / "overlay"], check=True)
+    subprocess.run([*AS_ROOT, "rm", "-rf", tmp_path / "upper", tmp_path / "work"], check=True)
+
+
 def clean_build(tree, *flags, env=()):
     """The hash of the package, which must have seen nothing of the host."""
     secrets = {"HOST_SECRET": "classified", "ftp_proxy": "HOST_SECRET"}

@@ -12,7 +12,7 @@ import pytest
 
 from tests.support.hosts import end_podman
 from tests.support.servers import AS_ROOT
-from tests.support.tree import TOP, Tree, write
+from tests.support.tree import TOP, Tree
 
 USER = "harness-test"
 
@@ -41,7 +41,7 @@ def user(wheel):
         home / "tree", {name: str(folder) for name, folder in folders.items()} | {"PYTHONPATH": "", "PATH": path}
     )
     tree.program, tree.uid, tree.home = [str(home / "venv/bin/harness")], os.getuid(), home
-    write(home, {".config/containers/storage.conf": '[storage]\ndriver = "overlay"\n'})
+    tree.env["STORAGE_DRIVER"] = "overlay"  # or Podman 4.3 would copy the root for each job
     if os.getuid() == 0:
         subprocess.run(["useradd", "--no-create-home", USER], check=False, capture_output=True)
         account = pwd.getpwnam(USER)
@@ -50,7 +50,7 @@ def user(wheel):
         tree.program = ["setpriv", f"--reuid={account.pw_uid}", f"--regid={account.pw_gid}", groups, *tree.program]
         tree.uid = account.pw_uid
         tree.env |= {"USER": USER, "LOGNAME": USER}
-        for folder in (home, home / "run", home / ".config", home / ".config/containers", tree.path):
+        for folder in (home, home / "run", tree.path):
             os.chown(folder, account.pw_uid, account.pw_gid)
     home.chmod(0o755)
     yield tree

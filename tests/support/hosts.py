@@ -16,7 +16,7 @@ def slow(*names):
     return [pytest.param(name, marks=pytest.mark.long) for name in names]
 
 
-OTHER_HOSTS = slow("bwrap 0.8", "bwrap on an overlay", "podman")
+OTHER_HOSTS = slow("bwrap 0.8", "podman")
 AS_A_USER = slow("bwrap 0.8 as a user", "podman as a user")
 WITH_A_ROOT = ["bwrap", "docker", *OTHER_HOSTS, *AS_A_USER]
 

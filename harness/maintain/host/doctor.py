@@ -37,7 +37,7 @@ def _engine(name: str, cache: Cache) -> Check:
         hint = "to save time and space, set HARNESS_CACHE to a folder on a local disk that is no overlay"
         return Check(name=name, ok=True, detail=f"{engine.version}; with no overlays, each root is a copy", hint=hint)
     if isinstance(engine, Docker) and engine.copies_roots:
-        hint = "builds are much faster with the storage driver overlay, which an older Podman takes only if told to"
+        hint = "builds are much faster with an overlay as the storage driver; for Podman, see docs/hosts.md"
         return Check(name=name, ok=True, detail=f"{engine.version}; it copies the whole root for each job", hint=hint)
     return Check(name=name, ok=True, detail=engine.version)
 
