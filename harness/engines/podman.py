@@ -1,5 +1,6 @@
 """Podman, with or without root. It speaks Docker's API; images are brought in by its program."""
 
+import resource
 from pathlib import Path
 from typing import Any
 
@@ -66,12 +67,11 @@ class Podman(Docker):
         return self._program.run(doing, command, "--quiet", *self._program.policy(), *words)
 
     def _limit_settings(self, limits: Limits, *, read_only: bool) -> dict[str, Any]:
-        settings = temporary_limits(limits)
-        if self._host.can_limit:
-            settings |= kernel_limits(limits)
-        else:
-            backstop = process_backstop(limits)
-            settings["ulimits"] = [docker.types.Ulimit(name="nproc", soft=backstop, hard=backstop)]
+        settings = temporary_limits(limits) | (kernel_limits(limits) if self._host.can_limit else {})
+        # These bound a flood that outruns the guard. And root's Podman would raise them, and fail where root may not.
+        if not (self._host.can_limit and self._is_rootless()):
+            most = {"nofile": resource.getrlimit(resource.RLIMIT_NOFILE)[1], "nproc": process_backstop(limits)}
+            settings["ulimits"] = [docker.types.Ulimit(name=name, soft=n, hard=n) for name, n in most.items()]
         if read_only:  # Podman would make these writable, in memory and with no limit
             folders = ["/run", "/var/tmp", *([] if self._host.can_limit else ["/sys/fs/cgroup"])]
             settings["tmpfs"] |= dict.fromkeys(folders, "ro,size=1m,notmpcopyup")
