@@ -159,11 +159,15 @@ def test_an_image_brings_its_own_sources(tree, docker_client, tmp_path):
     index = f"{VENDORS}Filename: ./vendor.deb\nSize: {len(data)}\nSHA256: {hashlib.sha256(data).hexdigest()}\n"
     sources = f"deb {host_settings().mirror} bookworm main\ndeb [trusted=yes] file:/srv/vendor ./\n"
     clean = 'Dir::Cache::pkgcache ""; Dir::Cache::srcpkgcache ""; APT::Update::Post-Invoke { "false"; };\n'
-    added = {"srv/vendor/Packages": index, "etc/apt/sources.list": sources, "etc/apt/apt.conf.d/docker-clean": clean}
+    added = {
+        "srv/vendor/Packages": index,
+        "etc/apt/sources.list.d/own.list": sources,
+        "etc/apt/apt.conf.d/docker-clean": clean,
+    }
     write(tmp_path / "top", added)
     cache = Cache(tree.cache.parent)
     shutil.copy(cache.find("bases", cache.peek("jails", "bookworm", BaseRecord).key) / "base.tar", tmp_path)
-    subprocess.run(["tar", "-rf", "base.tar", "-C", "top", "./srv", "./etc/apt"], cwd=tmp_path, check=True)
+    subprocess.run(["tar", "-rf", "base.tar", "-C", "top", "./srv/vendor/vendor.deb", *added], cwd=tmp_path, check=True)
     docker_client.api.import_image_from_file(str(tmp_path / "base.tar"), "harness-test-derived", "1")
 
     tree.add("demo/p", "depends: {build: [vendor-sdk]}", "build: {script: cp /usr/share/vendor out}", STAGE_OUT)
