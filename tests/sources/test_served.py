@@ -149,3 +149,13 @@ def test_a_build_and_a_test_that_try_the_network_are_told_what_to_declare(tree, 
     assert f"wants {web.url}/z.tgz for z.wrap" in result.text and "wraps: true" in result.text
     assert f"- url: {web.url}/model.bin" in result.text
     assert "hunter2" not in result.text and web.requests == []
+
+
+def test_a_port_gets_its_tarballs_wraps_in_the_fetch_phase_if_it_asks(tree, web):
+    inner = tarball({"word": "wrapped", "meson.build": "project('z')\ninstall_data('word', install_dir: 'share')"}, "z")
+    keys = f"source_url = {web.add('/z.tgz', inner)}\rsource_filename = z.tgz\rsource_hash = {sha256(inner)}"
+    outer = tarball({"meson.build": "project('a')\nsubproject('z')", "subprojects/z.wrap": f"[wrap-file]\r{keys}"})
+    source = f"source: [{{url: '{web.add('/a.tgz', outer)}', sha256: {sha256(outer)}, wraps: true}}]"
+    tree.add("demo/a", "uses: meson", TOOLS, source)
+    tree.build("demo/a", "--until", "fetch")
+    assert tree.build("demo/a", "--offline").installed("share/word") == "wrapped"

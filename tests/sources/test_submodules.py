@@ -4,7 +4,10 @@ import tarfile
 import pytest
 
 from harness.errors import InputError, PortError
+from harness.maintain.updating.upstream import latest_version
 from harness.recipe.port import Distfile
+from harness.recipe.tree import load_port
+from harness.sources.fetch import Fetcher
 from harness.sources.submodules import submodule_address
 from harness.store.files import file_digest
 from tests.support.upstreams import Upstreams
@@ -69,3 +72,11 @@ def test_a_relative_address_stays_on_its_server():
     assert submodule_address("https://a.example/me/top/", "./lib") == "https://a.example/me/top/lib"
     with pytest.raises(PortError, match="leaves the server"):
         submodule_address("https://me:secret@a.example/top", "../../b.example/lib")
+
+
+def test_a_git_source_that_names_a_tag_lists_its_versions(plain_tree, upstreams):
+    for tag in ("v1.0", "v1.1"):
+        upstreams.publish("a", {tag: "1"}, tag=tag)
+    plain_tree.add("demo/a", f"source:\n  - git: {upstreams.url('a')}\n    tag: v${{version}}")
+    port = load_port(plain_tree.path, "demo/a")
+    assert latest_version(Fetcher(port, None, print, print)) == "1.1"

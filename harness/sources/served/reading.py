@@ -1,6 +1,7 @@
 """Reads a project's own files, which may be links, pipes or huge."""
 
 import os
+import re
 from pathlib import Path
 
 from harness.store.files import inside
@@ -13,4 +14,4 @@ def text_of(folder: Path, name: str, most: int = 1 << 20) -> str:
     if not path or not os.path.isfile(path):
         return ""
     with path.open("rb") as file:
-        return decode(file.read(most), "replace").replace("\r\n", "\n").replace("\0", "")
+        return re.sub(r"\r\n?", "\n", decode(file.read(most), "replace")).replace("\0", "")
