@@ -98,3 +98,8 @@ def test_annotations_fit_githubs_limits_and_reach_every_port(tmp_path, letter):
     message = unquote(lines[0].split("::", 2)[2])
     assert (message[:8], message[-8:]) == ("it began", "it ended")
     assert len(message.encode("utf-16-le")) <= 2 * 4096
+
+
+def test_the_summary_names_a_configuration_in_which_a_red_port_passes(tmp_path):
+    run = run_of(tmp_path, with_tests(result("t", "Pass")), with_tests(result("t"), configuration="clang"))
+    assert "`demo/a@clang`: `it passes in the configuration" in summary_markdown(run, None, None, History(), {})

@@ -8,9 +8,10 @@ from harness.report.findings import Group, apart, checks_sentence
 from harness.report.markdown.diff import block, code, document, finding_parts
 from harness.report.problems import Problem, Standings, standings_of
 from harness.report.terminal.summary import suite_lines
+from harness.runs.disagreement import between_configurations
 from harness.runs.nights.history import History
 from harness.runs.run import Run, label, verdicts
-from harness.runs.wording import count, duration, first_line, headline, some, trouble
+from harness.runs.wording import count, duration, first_line, headline, some, status_of, trouble
 from harness.store.records import PortRecord, TestRecord
 from harness.suites.lines import crash_lines, wrong_pictures
 
@@ -122,6 +123,10 @@ def summary_markdown(
         parts += _standings(standings, previous)
     else:
         parts += _section("New failures" if previous else "Failures", [_failure(p) for p in failing if p not in old])
+    elsewhere = {port.name: between_configurations(record, port, run.id) for port in failing}
+    parts += _section(
+        "Other configurations", [f"- {code(name)}: {code(how)}" for name, how in elsewhere.items() if how]
+    )
     found = [(port, *apart(port)) for port in record.ports]
     parts += _section("Findings", _findings([(port, group) for port, standing, _ in found for group in standing]))
     parts += _section("Wrong pictures", _of_tests(record.ports, _pictures))
@@ -151,7 +156,7 @@ def summary_markdown(
     pictures = [f"- {code(port.name)}: {figure}" for port in record.ports if (figure := picture_figure(port))]
     parts += _section("Pictures", pictures)
     ports = [
-        "\n".join([f"- {code(f'{p.name} {p.version}')}: {p.status}", *block(list(suite_lines(p)))])
+        "\n".join([f"- {code(f'{p.name} {p.version}'.strip())}: {status_of(p)}", *block(list(suite_lines(p)))])
         for p in record.ports
     ]
     return document(parts + _section("Ports", ports))
