@@ -5,6 +5,7 @@
 
 import json
 import shutil
+import signal
 import statistics
 import subprocess
 import sys
@@ -47,16 +48,17 @@ def _first_result(checkout: Path) -> tuple[float, str]:
         assert process.stderr
         if any("first result" in line for line in process.stderr):
             seconds = time.perf_counter() - started
+            process.send_signal(signal.SIGINT)
         port = json.loads(process.communicate()[0])["ports"][0]
-    if seconds is None or port["status"] != "built":
-        sys.exit(f"no new test result: {port['reason']}; {port['failure']}")
+    if seconds is None or not port["incremental"]:
+        sys.exit(f"no result of an incremental build: {port['reason']}; {port['failure']}")
     slow = (f"{p['name']} {p['seconds']:.1f}" for p in port["phases"] if p["seconds"] > 0.3 and p["name"] != "test")
     return seconds, f"{', '.join(slow)} ({port['reason']})"
 
 
 def measure(checkout: Path) -> Figure:
     """Each edit is one that ccache has never seen."""
-    harness(checkout, "build", codes=(0, 1))
+    harness(checkout, "test", "-k", "test_allocator")  # so that the tree, the roots and the layers are there
     path, rounds = checkout / EDITED, []
     original = path.read_bytes()
     try:
