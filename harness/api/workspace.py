@@ -13,22 +13,17 @@ from msgspec.structs import replace
 
 from harness.errors import InputError, as_harness_error
 from harness.phases.progress import Observer, Unobserved
-from harness.recipe.port import PROJECT_FOLDER
 from harness.recipe.tree import (
-    as_origin,
     find_tree,
     is_project,
-    load_port,
     logs_near,
     logs_of,
     optional_tree,
-    origins,
     project_origin,
 )
 from harness.runs.catalog import find_run, run_before
 from harness.runs.environment import Environment, with_variables
 from harness.runs.run import Run
-from harness.runs.wording import count, some, visible
 from harness.store.records import RunRecord
 
 if TYPE_CHECKING:
@@ -277,39 +272,9 @@ class Workspace:
     def request(
         self, ports: Origins, given: "Options", *, command: str = "build", changed_since: str | None = None
     ) -> "Request":
-        from harness.api.options import settings_of
-        from harness.recipe.checkouts import with_checkout
-        from harness.runs.request import load_request
-        from harness.suites.reach import check_reach, checking_flag
-        from harness.suites.runners.suite_keys import check_suite_keys
+        from harness.api.requests import request_of
 
-        settings = settings_of(given, retest=command in ("test", "nightly"))
-        settings = replace(settings, incremental=command in ("build", "test") and not given.get("scheduler"))
-        words = origins(self.tree) if ports is None else [ports] if isinstance(ports, str | Path) else ports
-        names, notes = frozenset(as_origin(str(word)) for word in words), []
-        selection = settings.selection
-        if selection.drivers or selection.driver_files or selection.validate or checking_flag(selection):
-            tested = names if settings.until == "test" else ()
-            check_reach((load_port(self.tree, name, given.get("options")) for name in sorted(tested)), selection)
-        if changed_since:
-            from harness.recipe.changes import touched_since
-
-            touched = touched_since(self.tree, changed_since)
-            for name in sorted(names - set(origins(self.tree))):
-                load_port(self.tree, name)  # it says what is wrong with the name
-            names &= set(touched.origins)
-            notes += [] if names else [f"Nothing was built or tested: no chosen port changed since {changed_since}."]
-            if touched.left_out:
-                listed = f"{count(len(touched.left_out), 'changed file')} outside any port"
-                notes.append(f"Left out, and so untested: {listed}: {some(touched.left_out, 20)}")
-        request = load_request(self.tree, names, settings, given.get("options"), given.get("locked", False))
-        if checkout := given.get("checkout"):
-            request = replace(request, ports=with_checkout(request.ports, names, checkout))
-        if selection.update_baseline and is_project(self.tree):
-            (self.tree / PROJECT_FOLDER).mkdir(exist_ok=True)
-        for name in sorted(names):
-            check_suite_keys(request.ports[name])
-        return replace(request, command=command, logs=self._given_logs, notes=tuple(map(visible, notes)))
+        return replace(request_of(self.tree, ports, given, command, changed_since), logs=self._given_logs)
 
     def open_jail(self, *, may_install: bool = True, writes: bool = True) -> "Jail":
         """Without `writes`, the shared cache is only read."""
