@@ -21,7 +21,8 @@ from harness.recipe.checkouts import with_checkout
 from harness.recipe.tree import as_origin, find_tree, origins
 from harness.runs.catalog import hide_from_git, locate_run
 from harness.runs.environment import Environment
-from harness.runs.matrix import check_trusted, in_configuration
+from harness.runs.jails import jail_for
+from harness.runs.matrix import check_trusted, configurations, in_configuration
 from harness.runs.request import Request, load_request
 from harness.runs.restore.checking import checking_of
 from harness.runs.restore.checkout import restore_checkouts
@@ -139,6 +140,8 @@ class Reproducer:
         return [Path(each) for each in (self.checkout, self.tree, Path.cwd(), folder) if each]
 
     def _build(self, request: Request, machine: Machine, keep: Path) -> Run:
+        if image := next((each for each in configurations(request.settings) if each.is_image), None):
+            machine = machine._replace(engine=jail_for(self.jail, image.name).engine.name)  # not each engine takes one
         self.notify(f"Building with {machine}")
         return rebuild(replace(request, logs=keep), machine, self.environment, shows_progress=self.shows_progress)
 
