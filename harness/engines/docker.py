@@ -32,6 +32,7 @@ CONNECTION: dict[str, Any] = {"timeout": 600, "max_pool_size": 64}
 class Docker:
     name, title = "docker", "Docker"
     repository = "harness-root"
+    start_of_shell = 'umask 022; exec "$@"'
     unreachable_hint = "start Docker, and check DOCKER_HOST and that you may use its socket"
     guarantees_off: tuple[str, ...] = ()
 
@@ -94,7 +95,7 @@ class Docker:
 
         terminal = on_terminal()
         with self._daemon("run a container"):
-            start = ["sh", "-c", 'umask 022; exec "$@"', "sh"]
+            start = ["sh", "-c", self.start_of_shell, "sh"]
             container = self._create(job, start, superuser=False, terminal=terminal, keep=True)
             try:
                 with self._attached(container, job) as (stream, guard):
@@ -166,8 +167,11 @@ class Docker:
     def _root(self, key: str) -> Root:
         return Root(key, (f"{self.repository}:{key}",))
 
-    def _limit_settings(self, limits: Limits, *, read_only: bool) -> dict[str, Any]:
+    def _limit_settings(self, limits: Limits, *, read_only: bool, interactive: bool) -> dict[str, Any]:
         return kernel_limits(limits) | temporary_limits(limits)
+
+    def _limiting_command(self, limits: Limits) -> list[str]:
+        return []
 
     def _is_unlimited(self, container: str, limits: Limits) -> bool:
         """Whether the kernel leaves the limits on memory and processes to the guard."""
@@ -195,13 +199,13 @@ class Docker:
             log_config={"type": "none"},
             # Remapped ids can neither write your files nor use the network. A layer needs neither, and keeps them.
             userns_mode="host" if self._remaps_ids and not superuser else None,
-            **self._limit_settings(job.limits, read_only=not superuser),
+            **self._limit_settings(job.limits, read_only=not superuser, interactive=keep and not superuser),
         )
         variables = [f"{name}={value}" for name, value in job.env.items()]
         created = self._api.create_container(
             job.root.layers[0],
             entrypoint=["env", "-i", "PATH=/usr/bin:/bin", *start],  # a job can read the variables of its process 1
-            command=["env", "-i", "-C", job.cwd, *variables, *job.argv],
+            command=[*self._limiting_command(job.limits), "env", "-i", "-C", job.cwd, *variables, *job.argv],
             user="0:0" if superuser else f"{self._uid}:{self._gid}",
             hostname=HOSTNAME,
             stdin_open=True,

@@ -43,6 +43,8 @@ class Host(msgspec.Struct, rename="camel"):
 class Podman(Docker):
     name, title = "podman", "Podman"
     repository = "localhost/harness-root"
+    # Once a write to the container's input fails, Podman drops the output that it has not passed on yet.
+    start_of_shell = 'umask 022; [ -t 0 ] && exec "$@"; "$@"; code=$?; sleep 0.3; exit $code'
     unreachable_hint = "run again; `podman info` says whether Podman works"
 
     def _connect(self) -> Any:
@@ -66,16 +68,21 @@ class Podman(Docker):
     def _write_image(self, doing: str, command: str, *words: str) -> str:
         return self._program.run(doing, command, "--quiet", *self._program.policy(), *words)
 
-    def _limit_settings(self, limits: Limits, *, read_only: bool) -> dict[str, Any]:
-        settings = temporary_limits(limits) | (kernel_limits(limits) if self._host.can_limit else {})
-        # These bound a flood that outruns the guard. And root's Podman would raise them, and fail where root may not.
-        if not (self._host.can_limit and self._is_rootless()):
+    def _limit_settings(self, limits: Limits, *, read_only: bool, interactive: bool) -> dict[str, Any]:
+        # A shell has no supervisor to report that the kernel killed one of its processes, so the guard does that.
+        by_kernel = self._host.can_limit and not interactive
+        settings = temporary_limits(limits) | (kernel_limits(limits) if by_kernel else {})
+        if not self._is_rootless():  # root's Podman would raise these, and fail where root may not
             most = {"nofile": resource.getrlimit(resource.RLIMIT_NOFILE)[1], "nproc": process_backstop(limits)}
             settings["ulimits"] = [docker.types.Ulimit(name=name, soft=n, hard=n) for name, n in most.items()]
         if read_only:  # Podman would make these writable, in memory and with no limit
-            folders = ["/run", "/var/tmp", *([] if self._host.can_limit else ["/sys/fs/cgroup"])]
+            folders = ["/run", "/var/tmp", *([] if by_kernel else ["/sys/fs/cgroup"])]
             settings["tmpfs"] |= dict.fromkeys(folders, "ro,size=1m,notmpcopyup")
         return settings
+
+    def _limiting_command(self, limits: Limits) -> list[str]:
+        unbounded = self._is_rootless() and not self._host.can_limit
+        return ["prlimit", f"--nproc={process_backstop(limits)}", "--"] if unbounded else []
 
     def _is_unlimited(self, container: str, limits: Limits) -> bool:
         """A job's processes are always this machine's, so the guard can keep limits that are asked for, too."""

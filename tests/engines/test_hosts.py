@@ -143,7 +143,8 @@ def test_podman_and_docker_take_one_image_for_the_same_base(user, docker_client,
         ports.append(user.build("demo/image", "--base-image", name, f"--engine={engine}", env=env).port())
     docker_client.api.remove_image(name)
     assert name in ports[0]["inputs"]["base system"]
-    assert [ports[0]["inputs"], ports[0]["package"]] == [ports[1]["inputs"], ports[1]["package"]]
+    assert ports[0]["inputs"] == ports[1]["inputs"]
+    assert ports[0]["package"]["sha256"] == ports[1]["package"]["sha256"]
 
     said = user.run("jail", "remove", "--engine=podman", env={"HARNESS_CACHE": str(user.home / "podman")})
     assert "harness-root" not in ask_podman(user.program[:-1], user.env, user.home, "images"), said

@@ -6,8 +6,10 @@ import tarfile
 
 import pytest
 
+from harness.jail.base import BaseRecord
 from harness.jail.distributions.table import DEFAULT
 from harness.jail.providers.apt.settings import host_settings
+from harness.store.cache import Cache
 from tests.support.kernels import add_scale
 from tests.support.servers import AS_ROOT
 from tests.support.tree import STAGE_OUT, TOP, Tree
@@ -50,7 +52,9 @@ def import_base(client, tarball):
 
 
 def newest_base(jail):
-    return max(jail.glob("entries/bases/*/*/base.tar"), key=lambda path: path.stat().st_mtime)
+    """Of the default distribution: other tests leave others in the jail."""
+    cache = Cache(jail.parent)
+    return cache.find("bases", cache.peek("jails", DEFAULT.name, BaseRecord).key) / "base.tar"
 
 
 @pytest.fixture(scope="module")
