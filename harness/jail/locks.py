@@ -1,8 +1,10 @@
 """A lock: for each list of wanted packages, the name, version and hash of everything in the root that it gave."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from urllib.parse import unquote
 
 import msgspec
 
@@ -13,6 +15,7 @@ from harness.text import read_text
 # Format 1 pins what a build needs, and perhaps more. Packages and runs still hold that one.
 LOCK_FORMAT = PINS_TESTS = 2
 _PATH = r"(?!/|-|.*\.\./|.*://)\S*/\S+"  # below an archive's top, and never an address
+_NO_FILE = re.compile(r"[\\?#]|(^|/)\.\.(/|$)|/\.?$")  # in a path, as a server reads it
 # The name of a package that is not of the base system's archive ends in its origin, as in libc6/sid.
 _LINE = re.compile(rf"([a-z0-9_][a-z0-9+._-]*(?:/[a-z-]+)?) (\S+) (\w+) ([0-9a-f]{{64}}|-) (\d{{1,18}}) ({_PATH}|-)")
 
@@ -42,7 +45,11 @@ def is_foreign_request(request: str) -> bool:
 
 
 def pinned(*lines: str) -> tuple[DebianPackage, ...]:
-    return tuple(map(_package, lines))
+    packages = tuple(map(_package, lines))
+    for name, times in Counter(package.name for package in packages).items():
+        if times > 1:  # both would be installed, and keys would hold only one
+            raise ValueError(f"one of its lists pins {name} twice")
+    return packages
 
 
 def _line(p: DebianPackage) -> str:
@@ -51,7 +58,7 @@ def _line(p: DebianPackage) -> str:
 
 def _package(line: str) -> DebianPackage:
     match = _LINE.fullmatch(line)
-    if not match:
+    if not match or _NO_FILE.search(unquote(match[6])):
         raise ValueError(f'"{line}" is not "name version architecture sha256 size path"')
     name, version, architecture, sha256, size, path = ("" if word == "-" else word for word in match.groups())
     return DebianPackage(
