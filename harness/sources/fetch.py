@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from harness.credentials import without_credentials
 from harness.errors import HarnessError, HostError, InputError, PortError
 from harness.recipe.distinfo import PinnedByCommit, PinnedInRecipe
-from harness.recipe.port import Distfile, Port
+from harness.recipe.port import PROJECT_RECIPE, Distfile, Port
 from harness.recipe.schema import Source
 from harness.sources.access.reach import Reach, Refused
 from harness.sources.distfiles import fixed_name
@@ -41,7 +41,8 @@ class Fetcher:
 
     @property
     def reach(self) -> Reach:
-        return Reach(self.port.home, self.mirrors, anywhere=self.trusted)
+        in_project = self.port.is_project or (self.port.home / PROJECT_RECIPE).exists()
+        return Reach(None if in_project else self.port.home, self.mirrors, anywhere=self.trusted)
 
     def fetch(
         self, source: Source, folder: Path, expected: Distfile | None = None, recorded: Iterable[str] = ()

@@ -45,7 +45,7 @@ class Downloads(NamedTuple):
 
 def draft_downloads(source: Path, cache: Cache, scratch: Path, options: Mapping[str, str] | None = None) -> Downloads:
     """`options` are the variables that CMake will be given. A download that fails becomes a note."""
-    draft = _Draft(Reach(source), cache, scratch)
+    draft = _Draft(Reach(None), cache, scratch)
     reader = CMakeReader(options or {}, draft.unpacked)
     wraps = Subprojects(draft.obtain, scratch, whole=True)
     # Where a project has both, its recipe uses CMake.

@@ -31,7 +31,7 @@ def allowing(prefix: str) -> str:
 
 @dataclass(frozen=True)
 class Reach:
-    tree: Path
+    tree: Path | None  # a tree of ports; a checkout also holds what git ignores, and so counts as none
     mirrors: Callable[[], Iterable[str | None]] = tuple  # the user's, beyond pip's and those that variables name
     anywhere: bool = False
 
@@ -42,12 +42,12 @@ class Reach:
     def file(self, url: str) -> Path:
         address = understood(url)
         if not (self._is_inside_tree(address.file) or self.allows(address)):
-            raise Refused("a file outside the tree, or among its dot files, logs and keys", address.as_prefix())
+            what = "outside the tree, or among its dot files, logs and keys" if self.tree else "on this machine"
+            raise Refused(f"a file {what}", address.as_prefix())
         return address.file
 
     def _is_inside_tree(self, path: Path) -> bool:
-        tree = self.tree.resolve()
-        if not path.is_relative_to(tree):
+        if self.tree is None or not path.is_relative_to(tree := self.tree.resolve()):
             return False
         steps, cache = path.relative_to(tree).parts, default_folder().resolve()
         in_cache = cache.is_relative_to(tree) and path.is_relative_to(cache)
