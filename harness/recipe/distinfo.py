@@ -22,6 +22,8 @@ class PinnedInRecipe(Distfile, frozen=True):
 class PinnedByCommit(PinnedInRecipe, frozen=True):
     """git checks its content. In place of the archive's hash it has that of the address and the commit."""
 
+    commit: str = ""
+
 
 def read_distinfo(path: Path) -> Distinfo:
     if not path.exists():

@@ -47,7 +47,9 @@ def pin_in_recipe(port: Port, source: Source) -> Distfile | None:
         return None
     # With the tag, which is compared with the commit whenever the file is made.
     address, form = without_credentials(str(source.git or source.github)), (source.submodules, bool(source.serves))
-    return PinnedByCommit(name, digest(["commit", address, source.commit, source.tag, *form]))
+    return PinnedByCommit(
+        name, digest(["commit", address, source.commit, source.tag, *form]), commit=str(source.commit)
+    )
 
 
 def distfile_of(port: Port, source: Source) -> Distfile:

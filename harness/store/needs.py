@@ -7,26 +7,31 @@ or a lock that is changed, needs no one to tell the cache.
 import hashlib
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.errors import InputError
 from harness.store.cache import Cache
 from harness.store.files import write_atomic
-from harness.text import read_text
+from harness.text import decode, read_text
 
 _LIST = "folders"
 _IN_TREE = ("recipes/*/*/*.lock", "recipes/*/*/distinfo", "recipes/*/*/recipe.yaml")
 _IN_PROJECT = ("harness*.lock", "harness.yaml", ".harness/distinfo")
-# The trees that runs keep, from a tree's top or from a folder of runs.
-_RUN_TREES = tuple(
-    f"{logs}*/{tree}" for logs in ("logs/", ".harness/logs/", "") for tree in ("tree", "last-good/*/tree")
+_RUNS = ("logs/*", ".harness/logs/*", "*")  # from a tree's top or from a folder of runs
+_RUN_TREES = tuple(f"{run}/{tree}" for run in _RUNS for tree in ("tree", "last-good/*/tree"))
+# A bill of materials also names the wraps that lie inside a download.
+_WRAPS = (
+    *(f"{top}subprojects/*.wrap" for top in ("", "subprojects/*/", "recipes/*/*/*/")),
+    *(f"{run}/packages/*/*.cdx.json" for run in _RUNS),
 )
-_SHA256 = re.compile(r"\b[0-9a-f]{64}\b")
+_MOST_BYTES = 16 << 20
+_HASH = re.compile(r"\b(?:[0-9a-f]{64}|[0-9a-f]{40})\b")
 
 
 class Needs(NamedTuple):
-    """The hashes that one folder names."""
+    """The hashes of files and commits that one folder names."""
 
     folder: Path
     hashes: set[str]
@@ -46,10 +51,19 @@ def needs_of(cache: Cache, *, tidy: bool) -> list[Needs]:
         folder = Path(os.fsdecode(note.read_bytes()))
         if folder.is_dir():
             runs = (tree for pattern in _RUN_TREES for tree in folder.glob(pattern))
-            found.append(Needs(folder, {word for tree in (folder, *runs) for word in _hashes(tree)}))
+            found.append(Needs(folder, _of_wraps(folder).union(*map(_hashes, (folder, *runs)))))
         elif tidy:
             note.unlink(missing_ok=True)
     return sorted(found)
+
+
+def _of_wraps(folder: Path) -> set[str]:
+    """A wrap is upstream's file, so one that cannot be read does not stop `gc`."""
+    found: set[str] = set()
+    for path in filter(os.path.isfile, (path for pattern in _WRAPS for path in folder.glob(pattern))):
+        with suppress(OSError), path.open("rb") as file:
+            found.update(_HASH.findall(decode(file.read(_MOST_BYTES), "replace").lower()))
+    return found
 
 
 def _hashes(tree: Path) -> set[str]:
@@ -57,7 +71,7 @@ def _hashes(tree: Path) -> set[str]:
     found: set[str] = set()
     for path in (path for pattern in (*_IN_TREE, *_IN_PROJECT) for path in tree.glob(pattern)):
         try:
-            found.update(_SHA256.findall(read_text(path).lower()))
+            found.update(_HASH.findall(read_text(path).lower()))
         except InputError:
             if path.is_file():  # else `nightly` has just pruned its run
                 raise

@@ -116,7 +116,7 @@ class SharedCache:
             try:
                 self._fetch(pointer, blob)
                 bundle.unpack(blob, folder)
-                if kind == "distfiles" and ((path := folder / "distfile").is_symlink() or file_digest(path) != key):
+                if kind == "distfiles" and not _is_distfile(folder / "distfile", key):
                     raise ValueError("it is another file")
             except Exception as error:
                 if not isinstance(error, ValueError | FileNotFoundError) and not _is_forbidden(error):
@@ -172,6 +172,11 @@ class SharedCache:
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
+
+
+def _is_distfile(path: Path, key: str) -> bool:
+    """For the archive of a commit, whose key has a dash, only the signature vouches."""
+    return path.is_file() and not path.is_symlink() and ("-" in key or file_digest(path) == key)
 
 
 def _is_forbidden(error: Exception) -> bool:

@@ -1,6 +1,7 @@
 """Projects that download, built unchanged and with no network."""
 
 import hashlib
+import json
 import re
 
 import pytest
@@ -103,7 +104,7 @@ def test_meson_gets_its_wraps_and_those_with_a_hash_need_no_entry(project, upstr
     inner = wrap_file("inner", tarball({"word": "nested", "meson.build": building("inner")}, "inner-1"))
     overlay = tarball({"meson.build": building("zip", "subproject('inner')"), "subprojects/inner.wrap": inner}, "zip-1")
     patch = f"patch_url = {web.add('/p.tgz', overlay)}\npatch_filename = p.tgz\npatch_hash = {sha256(overlay)}\n"
-    upstreams.publish("lib", {"word": "plain\n"}, tag="v1")
+    first = upstreams.publish("lib", {"word": "plain\n"}, tag="v1")
     upstreams.publish("lib", {"more": "2"}, tag="v2")
     lib = f"[wrap-git]\nurl = {upstreams.url('lib')}\nrevision = v1\npatch_directory = lib\ndiff_files = word.diff\n"
     files = {
@@ -120,6 +121,11 @@ def test_meson_gets_its_wraps_and_those_with_a_hash_need_no_entry(project, upstr
     draft = drafted(project, tmp_path, "meson")
     assert [line for line in draft.lines if "serves" in line] == ["    serves: wrap:lib"]
     assert installed(project, "zip", "inner", "lib") == ["zipped", "nested", "patched"]
+    (bill,) = project.path.glob(".harness/logs/latest/packages/*/*.cdx.json")
+    parts = {part["bom-ref"]: part for part in json.loads(bill.read_text())["components"]}
+    assert [name for name in parts if "wrap:" in name] == ["wrap:zip:zip.tgz", "wrap:zip:p.tgz", "wrap:inner:inner.tgz"]
+    assert parts["wrap:zip:p.tgz"]["hashes"][0]["content"] == sha256(overlay)
+    assert parts[f"distfile:lib-{first}-alone.tar"]["version"] == first
 
     project.edit("subprojects/own/subprojects/lib.wrap", "v1", "v2")
     failure = project.build(code=1).port()["failure"]

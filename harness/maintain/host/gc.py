@@ -26,7 +26,7 @@ def shrink_cache(
 
 
 def _entries(cache: Cache, needs: Needs, present: set[Name]) -> set[Name]:
-    names = {(kind, sha256) for kind in _BY_HASH for sha256 in needs.hashes}
+    names = {(kind, key) for kind, key in present if kind in _BY_HASH and key.partition("-")[0] in needs.hashes}
     # A cache may lack a base system's own packages, and the system is then the only copy of a locked one.
     for key, base in base_records(cache).items():
         if any(own.sha256 in needs.hashes and ("debs", own.sha256) not in present for own in base.packages):

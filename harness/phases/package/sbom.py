@@ -5,6 +5,7 @@ from typing import Any
 from urllib.parse import quote
 
 from harness.phases.context import Context
+from harness.phases.source.serving import self_pinned_wraps
 from harness.sources.distfiles import content_hash, distfile_of, downloaded
 from harness.sources.names import version_of
 from harness.store.checkout_record import CheckoutRecord
@@ -14,6 +15,10 @@ from harness.store.records import DebianPackage
 def _component(kind: str, reference: str, name: str, sha256: str, **more: object) -> dict[str, object]:
     hashes = {"hashes": [{"alg": "SHA-256", "content": sha256}]} if sha256 else {}
     return {"type": kind, "bom-ref": reference, "name": name, **hashes, **more}
+
+
+def _release(purl: str, version: str) -> dict[str, str]:
+    return {"version": version, "purl": f"{purl}@{quote(version)}"} if version else {"purl": purl}
 
 
 def _purl(package: DebianPackage) -> str:
@@ -40,9 +45,14 @@ def bill_of_materials(context: Context, sha256: str) -> dict[str, object]:
     parts, to_run = [], resolution.to_run.packages if resolution.to_run else ()
     for source in downloaded(port):
         file, version = distfile_of(port, source), version_of(port, source)
+        if source.serves:  # it is another project, so the port's version is not its own
+            version = source.commit or source.tag or ""
         purl = f"pkg:pypi/{source.pypi.lower()}" if source.pypi else f"pkg:generic/{quote(file.name)}"
-        facts = {"version": version, "purl": f"{purl}@{quote(version)}"}
+        facts = _release(purl, version)
         parts.append(_component("library", f"distfile:{file.name}", file.name, content_hash(file), **facts))
+    for each in self_pinned_wraps(context):
+        facts = _release(f"pkg:generic/{quote(each.file)}", each.commit)
+        parts.append(_component("library", f"wrap:{each.wrap}:{each.file}", each.file, each.sha256, **facts))
     for patch in (item for item in resolution.inputs.all if item.kind == "patch"):
         parts.append(_component("file", f"patch:{patch.name}", patch.name, patch.digest))
     for origin in resolution.payloads:

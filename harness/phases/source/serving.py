@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from harness.errors import HarnessError, PortError
 from harness.phases.context import WORK, Context
 from harness.phases.scripts import ScriptFailed, Scripts
@@ -13,7 +15,10 @@ from harness.recipe import places
 from harness.store.files import copy_file, make_folder, remove_tree
 
 if TYPE_CHECKING:
+    from harness.sources.served.subprojects import WrapDownload
     from harness.sources.served.wraps import Wrap
+
+_SELF_PINNED = "wraps.json"  # in the build tree, so that a resumed build and an incremental one have it too
 
 
 @contextmanager
@@ -34,12 +39,28 @@ def serving(context: Context) -> Iterator[None]:
     _blame(context, missing, failed=False)
 
 
+def self_pinned_wraps(context: Context) -> list["WrapDownload"]:
+    """What the configure step was given for the wraps that have no entry in the recipe."""
+    if not has_wraps_served(context.port):
+        return []
+    from harness.sources.served.reading import text_of
+    from harness.sources.served.subprojects import WrapDownload
+
+    try:
+        return msgspec.json.decode(text_of(context.state / WORK, _SELF_PINNED) or "[]", type=list[WrapDownload])
+    except msgspec.DecodeError:
+        raise PortError(f"the build has changed $WRKDIR/{_SELF_PINNED}", "that file is the harness's") from None
+
+
 def _serve_wraps(context: Context) -> list[tuple["Wrap", HarnessError]]:
     """Meson unpacks and patches an archive from its package cache. A repository it would only clone."""
     top = context.folder("src")
     if (home := top / "subprojects").is_symlink() or not home.is_dir():
         return []
     found = gather(downloader(context), top)
+    remove_tree(listed := context.state / WORK / _SELF_PINNED)
+    listed.write_bytes(msgspec.json.encode(found.self_pinned))
+    listed.chmod(0o644)
     if found.archives and ((cache := home / "packagecache").is_symlink() or not cache.is_dir()):
         remove_tree(cache)
     for name, path in found.archives.items():

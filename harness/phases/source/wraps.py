@@ -9,6 +9,7 @@ from harness.errors import HarnessError, PortError
 from harness.phases.source.downloader import Downloader
 from harness.recipe.port import Port
 from harness.recipe.schema import Source
+from harness.sources.distfiles import distfile_of
 from harness.sources.kinds.path import local_path
 from harness.store.files import digest, make_folder
 
@@ -37,14 +38,18 @@ def fetch_wraps(downloader: Downloader) -> None:
 
 
 def gather(downloader: Downloader, top: Path) -> "Subprojects":
-    from harness.sources.served.subprojects import Subprojects
+    from harness.sources.served.subprojects import Subprojects, WrapDownload
 
     def obtain(wish: "Wish", own: Source) -> Path:
         source = _source_for(downloader.port, wish, own)
         key = downloader.scratch, digest(source)
         if key not in _failed:
             try:
-                return downloader.obtain(source)
+                path = downloader.obtain(source)
+                if source is own:
+                    name = distfile_of(downloader.port, own).name
+                    found.self_pinned.append(WrapDownload(wish.name, name, own.sha256 or "", own.commit or ""))
+                return path
             except HarnessError as error:
                 _failed[key] = error
                 downloader.log(f"=> {wish.name}.wrap is left out, which matters only if meson asks for it.")

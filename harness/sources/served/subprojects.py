@@ -5,6 +5,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from harness.errors import HarnessError, PortError
 from harness.recipe.schema import Source
@@ -16,6 +17,13 @@ from harness.store.files import copy_tree, inside, make_folder
 MAX_WRAPS = 500
 
 
+class WrapDownload(NamedTuple):
+    wrap: str
+    file: str
+    sha256: str
+    commit: str  # it has one of the two
+
+
 @dataclass
 class Subprojects:
     """`obtain` is given what a wrap asks for, and the source that the wrap alone would make of it."""
@@ -25,6 +33,7 @@ class Subprojects:
     whole: bool = False  # unpack every archive in full, and not just to find more wraps
     archives: dict[str, Path] = field(default_factory=dict)  # by their names in meson's package cache
     trees: list[tuple[Wrap, Path]] = field(default_factory=list)  # with their overlays, but not their diff files
+    self_pinned: list[WrapDownload] = field(default_factory=list)  # `obtain` notes those with no entry here
     missing: list[tuple[Wrap, HarnessError]] = field(default_factory=list)
 
     def gather(self, top: Path) -> None:
