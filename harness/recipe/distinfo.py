@@ -17,12 +17,11 @@ class PinnedInRecipe(Distfile, frozen=True):
     """A file that has no line in distinfo, and so no known size."""
 
     size: int = 0
+    key: str = ""  # in the cache; it starts with the pin, which `gc` finds in recipes
 
 
 class PinnedByCommit(PinnedInRecipe, frozen=True):
     """git checks its content. In place of the archive's hash it has that of the address and the commit."""
-
-    commit: str = ""
 
 
 def read_distinfo(path: Path) -> Distinfo:

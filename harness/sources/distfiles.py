@@ -20,6 +20,8 @@ def downloaded(port: Port) -> list[Source]:
 def fixed_name(port: Port, source: Source) -> str | None:
     """The distfile's name, unless only the registry knows its ending."""
     name = source.file or kind_of(source).file_name(port, source)
+    if source.serves and not (source.file or source.sha256 or source.commit):
+        name = f"{digest(_address(source))[:8]}-{name}"  # distinfo's line for v1/json.tar must not answer for v2's
     if name is not None and not (re.fullmatch(r"(?!\.\.?$)[^/\x00-\x1f]+", name) and len(name.encode()) <= 200):
         value = source.file or next(iter(source.url), name)
         raise recipe_error(port, value, f'"{name}" cannot be the name of a distfile', "name it with `file:`")
@@ -40,16 +42,21 @@ def content_hash(file: Distfile) -> str:
 
 
 def pin_in_recipe(port: Port, source: Source) -> Distfile | None:
-    name = fixed_name(port, source) or f"{source.pypi or source.debian}-{version_of(port, source)}"
+    """It is filed with its address. Else a recipe that moves on and keeps its pin would get the cache's old file."""
+    release = f"{source.pypi or source.debian}-{version_of(port, source)}"
+    name = fixed_name(port, source) or release
     if source.sha256:
-        return PinnedInRecipe(name, source.sha256.lower())
+        sha256, place = source.sha256.lower(), [_address(source), kind_of(source).file_name(port, source) or release]
+        return PinnedInRecipe(name, sha256, key=f"{sha256}-{digest(place)[:16]}")
     if not is_pinned_by_commit(source):
         return None
     # With the tag, which is compared with the commit whenever the file is made.
-    address, form = without_credentials(str(source.git or source.github)), (source.submodules, bool(source.serves))
-    return PinnedByCommit(
-        name, digest(["commit", address, source.commit, source.tag, *form]), commit=str(source.commit)
-    )
+    facts = digest(["commit", _address(source), source.commit, source.tag, source.submodules, bool(source.serves)])
+    return PinnedByCommit(name, facts, key=f"{source.commit}-{facts}")
+
+
+def _address(source: Source) -> str:
+    return without_credentials(source.git or source.github or next(iter(source.url), ""))
 
 
 def distfile_of(port: Port, source: Source) -> Distfile:

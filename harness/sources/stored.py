@@ -1,8 +1,8 @@
-"""Distfiles in the cache, filed by content or by commit."""
+"""Distfiles in the cache, filed by content, or by their pin and their address."""
 
 from pathlib import Path
 
-from harness.recipe.distinfo import PinnedByCommit
+from harness.recipe.distinfo import PinnedInRecipe
 from harness.recipe.port import Distfile
 from harness.store.cache import Cache
 
@@ -10,8 +10,7 @@ _FILE = "distfile"
 
 
 def _key(file: Distfile) -> str:
-    """A commit's is the hash of no file, so that none can take its place. It starts with what `gc` finds in recipes."""
-    return f"{file.commit}-{file.sha256}" if isinstance(file, PinnedByCommit) else file.sha256
+    return file.key if isinstance(file, PinnedInRecipe) else file.sha256
 
 
 def find_distfile(cache: Cache, file: Distfile) -> Path | None:

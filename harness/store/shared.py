@@ -175,7 +175,7 @@ class SharedCache:
 
 
 def _is_distfile(path: Path, key: str) -> bool:
-    """For the archive of a commit, whose key has a dash, only the signature vouches."""
+    """A key with a dash may be a commit's, for whose archive only the signature vouches."""
     return path.is_file() and not path.is_symlink() and ("-" in key or file_digest(path) == key)
 
 

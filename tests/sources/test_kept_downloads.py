@@ -6,10 +6,11 @@ import json
 import msgspec
 import pytest
 
+from harness.errors import InputError
 from harness.recipe.port import Distfile
 from harness.recipe.schema import Source
 from harness.recipe.tree import load_port
-from harness.sources.distfiles import pin_in_recipe
+from harness.sources.distfiles import distfile_of, fixed_name, pin_in_recipe
 from harness.sources.stored import find_distfile, keep_distfile
 from harness.store.cache import Cache
 from harness.store.shared import SharedCache
@@ -40,6 +41,31 @@ def test_no_file_can_take_the_place_of_a_commit(port, tmp_path):
     assert find_distfile(cache, file) is None
 
 
+@pytest.mark.parametrize("source", ["url: 'https://a.test/${version}/a.tgz', file: a.tgz", "github: a/a", "pypi: a"])
+def test_a_recipe_that_moves_on_and_keeps_its_hash_does_not_get_the_old_file(plain_tree, tmp_path, source):
+    cache, files = Cache(tmp_path / "cache"), []
+    for version in "12":
+        plain_tree.add("demo/a", f"name: a\nversion: {version}\nsource: [{{{source}, sha256: {'a' * 64}}}]")
+        port = load_port(plain_tree.path, "demo/a")
+        files.append(distfile_of(port, port.recipe.source[0]))
+    keep(cache, files[0])
+    assert [bool(find_distfile(cache, file)) for file in files] == [True, False]
+
+
+@pytest.mark.parametrize("source", ["url: 'https://a.test/one/json.tar.xz'", "git: 'https://a.test/one/json', tag: v1"])
+def test_distinfo_does_not_answer_for_a_dependency_that_has_moved(plain_tree, source):
+    folder = plain_tree.add("demo/a", f"source: [{{{source}, serves: 'cmake:json'}}]")
+    port = load_port(plain_tree.path, "demo/a")
+    name = fixed_name(port, port.recipe.source[0])
+    write(folder, {"distinfo": f"SHA256 ({name}) = {'a' * 64}\nSIZE ({name}) = 1\n"})
+    port = load_port(plain_tree.path, "demo/a")
+    assert distfile_of(port, port.recipe.source[0]).size == 1
+    plain_tree.edit("recipes/demo/a/recipe.yaml", "/one/", "/two/")
+    with pytest.raises(InputError, match="no checksum"):
+        port = load_port(plain_tree.path, "demo/a")
+        distfile_of(port, port.recipe.source[0])
+
+
 def test_a_commit_reaches_another_machine_through_the_shared_cache(port, plain_tree, tmp_path, monkeypatch):
     monkeypatch.setenv("HARNESS_KEYS", str(tmp_path / "keys"))
     plain_tree.run("keys", env={"HARNESS_KEYS": str(tmp_path / "keys")})
@@ -53,7 +79,7 @@ def test_a_commit_reaches_another_machine_through_the_shared_cache(port, plain_t
 def test_gc_keeps_what_a_commit_a_wrap_or_a_kept_package_names(port, plain_tree):
     cache = Cache(plain_tree.cache.parent)
     commits = [keep(cache, pin_in_recipe(port, Source(git=URL, commit=digit * 40))) for digit in "1234"]
-    files = [keep(cache, Distfile("file", digit * 64, 1)) for digit in "567"]
+    files = [keep(cache, pin_in_recipe(port, Source(url=(URL,), sha256=digit * 64))) for digit in "567"]
     named = {
         "subprojects/a.wrap": f"[wrap-git]\n# caf\xe9\nrevision = {'2' * 40}\n".encode("latin-1"),
         "recipes/demo/a/src/subprojects/b.wrap": f"[wrap-file]\nsource_hash = {'5' * 64}\n",

@@ -51,7 +51,7 @@ def paste(project, hint, old_entry):
 
 def test_cmake_gets_what_it_would_download_and_never_an_older_one(project, upstreams, web, tmp_path):
     inner = web.add("/inner/v1.tar.gz", tarball({"word": "plain\n"}))
-    header = web.add("/one.h", b"single\n")
+    header = web.add("/one.h?key=looks-secret", b"single\n")
     lib = f"""{START}
         FetchContent_Declare(inner URL {inner} PATCH_COMMAND patch -p1 -i ${{CMAKE_CURRENT_SOURCE_DIR}}/word.diff)
         FetchContent_MakeAvailable(inner)
@@ -81,6 +81,7 @@ def test_cmake_gets_what_it_would_download_and_never_an_older_one(project, upstr
     commit(project.path, {"CMakeLists.txt": own, "toolchain.cmake": ""})
     draft = drafted(project, tmp_path, "cmake")
     assert (draft.names, draft.notes) == (("one", "lib", "inner", "tool"), ())
+    project.edit("harness.yaml", "/one.h", "/one.h?key=looks-secret")
     assert installed(project, "version", "word", "one.h", "tool") == ["one", "patched", "single", "external"]
 
     project.edit("CMakeLists.txt", "LIB_TAG v1", "LIB_TAG v2")

@@ -5,6 +5,8 @@ import itertools
 import time
 from collections.abc import Container, Iterable, Mapping
 
+from msgspec.structs import replace
+
 from harness.errors import InputError, PortError
 from harness.jail.jail import Jail
 from harness.jail.providers.apt.settings import host_settings
@@ -79,6 +81,7 @@ def _download(fetcher: Fetcher, cache: Cache, text: str) -> tuple[tuple[Distfile
             file = Distfile(path.name, file_digest(path), path.stat().st_size)
             if source.sha256:
                 moved |= {source.sha256: file} if source.sha256.lower() != file.sha256 else {}
+                file = pin_in_recipe(port, replace(source, sha256=file.sha256)) or file
             elif source.serves and is_pinned_by_commit(source) and not source.mirrors:
                 file = pin_in_recipe(port, source) or file
             elif files.setdefault(file.name, file) != file:

@@ -59,7 +59,7 @@ class Downloader:
         for source in downloaded(self.port):
             file = distfile_of(self.port, source)
             other, first = named.setdefault(file.name, (file, source))
-            if other != file and not (source.commit and source.commit == first.commit):
+            if other.sha256 != file.sha256 and not (source.commit and source.commit == first.commit):
                 message = f"{self.port.origin}: two sources are named {file.name}"
                 raise InputError(message, "name one of them with `file:`")
         return dict(named.values())

@@ -28,7 +28,7 @@ class Advice(NamedTuple):
 def advise(clues: Clues, *, testing: bool = False) -> Advice | None:
     port = clues.port
     if wishes := unserved_in(clues.log):
-        return _for_cmake(port, wishes)
+        return _for_cmake(port, wishes, refused=True)
     if not testing and (advice := _for_wraps(port, clues) or _for_submodules(port, clues)):
         return advice
     if not (attempt := attempt_in(clues.log)):
@@ -75,9 +75,13 @@ def _depending(kind: str, dependency: str, command: str) -> str:
     return f"drop the {command}, and add this to the recipe:\ndepends:\n  {kind}: [{json.dumps(dependency)}]"
 
 
-def _for_cmake(port: Port, wishes: list[Wish]) -> Advice:
+def _for_cmake(port: Port, wishes: list[Wish], *, refused: bool = False) -> Advice:
+    """`refused` says that serve.cmake saw the wishes."""
     first, entries = wishes[0], [wish.entry() for wish in wishes]
     old = next((s for s in port.recipe.source if (s.serves or "").lower() == first.serves.lower()), None)
+    if old and first.is_met_by(old) and refused:
+        hint = "write its `url` with all the parameters that the project gives it, or give the project a URL_HASH"
+        return Advice(f"{first} for CMake's {first.name}, with other parameters than the recipe has", hint)
     if old and first.is_met_by(old):
         hint = (
             "this CMake has a toolchain file of its own: give it -DCMAKE_PROJECT_INCLUDE_BEFORE=$CMAKE_TOOLCHAIN_FILE"

@@ -1,5 +1,6 @@
 """Lays out the folder from which serve.cmake answers FetchContent and ExternalProject."""
 
+import hashlib
 import os
 import re
 from collections.abc import Iterable
@@ -37,8 +38,9 @@ def lay_out(folder: Path, served: Iterable[tuple[Source, Path]], epoch: int) -> 
     texts = {"serve.cmake": Path(__file__).with_name("serve.cmake").read_text(), **_SCRIPTS}
     make_folder(folder)
     for source, distfile in served:
-        facts = {
+        facts = {  # `address` lacks the parameters that look like secrets, and `whole` is a hash of it with them
             "address": comparable(source.git or source.url[0]),
+            "whole": hashlib.sha256(re.sub(r"://[^/]*@", "://", "".join(source.url[:1])).encode()).hexdigest(),
             "tag": source.tag,
             "commit": source.commit,
             "sha256": (source.sha256 or "").lower(),
