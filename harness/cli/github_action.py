@@ -110,5 +110,5 @@ if __name__ == "__main__":
     try:
         sys.exit({"plan": plan, "run": run, "keep": keep}[sys.argv[1]]())
     except HarnessError as failure:
-        output.progress(error_annotation(failure))
+        output.aside(error_annotation(failure))
         sys.exit(failure.exit_code)

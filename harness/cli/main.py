@@ -140,6 +140,6 @@ def _run(words: list[str]) -> int:
     if os.environ.get("GITHUB_ACTIONS") == "true":
         from harness.report.github import error_annotation
 
-        output.progress(error_annotation(failure))
+        output.aside(error_annotation(failure))
     output.print_error(failure, as_json=_wants_json(words))
     return failure.exit_code

@@ -7,7 +7,7 @@ import sys
 import msgspec
 
 from harness.errors import HarnessError
-from harness.report.terminal.streams import tell_progress
+from harness.report.terminal.streams import tell_as_it_is, tell_progress
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
@@ -37,6 +37,11 @@ def progress(text: str) -> None:
     tell_progress(printable(text))
 
 
+def aside(text: str) -> None:
+    """To standard error. Unlike progress, it may hold commands for GitHub's runner."""
+    tell_as_it_is(printable(text))
+
+
 def print_error(error: HarnessError, *, as_json: bool) -> None:
     progress(str(error))
     if as_json:
@@ -46,7 +51,7 @@ def print_error(error: HarnessError, *, as_json: bool) -> None:
 def tell(args: argparse.Namespace, *lines: str) -> None:
     """A command's result in words. Under --json, standard output is the document's alone."""
     for line in lines:
-        (progress if args.json else say)(line)
+        (aside if args.json else say)(line)
 
 
 def conclude(args: argparse.Namespace, document: object, code: int = 0) -> int:

@@ -41,6 +41,6 @@ def run(args: argparse.Namespace) -> int:
         record = workspace.run(command_of(args), **options)
     except Interrupted as interrupted:
         record = interrupted.run
-    if github.active():  # the program's output is in the job's log already
-        output.tell(args, *github.annotations(Run(workspace.folder(record), record), None))
+    if github.active():  # the program's output is in the job's log already, and its last line may be open
+        output.tell(args, "", *github.annotations(Run(workspace.folder(record), record), None))
     return conclude(args, workspace, record)

@@ -1,6 +1,7 @@
 """Standard error, whose reader may go away at any moment, as `head` does."""
 
 import os
+import re
 import sys
 from typing import TextIO
 
@@ -11,7 +12,14 @@ def silence(stream: TextIO) -> None:
     os.close(nowhere)
 
 
-def tell_progress(line: str) -> None:
+def tell_progress(text: str) -> None:
+    """It may quote a recipe or a test's name. GitHub's runner obeys `::` at a line's start, and `##[` anywhere."""
+    if os.environ.get("GITHUB_ACTIONS") == "true":
+        text = re.sub(r"(?m)^(\s*:):", r"\1 :", text).replace("##[", "## [")
+    tell_as_it_is(text)
+
+
+def tell_as_it_is(line: str) -> None:
     """If nobody listens any more, the command is interrupted, as SIGPIPE would have it. That is no port's fault."""
     try:
         sys.stderr.write(line + "\n")
