@@ -5,12 +5,9 @@ import re
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
-import msgspec
 from msgspec.structs import replace
 
-from harness.credentials import without_credentials
 from harness.errors import HarnessError
 from harness.jail.portable.host import ARCHITECTURE
 from harness.recipe.tree import is_project, logs_of, optional_tree, own_logs
@@ -23,6 +20,7 @@ from harness.store.files import write_atomic, write_json
 from harness.store.inputs import stored_form
 from harness.store.records import Failure, PhaseRecord, PortRecord
 from harness.suites.hosted.asked import Asked
+from harness.suites.hosted.secrets import Secrets
 from harness.suites.hosted.sources import OwnFiles
 from harness.suites.hosted.verdict import Outcome
 from harness.suites.line_coverage import SOURCES, Lines, unite
@@ -31,10 +29,7 @@ from harness.suites.session import Results
 
 COMMAND = "run"
 _NO_SANDBOX = "the program ran on the host, with the user's files, variables and network"
-_SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSW|PASSPHRASE|CREDENTIAL|COOKIE|(^|_)(AUTH|PAT|PASS|\w*KEY)S?$", re.I)
 _INTERPRETER = re.compile(r"(python|pypy|(ba|da|z)?sh|node|perl|ruby|lua|julia)[\d.]*")
-_SHORTEST_SECRET = 8
-T = TypeVar("T")
 
 
 def top_of(folder: Path) -> Path:
@@ -84,7 +79,7 @@ def finished(
     ended_by: HarnessError | KeyboardInterrupt | None = None,
 ) -> Run:
     """Write the record and the log. `since` is the time of day at which the run began."""
-    outcomes = [_without_secrets(each.with_evidence(), Outcome) for each in outcomes]
+    outcomes = [each.with_evidence() for each in outcomes]
     errors = [
         f"suite {label(each.suite.name, each.suite.driver)}: {each.suite.error}"
         for each in outcomes
@@ -94,7 +89,7 @@ def finished(
     faults, seconds = Results(tests=tests, errors=tuple(errors)).faults, round(time.time() - since, 3)
     failure = Failure(phase="test", message="\n".join(faults)) if faults else None
     if isinstance(ended_by, HarnessError):
-        failure = _without_secrets(failure_of("test", ended_by), Failure)
+        failure = Secrets().record(failure_of("test", ended_by))
     interrupted = isinstance(ended_by, KeyboardInterrupt)
     port = PortRecord(
         origin=f"{COMMAND}/{name}",
@@ -147,25 +142,3 @@ def _with_sources(lines: Lines, top: Path, folder: Path) -> Lines:
         if (text := sources.read(each.file)) is not None:
             write_atomic(folder / SOURCES / kept[-1].path, text)
     return tuple(kept)
-
-
-def _without_secrets(value: T, kind: type[T]) -> T:
-    """A command's arguments and its output may quote a variable."""
-    secrets = {
-        text: f"${name}"
-        for name, whole in os.environ.items()
-        if _SECRET_NAME.search(name)
-        for text in whole.splitlines()
-        if len(text) >= _SHORTEST_SECRET
-    }
-    pattern = re.compile("|".join(map(re.escape, sorted(secrets, key=len, reverse=True))) or "(?!)")
-
-    def cleaned(part: object) -> object:
-        if isinstance(part, str):
-            text = without_credentials(pattern.sub(lambda found: secrets[found[0]], part))
-            return text.encode(errors="backslashreplace").decode()
-        if isinstance(part, dict):
-            return {key: cleaned(item) for key, item in part.items()}
-        return list(map(cleaned, part)) if isinstance(part, list | tuple) else part
-
-    return msgspec.convert(cleaned(msgspec.to_builtins(value)), kind)

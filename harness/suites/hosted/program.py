@@ -17,14 +17,15 @@ from harness.suites.hosted.bench import Bench
 from harness.suites.hosted.marked import Listener
 from harness.suites.hosted.nesting import WHOLE
 from harness.suites.hosted.process import follow, stream_to
+from harness.suites.hosted.secrets import Secrets
 from harness.suites.hosted.stacks import with_backtrace
 
 _KEPT_LINES, _LONGEST_LINE, _LONGEST_NAME = 5000, 1000, 200
 
 
-def _name_of(argv: Sequence[str]) -> str:
-    """On one line, and cut only at a space, since half of a secret would not be recognised."""
-    line = shlex.join(argv).encode(errors="backslashreplace").decode()
+def name_of(argv: Sequence[str]) -> str:
+    """On one line. Its secrets go first, since one that is quoted or cut would not be recognised."""
+    line = shlex.join(Secrets(argv).command())
     return textwrap.shorten(line, _LONGEST_NAME, placeholder=" ...", break_long_words=False, break_on_hyphens=False)
 
 
@@ -35,10 +36,10 @@ class Program:
     runner = "command"
 
     def __init__(self, bench: Bench, argv: Sequence[str], shown: tuple[int, int] | None, name: str = "") -> None:
-        self.bench, self.argv, self.name = bench, list(argv), name or _name_of(argv)
+        self.bench, self.argv, self.name = bench, list(argv), name or name_of(argv)
         self.cpu: set[str] = set()  # the tests that say that they are meant to stay on the CPU
         self.output: deque[str] = deque(maxlen=_KEPT_LINES)  # the end of what the first run printed
-        self._shown, self._is_first = shown, True
+        self._shown, self._is_first, self._secrets = shown, True, Secrets(argv)
 
     def batches(self, first: Sequence[Result]) -> list[Batch]:
         """Of the first run, for second runs to choose from."""
@@ -97,7 +98,7 @@ class Program:
 
     def printed(self, line: str) -> None:
         if self._is_first:
-            self.output.append(line[:_LONGEST_LINE])
+            self.output.append(self._secrets.text(line)[:_LONGEST_LINE] if len(line) > _LONGEST_LINE else line)
 
     @property
     def _stdin(self) -> int | None:

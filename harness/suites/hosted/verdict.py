@@ -14,6 +14,7 @@ from harness.suites.baselines.read import load_baseline
 from harness.suites.checks.profiles.builtin import DEFAULT
 from harness.suites.choose import matches
 from harness.suites.hosted.program import Program
+from harness.suites.hosted.secrets import Secrets
 from harness.suites.hosted.sources import OwnFiles
 from harness.suites.judging.judge import Judge
 from harness.suites.line_coverage import Lines, executed, unite
@@ -111,7 +112,7 @@ class Verdicts:
             device_type=bench.asked.device_type,
             profile=(device.name if device else DEFAULT) if "limits" in bench.checks else None,
         )
-        return Outcome(
+        outcome = Outcome(
             suite=suite,
             driver=bench.driver,
             tests=tuple(tests.values()),
@@ -120,6 +121,7 @@ class Verdicts:
             inputs=tuple(bench.inputs),
             output=tuple(self._program.output),
         )
+        return Secrets(self._program.argv).record(outcome)
 
     def _is_cpu(self, name: str) -> bool:
         return name in self._program.cpu or matches(name, self._suite.cpu)
