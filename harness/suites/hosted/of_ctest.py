@@ -3,9 +3,11 @@
 import itertools
 import json
 import os
+import re
 import subprocess
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,6 +23,8 @@ from harness.suites.hosted.program import Program
 
 CPU_LABEL = "harness_cpu"
 _REPORT = "--output-junit"
+_START = re.compile(r" +Start +(\d+): (.+)")
+_QUIET = ("-Q", "--quiet")
 _AT_ONCE = 50  # names in one pattern, which CMake compiles into 32 KiB
 
 
@@ -46,6 +50,29 @@ def list_tests(argv: Sequence[str], env: Mapping[str, str], cwd: Path | None = N
     return []
 
 
+class _Namesakes:
+    """Tests of different folders may have one name. Each has a name of its own while its proof is gathered."""
+
+    def __init__(self) -> None:
+        self._given: dict[str, dict[int, str]] = {}  # by the name and the number of a test
+
+    def line(self, line: str) -> str:
+        if not (found := _START.fullmatch(line.rstrip())):
+            return line
+        number, name = int(found[1]), found[2].strip()
+        given = self._given.setdefault(name, {})
+        return line[: found.start(2)] + given.setdefault(number, f"{name} (test {number})" if given else name)
+
+    def apart(self, reported: Sequence[Result]) -> list[Result]:
+        """ctest's report is in the order of the tests' numbers."""
+        turns = {name: (own for _, own in sorted(given.items())) for name, given in self._given.items()}
+        return [replace(each, name=next(turns.get(each.name, iter(())), each.name)) for each in reported]
+
+    def together(self, results: Sequence[Result]) -> list[Result]:
+        names = {own: name for name, given in self._given.items() for own in given.values()}
+        return [replace(each, name=names.get(each.name, each.name)) for each in results]
+
+
 class CTest(Program):
     suite = runner = "ctest"
 
@@ -53,10 +80,11 @@ class CTest(Program):
         return [Batch(tuple(dict.fromkeys(result.name for result in first if not result.of_process)))]
 
     def _run(self, names: list[str], folder: Path, env: dict[str, str]) -> list[Result]:
-        env.pop("CTEST_PROGRESS_OUTPUT", None)  # it would take away the line with which each test starts
-        argv = [word for word in self.argv if word != "--progress"]
+        env.pop("CTEST_PROGRESS_OUTPUT", None)  # it and these flags would take away the line with which a test starts
+        argv = [word for word in self.argv if word not in ("--progress", *_QUIET)]
         if not names:
-            self.cpu.update(test.name for test in list_tests(argv, env) if test.cpu)
+            tests = list_tests(argv, env)
+            self.cpu.update({test.name for test in tests} - {test.name for test in tests if not test.cpu})
             return self._run_once(argv, folder, env)
         parts = (names[at : at + _AT_ONCE] for at in range(0, len(names), _AT_ONCE))
         return [each for part in parts for each in self._run_once([*argv, "-R", ctest.pattern_for(part)], folder, env)]
@@ -65,11 +93,12 @@ class CTest(Program):
         """The channel is also ctest's output, so that the events arrive in order with its lines."""
         listener, report = Listener(env, self.cpu, ctest.CTest.dialect), folder / "junit.xml"
         report.unlink(missing_ok=True)
+        namesakes, shown = _Namesakes(), self._shown[0] if self._shown and set(self.argv).isdisjoint(_QUIET) else None
 
         def text(line: str) -> None:
-            show(self._shown and self._shown[0], f"{line}\n".encode())
+            show(shown, f"{line}\n".encode())
             self.printed(line)
-            listener.tracker.line(line)
+            listener.tracker.line(namesakes.line(line))
 
         channel, timeout = Channel((*EVENTS, Snapshot), listener.hear, text), self.bench.asked.timeout
         with ExitStack() as stack:
@@ -82,10 +111,11 @@ class CTest(Program):
         if self._is_first and report.exists() and (wanted := flag_value(_REPORT, argv)):  # as ctest would place it
             (target := Path(flag_value("--test-dir", argv) or ".", wanted)).parent.mkdir(parents=True, exist_ok=True)
             target.write_bytes(report.read_bytes())
-        listener.tracker.add_from_files(ctest.read_report(report))
+        listener.tracker.add_from_files(namesakes.apart(ctest.read_report(report)))
         codes = ctest.CTest.failure_codes
         rules = Rules(suite=self.name, timeout=timeout or 0, failure_codes=codes, codes_are_the_recipes=False)
-        return unlisted_results(listener.stacks.given_to(conclude(listener.tracker, code, [], rules), ""))
+        ended = listener.stacks.given_to(conclude(listener.tracker, code, [], rules), "")
+        return namesakes.together(unlisted_results(ended))
 
 
 def flag_value(flag: str, argv: list[str]) -> str | None:
