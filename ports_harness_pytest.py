@@ -23,6 +23,11 @@ _SWITCHES = (
     ("-no-validation", "validation", False, "without Khronos's validation layer"),
     ("-offline", "offline", True, "use the cache alone"),
 )
+# With one of these pytest runs no test, as when an editor asks for their names.
+_WITHOUT_TESTS = (
+    *("collectonly", "showfixtures", "show_fixtures_per_test", "setuponly", "setupplan"),
+    *("markers", "cacheshow", "help", "version"),
+)
 _MARKERS = (
     "harness_cpu: the test is meant to stay on the CPU, so it needs no proof",
     "harness_proof_from(*fixtures): what these shared fixtures ran on the driver is proof for the test",
@@ -41,6 +46,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """Before any conftest.py, which may make a device."""
     flags = vars(early_config.known_args_namespace)
+    if any(map(flags.get, _WITHOUT_TESTS)):
+        return
     names = [name for _, name, *_ in (*_SWITCHES, *_FLAGS)]
     if given := {name: value for name in names if (value := flags.get(f"harness_{name}")) is not None}:
         finders = sys.meta_path[:]  # pytest would rewrite the assertions of each module of the harness, which is slow

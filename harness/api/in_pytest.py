@@ -5,7 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Generator
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -49,7 +49,7 @@ def start(config: pytest.Config, given: dict[str, Any]) -> None:
         top, notes = top_of(config.rootpath), notes_on(os.environ)
         asked = asked_in(top, cast(RunOptions, given))
         kit = open_kit(Environment(offline=offline), lambda text: print(f"harness: {text}", file=sys.stderr))
-        bench = Bench(kit, asked, one_driver(asked.selection, kit), stack.enter_context(kit.cache.scratch()))
+        bench = Bench(kit, asked, one_driver(asked.selection), stack.enter_context(kit.cache.scratch()))
         prover = _Prover(config, bench, stack)
         config.pluginmanager.register(prover)
         if not is_worker:
@@ -94,7 +94,9 @@ class _Prover(Marks):
         if report.when == "call":
             result = tracker.span.as_evidence(Result(name=item.nodeid, status=self.own_outcome()[0]), marked=True)
             self._program.argv = self._command_for(item)
-            self._examined = self._verdicts.examine([result := self._of_this_process(result)])
+            result = self._of_this_process(result)
+            with chdir(self._config.invocation_params.dir):  # a fixture may have left it
+                self._examined = self._verdicts.examine([result])
         else:
             result = self._of_this_process(tracker.results[-1])
             tracker.results.clear()
@@ -144,6 +146,7 @@ class _Keeper:
     def __init__(self, run: Run, top: Path, prover: _Prover, notes: list[str]) -> None:
         self._run, self._top, self._prover, self._notes = run, top, prover, notes
         self._since, self._parts = time.time(), list[Outcome]()
+        self._running: set[str] = set()
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
@@ -158,15 +161,21 @@ class _Keeper:
         if not report.passed:
             self._parts.append(self._prover.plain(report.nodeid or "collection", *outcome(report)))
 
+    def pytest_runtest_logstart(self, nodeid: str) -> None:
+        self._running.add(nodeid)
+
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if text := vars(report).pop("harness_outcome", None):
+            self._running.discard(report.nodeid)
             self._parts.append(msgspec.json.decode(text, type=Outcome))
         elif report.when not in ("setup", "call", "teardown"):  # xdist's word of a worker that died
             self._parts.append(self._prover.plain(report.nodeid, "Crash", report.longreprtext))
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        for name in () if exitstatus else sorted(self._running):
+            self._parts.append(self._prover.plain(name, "Missing", "the session ended during it"))
         whole = Outcome.of([*self._parts, self._prover.outside()])
         if exitstatus and all(test.green for test in whole.tests):
             error = f"pytest ended with exit status {int(exitstatus)}"

@@ -11,6 +11,7 @@ import msgspec
 
 from harness.api.building import write_exports
 from harness.api.running import Notify, RunOptions, asked_in, open_kit
+from harness.errors import HarnessError
 from harness.guest.protocol.tests import Result
 from harness.recipe.tree import own_logs
 from harness.runs.catalog import open_run
@@ -23,10 +24,10 @@ from harness.store.records import TestRecord
 from harness.suites.hosted.asked import Asked
 from harness.suites.hosted.bench import Bench, notes_on
 from harness.suites.hosted.drivers import one_driver
-from harness.suites.hosted.launched import Ancestor, status_in_ctest, tests_with
+from harness.suites.hosted.launched import Ancestor, notes_on_unwatched, status_in_ctest, tests_with
 from harness.suites.hosted.marked import Listener
 from harness.suites.hosted.of_ctest import Test
-from harness.suites.hosted.program import Program
+from harness.suites.hosted.program import Program, name_of
 from harness.suites.hosted.verdict import Outcome, Verdicts
 
 _UNFINISHED = "it was ended before it had a result, as ctest does at a test's time limit"
@@ -45,6 +46,14 @@ class _Shared(msgspec.Struct):
     since: float
     tests: list[Test]
     outcome: Outcome | None = None
+    starts: dict[str, int] = {}
+
+    def name_for(self, name: str, tests: list[Test]) -> str:
+        """A result takes the place of the one before only where ctest surely repeats a test."""
+        if len(tests) == 1 and sum(test.name == name for test in self.tests) == 1:
+            return name
+        self.starts[name] = turn = self.starts.get(name, 0) + 1
+        return f"{name} ({turn})" if turn > 1 else name
 
 
 class _Test(Program):
@@ -52,8 +61,8 @@ class _Test(Program):
 
     suite = runner = "ctest"
 
-    def __init__(self, bench: Bench, argv: list[str], tests: list[Test]) -> None:
-        super().__init__(bench, argv, (1, 2), " or ".join(test.name for test in tests))
+    def __init__(self, bench: Bench, argv: list[str], name: str, tests: list[Test]) -> None:
+        super().__init__(bench, argv, (1, 2), name)
         self._tests, self._text = tests or [Test(self.name, argv, {})], bytearray()
         self.cpu.update([self.name] if all(test.cpu for test in self._tests) else [])
         self.code: int | None = None
@@ -83,16 +92,21 @@ def launch(
     def add(outcome: Outcome) -> None:
         with _shared(kit.cache, ctest, asked, logs) as shared:
             shared.outcome = Outcome.of([shared.outcome, outcome]) if shared.outcome else outcome
-            run, notes = Run.read(Path(shared.folder)), notes_on(os.environ)
+            run, notes = Run.read(Path(shared.folder)), [*notes_on(os.environ), *notes_on_unwatched(shared.tests)]
             write_exports(finished(run, top, _Test.suite, [shared.outcome], since=shared.since, notes=notes))
 
     with _shared(kit.cache, ctest, asked, logs) as shared:
         tests = tests_with(argv, shared.tests)
+        name = shared.name_for(" or ".join(test.name for test in tests) or name_of(argv), tests)
     with kit.cache.scratch() as scratch:
-        program = _Test(Bench(kit, asked, one_driver(asked.selection, kit), scratch), argv, tests)
+        program = _Test(Bench(kit, asked, one_driver(asked.selection), scratch), argv, name, tests)
         verdicts, started = Verdicts(program), time.monotonic()
         add(verdicts.outcome([Result(name=program.name, status="Timeout", reason=_UNFINISHED)], {}))
-        results = program.first()
+        try:
+            results = program.first()
+        except HarnessError as error:
+            add(verdicts.outcome([Result(name=name, status="Fail", reason=error.message)], {}))
+            raise
         add(outcome := verdicts.outcome(results, verdicts.examine(results), time.monotonic() - started))
     (test,), own = outcome.tests, results[0].status
     # A failure is left to ctest only if that is sure to see one.

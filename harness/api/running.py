@@ -25,11 +25,12 @@ from harness.store.cache import Cache, default_folder
 from harness.store.records import RunRecord, SuiteRecord
 from harness.suites.hosted.asked import Asked
 from harness.suites.hosted.bench import Bench, notes_on
-from harness.suites.hosted.drivers import chosen_drivers
+from harness.suites.hosted.drivers import chosen_drivers, why_left_out
 from harness.suites.hosted.of_ctest import CTest
 from harness.suites.hosted.of_pytest import PyTest, arguments_start
 from harness.suites.hosted.program import Program
 from harness.suites.hosted.verdict import Outcome, Verdicts
+from harness.suites.hosted.wrappers import program_at
 from harness.text import suggest
 
 Notify = Callable[[str], None]
@@ -67,7 +68,10 @@ def open_kit(environment: Environment, notify: Notify) -> Kit:
 def prepare(given: RunOptions, environment: Environment, notify: Notify) -> None:
     """Download and compile what a run with these options needs."""
     kit, asked = open_kit(environment, notify), asked_in(Path.cwd(), given)
-    for driver in chosen_drivers(asked.selection, kit)[0]:
+    for driver in chosen_drivers(asked.selection):
+        if reason := why_left_out(driver, asked.selection, kit):
+            notify(f"{driver.name} is left out: {reason}")
+            continue
         with kit.cache.scratch() as scratch:
             Bench(kit, asked, driver, scratch).new_place()
     for name in ("loader", "unwinder"):
@@ -87,20 +91,22 @@ def run_command(
     argv, top = list(map(str, command)), top_of(Path.cwd())
     if not shutil.which(argv[0]):
         hint = f"write ./{argv[0]} for a program of this folder" if shutil.which(f"./{argv[0]}") else None
+        hint = hint or ("make it executable, or put its interpreter first" if os.path.isfile(argv[0]) else None)
         raise InputError(f"{shlex.quote(argv[0])} is not a program that can be started", hint)
     asked, kit = asked_in(top, given), open_kit(environment, notify)
-    drivers, left_out = chosen_drivers(asked.selection, kit)
-    kind = PyTest if arguments_start(argv) else CTest if os.path.basename(argv[0]) == "ctest" else Program
+    drivers = chosen_drivers(asked.selection)
+    kind = PyTest if arguments_start(argv) else Program if program_at(argv, "ctest") is None else CTest
     shown = {"shown": (1, 2), "stderr": (2, 2), "hidden": None}[given.get("output", "shown")]
-    outcomes = [
-        Outcome(suite=SuiteRecord(name=kind.suite, runner=kind.runner, driver=name, skipped=reason))
-        for name, reason in left_out.items()
-    ]
+    outcomes: list[Outcome] = []
     since, rewind, ended_by = time.time(), _rewinder(), cast(HarnessError | KeyboardInterrupt | None, None)
     with open_run(logs or logs_for(top, tree), COMMAND) as opened:
         run = begun(opened, asked)
         try:
             for driver in drivers:
+                if reason := why_left_out(driver, asked.selection, kit):
+                    suite = SuiteRecord(name=kind.suite, runner=kind.runner, driver=driver.name, skipped=reason)
+                    outcomes.append(Outcome(suite=suite))
+                    continue
                 with kit.cache.scratch() as scratch:
                     program = kind(Bench(kit, asked, driver, scratch), argv, shown)
                     verdicts, started = Verdicts(program), time.monotonic()

@@ -4,10 +4,12 @@ import sys
 
 import pytest
 
+from harness.suites.hosted.of_pytest import arguments_start
 from tests.support.tree import write
 
 TESTS = """
 import ctypes, os, pytest
+from unittest import mock
 
 def run(module, how="submit"):
     ctypes.CDLL("./libdispatch.so").main(3, (ctypes.c_char_p * 3)(b"", module.encode(), how.encode()))
@@ -25,7 +27,7 @@ def racing_afterwards():
     yield
     run("race.spv")
 
-def test_gpu(): run("good.spv")
+def test_gpu(monkeypatch): run("sized.spv"); monkeypatch.chdir("/")
 def test_fallback(): run("good.spv", "cpu")
 def test_race(): run("race.spv")
 def test_misuse(): run("good.spv", "invalid")
@@ -38,8 +40,13 @@ def test_skip(): pytest.skip("no")
 @pytest.mark.harness_proof_from("shared")
 def test_borrowed(shared): pass
 
+@pytest.fixture
+def opened():
+    with mock.patch("builtins.open", mock.mock_open()) as opened:
+        yield opened
+
 @pytest.mark.harness_cpu
-def test_cpu(): pass
+def test_cpu(opened): opened.assert_not_called()
 
 @pytest.mark.xfail
 def test_xfail(): assert False
@@ -79,10 +86,14 @@ def test_the_plugin_does_nothing_unasked_and_needs_evidence_when_asked(project):
         project.path, {"test_app.py": TESTS, "test_inert.py": inert, "early/test_early.py": TESTS + "run('race.spv')"}
     )
     project.other(*PYTEST, "test_inert.py")
+    project.other(*PYTEST, "--harness", "--collect-only", "test_inert.py")  # as an editor does, with it in addopts
     assert not (project.path / ".harness").exists()
     assert "no test passed" in project.other(*PYTEST, "--harness", "test_app.py::test_skip", code=1).stdout
     project.other(*PYTEST, "--harness-check=races", "early", "-k", "test_gpu", code=1)
     assert project.statuses() == {"test_gpu": "Pass", "(outside the tests)": "Fail"}
+    write(project.path, {"test_app.py": TESTS + "def test_leaves(): pytest.exit('done', returncode=0)"})
+    project.other(*PYTEST, "--harness", "test_app.py", "-k", "test_gpu or leaves", code=1)
+    assert project.statuses() == {"test_gpu": "Pass", "test_leaves": "Missing"}
 
 
 @pytest.mark.long
@@ -149,3 +160,55 @@ def test_no_property_of_a_test_turns_the_launchers_verdict_green(project):
     )
     assert project.statuses() == IN_CTEST and project.latest().record.drivers == ("lavapipe",)
     assert "Start  1: gpu" in result.stdout and (project.path / "build/own.xml").is_file()
+
+
+def namesakes(project, *scripts, launcher=""):
+    """Tests of one name, each in a folder of its own, and one that is a plain script."""
+    files = {
+        f"build/{at}/CTestTestfile.cmake": f'add_test(basic {launcher} sh -c "cd ../..; {script}")'
+        for at, script in enumerate(scripts)
+    }
+    top = "".join(f"subdirs({at})\n" for at in range(len(scripts))) + "add_test(script true)\n" * bool(launcher)
+    write(project.path, {**files, "build/CTestTestfile.cmake": top})
+
+
+GPU, FALLBACK = "./dispatch good.spv submit", "./dispatch good.spv cpu"
+
+
+@pytest.mark.parametrize(
+    ("scripts", "status"),
+    [((FALLBACK, GPU), "NoDispatch"), ((GPU, FALLBACK), "NoDispatch"), (("exit 1", GPU), "Fail"), ((GPU, GPU), "Pass")],
+)
+def test_each_test_of_one_name_needs_its_own_proof_however_quiet_ctest_is(project, scripts, status):
+    namesakes(project, *scripts)
+    words = ("run", "--driver=lavapipe", "--no-validation", "--", "nice", "ctest", "--test-dir", "build", "-Q")
+    assert "Start" not in project.run(*words, code=int(status != "Pass")).stdout
+    assert project.statuses() == {"basic": status}
+
+
+def test_the_launchers_record_loses_no_failure_and_names_the_tests_that_it_lacks(project):
+    launcher = f'"{sys.executable}" -m harness launch --no-validation --'
+    namesakes(project, FALLBACK, GPU, launcher=launcher)
+    with (project.path / "build/CTestTestfile.cmake").open("a") as file:
+        file.write(f"add_test(unbuilt {launcher} ./none)")
+    project.other("ctest", "--test-dir", "build", code=8)
+    assert project.statuses() == {"basic": "NoDispatch", "basic (2)": "Pass", "unbuilt": "Fail"}
+    assert project.latest().record.notes[-1].endswith("are not in this record: script")
+
+
+@pytest.mark.parametrize(
+    ("command", "arguments"),
+    [
+        ("pytest -x", "-x"),
+        ("coverage run -m pytest -x", "-x"),
+        ("uv run --frozen --with pytest pytest -x", "-x"),
+        ("env A=1 timeout 60 xvfb-run -a pytest -x", "-x"),
+        ("timeout 60 uv run pytest -x", "-x"),
+        ("timeout 60 sh script.sh pytest", None),
+        ("uv add pytest", None),
+        ("make pytest", None),
+    ],
+)
+def test_pytest_is_found_behind_what_only_starts_it(command, arguments):
+    at = arguments_start(command.split())
+    assert (at and " ".join(command.split()[at:])) == arguments

@@ -106,6 +106,10 @@ def test_the_program_has_the_terminal_and_ends_with_the_harness(project):
 
 def test_what_cannot_run_is_refused_with_its_cause(project, tmp_path):
     assert "write ./dispatch" in project.run("run", "--", "dispatch", "--json", code=2).stderr
+    write(project.path, {"crlf.sh": "#!/bin/sh\r\ntrue\r\n"})
+    assert "make it executable" in project.run("run", "--", "./crlf.sh", code=2).stderr
+    (project.path / "crlf.sh").chmod(0o755)
+    assert "carriage return" in project.run("run", "--", "./crlf.sh", code=2).stdout
     assert "no command" in project.run("run", code=2).stderr
     assert "only in a jail" in project.run("run", "--driver", "lavapipe-next", "--", "true", code=2).stderr
     cold = project.run("run", "--offline", "--", "true", env={"HARNESS_CACHE": str(tmp_path / "empty")}, code=3)

@@ -6,6 +6,7 @@ Each process writes to a channel of its own. `suites/hosted/marked.py` reads the
 
 from __future__ import annotations
 
+import io
 import json
 import os
 from collections.abc import Generator
@@ -51,7 +52,7 @@ class Marks:
         self._fixtures = [""]  # the shared ones that are being set up, the innermost last
 
     def tell(self, event: str, **fields: object) -> None:
-        with open(self._channel, "ab", buffering=0) as file:
+        with io.FileIO(self._channel, "ab") as file:  # a fixture may have put a mock in the place of `open`
             file.write(f"\x1e{json.dumps({'event': event, **fields})}\n".encode())
 
     def own_outcome(self) -> tuple[Status, str]:

@@ -13,7 +13,7 @@ from harness.jail.guest import GUEST_MOUNT
 from harness.jail.locks import pinned
 from harness.jail.portable.host import ARCHITECTURE
 from harness.jail.tools import Tool
-from harness.store.cache import Cache
+from harness.store.cache import LOCAL, Cache
 from harness.store.files import digest, file_digest, tree_digest
 
 _KIND = "tools"
@@ -23,6 +23,10 @@ _TARGET = "x86_64-conda-linux-gnu"
 _GCC = f"""gcc() {{ "$PREFIX/bin/{_TARGET}-gcc" --sysroot="$PREFIX/{_TARGET}/sysroot" -isystem "$PREFIX/include" \\
     -fno-use-linker-plugin -static-libgcc -pipe "$@"; }}
 """
+
+
+class NoArchive(HostError):
+    """No archive of Debian is known, or each has answered that it lacks a pinned package. Debian drops old versions."""
 
 
 @functools.cache
@@ -37,9 +41,6 @@ def _tools() -> dict[str, Tool]:
 class Kit:
     def __init__(self, cache: Cache, *, offline: bool, notify: Callable[[str], None]) -> None:
         self.cache, self._offline, self._notify = cache, offline, notify
-
-    def has(self, name: str) -> bool:
-        return self.cache.find(_KIND, self.key(name)) is not None
 
     def key(self, name: str) -> str:
         tool, code = _tools()[name], _HERE / ("headers.py" if name == "compiler" else "private.py")
@@ -91,11 +92,17 @@ class Kit:
         def make(folder: Path) -> None:
             from harness.jail.portable.packages import unpack_tool
 
-            tool = _tools()[name]
+            tool, last_answer = _tools()[name], f"{LOCAL}lacking-{self.key(name)}"
             if self._offline:
+                if said := self.cache.load(_KIND, last_answer, tuple[str, str]):
+                    raise NoArchive(*said)
                 raise HostError(f"the cache lacks the portable {name}, and this run is offline", "run once online")
             self._notify(f"Downloading {name}, {sum(each.size for each in tool.packages[ARCHITECTURE]) >> 20 or 1} MiB")
-            unpack_tool(self.cache, tool, folder, flat=flat)
+            try:
+                unpack_tool(self.cache, tool, folder, flat=flat)
+            except NoArchive as error:
+                self.cache.save(_KIND, last_answer, (error.message, error.hint))
+                raise
             finish(folder)
 
         return self.cache.obtain(_KIND, self.key(name), make)

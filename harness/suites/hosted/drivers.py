@@ -14,7 +14,7 @@ from harness.guest.protocol.devices import Described
 from harness.guest.runner.channel import Channel
 from harness.jail.drivers import HOST, Driver, choose_drivers
 from harness.jail.guest import GUEST_MOUNT
-from harness.jail.portable.kit import Kit
+from harness.jail.portable.kit import Kit, NoArchive
 from harness.store.files import digest, file_digest
 from harness.store.inputs import Input
 from harness.store.records import DriverRecord
@@ -24,31 +24,36 @@ from harness.text import read_text
 
 PORTABLE = ("lavapipe", "swiftshader")
 CHOICE = ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")
-_NO_MIRROR = "it comes from Debian's archive, of which this host's apt names no mirror; set HARNESS_DEBIAN_MIRROR"
 
 
-def chosen_drivers(selection: Selection, kit: Kit) -> tuple[list[Driver], dict[str, str]]:
-    """And those that would run by default, but cannot be had here, each with the reason."""
-    if selection.drivers or selection.driver_files:
-        drivers = choose_drivers(selection.drivers, selection.driver_files)
-        for driver in (each for each in drivers if not each.file and each.name not in (*PORTABLE, HOST)):
-            raise InputError(f"the driver {driver.name} exists only in a jail", f"give {', '.join(PORTABLE)} or {HOST}")
-        return drivers, {}
-    if not kit.has("swiftshader"):
-        from harness.jail.providers.apt.settings import host_settings
-
-        if not host_settings().mirror and not host_settings().snapshots:
-            return choose_drivers(["lavapipe"]), {"swiftshader": _NO_MIRROR}
-    return choose_drivers(PORTABLE), {}
+def chosen_drivers(selection: Selection) -> list[Driver]:
+    if not _names_drivers(selection):
+        return choose_drivers(PORTABLE)
+    drivers = choose_drivers(selection.drivers, selection.driver_files)
+    for driver in (each for each in drivers if not each.file and each.name not in (*PORTABLE, HOST)):
+        raise InputError(f"the driver {driver.name} exists only in a jail", f"give {', '.join(PORTABLE)} or {HOST}")
+    return drivers
 
 
-def one_driver(selection: Selection, kit: Kit) -> Driver:
+def _names_drivers(selection: Selection) -> bool:
+    return bool(selection.drivers or selection.driver_files)
+
+
+def why_left_out(driver: Driver, selection: Selection, kit: Kit) -> str | None:
+    """SwiftShader is, if no archive has its package and the user did not name it. A failed download is an error."""
+    if driver.name == "swiftshader" and not _names_drivers(selection):
+        try:
+            kit.library(driver.name)
+        except NoArchive as error:
+            return f"{error.message}; {error.hint}"
+    return None
+
+
+def one_driver(selection: Selection) -> Driver:
     """For a test runner that starts each test once."""
     if len(selection.drivers) + len(selection.driver_files) > 1:
         raise InputError("only one driver can be given here", "`harness run` runs pytest or ctest on several")
-    return (
-        chosen_drivers(selection, kit)[0] if selection.drivers or selection.driver_files else choose_drivers(PORTABLE)
-    )[0]
+    return chosen_drivers(selection)[0]
 
 
 def driver_variables(driver: Driver, kit: Kit, scratch: Path) -> dict[str, str]:

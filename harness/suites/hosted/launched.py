@@ -12,6 +12,7 @@ from harness.suites.hosted.of_ctest import Test, flag_value, list_tests
 # With these, the discovery of GoogleTest, Catch2 and doctest has a program list its tests.
 _LISTING = re.compile(r"--gtest_list_tests|--(dt-)?list-(tests|test-cases|test-suites|test-names-only|reporters)")
 _LOG = re.compile(r"(.*)/Testing/Temporary/LastTest[^/]*\.tmp\w*")
+_MOST_NAMED = 10
 
 
 class Ancestor(NamedTuple):
@@ -74,6 +75,16 @@ def tests_with(argv: list[str], tests: list[Test]) -> list[Test]:
     ] or found
     most = max((len(variables(test)) for test in found if own.issuperset(variables(test))), default=None)
     return [test for test in found if own.issuperset(variables(test)) and len(variables(test)) == most] or found
+
+
+def notes_on_unwatched(tests: list[Test]) -> list[str]:
+    """CMake gives no launcher to a script, nor to `add_test(name program)`, and ctest passes those with no proof."""
+    others = [test for test in tests if test.command and "launch" not in test.command]
+    names = [test.name for test in others if not test.cpu and not test.properties.get("DISABLED")]
+    if not names or not any("launch" in test.command for test in tests):  # a script of the user's may start it
+        return []
+    listed = ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+    return [f"These tests have no launcher, so they need no proof and are not in this record: {listed}"]
 
 
 def status_in_ctest(test: Test, code: int, output: str) -> Status:

@@ -1,8 +1,6 @@
 """A command that is pytest, with a result for each of its tests."""
 
 import json
-import os
-import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +10,7 @@ from harness.guest.runner.ending import Rules, conclude, unlisted_results
 from harness.jail.guest import GUEST_MOUNT
 from harness.suites.hosted.marked import Listener
 from harness.suites.hosted.program import Program
+from harness.suites.hosted.wrappers import program_at
 
 _PLUGIN = "harness_marks"
 _ONLY = "HARNESS_ONLY"  # as in the plugin, which cannot be imported without pytest
@@ -19,12 +18,8 @@ _ONLY = "HARNESS_ONLY"  # as in the plugin, which cannot be imported without pyt
 
 def arguments_start(argv: Sequence[str]) -> int | None:
     """Where pytest's own arguments begin, if the command is pytest: also behind `python -m`, `uv run` or `env`."""
-    for at, word in enumerate(argv):
-        if re.fullmatch(r"py\.?test(-3)?", os.path.basename(word)) and (
-            at == 0 or argv[at - 1] in ("-m", "run") or os.path.basename(argv[0]) in ("env", "xvfb-run")
-        ):
-            return at + 1
-    return None
+    at = program_at(argv, r"py\.?test(-3)?")
+    return None if at is None else at + 1
 
 
 class PyTest(Program):

@@ -3,6 +3,7 @@
 import fcntl
 import os
 import select
+import shutil
 import signal
 import subprocess
 import termios
@@ -67,7 +68,9 @@ def follow(
     try:
         child = subprocess.Popen(argv, env=env, stdin=stdin, stdout=streams[0].theirs, stderr=streams[-1].theirs)
     except OSError as error:
-        raise InputError(f"cannot start {argv[0]}: {error.strerror}") from None
+        is_there = isinstance(error, FileNotFoundError) and shutil.which(argv[0])
+        hint = "its interpreter is missing, or its #! line ends with a carriage return" if is_there else None
+        raise InputError(f"cannot start {argv[0]}: {error.strerror}", hint) from None
     sinks, started = {stream.ours: stream.sink for stream in streams}, time.monotonic()
 
     def read(seconds: float) -> bool:
