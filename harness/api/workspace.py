@@ -140,7 +140,7 @@ class Workspace:
         request = self.request(ports, given, changed_since=changed_since)
         for note in request.notes:
             self._notify(note)
-        with closing(self.open_jail(may_install=False, writes=request.settings.cache)) as jail:
+        with closing(self.open_jail(may_install=False, writes=False)) as jail:
             return list(forecast(request, jail))
 
     @_typed_errors

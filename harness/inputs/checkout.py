@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from harness.errors import InputError
 from harness.recipe.port import Port
 from harness.recipe.schema import Source
+from harness.sources.checkout.edits import concealed
 from harness.sources.checkout.listing import Listing
 from harness.store.checkout_record import CheckoutRecord
 
@@ -31,14 +32,14 @@ def sift(port: Port, entries: Iterable[Entry], listing: Listing | None) -> Sifte
     """A project's own files obey git as its source does: an ignored one is left out, an untracked one is private."""
     if listing is None or not port.is_project:
         return Sifted(list(entries), {})
-    sifted, ignored = Sifted([], {}), set()
+    sifted, ignored, tracked = Sifted([], {}), set(), dict[str, str]()
     for entry in entries:
         top, name = entry.name.partition("/")[0], os.path.relpath(entry.path, port.tree)
         if top in _OF_THE_RECIPE and entry.path.is_relative_to(port.folder / top):
             sifted.entries.append(entry)
         elif listed := listing.files.get(name):
             sifted.entries.append(entry)
-            sifted.untracked.update({} if listed.tracked else {entry.name: name})
+            (tracked if listed.tracked else sifted.untracked)[entry.name] = name
         elif entry.path.is_file() and name not in listing.left_out:
             ignored.add(top)
     for top in ignored - {entry.name.partition("/")[0] for entry in sifted.entries}:
@@ -46,6 +47,8 @@ def sift(port: Port, entries: Iterable[Entry], listing: Listing | None) -> Sifte
         raise InputError(
             f"{folder}: git ignores all of it, so it is no part of the project", "take it out of .gitignore"
         )
+    secret = concealed(listing, tracked.values())
+    sifted.untracked.update({own: name for own, name in tracked.items() if name in secret})
     return sifted
 
 

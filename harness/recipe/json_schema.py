@@ -25,4 +25,5 @@ def _as_yaml_reads_it(node: Any) -> Any:
 
 def recipe_schema() -> dict[str, Any]:
     schema = _as_yaml_reads_it(msgspec.json.schema(Recipe))
+    del schema["$defs"]["Recipe"]["required"]  # harness.yaml needs no name and no version; lint asks a port for them
     return {"$schema": "https://json-schema.org/draft/2020-12/schema", **schema}

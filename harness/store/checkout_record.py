@@ -25,7 +25,7 @@ class CheckoutRecord(Struct, frozen=True, kw_only=True):
     edited: tuple[str, ...] = ()  # the tracked files that were changed, added or deleted since the commit
     untracked: tuple[str, ...] = ()  # they were built, and only their names are kept
     own_untracked: dict[str, str] = {}  # likewise among the recipe's own files: the path of each, by its name there
-    filtered: tuple[str, ...] = ()  # likewise: a filter, as for encrypted files, made them differ from the commit
+    filtered: tuple[str, ...] = ()  # likewise: they differed from the commit through a filter, or by a hidden edit
     large: tuple[str, ...] = ()  # Git LFS had put the content in the place of their pointers
     crlf: tuple[str, ...] = ()  # they differed from the commit only by having CRLF for each line feed
     absent: tuple[str, ...] = ()  # the files and folders that a sparse checkout left out

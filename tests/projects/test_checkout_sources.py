@@ -19,6 +19,7 @@ from harness.runs.restore.package import restore_tree
 from harness.sources.checkout.frozen import frozen_checkout
 from harness.sources.checkout.listing import list_checkout
 from harness.store.files import tree_digest
+from harness.store.shared import SharedCache
 from tests.support.checkouts import all_bytes, commit, control_files, git, repository
 from tests.support.inprocess import InProcessWorkspace
 from tests.support.servers import AS_ROOT
@@ -287,3 +288,44 @@ def test_the_harness_s_own_output_is_no_source(tmp_path, workspace):
     project = repository(tmp_path / "project", {"harness.yaml": "name: demo\n", "a.c": ""})
     workspace(project, logs=project / "out").build()
     assert set(list_checkout(project).files) == {"harness.yaml", "a.c"}
+
+
+@pytest.mark.parametrize("how", ["filter", "--skip-worktree", "--assume-unchanged"])
+def test_an_edit_that_git_does_not_show_is_not_published(tmp_path, workspace, how):
+    recipe = "name: demo\nbuild: {script: 'cat a.key \"$FILESDIR/b.key\" | wc -c >out'}\n" + STAGE_OUT
+    recipe += "tests: [{name: t, script: 'grep -q words $TESTSDIR/c.key'}]\n"
+    secrets = {name: f"secret words of {name}" for name in ("a.key", ".harness/files/b.key", "tests/c.key")}
+    public = dict.fromkeys((*secrets, "same.key", ".harness/files/same.key"), "committed")
+    attributes = {".gitattributes": "*.key filter=crypt\n" * (how == "filter")}
+    project = repository(tmp_path / "project", {"harness.yaml": recipe, **public, **attributes})
+    if how != "filter":
+        git(project, "update-index", how, *public)
+    write(project, secrets)
+    port, source = built(space := workspace(project))
+    assert int(space.installed(space.build(), "share/demo/out")) == 57
+    assert b"secret words" not in all_bytes(space.folder())
+    assert {*port.checkout.private, *port.checkout.own_untracked.values()} == set(secrets)
+    assert tree_digest(restored(space.folder() / port.package.path, project, tmp_path / "again")) == tree_digest(source)
+
+
+def test_a_build_with_an_untracked_file_reaches_no_shared_cache(tmp_path, plain_tree, workspace, monkeypatch):
+    plain_tree.env["HARNESS_KEYS"] = str(tmp_path / "keys")
+    monkeypatch.setenv("HARNESS_KEYS", str(tmp_path / "keys"))
+    plain_tree.run("keys")
+    project, shared = repository(tmp_path / "project", {"harness.yaml": "name: demo\n"}), tmp_path / "shared"
+    write(project, {"notes.txt": "secret"})
+    space = workspace(project)
+    plain = space.open_jail
+
+    def open_jail(writes=True, **_):
+        jail = plain()
+        jail.cache.shared = SharedCache(str(shared), read_only=not writes, notify=print)
+        return jail
+
+    space.open_jail = open_jail
+    space.build()
+    assert [port.action for port in space.plan()] == ["cached"]
+    assert not list(shared.glob("v1/*/*"))
+    commit(project)
+    space.build()
+    assert list(shared.glob("v1/trees/*"))

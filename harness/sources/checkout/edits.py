@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from harness.errors import HostError, InputError
 from harness.recipe.git import Repository, run_git
-from harness.sources.checkout.contents import Content
+from harness.sources.checkout.contents import Content, take_contents
 from harness.sources.checkout.listing import KINDS, Kind, Listing, Part, is_plain, is_source
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/v1\n"
@@ -50,8 +50,7 @@ def find_edits(listing: Listing, contents: Mapping[str, Content], read: Callable
     for part in reversed(listing.parts):  # a submodule takes its files before the part that holds it
         own = {name for name in pending if name.startswith(part.path)}
         pending -= own
-        commit = edits.commits[part.path] = part.repository.value("rev-parse", "--verify", "--quiet", "HEAD")
-        tree = {part.path + name: each for name, each in tree_of(part.repository, commit).items()} if commit else {}
+        edits.commits[part.path], tree = _head(part)
         now = {name: (listing.files[name].kind, contents[name].blob) for name in own}
         gone = (name for name in tree.keys() - own - listing.absent if is_source(name))
         if differing := sorted([*(name for name in own if tree.get(name) != now[name]), *gone]):
@@ -67,10 +66,33 @@ def find_edits(listing: Listing, contents: Mapping[str, Content], read: Callable
                     edits.filtered.append(name)
                 elif same_kind and with_crlf(old[name][1]) == read(name):
                     edits.crlf.append(name)
+                elif name in own and name in listing.hidden:
+                    edits.filtered.append(name)
                 else:
                     edits.edited.append(name)
                     edits.old |= {name: old[name]} if name in old else {}
     return edits
+
+
+def concealed(listing: Listing, names: Iterable[str]) -> set[str]:
+    """Of these tracked files, those whose content `git diff` would not show, and which no commit may ever hold."""
+    found, pending = set[str](), set(names)
+    for part in reversed(listing.parts):
+        own = {name for name in pending if name.startswith(part.path)}
+        pending -= own
+        filters = _filters(part, own) if own else {}
+        if suspects := [name for name in own if name in listing.hidden or filters.get(name, "lfs") != "lfs"]:
+            files, (_, tree) = {name: listing.files[name] for name in suspects}, _head(part)
+            algorithms = dict.fromkeys(suspects, part.settings.get("extensions.objectformat", "sha1"))
+            contents = take_contents(listing.parts[0].repository.folder, files, algorithms, None)
+            found |= {name for name, each in contents.items() if name not in tree or tree[name].blob != each.blob}
+    return found
+
+
+def _head(part: Part) -> tuple[str | None, dict[str, Committed]]:
+    commit = part.repository.value("rev-parse", "--verify", "--quiet", "HEAD")
+    files = tree_of(part.repository, commit) if commit else {}
+    return commit, {part.path + name: each for name, each in files.items()}
 
 
 def _filters(part: Part, names: Iterable[str]) -> dict[str, str]:

@@ -47,6 +47,7 @@ class Listing:
     files: dict[str, Listed] = field(default_factory=dict)
     parts: list[Part] = field(default_factory=list)  # each before its submodules
     absent: set[str] = field(default_factory=set)  # what a sparse checkout leaves out
+    hidden: set[str] = field(default_factory=set)  # tracked, and git has been told not to look for edits to them
     left_out: list[str] = field(default_factory=list)  # untracked: secrets by their names, and other repositories
 
 
@@ -95,10 +96,12 @@ def _add_part(listing: Listing, path: str, repository: Repository, is_folder: Ca
             listing.files[path + name] = Listed("program" if runs else "file", bool(mode), status)
         return status is not None
 
-    for entry in repository.names("ls-files", "-z", "--stage", "-t"):
+    for entry in repository.names("ls-files", "-z", "--stage", "-v"):
         facts, _, name = entry.partition("\t")
         tag, mode, commit, _ = facts.split()
-        if not add(name, mode) and tag == "S":
+        if tag == "S" or tag.islower():
+            listing.hidden.add(path + name)
+        if not add(name, mode) and tag in ("S", "s"):
             listing.absent.add(path + name)
         elif mode == GITLINK and path + name not in listing.files:
             part.submodules[name] = commit
