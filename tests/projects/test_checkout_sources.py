@@ -12,6 +12,7 @@ import pytest
 
 from harness import Workspace
 from harness.errors import InputError
+from harness.maintain.drafting.project import draft_project
 from harness.phases.plan import Settings
 from harness.runs.request import load_request
 from harness.runs.restore.checkout import restore_checkouts
@@ -329,3 +330,15 @@ def test_a_build_with_an_untracked_file_reaches_no_shared_cache(tmp_path, plain_
     commit(project)
     space.build()
     assert list(shared.glob("v1/trees/*"))
+
+
+def test_a_draft_names_an_empty_submodule_and_turns_nothing_off_for_it(tmp_path, workspace):
+    cmake = 'project(demo)\noption(WITH_KERNELS "" ON)\nif(WITH_KERNELS)\nadd_subdirectory(kernels)\nendif()\n'
+    project = repository(tmp_path / "project", {"CMakeLists.txt": cmake})
+    git(project, "submodule", "add", "-q", repository(tmp_path / "kernels", {"CMakeLists.txt": ""}), "kernels")
+    commit(project)
+    git(project, "submodule", "deinit", "-q", "kernels")
+    notes = draft_project(project, workspace(project).open_jail(), None).notes
+    assert "as they are empty: kernels." in notes[0]
+    recipe = (project / "harness.yaml").read_text()
+    assert "uses: cmake" in recipe and "WITH_KERNELS" not in recipe

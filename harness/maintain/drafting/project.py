@@ -62,14 +62,16 @@ def draft_project(top: Path, jail: Jail, pipeline: Pipeline | None) -> DraftedPr
 def _sections(top: Path, jail: Jail) -> Sections:
     listing = list_checkout(top)
     submodules = {part.path + name for part in listing.parts for name in part.submodules}
-    if absent := sorted(submodules - {part.path.rstrip("/") for part in listing.parts}):
-        message = f"the draft cannot see what these submodules need, as they are empty: {visible(some(absent))}"
-        raise InputError(message, "run `git submodule update --init --recursive`")
     tree = SourceTree(top, listing.files, submodules)
     survey = survey_tree(tree)
     name = ("${" not in survey.name and port_name(survey.name)) or port_name(top.name) or "project"
     sections = Sections(tree, survey, [f"name: {name}"])
     sections.lines += [f"version: {survey.version}"] * bool(re.fullmatch(VERSION, survey.version))
+    if absent := sorted(submodules - {part.path.rstrip("/") for part in listing.parts}):
+        sections.notes.append(
+            f"The draft lacks what these submodules need, as they are empty: {visible(some(absent))}. A build fetches "
+            f"them. For a full draft, run `git submodule update --init --recursive`, and delete {PROJECT_RECIPE}."
+        )
     with jail.cache.scratch() as scratch:
         downloads = draft_downloads(top, jail.cache, scratch, survey.options)
         for folder in downloads.folders:

@@ -75,7 +75,9 @@ class _Reading(CMakeReader):
             for folder in here.glob("*[Vv]ulkan*"):
                 self._folder(folder)
         elif not self._file_at(here / word / "CMakeLists.txt"):
-            self.lacking.append(os.path.relpath(here / word, self._top))
+            name = os.path.relpath(here / word, self._top)
+            if not f"{name}/".startswith(self._tree.submodules):  # a build fetches an empty one
+                self.lacking.append(name)
 
     def _package(self, words: list[str]) -> list[Wanted]:
         """The project's own FindNAME.cmake tells what to ask of pkg-config, or else which programs it needs."""

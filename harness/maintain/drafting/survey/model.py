@@ -20,7 +20,8 @@ class SourceTree:
         # A folder with a licence and a build file of its own is another project's copy.
         licensed = {found[1] for name in self.names if (found := _OF_A_PROJECT.fullmatch(name))}
         copies = (folder for folder in licensed if {f"{folder}CMakeLists.txt", f"{folder}meson.build"} & self.names)
-        self._others = (*copies, *(f"{folder}/" for folder in submodules))
+        self.submodules = tuple(f"{folder}/" for folder in submodules)
+        self._others = (*copies, *self.submodules)
         self._own = sorted(filter(self.is_own, self.names))
 
     def is_own(self, name: str) -> bool:
