@@ -79,6 +79,27 @@ def test_a_build_that_cannot_be_repeated_in_its_tree_starts_afresh_and_says_why(
     assert (port["incremental"], f"built afresh, since {reason}" in port["reason"]) == (False, True), port["reason"]
 
 
+@pytest.mark.long
+def test_what_neither_make_nor_ccache_lists_is_brought_up_to_date(tree):
+    project = Project(tree, "make")
+    rules = "all: listed.spv embedded.spv stamp\nlisted.spv: l.c\n\tcc -MMD -isystem vendor -c $< -o l.o; strings l.o > $@\n"
+    rules += "embedded.spv:\n\tcc -MD -c e.c -o e.o; strings e.o > $@\n"
+    rules += "stamp:\n\tsh inner.sh; touch $@\ninner.spv:\n\techo $(WORD) > $@\n"
+    project.edit("Makefile", "install:", rules + "install:")
+    files = {"l.c": "#include <v.h>\n", "vendor/v.h": 'char v[] = "old word";\n', "e.c": "", "e.txt": "old word"}
+    write(project.path, files | {"inner.sh": "make inner.spv WORD='old word'\n", "CMakeLists.txt": ""})
+    found = {}
+    for edited, product in (("vendor/v.h", "listed"), ("inner.sh", "inner"), ("e.txt", "embedded")):
+        if product == "embedded":  # its word alone changes how ccache works
+            write(project.path, {"e.c": r'asm(".data; .incbin \"e.txt\"");'})
+            project.edit("Makefile", "-MMD", "-MD")
+        project.commit()
+        project.build("--no-test")
+        project.edit(edited, "old word", "new word")
+        found[product] = "new word" in project.build("--no-test").installed(f"share/demo/{product}.spv")
+    assert found == {"listed": True, "inner": True, "embedded": True}
+
+
 def _edit_at_random(project, chance):
     names = [name for name in SOURCES if name != "expand.sh" and (project.path / name).exists()]
     path, number = project.path / chance.choice(names), str(chance.randrange(100, 1000))

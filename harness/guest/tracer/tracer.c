@@ -179,8 +179,8 @@ __attribute__((constructor)) static void begin(void)
                           (const char *const[]){"ld", "ld.bfd", "ld.gold", "ld.lld", "ld.mold", "mold", NULL});
     strcpy(step, is_make ? "make" : is_ninja ? "ninja" : value);
     if (is_make || is_ninja) {
+        record(BEGAN, value); /* with the step that has started it */
         *value = '-';
-        record(BEGAN, "");
     }
     dl_iterate_phdr(note_loaded, NULL);
     on_exit(end, NULL);

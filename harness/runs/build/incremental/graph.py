@@ -75,8 +75,10 @@ def after_build(graph: Graph, notes: Notes, before: Set[str], changed: Set[str],
     read = notes.script.reads | notes.script.links | notes.make.reads
     if not updating:  # all else that ninja reads are lists of headers
         read |= notes.ninja.reads & before
+    graph = graph._replace(steps=_joined(graph.steps, notes.steps))
+    # An inner make minds no change of its variables. Made files are exempt, since a link with -flto starts one too.
+    read |= notes.handed - graph.outputs
     return graph._replace(
-        steps=_joined(graph.steps, notes.steps),
         fixed=graph.fixed | {name for name in read if not name.startswith("/tmp/")},
         overwritten=graph.overwritten | overwritten,
     )
@@ -91,7 +93,18 @@ def _joined(old: Sequence[Step], new: Sequence[Step]) -> tuple[Step, ...]:
     again = {lasting(step) for step in new if any(map(in_tree, step.writes))}
     steps = dict.fromkeys((*(step for step in old if lasting(step) not in again), *new))
     read = {name for step in steps for name in step.reads}
-    return tuple(step for step in steps if not step.writes or step.writes & read or any(map(in_tree, step.writes)))
+    # One whose files no step reads, and no tree keeps, may still fail: it counts as one that writes nothing.
+    has_effect = {step for step in steps if step.writes & read or any(map(in_tree, step.writes))}
+    return tuple(dict.fromkeys(step if step in has_effect else step._replace(writes=frozenset()) for step in steps))
+
+
+def refuse_skipped(stale: Stale, notes: Notes) -> None:
+    """A step whose files the build deletes, such as a check, leaves nothing to remove that would make it run again."""
+    written = notes.everything.writes
+    for step in stale.steps:
+        if not step.writes & written:
+            names = (name for name in step.writes if not name.endswith(_HEADER_LISTS))
+            _refuse(names, "{} depends on the edit, and the build did not make it again")
 
 
 def is_the_edits_fault(notes: Notes, stale: Stale, edited: Set[str], missing: Set[str]) -> bool:

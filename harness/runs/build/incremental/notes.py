@@ -32,6 +32,7 @@ class Notes(NamedTuple):
     ninja: Step
     failures: list[set[str]]  # for each process that ended badly, what it had read
     has_tool: bool  # whether make or ninja ran
+    handed: frozenset[str] = frozenset()  # what the steps read that start a make or a ninja of their own
 
     @property
     def everything(self) -> Step:
@@ -51,13 +52,13 @@ def read_notes(log: Path, work: str) -> Notes:
     """`work` is the tree's path in the job."""
     steps: defaultdict[str, dict[str, set[str]]] = defaultdict(lambda: {"R": set(), "L": set(), "W": set()})
     by_process: defaultdict[tuple[str, str], set[str]] = defaultdict(set)
-    failures, has_tool = [], False
+    failures, starters = [], set()
     for kind, step, process, path in _records(log):
         name, files = sys.intern(path.removeprefix(work + "/")), steps[step]
         if kind == "F":
             failures.append(by_process[step, process])
         elif kind == "B":
-            has_tool = True
+            starters.add(path)
         elif kind == "W":
             files[kind].add(name)
         elif name not in files["W"]:
@@ -68,7 +69,9 @@ def read_notes(log: Path, work: str) -> Notes:
     own = {name for name, count in users.items() if count == 1 and name.startswith("/tmp/")}
     found = {step: Step(*(frozenset(part - own) for part in files.values())) for step, files in steps.items()}
     script, make, ninja = (found.pop(step, Step()) for step in (SCRIPT, *_TOOLS))
-    return Notes([step for step in dict.fromkeys(found.values()) if any(step)], script, make, ninja, failures, has_tool)
+    handed = frozenset(name for step in starters & found.keys() for name in found[step].reads)
+    distinct = [step for step in dict.fromkeys(found.values()) if any(step)]
+    return Notes(distinct, script, make, ninja, failures, bool(starters), handed)
 
 
 def _records(log: Path) -> Iterator[list[str]]:

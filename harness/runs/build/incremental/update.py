@@ -5,7 +5,7 @@ from collections.abc import Callable, Set
 from pathlib import Path
 
 from harness.phases.scripts import ScriptFailed
-from harness.runs.build.incremental.graph import Graph, after_build, is_the_edits_fault, stale_after
+from harness.runs.build.incremental.graph import Graph, after_build, is_the_edits_fault, refuse_skipped, stale_after
 from harness.runs.build.incremental.notes import Afresh, Notes, shown
 from harness.runs.build.incremental.symbols import links_alike, symbols_of
 from harness.store.files import walk
@@ -43,6 +43,7 @@ def update(work: Path, graph: Graph, edited: Set[str], build: Callable[[], None]
         after = stamps_of(work)
         if lost := removed - after.keys():
             raise Afresh(f"{shown(min(lost))} depends on the edit, and the build did not make it again")
+        refuse_skipped(stale, notes())
         graph = after_build(stale.graph, notes(), before.keys(), changed_since(before, after), updating=True)
         # A build may spare the links against a shared library. That is right for as long as its symbols serve.
         spared = {name for step in set(graph.steps).difference(notes().steps) for name in step.links} & symbols.keys()
