@@ -72,7 +72,7 @@ def given_or_own(origin: str | None, tree: Path | None) -> str:
 def find_tree(given: Path | None) -> Path:
     here = Path.cwd()
     for folder in [given] if given else [here, *here.parents]:
-        if is_project(folder) or (folder / "recipes").is_dir():
+        if is_project(folder) or ((folder / "recipes").is_dir() and (given or not _is_of_a_project(folder))):
             return folder.resolve()
     if given:
         hint = f"--tree takes the folder that holds recipes/ or {PROJECT_RECIPE}"
@@ -81,6 +81,11 @@ def find_tree(given: Path | None) -> Path:
     if misspelt := next((path for folder in (here, *here.parents) if (path := folder / "harness.yml").exists()), None):
         hint = f"rename {misspelt} to {PROJECT_RECIPE}"
     raise InputError(f"no recipes/ folder here or above, and no {PROJECT_RECIPE}", hint)
+
+
+def _is_of_a_project(folder: Path) -> bool:
+    """A project may have a docs/recipes/ of its own. A ports tree has ports, or the patches/ that `init` makes."""
+    return any(map(is_project, folder.parents)) and not (origins(folder) or (folder / "patches").is_dir())
 
 
 def optional_tree(given: Path | None) -> Path | None:

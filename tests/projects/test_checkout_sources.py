@@ -14,6 +14,7 @@ from harness import Workspace
 from harness.errors import InputError
 from harness.maintain.drafting.project import draft_project
 from harness.phases.plan import Settings
+from harness.recipe.tree import find_tree
 from harness.runs.request import load_request
 from harness.runs.restore.checkout import restore_checkouts
 from harness.runs.restore.package import restore_tree
@@ -342,3 +343,16 @@ def test_a_draft_names_an_empty_submodule_and_turns_nothing_off_for_it(tmp_path,
     assert "as they are empty: kernels." in notes[0]
     recipe = (project / "harness.yaml").read_text()
     assert "uses: cmake" in recipe and "WITH_KERNELS" not in recipe
+
+
+def test_a_folder_of_the_project_that_is_called_recipes_is_no_ports_tree(tmp_path, monkeypatch):
+    write(tmp_path, {"harness.yaml": "name: a\n", "docs/recipes/blur.md": "", "ports/recipes/a/b/recipe.yaml": ""})
+    for folder, tree in (("docs", ""), ("docs/recipes", ""), ("ports/recipes", "ports")):
+        monkeypatch.chdir(tmp_path / folder)
+        assert find_tree(None) == tmp_path / tree
+
+
+def test_a_draft_in_a_folder_with_no_build_files_points_to_the_top(tmp_path, workspace):
+    project = repository(tmp_path / "project", {"CMakeLists.txt": "project(demo)\n", "src/a.c": ""})
+    notes = draft_project(project / "src", workspace(project).open_jail(), None).notes
+    assert notes[-1].startswith("Only src/ was read") and notes[-1].endswith(f"run this in {project}.")

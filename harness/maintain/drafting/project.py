@@ -43,6 +43,11 @@ def draft_project(top: Path, jail: Jail, pipeline: Pipeline | None) -> DraftedPr
             notes.append(f"The recipe is in {repository.prefix}, so make the job in {pipeline.path} work there.")
     if not os.path.lexists(recipe):
         sections = _sections(top, jail)
+        if repository.prefix and not sections.survey.uses:
+            sections.notes.append(
+                f"Only {visible(repository.prefix)} was read, and it has no build files. For the whole repository, "
+                f"delete {PROJECT_RECIPE} and run this in {repository.top}."
+            )
         recipe.write_text("\n".join((*sections.lines, "")), encoding="utf-8")
         try:
             load_port(top, project_origin(top))
