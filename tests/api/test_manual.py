@@ -5,6 +5,7 @@ import re
 import sys
 
 import harness
+from harness.api.running import RunOptions
 from tests.support.tree import TOP, Tree, distinfo, tarball
 
 PAGE = (TOP / "docs/python.md").read_text()
@@ -37,5 +38,6 @@ def test_the_page_names_all_that_is_exported_and_no_argument_that_does_not_exist
     calls = re.findall(r"`(\w+)\(([^`)]*)\)`", PAGE)
     assert len(calls) > 10
     for method, arguments in calls:
-        known = inspect.signature(getattr(harness.Workspace, method)).parameters
-        assert {name.strip("*=") for name in arguments.split(", ")} <= known.keys(), method
+        parameters = inspect.signature(getattr(harness.Workspace, method)).parameters
+        known = RunOptions.__annotations__.keys() | parameters.keys() if method == "run" else parameters.keys()
+        assert {name.strip("*=") for name in arguments.split(", ")} <= known, method

@@ -5,6 +5,7 @@ CMake puts this before each test's program. HARNESS_LAUNCH may hold more flags, 
 examples:
   cmake -B build "-DCMAKE_TEST_LAUNCHER=harness;launch;--"
   HARNESS_LAUNCH="--driver swiftshader --check races" ctest --test-dir build -j8
+  add_test(NAME blur COMMAND harness launch --check races -- ./blur)
 """
 
 import argparse
