@@ -6,6 +6,7 @@ import sys
 
 import harness
 from harness.api.running import RunOptions
+from harness.phases.progress import ResultObserver
 from tests.support.tree import TOP, Tree, distinfo, tarball
 
 PAGE = (TOP / "docs/python.md").read_text()
@@ -38,6 +39,7 @@ def test_the_page_names_all_that_is_exported_and_no_argument_that_does_not_exist
     calls = re.findall(r"`(\w+)\(([^`)]*)\)`", PAGE)
     assert len(calls) > 10
     for method, arguments in calls:
-        parameters = inspect.signature(getattr(harness.Workspace, method)).parameters
+        owner = harness.Workspace if hasattr(harness.Workspace, method) else ResultObserver
+        parameters = inspect.signature(getattr(owner, method)).parameters
         known = RunOptions.__annotations__.keys() | parameters.keys() if method == "run" else parameters.keys()
         assert {name.strip("*=") for name in arguments.split(", ")} <= known, method
