@@ -8,6 +8,7 @@ import pytest
 
 from harness.errors import HostError
 from harness.jail.archive import Archive
+from harness.jail.distributions.table import DEFAULT
 from harness.jail.providers.protocol import Downloaded
 from harness.maintain.host.keys import make_keys
 from harness.store.cache import Cache
@@ -56,7 +57,10 @@ def test_a_package_that_left_the_mirror_comes_from_the_shared_cache(tmp_path, mo
     def machine(name):
         cache = Cache(tmp_path / name)
         cache.shared = SharedCache(str(tmp_path / "shared"), read_only=False, notify=print)
-        return cache, Archive(SimpleNamespace(cache=cache, offline=False, need_network=print, provider=lambda: mirror))
+        base = SimpleNamespace(
+            cache=cache, offline=False, need_network=print, provider=lambda: mirror, distribution=DEFAULT
+        )
+        return cache, Archive(base)
 
     (cache, first), (_, second) = machine("first"), machine("second")
     with pytest.raises(HostError, match="cannot download gone 1"):

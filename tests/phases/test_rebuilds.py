@@ -36,6 +36,7 @@ def test_only_a_real_change_rebuilds_and_the_reason_names_it(tree):
         "version": "1.0",
         "action": "build",
         "reason": "patch-x changed",
+        "configuration": "",
     }
     assert tree.build("demo/a").installed("share/a/out") == "c\n"
 

@@ -207,4 +207,5 @@ def test_a_cluster_gives_a_local_runs_packages_though_a_worker_is_killed(
         assert result.package(origin).read_bytes() == local.package(origin).read_bytes()
         assert result.port(origin)["test_inputs"] == local.port(origin)["test_inputs"]
     assert result.statuses() == local.statuses()
-    assert len(list(result.folder.glob("shards/*/demo___b.log"))) == 2
+    sharded = sorted(log.name for log in result.folder.glob("shards/*/*.log"))
+    assert sharded == ["demo___a.log"] * 2, "demo/b is tested by the one worker that is left"

@@ -96,7 +96,7 @@ class Cluster:
             if not sharded or not built.green:
                 return built
             workers = self.workers
-            place.observer.phase(port.origin, f"test, in {workers} shards")
+            place.observer.phase(port.origin, f"test, in {workers} shards" if workers > 1 else "test")
             plan = replace(plan, built_by=built.from_run or plan.run_id)
             again = replace(settings, force=False, retest=settings.retest or settings.force)
             parts = [replace(settings.selection, shard=(index + 1, workers)) for index in range(workers)]
