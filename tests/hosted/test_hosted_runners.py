@@ -96,6 +96,12 @@ def test_the_plugin_does_nothing_unasked_and_needs_evidence_when_asked(project):
     assert project.statuses() == {"test_gpu": "Pass", "test_leaves": "Missing"}
 
 
+def test_the_plugin_lets_an_extensions_exit_handler_use_vulkan(project):
+    write(project.path, {"test_app.py": TESTS + "def test_singleton(): run('good.spv', 'late')"})
+    project.other(*PYTEST, "--harness", "test_app.py::test_singleton")
+    assert project.statuses() == {"test_singleton": "Pass"}
+
+
 @pytest.mark.long
 @pytest.mark.parametrize("workers", [(), XDIST], ids=["alone", "xdist"])
 def test_second_runs_repeat_one_test_of_pytest(project, workers):

@@ -65,6 +65,12 @@ def test_findings_name_the_repositorys_file_and_the_users_settings_hide_nothing(
     assert results_of(result)[0]["findings"][0]["excerpt"] == [] and not (project.latest().folder / "sources").exists()
 
 
+def test_an_exit_handler_can_use_vulkan_and_is_validated(project):
+    project.run("run", "--check", "races", "--", "./dispatch", "good.spv", "late")
+    leaked = results_of(project.run("run", "--json", *ONE, "--", "./dispatch", "good.spv", "lateleak", code=1))[0]
+    assert leaked["status"] == "Fail" and "VUID-vkDestroyDevice-device-05137" in leaked["message"]
+
+
 def test_a_profile_and_a_second_run_find_what_the_driver_hides(project):
     wide = project.run("run", "--json", *ONE, "--profile", "minimum", "--", "./dispatch", "wide.spv", "submit", code=1)
     assert {finding["check"] for finding in results_of(wide)[0]["findings"]} == {"limits"}

@@ -97,6 +97,14 @@ def test_invalid_use_of_vulkan_fails_unless_the_suite_gives_a_reason(tree):
     assert asked.statuses() == {"excused": "Fail"}
 
 
+def test_an_exit_handler_can_use_vulkan_and_is_validated(tree):
+    tree.add("demo/a", TOOLS, BUILD, suite("work-late work-lateleak"), files=PROGRAM)
+    result = tree.build("demo/a", code=1)
+    for driver in ("lavapipe", "swiftshader"):
+        assert result.statuses(driver) == {"work-late": "Pass", "work-lateleak": "Fail"}
+    assert "VUID-vkDestroyDevice-device-05137" in result.test("work-lateleak")["message"]
+
+
 def test_each_case_needs_proof_of_its_own_unless_the_suite_asks_for_that_of_the_process(tree):
     tests = """
     tests:

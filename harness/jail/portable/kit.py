@@ -53,12 +53,14 @@ class Kit:
         """A folder with the one manifest of a driver or a layer, and its libraries."""
 
         def finish(folder: Path) -> None:
-            from harness.jail.portable.private import make_private
+            from harness.jail.portable.private import drop_exit_handlers, make_private
 
             (path,) = folder.glob("*.json")
             manifest = json.loads(path.read_bytes())
             about = manifest.get("ICD") or manifest["layer"]
             make_private(folder, entry := Path(about["library_path"]).name)
+            if name == "validation":
+                drop_exit_handlers(folder / entry)
             about["library_path"] = f"./{entry}"
             path.write_text(json.dumps(manifest), encoding="utf-8")
 

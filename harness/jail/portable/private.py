@@ -38,6 +38,18 @@ def make_private(folder: Path, entry: str) -> None:
         _edit(folder / name, renamed, versions=name in renamed.values())
 
 
+def drop_exit_handlers(path: Path) -> None:
+    """Have a library call a harmless function where it would register an exit handler or a global's destructor.
+
+    This does for the validation layer what guest/stacks/exits.c does, also in a process where nothing is preloaded.
+    """
+    with path.open("r+b") as file:
+        elf = ELFFile(file)
+        (symbol,) = elf.get_section_by_name(".dynsym").get_symbol_by_name("__cxa_atexit")
+        file.seek(elf.get_section_by_name(".dynstr")["sh_offset"] + symbol["st_name"])
+        file.write(b"sched_yield\0")  # it has the same symbol version, a name that fits, and returns 0
+
+
 def _needed(path: Path) -> list[str]:
     with path.open("rb") as file:
         return [tag.needed for tag in ELFFile(file).get_section_by_name(".dynamic").iter_tags("DT_NEEDED")]

@@ -1,6 +1,7 @@
 /* Instances. The validation layer lies below the witness, which hears its errors through a debug messenger. */
 #include "witness.h"
 
+#include <dlfcn.h>
 #include <link.h>
 
 static VkBool32 hear(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
@@ -22,9 +23,10 @@ static const VkDebugUtilsMessengerCreateInfoEXT MESSENGER = {
 };
 
 /* By the name of its file, since some builds have no soname. */
-static int is_validation(struct dl_phdr_info *library, size_t size, void *unused)
+static int is_validation(struct dl_phdr_info *library, size_t size, void *path)
 {
-    (void)size, (void)unused;
+    (void)size;
+    *(const char **)path = library->dlpi_name;
     return strstr(library->dlpi_name, "/libVkLayer_khronos_validation.so") != NULL;
 }
 
@@ -50,7 +52,10 @@ static VkResult create_heard(VkInstanceCreateInfo info, const VkAllocationCallba
 static VkResult CreateInstance(const VkInstanceCreateInfo *info, const VkAllocationCallbacks *memory, VkInstance *out)
 {
     /* The loader passes over a layer that is missing, so the validation layer's presence is evidence too. */
-    int validating = dl_iterate_phdr(is_validation, NULL);
+    const char *path;
+    int validating = dl_iterate_phdr(is_validation, &path);
+    if (validating) /* It is kept from destroying its globals, which each new copy of it would then leak. */
+        dlopen(path, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
     PFN_vkGetInstanceProcAddr driver = driver_of_instance(info);
     VkResult result = validating ? create_heard(*info, memory, out) : chain_instance(info, memory, out);
     if (result != VK_SUCCESS)

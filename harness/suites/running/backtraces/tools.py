@@ -14,7 +14,7 @@ from harness.store.files import digest, tree_digest
 CATCHER, UNWINDER = "/opt/stacks/catcher", "/opt/stacks/unwinder"
 _KIND = "vk-layers"
 _GCC = "gcc -O2 -D_GNU_SOURCE -Wall -Wextra -Werror"
-COMPILE_INTO = f"""{_GCC} -shared -fPIC -fvisibility=hidden -o {{0}}/libcatcher.so catcher.c
+COMPILE_INTO = f"""{_GCC} -shared -fPIC -fvisibility=hidden -o {{0}}/libcatcher.so catcher.c exits.c
 {_GCC} -o {{0}}/snapshot snapshot/*.c"""
 _COMPILE = COMPILE_INTO.format(CATCHER)
 # With its libraries, but for the C library, which every root has from the base system.
