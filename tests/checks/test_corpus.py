@@ -27,19 +27,22 @@ def assert_score(results):
     assert {each.check for each in bugs if each.caught} == set(CHECKS)
 
 
-def test_planted_bugs_are_green_without_checks_and_caught_with_them(run):
+@pytest.mark.long
+def test_planted_bugs_are_green_without_checks(run):
     plain = run(CHECKS, "--driver=lavapipe", code=None)
     assert [each for each in plain if each.status != "Pass"] == []
     bugs = {(each.check, each.name.removesuffix("-bug")) for each in plain if each.is_bug}
     assert bugs == {(each.check, each.name.removesuffix("-twin")) for each in plain if not each.is_bug}
     assert len(bugs) >= 40
 
+
+def test_planted_bugs_are_caught_with_the_checks(run):
     words = ["--driver=lavapipe", *(f"--check={name}" for name in DEFAULT)]
     checked = run(DEFAULT, *words)
     for name in CHECKS:
         if name not in DEFAULT:
             checked += run([name], *words, f"--check={name}")
-    assert len(checked) == len(plain)
+    assert len(checked) == 2 * sum(each.is_bug for each in checked) >= 200
     assert_score(checked)
 
 

@@ -22,6 +22,7 @@ def system(docker_client, image, tree):  # noqa: F811
     container.remove(force=True, v=True)
 
 
+@pytest.mark.long
 def test_kernels_and_probe_on_the_systems_own_driver(system):
     overrun = {"src/overrun.comp": SCALE.replace("i < n", "i <= n"), "tests/cases.yaml": cases("scale", "overrun")}
     write(add_scale(system), overrun)
