@@ -2,8 +2,9 @@
 
 import json
 import os
+import statistics
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.measure import HARNESS, TOP, Figure, call, timed
@@ -54,10 +55,15 @@ def run(folder: Path) -> Iterator[Figure]:
     kept = {
         name: given[name] for name in ("VK_DRIVER_FILES", "LD_LIBRARY_PATH", "MESA_SHADER_CACHE_DIR") if name in given
     }
-    alone = timed(lambda: call(*script, "driver", cwd=folder, env=env | kept), 5)
-    watched = timed(lambda: watch("driver", "Pass", "--driver", "lavapipe"), 5)
+    ways: tuple[Callable[[], object], ...] = (
+        lambda: call(*script, "driver", cwd=folder, env=env | kept),
+        lambda: watch("driver", "Pass", "--driver", "lavapipe"),
+        lambda: watch("driver", "Pass"),
+    )
+    # In turns, since the script's own time drifts by as much as the overhead.
+    rounds = [[timed(way) for way in ways] for _ in range(15)]
+    alone, watched, both = map(statistics.median, zip(*rounds, strict=True))
     yield Figure(
         "overhead of a run, s", watched - alone, 1, True, f"{watched:.2f} s on lavapipe, and {alone:.2f} s alone"
     )
-    both = timed(lambda: watch("driver", "Pass"), 5)
     yield Figure("overhead on both drivers, s", both - 2 * alone, 1, True, f"{both:.2f} s, less twice the script's own")
