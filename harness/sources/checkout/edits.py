@@ -3,7 +3,7 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -46,10 +46,8 @@ def tree_of(repository: Repository, commit: str) -> dict[str, Committed]:
 
 
 def find_edits(listing: Listing, contents: Mapping[str, Content], read: Callable[[str], bytes]) -> Edits:
-    edits, pending = Edits(), {name for name in contents if listing.files[name].tracked}
-    for part in reversed(listing.parts):  # a submodule takes its files before the part that holds it
-        own = {name for name in pending if name.startswith(part.path)}
-        pending -= own
+    edits = Edits()
+    for part, own in _by_part(listing, (name for name in contents if listing.files[name].tracked)):
         edits.commits[part.path], tree = _head(part)
         now = {name: (listing.files[name].kind, contents[name].blob) for name in own}
         gone = (name for name in tree.keys() - own - listing.absent if is_source(name))
@@ -76,10 +74,8 @@ def find_edits(listing: Listing, contents: Mapping[str, Content], read: Callable
 
 def concealed(listing: Listing, names: Iterable[str]) -> set[str]:
     """Of these tracked files, those whose content `git diff` would not show, and which no commit may ever hold."""
-    found, pending = set[str](), set(names)
-    for part in reversed(listing.parts):
-        own = {name for name in pending if name.startswith(part.path)}
-        pending -= own
+    found = set[str]()
+    for part, own in _by_part(listing, names):
         filters = _filters(part, own) if own else {}
         if suspects := [name for name in own if name in listing.hidden or filters.get(name, "lfs") != "lfs"]:
             files, (_, tree) = {name: listing.files[name] for name in suspects}, _head(part)
@@ -87,6 +83,14 @@ def concealed(listing: Listing, names: Iterable[str]) -> set[str]:
             contents = take_contents(listing.parts[0].repository.folder, files, algorithms, None)
             found |= {name for name, each in contents.items() if name not in tree or tree[name].blob != each.blob}
     return found
+
+
+def _by_part(listing: Listing, names: Iterable[str]) -> Iterator[tuple[Part, set[str]]]:
+    pending = set(names)
+    for part in reversed(listing.parts):  # a submodule takes its files before the part that holds it
+        own = {name for name in pending if name.startswith(part.path)}
+        pending -= own
+        yield part, own
 
 
 def _head(part: Part) -> tuple[str | None, dict[str, Committed]]:
