@@ -1,6 +1,6 @@
-"""Text files as people save them."""
+"""Text: files as people save them, and the parts of messages that every layer needs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import webencodings
@@ -40,3 +40,7 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     if not known:
         return "there are none"
     return "choose from: " + ", ".join(known[:24]) + (", ..." if len(known) > 24 else "")
+
+
+def some(names: Sequence[str], limit: int = 3) -> str:
+    return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")

@@ -10,9 +10,10 @@ from harness.recipe.checkouts import with_checkout
 from harness.recipe.port import PROJECT_FOLDER
 from harness.recipe.tree import as_origin, is_project, load_port, origins
 from harness.runs.request import Request, load_request
-from harness.runs.wording import count, some, visible
+from harness.runs.wording import count, visible
 from harness.suites.reach import check_reach, checking_flag
 from harness.suites.runners.suite_keys import check_suite_keys
+from harness.text import some
 
 
 def request_of(

@@ -2,10 +2,11 @@
 
 from collections import Counter
 
-from harness.runs.wording import count, some
+from harness.runs.wording import count
 from harness.store.picture_record import Picture
 from harness.store.records import PortRecord, RunRecord, TestRecord
 from harness.suites.verdict.coverage import describe_lines
+from harness.text import some
 
 VERDICTS = ("different", "missing", "new", "close", "same")  # of pictures, the worst first
 

@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from harness.runs.wording import count, some
+from harness.runs.wording import count
 from harness.store.records import Finding, PortRecord, RunRecord, TestRecord
 from harness.suites import lines
+from harness.text import some
 
 # Invocations, indices and handles differ from test to test. A number after a colon is a line, which tells faults apart.
 _INCIDENTAL = re.compile(r"(?<![:\w])-?(?:0x[0-9a-f]+|\d+(?:\.\d+)?(?:e[+-]?\d+)?)", re.IGNORECASE)

@@ -17,7 +17,7 @@ from harness.cli.build_flags import add_build_flags, options_of
 from harness.cli.context import workspace_of
 from harness.recipe.tree import as_origin, given_or_own, load_port
 from harness.report.terminal.live import Plain
-from harness.runs.wording import some
+from harness.text import some
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

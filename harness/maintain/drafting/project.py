@@ -19,9 +19,10 @@ from harness.recipe.git import Repository
 from harness.recipe.port import PROJECT_RECIPE
 from harness.recipe.schema import VERSION
 from harness.recipe.tree import load_port, project_origin
-from harness.runs.wording import some, visible
+from harness.runs.wording import visible
 from harness.sources.checkout.listing import list_checkout
 from harness.store.files import inside, walk
+from harness.text import some
 
 
 class DraftedProject(NamedTuple):

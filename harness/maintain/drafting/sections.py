@@ -12,7 +12,8 @@ from harness.maintain.drafting.survey.debian import Index, debian_packages
 from harness.maintain.drafting.survey.model import SourceTree, Survey
 from harness.maintain.drafting.survey.python import find_python_tests
 from harness.maintain.drafting.survey.shaders import USUAL_TARGET, as_globs, find_shaders, try_shaders
-from harness.runs.wording import count, some, visible
+from harness.runs.wording import count, visible
+from harness.text import some
 
 _FRAMEWORKS = {"gtest": r"gtest/gtest\.h", "catch2": r"catch2/|catch(?:_amalgamated)?\.hpp", "doctest": r"doctest\.h"}
 _WINDOWS = re.compile(r"(?i)glfw3?|sdl[23]")

@@ -12,9 +12,10 @@ from harness.recipe.plist import read_plist
 from harness.recipe.port import Port
 from harness.runs.execute import run_ports
 from harness.runs.request import Request
-from harness.runs.wording import some, trouble
+from harness.runs.wording import trouble
 from harness.store.records import PortRecord, Record
 from harness.suites.baselines.read import load_baseline
+from harness.text import some
 
 
 class Stale(Record, frozen=True, kw_only=True):

@@ -28,6 +28,7 @@ from harness.store.files import write_atomic
 from harness.store.records import PortRecord, RunRecord
 from harness.suites.lines import conditions, finding_place
 from harness.suites.verdict.coverage import branch_share, describe_lines, line_share
+from harness.text import some
 
 TREND_RUNS = 30
 # These lines of templates/base.html tell a report's page, of any release, from a file of the user's.
@@ -55,11 +56,11 @@ def _templates() -> jinja2.Environment:
     loader = jinja2.FileSystemLoader(Path(__file__).with_name("templates"))
     templates = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True, finalize=_shown)
     templates.globals |= {
-        name: getattr(wording, name)
-        for name in ("count", "duration", "headline", "some", "status_of", "subject", "trouble")
+        name: getattr(wording, name) for name in ("count", "duration", "headline", "status_of", "subject", "trouble")
     }
     templates.globals |= {"kinds": KINDS, "tone": matrices.tone, "disagreements": disagreements}
     helpers = (
+        some,
         cost_figure,
         line_figure,
         picture_figure,

@@ -11,9 +11,10 @@ from harness.report.terminal.summary import suite_lines
 from harness.runs.disagreement import between_configurations
 from harness.runs.nights.history import History
 from harness.runs.run import Run, label, verdicts
-from harness.runs.wording import count, duration, first_line, headline, some, status_of, trouble
+from harness.runs.wording import count, duration, first_line, headline, status_of, trouble
 from harness.store.records import PortRecord, TestRecord
 from harness.suites.lines import crash_lines, wrong_pictures
+from harness.text import some
 
 _MOST_FINDINGS, _MOST_TESTS, _MOST_PROBLEMS = 20, 10, 20
 

@@ -7,9 +7,9 @@ from harness.inputs.changes import Change, changes
 from harness.phases.plan import Plan
 from harness.phases.table import POSITION, changing_phases
 from harness.runs.build.stored import Stored, find_stored, last_build
-from harness.runs.wording import some
 from harness.store.cache import LOCAL, Cache
 from harness.store.products import find_product
+from harness.text import some
 
 _MOST_NAMED = 6
 

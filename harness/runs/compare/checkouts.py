@@ -8,12 +8,13 @@ from harness.logs.findings import Finding
 from harness.recipe.port import CHECKOUTS
 from harness.runs.folder import TREE
 from harness.runs.run import Run
-from harness.runs.wording import count, some
+from harness.runs.wording import count
 from harness.sources.checkout.frozen import File, read_files
 from harness.sources.checkout.listing import printable
 from harness.store.checkout_record import CheckoutRecord
 from harness.store.files import inside
 from harness.store.records import PortRecord
+from harness.text import some
 
 _WHOLE = "source checkout changed"
 

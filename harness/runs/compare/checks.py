@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from harness.logs.findings import Finding, Severity
-from harness.runs.wording import count, some
+from harness.runs.wording import count
 from harness.store import records
 from harness.store.records import PortRecord, SuiteRecord
+from harness.text import some
 
 _Test = tuple[str, str | None, str]  # its suite, driver and name
 _Identity = tuple[object, ...]

@@ -17,8 +17,9 @@ from harness.runs.compare.costs import compare_costs
 from harness.runs.compare.proof import compare_pictures, compare_suites, compare_work
 from harness.runs.compare.tests import compare_coverage, compare_tests, suspect_shaders, tests_of_shaders
 from harness.runs.run import Run, Verdict, blocker, verdicts
-from harness.runs.wording import count, some, trouble
+from harness.runs.wording import count, trouble
 from harness.store.records import PortRecord
+from harness.text import some
 
 _FROM_LOGS = frozenset({"warning", "check", "lines"})
 

@@ -6,8 +6,9 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from harness.logs.findings import Finding, Severity
-from harness.runs.wording import count, first_line, some
+from harness.runs.wording import count, first_line
 from harness.store.records import FLAKY_STATUSES, PortRecord, ShaderCoverage, TestRecord, TestStatus
+from harness.text import some
 
 _WORKS, _PROVES_NOTHING, _RED = range(3)
 

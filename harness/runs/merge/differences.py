@@ -6,11 +6,12 @@ from collections.abc import Iterator, Sequence
 from harness.errors import InputError, PortError
 from harness.inputs.changes import changes
 from harness.runs.run import PROFILE, Run
-from harness.runs.wording import first_line, some
+from harness.runs.wording import first_line
 from harness.store.inputs import read_inputs
 from harness.store.records import PortRecord, RunRecord, SuiteRecord
 from harness.suites.checks.table import CHECKS
 from harness.suites.lines import checks_on, label
+from harness.text import some
 
 ALIKE_HINT = (
     "give all shards one commit and the same flags, start them together, "

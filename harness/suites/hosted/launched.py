@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from harness.guest.protocol.tests import CHANNEL, Status
 from harness.suites.hosted.of_ctest import Test, flag_value, list_tests
+from harness.text import some
 
 # With these, the discovery of GoogleTest, Catch2 and doctest has a program list its tests.
 _LISTING = re.compile(r"--gtest_list_tests|--(dt-)?list-(tests|test-cases|test-suites|test-names-only|reporters)")
@@ -83,8 +84,9 @@ def notes_on_unwatched(tests: list[Test]) -> list[str]:
     names = [test.name for test in others if not test.cpu and not test.properties.get("DISABLED")]
     if not names or not any("launch" in test.command for test in tests):  # a script of the user's may start it
         return []
-    listed = ", ".join(names[:_MOST_NAMED]) + f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
-    return [f"These tests have no launcher, so they need no proof and are not in this record: {listed}"]
+    return [
+        f"These tests have no launcher, so they need no proof and are not in this record: {some(names, _MOST_NAMED)}"
+    ]
 
 
 def status_in_ctest(test: Test, code: int, output: str) -> Status:

@@ -19,9 +19,9 @@ from harness.runs.build.incremental.graph import Graph, after_build, stale_after
 from harness.runs.build.incremental.kept import Listing, Making, find_kept, keep, listing_of
 from harness.runs.build.incremental.notes import Afresh, Notes, read_notes, shown
 from harness.runs.build.incremental.update import changed_since, stamps_of, update
-from harness.runs.wording import some
 from harness.store.files import copy_tree, file_digest, make_folder, remove_tree, tree_digest
 from harness.store.inputs import Input
+from harness.text import some
 
 _TOOLS = {"make", "ninja-build"}
 _PHASES = ("setup", "extract", "configure", "spirv", "build")
