@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from harness.engines.choose import ENGINES, open_engine
 from harness.errors import HostError, InputError
-from harness.jail.drivers import DRIVERS
 from harness.jail.jail import Jail
 from harness.maintain.reproducing.rebuild import Machine, rebuild
 from harness.maintain.reproducing.verdicts import Verdict, compare_files, compare_runs
@@ -24,7 +23,7 @@ from harness.runs.environment import Environment
 from harness.runs.jails import jail_for
 from harness.runs.matrix import check_trusted, configurations, in_configuration
 from harness.runs.request import Request, load_request
-from harness.runs.restore.checking import checking_of
+from harness.runs.restore.again import selection_of
 from harness.runs.restore.checkout import restore_checkouts
 from harness.runs.restore.deb import read_provenance
 from harness.runs.restore.package import restore_tree, stored_provenance
@@ -192,13 +191,4 @@ def _settings(run: Run, ports: list[PortRecord]) -> Settings:
     """Tests run only if some failed."""
     if not any(port.failure and port.failure.phase in ("test-depends", "test") for port in ports):
         return _NO_TESTS
-    record = run.record
-    selection = replace(
-        checking_of(run),
-        drivers=tuple(name for name in record.drivers if name in DRIVERS),
-        keywords=record.keywords,
-        full=record.full,
-        validate=record.validate,
-        shard=record.shard,
-    )
-    return Settings(selection=selection)
+    return Settings(selection=selection_of(run))
