@@ -7,21 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..protocol.kernels import ArraySpec
+from ..protocol.kernels import ArraySpec, Tolerance
 from ..vk.images import Extent
 from .formats import Format
 from .uses import Use
-
-
-@dataclass(frozen=True)
-class Tolerance:
-    absolute: float = 0
-    relative: float = 0
-    ulp: float = 0
-    of_largest: float = 0
-
-    def __str__(self) -> str:
-        return ", ".join(f"{name} {value:g}" for name, value in vars(self).items() if value) or "none"
 
 
 @dataclass(frozen=True)

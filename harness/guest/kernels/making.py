@@ -8,10 +8,10 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-from ..protocol.kernels import Case
+from ..protocol.kernels import Case, Tolerance
 from .addresses import Addresses
 from .arrays import Maker
-from .content import Content, Tolerance
+from .content import Content
 from .scope import CaseError, Scope
 from .texels import TexelMaker
 from .uses import Use

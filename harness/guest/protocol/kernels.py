@@ -44,6 +44,19 @@ STAGE_KEYS = {
 
 
 @dataclass(frozen=True)
+class Tolerance:
+    """An element may be off by the sum of its parts."""
+
+    absolute: float = 0
+    relative: float = 0
+    ulp: float = 0
+    of_largest: float = 0
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} {value:g}" for name, value in vars(self).items() if value) or "none"
+
+
+@dataclass(frozen=True)
 class SamplerSpec:
     filter: Word = "nearest"
     mipmap: Word = "nearest"

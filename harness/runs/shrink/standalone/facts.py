@@ -1,0 +1,49 @@
+"""What is known of a fault that has been cut down. `report/markdown/bug_report.py` words it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from harness.runs.shrink.standalone.fault import Fault
+
+
+@dataclass(frozen=True, kw_only=True)
+class Side:
+    driver: str  # the harness's name for it, as in "lavapipe"
+    device: str = ""  # these three are those of its `DriverRecord`
+    version: str = ""
+    api_version: str = ""
+    packages: tuple[str, ...] = ()  # the driver's, each as "name version"
+    build: str = ""  # the port's version, and what else tells two builds apart; the same where only drivers differ
+    commit: str = ""  # of the port's source
+
+
+@dataclass(frozen=True)
+class Cut:
+    """One measure of the case, before and after it was cut down."""
+
+    what: str  # a plural, as in "dispatches", "workgroups", "bytes of buffers" or "instructions"
+    before: int
+    after: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Facts:
+    fault: Fault  # the final one, with `Output.got` filled in
+    port: str  # the origin
+    test: str
+    bad: Side
+    good: Side | None = None  # None if nothing was found on which the case passes
+    processor: str = ""
+    source: str = ""  # the text of the shader from which the original module was compiled, if it is known
+    cuts: tuple[Cut, ...] = ()
+    # For each check that ran on the final case, what it found there, which it also found in the original.
+    checks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    unchecked: Mapping[str, str] = field(default_factory=dict)  # for each check that could not run, why
+    command: str = ""  # runs the case with the harness, from the output folder
+    no_program: str = ""  # if there is no C program, why: the message of `CannotWrite`
+    notes: tuple[str, ...] = ()  # whatever else a reader should know, each in a sentence
+
+
+def title(facts: Facts) -> str:
+    """One line of plain text, for the report and the program."""
+    return f"{facts.port}: {facts.test}"
