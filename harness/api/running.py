@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Literal, TypedDict, cast
 
 import msgspec
+from msgspec.structs import replace
 
 from harness.api.arguments import checked
 from harness.api.building import Interrupted, write_exports
@@ -22,10 +23,11 @@ from harness.runs.catalog import open_run
 from harness.runs.environment import Environment
 from harness.runs.hosted import COMMAND, begun, finished, logs_for, port_name, top_of
 from harness.store.cache import Cache, default_folder
-from harness.store.records import RunRecord, SuiteRecord
+from harness.store.meters import LoadMeter, ShaderCacheMeter
+from harness.store.records import Pace, RunRecord, SuiteRecord
 from harness.suites.hosted.asked import Asked
 from harness.suites.hosted.bench import Bench, notes_on
-from harness.suites.hosted.drivers import chosen_drivers, why_left_out
+from harness.suites.hosted.drivers import chosen_drivers, shader_cache, why_left_out
 from harness.suites.hosted.of_ctest import CTest
 from harness.suites.hosted.of_pytest import PyTest, arguments_start
 from harness.suites.hosted.program import Program
@@ -112,8 +114,12 @@ def run_command(
                     verdicts, started = Verdicts(program), time.monotonic()
                     notify(f"Running on {driver.name}")
                     rewind()
-                    results = program.first()
-                    outcomes.append(verdicts.outcome(results, verdicts.examine(results), time.monotonic() - started))
+                    shaders = ShaderCacheMeter(None if driver.name == HOST else shader_cache(driver, kit))
+                    with LoadMeter() as meter:
+                        results = program.first()
+                    pace = Pace(load=meter.load, cache=shaders.state())
+                    outcome = verdicts.outcome(results, verdicts.examine(results), time.monotonic() - started)
+                    outcomes.append(replace(outcome, suite=replace(outcome.suite, pace=pace)))
         except KeyboardInterrupt as interrupt:
             ended_by = interrupt
         except (HarnessError, OSError) as error:

@@ -86,6 +86,7 @@ class Provided(Struct, frozen=True):
     root: Root
     mounts: tuple[Mount, ...]
     env: dict[str, str]
+    shader_cache: Path | None = None
 
 
 def choose_drivers(names: Sequence[str], files: Sequence[str] = ()) -> list[Driver]:
@@ -183,7 +184,7 @@ def provide(jail: Jail, plan: DriverPlan, log: Log, cache_name: str = "probe") -
         "HARNESS_DRIVER": plan.driver.name,
         **plan.driver.env,
     }
-    return Provided(root, (Mount(folder, FOLDER), Mount(shaders, _SHADER_CACHE, writable=True)), env)
+    return Provided(root, (Mount(folder, FOLDER), Mount(shaders, _SHADER_CACHE, writable=True)), env, shaders)
 
 
 def _fill(jail: Jail, plan: DriverPlan, root: Root, folder: Path, log: Log) -> None:

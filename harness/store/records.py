@@ -16,6 +16,8 @@ BAD_INPUT = "bad-input"  # the kind of a failure that is the fault of a file or 
 Outcome = Literal["pass", "fail", "interrupted"]
 PortStatus = Literal["built", "cached", "failed", "skipped", "interrupted"]
 PhaseStatus = Literal["succeeded", "failed", "cached", "skipped"]
+# Whether all had to be compiled, a part, or nothing.
+CacheState = Literal["cold", "mixed", "warm", "unknown"]
 TestStatus = Literal[
     "Pass",
     "Skip",
@@ -43,10 +45,19 @@ class Record(Struct, frozen=True, kw_only=True):
     """A frozen value that is stored as JSON."""
 
 
+class Pace(Record, frozen=True, kw_only=True):
+    """What a time depends on besides the port."""
+
+    jobs: int = 1
+    load: float = 1.0  # the mean number of threads that shared a core of the machine
+    cache: CacheState = "unknown"  # of compiled files for a phase, and of the driver's compiled shaders for a suite
+
+
 class PhaseRecord(Record, frozen=True, kw_only=True):
     name: str
     status: PhaseStatus
     seconds: float = 0.0
+    pace: Pace | None = None  # of one that changes the tree
 
 
 class Finding(Record, frozen=True, kw_only=True):
@@ -154,6 +165,7 @@ class SuiteRecord(Record, frozen=True, kw_only=True):
     reach: Literal["shader", "queue", "device"] = "shader"  # what its proof asked each test to reach
     device_type: str | None = None  # what its programs were told, where that is not the truth
     display: str | None = None
+    pace: Pace | None = None
 
 
 class DriverRecord(Record, frozen=True, kw_only=True):

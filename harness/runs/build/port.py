@@ -1,6 +1,7 @@
 """From a plan to a port's record."""
 
 import dataclasses
+import functools
 import time
 from contextlib import ExitStack, nullcontext
 from pathlib import Path
@@ -18,6 +19,7 @@ from harness.phases.resolution import Resolution, resolve
 from harness.phases.result import NOTHING, Built, PhaseResult
 from harness.phases.table import NAMES, PHASES, POSITION, Phase
 from harness.runs.build import stored
+from harness.runs.build.caches import CacheUse
 from harness.runs.build.failure import failure_in_log, with_wanted_address
 from harness.runs.build.incremental.notes import Afresh
 from harness.runs.build.incremental.recent import remember_build
@@ -28,8 +30,9 @@ from harness.runs.schedule.threads import Lease
 from harness.store.cache import LOCAL
 from harness.store.files import copy_tree, remove_tree
 from harness.store.inputs import stored_form
+from harness.store.meters import LoadMeter
 from harness.store.products import Evicted, Products
-from harness.store.records import PhaseRecord, PortRecord, PortStatus
+from harness.store.records import Pace, PhaseRecord, PortRecord, PortStatus
 from harness.suites.session import Results
 
 if TYPE_CHECKING:
@@ -175,7 +178,7 @@ class _PortBuild:
         if announced:
             context.observer.phase(context.port.origin, phase.name)
         with self._lease() if phase.changes_tree or phase.name == "test" else nullcontext(1) as jobs:
-            started = time.monotonic()
+            started, pace = time.monotonic(), None
             self._log.begin(phase.name)
             try:
                 # A checkout's next build has another source, or the kept tree, and so would resume from no such copy.
@@ -186,16 +189,25 @@ class _PortBuild:
                 context = dataclasses.replace(
                     context, phase=phase.name, jobs=jobs, earlier=self._result, products=products
                 )
-                result = self._editing.run(phase, context) if self._editing else phase.run(context)
+                result, pace = self._paced(phase, context)
             except (HarnessError, OSError) as error:
                 result = PhaseResult(error=with_wanted_address(as_harness_error(error), context, self._log.path))
         seconds, self._result = round(time.monotonic() - started, 3), self._result.then(result)
         self._phases[phase.name] = PhaseRecord(
-            name=phase.name, status="failed" if result.error else "succeeded", seconds=seconds
+            name=phase.name, status="failed" if result.error else "succeeded", seconds=seconds, pace=pace
         )
         if result.error:
             self._log.line(f"===>  Error: {result.error.message}")
         self._log.end(seconds, succeeded=result.error is None)
+
+    def _paced(self, phase: Phase, context: Context) -> tuple[PhaseResult, Pace | None]:
+        run = functools.partial(self._editing.run, phase) if self._editing else phase.run
+        if not phase.changes_tree:
+            return run(context), None
+        caches = CacheUse(context)
+        with LoadMeter() as meter:
+            result = run(context)
+        return result, Pace(jobs=context.jobs, load=meter.load, cache="mixed" if result.incremental else caches.state())
 
     @property
     def _resumable(self) -> bool:

@@ -69,10 +69,14 @@ def driver_variables(driver: Driver, kit: Kit, scratch: Path) -> dict[str, str]:
     return {
         "VK_DRIVER_FILES": str(folder),  # given a file, some programs open the driver themselves, and no layer loads
         "VK_LOADER_LAYERS_DISABLE": "~implicit~",
-        "MESA_SHADER_CACHE_DIR": str(kit.cache.mutable("mesa", f"run___{driver.name}")),
+        "MESA_SHADER_CACHE_DIR": str(shader_cache(driver, kit)),
         "HARNESS_DRIVER": driver.name,
         **driver.env,
     }
+
+
+def shader_cache(driver: Driver, kit: Kit) -> Path:
+    return kit.cache.mutable("mesa", f"run___{driver.name}")
 
 
 def identify(driver: Driver, kit: Kit, env: Mapping[str, str]) -> DriverRecord:

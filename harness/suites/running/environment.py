@@ -22,6 +22,7 @@ from harness.recipe import places
 from harness.recipe.port import PREFIX
 from harness.recipe.schema import Suite
 from harness.store.files import inside
+from harness.store.meters import ShaderCacheMeter
 from harness.store.records import DriverRecord
 from harness.suites.checks.setup import setup_for
 from harness.suites.checks.table import asked_of, checks_of, is_software
@@ -55,6 +56,7 @@ class SuiteEnvironment:
         self.drivers = choose_drivers(names, selection.driver_files)
         self._plans: dict[str, DriverPlan] = {}
         self._provided: dict[str, Provided] = {}
+        self.shader_caches: dict[str, ShaderCacheMeter] = {}  # of the drivers that have been used
         self._records: dict[str, DriverRecord] = {}
 
     @functools.cached_property
@@ -151,6 +153,7 @@ class SuiteEnvironment:
         if driver.name not in self._provided:
             session = self.session
             self._provided[driver.name] = provide(session.jail, self.plan(driver), session.log, session.port.slug)
+            self.shader_caches[driver.name] = ShaderCacheMeter(self._provided[driver.name].shader_cache)
         return self._provided[driver.name]
 
     def _rerun(self, driver: Driver | None) -> str:

@@ -10,7 +10,8 @@ from harness.guest.protocol.checks import LINES
 from harness.guest.protocol.wire import Refusal
 from harness.jail.drivers import Driver
 from harness.recipe.schema import Suite
-from harness.store.records import DriverRecord, SuiteRecord
+from harness.store.meters import LoadMeter
+from harness.store.records import DriverRecord, Pace, SuiteRecord
 from harness.suites.baselines.read import Baseline
 from harness.suites.checks.profiles.builtin import DEFAULT
 from harness.suites.judging.judge import Judge
@@ -45,7 +46,7 @@ class SuiteRunner:
         name = driver.name if driver else None
         validate, checks = environment.validates(suite), environment.checks(suite, driver)
         attempted, error = Attempted({}, ()), None
-        with session.jail.cache.scratch() as scratch:
+        with session.jail.cache.scratch() as scratch, LoadMeter() as meter:
             try:
                 job = environment.job(suite, driver, self._tree.fresh())
                 if program := RUNNERS[suite.runner].program:
@@ -81,6 +82,9 @@ class SuiteRunner:
             device_type=suite.device_type,
             display=suite.display,
             profile=(device.name if device else DEFAULT) if "limits" in checks else None,
+            pace=Pace(
+                jobs=session.jobs, load=meter.load, cache=environment.shader_caches[name].state() if name else "warm"
+            ),
         )
         return SuiteRun(record, identity, attempted)
 
