@@ -15,7 +15,7 @@ from harness.recipe.schema import Suite
 from harness.store.files import digest
 from harness.store.inputs import Input
 from harness.store.records import BaselineEdit, SuiteRecord, TestRecord
-from harness.suites.baselines.read import Baseline, load_baseline
+from harness.suites.baselines.read import NO_BASELINE, Baseline, load_baseline
 from harness.suites.baselines.update import Observed, plan_update
 from harness.suites.checks.setup import instrumented_folder
 from harness.suites.choose import by_shard, keywords_for, matches
@@ -131,11 +131,11 @@ def _run_suite(environment: SuiteEnvironment, suite: Suite, inputs: tuple[Input,
 def _obtain(environment: SuiteEnvironment, runner: SuiteRunner, suite: Suite, driver: Driver | None, key: str) -> _Part:
     session = environment.session
     port, selection, cache = session.port, session.selection, session.jail.cache
-    if session.reuse and not selection.update_baseline and (outcome := reusable(cache, key)):
+    if session.reuse and not (selection.update_baseline or selection.capture) and (outcome := reusable(cache, key)):
         session.log(f"=>> These results are those of run {outcome.run}")
         return _Part(outcome)
     name = driver.name if driver else None
-    baseline = load_baseline(port.folder, name, port.configuration)
+    baseline = NO_BASELINE if selection.capture else load_baseline(port.folder, name, port.configuration)
     ran = runner.run(driver, baseline)
     observed = Observed(suite.name, name, ran.attempted.tries, ran.attempted.listed)
     names = {*observed.listed, *observed.tries}
@@ -150,7 +150,7 @@ def _obtain(environment: SuiteEnvironment, runner: SuiteRunner, suite: Suite, dr
     if covered or others:
         lines = executed(covered, instrumented_folder(session), environment.sources.locate, others)
         outcome = replace(outcome, lines=lines)
-    if session.store:
+    if session.store and not selection.capture:
         keep(cache, key, _with_evidence(session, outcome))
     return _Part(outcome, None if record.error else observed)
 

@@ -26,6 +26,14 @@ from harness.suites.checks.profiles.model import Profile
 Tries = tuple[TestRecord, ...]
 
 
+class Capturing(Record, frozen=True, kw_only=True):
+    """Asks for a capture of the one test that the keywords name, on one driver. It then runs once, with no baseline."""
+
+    folder: str
+    most_bytes: int
+    most_dispatches: int
+
+
 class Selection(Record, frozen=True, kw_only=True):
     """Which tests run, and how: the test flags of the command line."""
 
@@ -41,6 +49,7 @@ class Selection(Record, frozen=True, kw_only=True):
     device: Profile | None = None  # and as it was read
     line_coverage: bool = False
     costs: bool = False
+    capture: Capturing | None = None
 
     @property
     def wants_debug_info(self) -> bool:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from ..limits.excess import tell_excesses
 from ..protocol.checks import CHECKS, VARIATION
+from ..protocol.journal import JOURNAL
 from ..protocol.kernels import Case
 from ..protocol.tests import CHANNEL
 from ..vk.cases import Failure
@@ -119,7 +120,8 @@ class _Run:
     def judge(self) -> tuple[Arrays, list[str]]:
         """What the arrays hold, and what is wrong. The checks add findings, and leave these words as they are."""
         # The fenced copy has passed in the first run. Now it would meet the new size with nothing to hold it in.
-        if os.environ.get(VARIATION, "").startswith("subgroups:"):
+        # A capture is of the true modules, so a crash or a hang must not come in that copy first.
+        if os.environ.get(VARIATION, "").startswith("subgroups:") or JOURNAL in os.environ:
             actual, trespasses = self._execute(self._witnessed)
             return actual, trespasses + self._faults(actual)
         with unwitnessed():

@@ -24,7 +24,7 @@ class BufferRange:
     Ranges of one dispatch alias where they have the same `memory`, and `offset` and `size` overlap.
     """
 
-    memory: int  # numbers the allocations of a process
+    memory: int  # a number that stands for its allocation
     offset: int  # in that allocation
     size: int
     before: Blob
@@ -40,7 +40,7 @@ class ImageView:
     Views of one dispatch alias where they have the same `image`, and their levels and layers overlap.
     """
 
-    image: int  # numbers the images of a process
+    image: int  # a number that stands for its image
     type: str  # "1D", "2D", "3D", "CUBE", "1D_ARRAY", "2D_ARRAY" or "CUBE_ARRAY"
     format: str  # the view's
     extent: tuple[int, ...]  # the width, height and depth of its first level
@@ -95,7 +95,7 @@ class Dispatch:
     has no groups, push constants or descriptors.
     """
 
-    process: int = 0  # numbers the test's processes, in the order of their first use of Vulkan
+    process: int = 0  # numbers the test's processes, in the order in which they made a device
     module: Blob  # the SPIR-V that the program gave
     sources: tuple[str, ...] = ()  # the shader's source, if it is known; several where they compile to one module
     entry: str = "main"
@@ -121,7 +121,7 @@ class Omitted:
 
     reason: str  # a clause, as in "draws are not captured"
     count: int = 1
-    position: int = 0  # how many dispatches came before the first of it
+    position: int | None = None  # how many dispatches came before the first of it, if that is known
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -70,6 +70,7 @@ class Result:
     misuses: tuple[Misuse, ...] = ()
     seen: Seen = field(default_factory=Seen)
     pictures: tuple[Shown, ...] = ()
+    entered: tuple[int, ...] = ()  # the numbers of its entries in the recorder's journal
     backtrace: str = ""  # of the process, where it crashed or hung in this test
     snapshots: tuple[str, ...] = ()  # the files of stacks from which the host makes `backtrace`
     misuses_outside: tuple[Misuse, ...] = ()  # of a result whose only fault they are

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from ..protocol.checks import Covered, Found, Hazard, LayerActive, NotChecked, Noted, Seen
+from ..protocol.journal import Entered
 from ..protocol.pictures import Shown
 from ..protocol.tests import Ended, Result, Started, Status
 from ..protocol.witness import (
@@ -43,6 +44,7 @@ EVENTS = (
     Covered,
     Hazard,
     Shown,
+    Entered,
 )
 _ESCAPES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _MOST_MISUSES = 50  # kinds; a check may look for one among many
@@ -58,6 +60,7 @@ class Span:
         self.output = Excerpt()
         self.misuses: list[Misuse] = []
         self.pictures: list[Shown] = []
+        self.entered: list[int] = []
         self._listed, self._devices, self._queues = listed, set(devices), set[str]()
         self.last: tuple[Stage, ...] = ()
         self._counts: Counter[Use] = Counter()
@@ -101,7 +104,7 @@ class Span:
     def as_evidence(self, result: Result, *, marked: bool) -> Result:
         uses = tuple(replace(use, count=count) for use, count in self._counts.items())
         misuses, pictures = tuple(self.misuses), tuple(self.pictures)
-        result = replace(result, reach=self.reach, last=self.last)
+        result = replace(result, reach=self.reach, last=self.last, entered=tuple(self.entered))
         return replace(result, uses=uses, misuses=misuses, seen=self.seen, pictures=pictures, marked=marked)
 
 
@@ -139,6 +142,8 @@ class Tracker:
             case Shown():
                 self.span.pictures.append(event)
                 self.whole.pictures.append(event)
+            case Entered(number):
+                self.span.entered.append(number)
             case ProcessLeft(process):
                 self._held.pop(process, None)
             case DevicesListed() | DevicesHeld() | Submitted() | Use() | Misuse():

@@ -121,6 +121,9 @@ class Baseline(Struct, frozen=True):
         return _with(test, "Fail", "it skipped, and no expected-skips file lists it")
 
 
+NO_BASELINE = Baseline((), (), (), None)
+
+
 def _with(test: TestRecord, status: TestStatus, remark: str) -> TestRecord:
     return replace(test, status=status, message=f"{remark}\n{test.message}".strip())
 

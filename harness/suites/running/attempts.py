@@ -75,6 +75,8 @@ class SuiteAttempts:
             self._run_listed()
         else:
             self._run_unlisted()
+        if self._session.selection.capture:
+            return Attempted({name: self._tests(name) for name in self._tries}, tuple(sorted(self._cases)))
         first = [name for name, tries in self._tries.items() if tries]
         while again := [name for name in first if self._baseline.wants_another_try(self._tests(name))]:
             self._retry(again)

@@ -34,6 +34,7 @@ from harness.suites.runners import vulkan_tools
 from harness.suites.runners.table import RUNNERS
 from harness.suites.running.identity import identify
 from harness.suites.running.layers import (
+    RECORDER,
     VALIDATION,
     VALIDATION_PACKAGE,
     WITNESS,
@@ -85,6 +86,8 @@ class SuiteEnvironment:
         """With "lines". One that nobody asked for is left out where it cannot work."""
         selection = self.session.selection
         names, asked = checks_of(self.session.port.recipe, suite, selection), asked_of(suite, selection)
+        if selection.capture:  # the others would change the modules, or run the test again
+            return tuple(name for name in names if name == "limits")
         return names if names == asked or not driver or is_software(self.record(driver)) else asked
 
     def plan(self, driver: Driver) -> DriverPlan:
@@ -121,6 +124,7 @@ class SuiteEnvironment:
             root = provided.root
             setup = setup_for(session, self.checks(suite, driver))
             layers = {WITNESS, *setup.layers, *picture_layers(suite), *([VALIDATION] if self.validates(suite) else [])}
+            layers |= {RECORDER} if session.selection.capture else set()
             own = [layer_mount(session.jail, layer, session.log) for layer in sorted(layers - {VALIDATION})]
             mounts += [*provided.mounts, *setup.mounts, *own]
             env |= vulkan_tools.VULKAN_ENV | provided.env | layers_env(layers) | setup.env

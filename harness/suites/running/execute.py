@@ -21,6 +21,7 @@ from harness.jail.guest import Answers, call_guest
 from harness.recipe.places import BASE_ENV
 from harness.recipe.schema import Suite
 from harness.store.files import make_folder
+from harness.suites.capturing.recorder import Recorder
 from harness.suites.runners.table import DEFAULT_TIMEOUT, RUNNERS, batch_size, is_plain
 from harness.suites.running import tripwire
 from harness.suites.running.backtraces.catcher import Catcher
@@ -65,11 +66,13 @@ class Executor:
         job = structs.replace(self._job, mounts=(*self._job.mounts, Mount(folder, _ARTIFACTS, writable=True)))
         job = self._catcher.armed(job, folder.with_name(f"{folder.name}-stacks"))
         reports = Reports(self._session, self._suite.name, folder.with_name(f"{folder.name}-reports"))
-        job = reports.armed(job)
+        recorder = Recorder(self._session, self._suite.name, folder.with_name(f"{folder.name}-journal"))
+        job = recorder.armed(reports.armed(job))
         plan = dataclasses.replace(self._plan("run"), batches=tuple(batches), past_failures=past_failures)
         plan = dataclasses.replace(plan, env={**job.env, **(env or {})})
         events, passed = self._plain(plan, job) if is_plain(self._suite) else self._guest(plan, job)
         results = with_limit([event for event in events if isinstance(event, Result)], passed)
+        recorder.write_capture(results)
         results = reports.judged(self._catcher.with_backtraces(results, job))
         return [dataclasses.replace(result, artifacts=f"{folder.name}/{result.artifacts}") for result in results]
 

@@ -1,8 +1,6 @@
 /* Devices, and which checks are on. */
 #include "checker.h"
 
-enum { VENDOR_GOOGLE = 0x1ae0 };
-
 static bool is_listed(const char *list, const char *name, size_t length)
 {
     for (const char *at = list; at && *at; at += *at == ',') {
@@ -27,19 +25,11 @@ void say_unchecked(const Shader *shader, const char *checks, const char *reason)
     }
 }
 
-static bool is_robust(const VkDeviceCreateInfo *info)
-{
-    const VkPhysicalDeviceFeatures2 *chained = find_next(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
-    const VkPhysicalDeviceFeatures *features = chained ? &chained->features : info->pEnabledFeatures;
-    return features && features->robustBufferAccess;
-}
-
 bool can_check(VkPhysicalDevice physical)
 {
     VkPhysicalDeviceProperties properties;
     instance_of(physical)->next.GetPhysicalDeviceProperties(physical, &properties);
-    return properties.deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
-           (properties.vendorID == VK_VENDOR_ID_MESA || properties.vendorID == VENDOR_GOOGLE);
+    return is_software(&properties);
 }
 
 static uint32_t vendor_of(VkPhysicalDevice physical)

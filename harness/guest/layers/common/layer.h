@@ -69,6 +69,22 @@ static inline const void *find_next(const void *next, VkStructureType type)
     return item;
 }
 
+enum { VENDOR_GOOGLE = 0x1ae0 };
+
+/* Whether it is lavapipe or SwiftShader. */
+static inline bool is_software(const VkPhysicalDeviceProperties *properties)
+{
+    return properties->deviceType == VK_PHYSICAL_DEVICE_TYPE_CPU &&
+           (properties->vendorID == VK_VENDOR_ID_MESA || properties->vendorID == VENDOR_GOOGLE);
+}
+
+static inline bool is_robust(const VkDeviceCreateInfo *info)
+{
+    const VkPhysicalDeviceFeatures2 *chained = find_next(info->pNext, VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_FEATURES_2);
+    const VkPhysicalDeviceFeatures *features = chained ? &chained->features : info->pEnabledFeatures;
+    return features && features->robustBufferAccess;
+}
+
 /* table.c */
 
 /* What a layer knows of each handle. `table_set` returns what the entry held, and NULL removes it. */

@@ -1,0 +1,1 @@
+"""Runs a test under the recorder, and makes a capture of what that layer wrote."""
