@@ -52,6 +52,20 @@ _UNKNOWN = "which is not in the harness's copy of Vulkan's registry: Vulkan does
 
 def needed_extensions(features: Features, interface: Interface) -> frozenset[str]:
     """Those that a device must be made with to take the module."""
+    chosen: list[Way | None] = []
+    # A capability's extension is mostly lacking with it, and to name both would say nothing more.
+    for needs in ways_needed(interface):
+        found = {name: features.find(ways) for name, ways in needs.items()}
+        if lacking := [f"{name} ({needs[name][0]})" for name, way in found.items() if way is None]:
+            raise Unsupported("the driver lacks " + ", ".join(lacking))
+        chosen += found.values()
+    if interface.matrices:  # a matrix of another scope or size needs these, and the module need not say so
+        chosen += (features.find(ways_to(f"cooperativeMatrix{n}")) for n in ("WorkgroupScope", "FlexibleDimensions"))
+    return features.extensions_for(filter(None, chosen))
+
+
+def ways_needed(interface: Interface) -> tuple[dict[str, list[Way]], ...]:
+    """For the module's version, for its capabilities and for the rest: each need, with the ways that meet it."""
     wanted = interface.requirements
     capabilities, extensions = _known(wanted)
     version = {"SPIR-V {}.{}".format(*wanted.version): read_ways(_SPIRV_VERSIONS.get(wanted.version, "1.0"))}
@@ -61,16 +75,7 @@ def needed_extensions(features: Features, interface: Interface) -> frozenset[str
         extensions["full subgroups for cooperative matrices"] = ways_to("computeFullSubgroups")
     if interface.stage in _STAGE_FEATURES and Capability.MeshShadingNV not in wanted.capabilities:
         extensions[f"{interface.stage} shaders"] = read_ways(_STAGE_FEATURES[interface.stage])
-    chosen: list[Way | None] = []
-    # A capability's extension is mostly lacking with it, and to name both would say nothing more.
-    for needs in (version, capabilities, extensions):
-        found = {name: features.find(ways) for name, ways in needs.items()}
-        if lacking := [f"{name} ({needs[name][0]})" for name, way in found.items() if way is None]:
-            raise Unsupported("the driver lacks " + ", ".join(lacking))
-        chosen += found.values()
-    if interface.matrices:  # a matrix of another scope or size needs these, and the module need not say so
-        chosen += (features.find(ways_to(f"cooperativeMatrix{n}")) for n in ("WorkgroupScope", "FlexibleDimensions"))
-    return features.extensions_for(filter(None, chosen))
+    return version, capabilities, extensions
 
 
 def _known(wanted: Requirements) -> tuple[dict[str, list[Way]], dict[str, list[Way]]]:
@@ -88,7 +93,7 @@ def _known(wanted: Requirements) -> tuple[dict[str, list[Way]], dict[str, list[W
     )
 
 
-def check_limits(limits: Mapping[str, int], interface: Interface) -> None:
+def limits_needed(interface: Interface) -> dict[str, int]:
     descriptors = {(each.set, each.binding): each for each in interface.bindings}.values()
     wanted = {
         **_of_the_stage(interface),
@@ -97,7 +102,11 @@ def check_limits(limits: Mapping[str, int], interface: Interface) -> None:
     }
     for name, kinds in _DESCRIPTORS.items():
         wanted[f"maxPerStageDescriptor{name}"] = sum(each.count for each in descriptors if each.descriptor in kinds)
-    _demand(limits, wanted)
+    return wanted
+
+
+def check_limits(limits: Mapping[str, int], interface: Interface) -> None:
+    _demand(limits, limits_needed(interface))
     declared = {_NAMES.get(number, "") for number in interface.requirements.capabilities}
     for name, mask in _IN_SOME_STAGES.items():
         if any(each.startswith(name) for each in declared) and not limits.get(mask, 0) & STAGE_BIT[interface.model]:

@@ -17,7 +17,7 @@ _DETAILS = 12
 _MARKS = {"regression": "**Regression**", "change": "Changed", "improvement": "Improved"}
 
 
-def _fence(text: str, least: int) -> str:
+def fence(text: str, least: int) -> str:
     return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])
 
 
@@ -29,15 +29,15 @@ def code(text: str) -> str:
     """A code span. It is not for table cells, where a bar would end it."""
     text = _one_line(text) or " "
     padding = " " if "`" in text else ""
-    return f"{_fence(text, 1)}{padding}{text}{padding}{_fence(text, 1)}"
+    return f"{fence(text, 1)}{padding}{text}{padding}{fence(text, 1)}"
 
 
 def block(lines: Sequence[str]) -> list[str]:
     """A code block inside a list item."""
     shown = [_one_line(line) for line in lines[:_DETAILS]]
     shown += [f"... {len(lines) - _DETAILS:,} more"] if len(lines) > _DETAILS else []
-    fence = _fence("\n".join(shown), 3)
-    return [f"  {line}" for line in (f"{fence}text", *shown, fence)] if shown else []
+    marks = fence("\n".join(shown), 3)
+    return [f"  {line}" for line in (f"{marks}text", *shown, marks)] if shown else []
 
 
 def _item(finding: Finding) -> str:

@@ -1,9 +1,11 @@
 """What is known of a fault that has been cut down. `report/markdown/bug_report.py` words it."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 from harness.runs.shrink.standalone.fault import Fault
+from harness.runs.shrink.standalone.privacy import shareable
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -43,7 +45,22 @@ class Facts:
     no_program: str = ""  # if there is no C program, why: the message of `CannotWrite`
     notes: tuple[str, ...] = ()  # whatever else a reader should know, each in a sentence
 
+    @property
+    def same_driver(self) -> bool:
+        """Whether it is the builds that tell the sides apart."""
+        return self.good is not None and replace(self.good, build=self.bad.build, commit=self.bad.commit) == self.bad
 
-def title(facts: Facts) -> str:
-    """One line of plain text, for the report and the program."""
-    return f"{facts.port}: {facts.test}"
+
+def title(facts: Facts, quote: Callable[[str], str] = str) -> str:
+    """One line for the report and the program. It blames no side. `quote` gets each part that is a user's text."""
+    sources, bad, good = facts.fault.dispatch.sources, facts.bad, facts.good
+    shader = quote(PurePosixPath(shareable(sources[0])).name) if sources else "A compute shader"
+    subject = f"{shader} of {quote(facts.port.rpartition('/')[2])}"
+    if facts.fault.symptom != "differs":
+        return f"{subject} {facts.fault.symptom} on {quote(bad.driver)}"
+    if not good:
+        return f"{subject} gives unexpected results on {quote(bad.driver)}"
+    if facts.same_driver:
+        return f"{subject} gives different results in two builds"
+    names = [side.driver if bad.driver != good.driver else f"{side.driver} {side.version}" for side in (bad, good)]
+    return f"{subject} gives different results on {quote(names[0])} and {quote(names[1])}"

@@ -2,13 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
-from harness.guest.protocol.capture import Blob, BufferRange, Dispatch, ImageView
+from harness.guest.module.interface import Binding, Interface
+from harness.guest.module.reflect import reflect
+from harness.guest.protocol.capture import Blob, BufferRange, Descriptor, Dispatch, ImageView
 from harness.guest.protocol.kernels import Tolerance
 
 Resource = BufferRange | ImageView
 Symptom = Literal["differs", "crashes", "hangs"]
+
+
+class CannotWrite(Exception):
+    """The dispatch uses something that the program cannot set up. The message is a clause that says what."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,3 +44,31 @@ class Fault:
     @property
     def module(self) -> bytes:
         return self.blobs[self.dispatch.module]
+
+    @cached_property
+    def constants(self) -> dict[int, bytes]:
+        return {each.id: bytes.fromhex(each.data) for each in self.dispatch.constants}
+
+    @cached_property
+    def interface(self) -> Interface:
+        return reflect(self.module, self.constants, self.dispatch.entry, "compute")
+
+    def bindings_of(self, resource: Resource) -> list[tuple[Descriptor, Binding]]:
+        """The module's variables through which it is reached."""
+        return [
+            (descriptor, binding)
+            for descriptor in self.dispatch.descriptors
+            if resource in (descriptor.buffer, descriptor.image)
+            for binding in self.interface.bindings
+            if (binding.set, binding.binding) == (descriptor.set, descriptor.binding)
+        ]
+
+    def name_of(self, resource: Resource) -> str:
+        if given := next((each.name for each in self.outputs if each.of == resource and each.name), None):
+            return given
+        for descriptor, binding in self.bindings_of(resource):
+            place = f"set{binding.set}_" * bool(binding.set) + f"binding{binding.binding}"
+            return (*binding.names, place)[0] + f"_{descriptor.element}" * (binding.count > 1 or binding.unsized)
+        return (
+            f"addressed{self.dispatch.addressed.index(resource)}" if resource in self.dispatch.addressed else "unused"
+        )
