@@ -54,7 +54,7 @@ HOOK(CreateShaderModule)
 
 FREE_ON_DESTROY(ShaderModule, SHADER_MODULE)
 
-static bool is_robust(const void *next, bool otherwise)
+static bool robust_in(const void *next, bool otherwise)
 {
     const VkPipelineRobustnessCreateInfo *info = find_next(next, VK_STRUCTURE_TYPE_PIPELINE_ROBUSTNESS_CREATE_INFO);
     if (!info || info->storageBuffers == VK_PIPELINE_ROBUSTNESS_BUFFER_BEHAVIOR_DEVICE_DEFAULT)
@@ -68,7 +68,7 @@ static void instrument_stage(Making *making, Pipeline *pipeline, const void *nex
     Device *device = making->device;
     const Module *module = table_get(VK_OBJECT_TYPE_SHADER_MODULE, device, ID(stage->module));
     const VkShaderModuleCreateInfo *given = find_next(stage->pNext, VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO);
-    bool robust = is_robust(stage->pNext, is_robust(next, device->own->robust));
+    bool robust = robust_in(stage->pNext, robust_in(next, device->own->robust));
     bool full = stage->flags & VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT;
     const char *demands = SUBGROUP_DEMANDS(&stage->pNext, full);
     Program *program = NULL;
