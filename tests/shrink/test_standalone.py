@@ -208,7 +208,8 @@ def test_a_real_difference_shows_on_one_driver_with_its_elements_and_the_version
     assert re.search(r"(?m)^y\[1\]: expected 0.84147\d+, got 0.84\d+ \(off by .*, allowed 8.41e-07\)$", bad.text)
     assert bad.text.endswith("elements differ\nThe fault shows.")
     assert [lab.run(folder, arguments=each).code for each in ("0", "llvm", "1", "GeForce")] == [0, 0, 2, 2]
-    assert lab.run(folder, env={"VK_DRIVER_FILES": "/none"}).code == 2
+    alone = lab.run(folder, env={"VK_DRIVER_FILES": "/none"})
+    assert (alone.code, alone.text.split("\n")[0]) == (2, "Cannot run: the Vulkan loader finds no driver.")
 
 
 def test_it_turns_on_the_features_that_the_module_needs_and_names_one_that_is_lacking(lab):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import PurePosixPath
 
 from harness.runs.shrink.standalone.fault import Fault
 from harness.runs.shrink.standalone.privacy import shareable
@@ -51,11 +50,15 @@ class Facts:
         return self.good is not None and replace(self.good, build=self.bad.build, commit=self.bad.commit) == self.bad
 
 
+def _last_name(path: str) -> str:
+    return shareable(path).rpartition("/")[2]
+
+
 def title(facts: Facts, quote: Callable[[str], str] = str) -> str:
     """One line for the report and the program. It blames no side. `quote` gets each part that is a user's text."""
     sources, bad, good = facts.fault.dispatch.sources, facts.bad, facts.good
-    shader = quote(PurePosixPath(shareable(sources[0])).name) if sources else "A compute shader"
-    subject = f"{shader} of {quote(facts.port.rpartition('/')[2])}"
+    shader = quote(_last_name(sources[0])) if sources else "A compute shader"
+    subject = f"{shader} of {quote(_last_name(facts.port))}"
     if facts.fault.symptom != "differs":
         return f"{subject} {facts.fault.symptom} on {quote(bad.driver)}"
     if not good:

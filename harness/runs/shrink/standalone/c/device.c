@@ -40,7 +40,10 @@ static void choose_device(const char *wanted, uint32_t version)
     setvbuf(stdout, NULL, _IOLBF, 0);
     VkApplicationInfo application = {.sType = VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = version};
     VkInstanceCreateInfo info = {.sType = VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application};
-    CHECK(vkCreateInstance(&info, NULL, &instance));
+    VkResult result = vkCreateInstance(&info, NULL, &instance);
+    if (result == VK_ERROR_INCOMPATIBLE_DRIVER)
+        puts("Cannot run: the Vulkan loader finds no driver.");
+    check(result, "vkCreateInstance");
     VkPhysicalDevice all[32];
     uint32_t count = COUNT(all);
     CHECK(vkEnumeratePhysicalDevices(instance, &count, all));
