@@ -4,6 +4,7 @@ from pathlib import Path
 
 from harness.errors import InputError
 from harness.jail.jail import Jail
+from harness.phases.plan import Settings
 from harness.phases.progress import Observer
 from harness.report.junit import write_junit
 from harness.report.results_csv import write_results
@@ -36,7 +37,7 @@ def carry_out(
     else:
         from harness.runs.schedule.cluster import connect
 
-        with connect(scheduler, _for_workers(request, jail, environment)) as cluster:
+        with connect(scheduler, for_workers(request.settings, jail, environment)) as cluster:
             run = run_ports(request, jail, observer, builder=cluster.build, slots=2 * cluster.workers, opened=opened)
     write_exports(run, request.tree)
     return run
@@ -52,8 +53,8 @@ def write_exports(run: Run, tree: Path | None = None) -> None:
         write_line_coverage(run)
 
 
-def _for_workers(request: Request, jail: Jail, environment: Environment) -> Environment:
-    settings, shared = request.settings, environment.shared_cache
+def for_workers(settings: Settings, jail: Jail, environment: Environment) -> Environment:
+    shared = environment.shared_cache
     unfit = {
         "--update-baseline": settings.selection.update_baseline,
         "--driver-file": settings.selection.driver_files,

@@ -27,6 +27,7 @@ from harness.runs.run import Run
 from harness.store.records import RunRecord
 
 if TYPE_CHECKING:
+    from harness.api.bisecting import BisectOptions
     from harness.api.nightly import Night
     from harness.api.options import Options
     from harness.api.running import RunOptions
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from harness.maintain.reproducing.reproduce import Reproduction
     from harness.runs.forecast import Forecast
     from harness.runs.request import Request
+    from harness.store.bisect_record import Bisection
 
 Origins = str | Path | Sequence[str | Path] | None  # None stands for every port of the tree
 RunName = RunRecord | str | Path  # a record of this workspace, a run's id, "latest", or any run's folder
@@ -196,6 +198,15 @@ class Workspace:
 
         comparison = Comparison.of(optional_tree(self._given_tree), ignore, fail_on)
         return comparison.anything(self._word(old), self._word(new), self.logs)
+
+    @_typed_errors
+    def bisect(self, good: RunName, bad: RunName, **given: "Unpack[BisectOptions]") -> "Bisection":
+        """Find the smallest set of changed inputs that turns one run into the other's failure."""
+        from harness.api.bisecting import bisect_runs
+
+        runs, tree = (self._read(good), self._read(bad)), optional_tree(self._given_tree)
+        with closing(self.open_jail()) as jail:
+            return bisect_runs(*runs, given, jail, self._environment, tree, self._observer, self._notify)
 
     @_typed_errors
     def explain(self, log: str | Path) -> "Explanation":

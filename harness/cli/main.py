@@ -27,6 +27,7 @@ COMMANDS = {
     "probe": "show each driver's identity, features and peak rates",
     "explain": "say what a build log holds, and why it failed",
     "diff": "reduce two logs or runs to what changed",
+    "bisect": "find the change that turned one run into another's failure",
     "report": "write a run as a static site",
     "nightly": "update, build, test, compare and report, for cron or CI",
     "ci": "do a CI job's work: run, compare with the target branch, and publish",

@@ -15,6 +15,8 @@ from harness.jail.locks import Pins, is_foreign_request, request_of
 from harness.store.files import digest
 from harness.store.records import DebianPackage
 
+NOT_INSTALLABLE = "dpkg could not install the dependencies"
+
 
 class Resolved(Struct, frozen=True):
     """A root, exactly: its parent and the packages that its own layer adds."""
@@ -153,5 +155,5 @@ class Jail:
             job = self.base.provider().installation(parent, files, folder)
             root, lines = with_lines(lambda output: self.engine.make_layer(resolved.key, job, output))
         if root is None:
-            raise HostError("\n".join(("dpkg could not install the dependencies:", *lines[-25:])))
+            raise HostError("\n".join((f"{NOT_INSTALLABLE}:", *lines[-25:])))
         return root

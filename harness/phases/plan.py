@@ -31,6 +31,7 @@ class Settings(Record, frozen=True, kw_only=True):
     ccache: bool = True
     cache: bool = True  # off: no earlier build, module, object or result is used, and none is kept
     incremental: bool = False  # a checkout's kept build tree may be brought up to date
+    remembered: bool = True  # the port's next build says what changed since this one
     no_lock: bool = False  # a project's lock is not used
     bases: tuple[str, ...] = ()  # each port is built on each of these, in each flavor
     flavors: tuple[str, ...] = ()

@@ -28,12 +28,20 @@ def needed_ports(port: Port) -> list[str]:
 
 
 def load_graph(
-    tree: Path, wanted: Iterable[str], options: Mapping[str, bool] | None = None, *, debug_info: bool = False
+    tree: Path,
+    wanted: Iterable[str],
+    options: Mapping[str, bool] | None = None,
+    *,
+    debug_info: bool = False,
+    recorded: Mapping[str, Mapping[str, bool]] | None = None,
 ) -> dict[str, Port]:
-    """The wanted ports and all that they need, each after what it needs. `options` reach the wanted ones only."""
-    ports = {
-        port.origin: port for port in (load_port(tree, origin, options, debug_info=debug_info) for origin in wanted)
-    }
+    """The wanted ports and all that they need, each after what it needs. `options` reach the wanted ones only.
+
+    `recorded` are the options that each port had in an earlier run.
+    """
+    had = recorded or {}
+    loaded = (load_port(tree, origin, options or had.get(origin), debug_info=debug_info) for origin in wanted)
+    ports = {port.origin: port for port in loaded}
     known = {name for port in ports.values() for name in port.options}
     for name in (options or {}).keys() - known:
         raise InputError(f'unknown option "{name}"', suggest(name, known))
@@ -47,7 +55,7 @@ def load_graph(
             if not (tree / "recipes" / other / RECIPE).is_file():
                 message = f'depends on "{other}", which is not in the tree'
                 raise recipe_error(ports[origin], other, message, suggest(other, origins(tree)))
-            ports[other] = load_port(tree, other)
+            ports[other] = load_port(tree, other, had.get(other))
             pending.append(other)
     try:
         return {origin: ports[origin] for origin in graphlib.TopologicalSorter(needs).static_order()}

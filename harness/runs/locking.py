@@ -57,8 +57,13 @@ def port_lock(port: Port, jail: Jail, settings: Settings, command: str, *, locke
         if not pins:
             raise InputError(f"{path}: pins nothing", hint)
         return PortLock(pins, pins, "all" if lock.format >= PINS_TESTS else "build")
+    return loosely(pins, jail) if by_default else PortLock(pins, {})
+
+
+def loosely(pins: Pins, jail: Jail) -> PortLock:
+    """What these do not pin is chosen today."""
     usable = {key: root for key, root in pins.items() if jail.takes_pins or is_foreign_request(key)}
-    return PortLock(pins, usable, "loose") if by_default else PortLock(pins, {})
+    return PortLock(pins, usable, "loose")
 
 
 def drift(context: Context) -> tuple[str, ...]:

@@ -7,6 +7,7 @@ from msgspec import field
 from msgspec.structs import replace
 
 from harness.jail.jail import Jail
+from harness.jail.locks import Pins
 from harness.phases.plan import Need, Plan, Settings
 from harness.phases.prepare.sanity import advice, check_port
 from harness.phases.table import POSITION
@@ -14,7 +15,7 @@ from harness.recipe.graph import load_graph, needed_ports
 from harness.recipe.port import Port
 from harness.recipe.tree import logs_of
 from harness.runs.jails import jail_for
-from harness.runs.locking import port_lock
+from harness.runs.locking import PortLock, loosely, port_lock
 from harness.runs.matrix import expand
 from harness.store.records import Record
 from harness.suites.baselines.edits import check_writable
@@ -32,6 +33,7 @@ class Request(Record, frozen=True, kw_only=True):
     logs: Path | None = None  # by default the tree's
     notes: tuple[str, ...] = ()  # for the record
     provenance: dict[str, bytes] = field(default_factory=dict)  # by origin: of the packages that are to be reproduced
+    pins: dict[str, Pins] = field(default_factory=dict)  # by origin: they stand in for the ports' locks
 
     @property
     def logs_folder(self) -> Path:
@@ -45,13 +47,14 @@ def load_request(
     options: Mapping[str, bool] | None = None,
     locked: bool = False,
     snapshot_of: Path | None = None,
+    recorded: Mapping[str, Mapping[str, bool]] | None = None,
 ) -> Request:
     """`snapshot_of` is the user's own tree, where `tree` is a snapshot that a run or a package held."""
     names = frozenset(wanted)
     ports = {
         origin: replace(port, snapshot_of=snapshot_of)
         for origin, port in load_graph(
-            tree, sorted(names), options, debug_info=settings.selection.wants_debug_info
+            tree, sorted(names), options, debug_info=settings.selection.wants_debug_info, recorded=recorded
         ).items()
     }
     return Request(tree=tree, ports=ports, wanted=names, settings=settings, locked=locked)
@@ -75,12 +78,13 @@ class Planner:
                 if request.settings.selection.update_baseline and port.recipe.tests:
                     check_writable(port.folder)
         self._advice = {origin: tuple(advice(port)) for origin, port in request.ports.items()}
-        self._locks = {
-            port.slug: port_lock(
-                port, jail_for(jail, port.configuration), request.settings, request.command, locked=request.locked
-            )
-            for port in self.ports.values()
-        }
+        self._locks = {port.slug: self._lock(port, jail_for(jail, port.configuration)) for port in self.ports.values()}
+
+    def _lock(self, port: Port, jail: Jail) -> PortLock:
+        request = self._request
+        if port.origin in request.pins:
+            return loosely(request.pins[port.origin], jail)
+        return port_lock(port, jail, request.settings, request.command, locked=request.locked)
 
     def _settings(self, port: Port) -> Settings:
         settings = self._request.settings

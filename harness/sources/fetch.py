@@ -30,6 +30,11 @@ class DebianArchive(Protocol):
     def fetch(self, path: str, target: Path) -> None: ...
 
 
+def reach_of(port: Port, mirrors: Callable[[], Iterable[str | None]], *, anywhere: bool = False) -> Reach:
+    in_project = port.is_project or (port.home / PROJECT_RECIPE).exists()
+    return Reach(None if in_project else port.home, mirrors, anywhere=anywhere)
+
+
 @dataclass(frozen=True)
 class Fetcher:
     port: Port
@@ -41,8 +46,7 @@ class Fetcher:
 
     @property
     def reach(self) -> Reach:
-        in_project = self.port.is_project or (self.port.home / PROJECT_RECIPE).exists()
-        return Reach(None if in_project else self.port.home, self.mirrors, anywhere=self.trusted)
+        return reach_of(self.port, self.mirrors, anywhere=self.trusted)
 
     def fetch(
         self, source: Source, folder: Path, expected: Distfile | None = None, recorded: Iterable[str] = ()

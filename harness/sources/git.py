@@ -3,7 +3,7 @@
 import functools
 import re
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -88,6 +88,20 @@ def fetch_commit(reach: Reach, url: str, commit: str | None, tag: str | None, re
             git("fetch", "--quiet", "--", remote.url, "+refs/*:refs/all/*")
         fetched.git("rev-parse", "--verify", f"{commit}^{{commit}}")
         return fetched
+
+
+def fetch_history(reach: Reach, url: str, names: Sequence[str], repository: Path) -> list[str]:
+    """All that leads to these commits or tags, in a new bare repository. Gives their hashes."""
+    with about(url), _naming_own_mirror(reach, url):
+        remote, listed = _contact(reach, url)
+        commits = [name if re.fullmatch("[0-9a-f]{40,}", name) else _look_up(remote, listed, name) for name in names]
+        git = functools.partial(Commit(remote, repository, commits[-1]).git, failure=HostError)
+        git("init", "--bare", "--quiet", f"--object-format={'sha256' if len(commits[0]) == 64 else 'sha1'}")
+        try:
+            git("fetch", "--quiet", "--", remote.url, *commits)
+        except HostError:
+            git("fetch", "--quiet", "--", remote.url, "+refs/*:refs/all/*")
+        return [git("rev-parse", "--verify", f"{commit}^{{commit}}").strip() for commit in commits]
 
 
 def _refs(listed: str) -> dict[str, str]:

@@ -127,3 +127,22 @@ def open_display() -> Iterator[Plain | Live]:
         yield display
     finally:
         display.close()
+
+
+class Heartbeat(Plain):
+    """For many short runs in a row: it speaks only of one that takes long."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._started: dict[str, float] = {}
+
+    def phase(self, origin: str, name: str) -> None:
+        self._phases[origin] = name, time.monotonic()
+        if time.monotonic() - self._started.setdefault(origin, time.monotonic()) > _HEARTBEAT:
+            super().phase(origin, name)
+
+    def test_ended(self, origin: str, suite: str, name: str, status: str) -> None:
+        pass
+
+    def finished(self, record: PortRecord) -> None:
+        self._started.pop(record.name, None)

@@ -120,7 +120,7 @@ class _PortBuild:
                 if not self._result.error:
                     self._run(phase)
             self._log.finish()
-            if self._inputs and settings.cache:
+            if self._inputs and settings.cache and settings.remembered:
                 failed = self._phase.name if self._result.error else None
                 last = stored.Last(inputs=self._inputs.all, options=self._plan.port.options, failed=failed)
                 stored.remember(self._cache, self._plan.port.slug, last)

@@ -59,6 +59,7 @@ def request_again(
     selection = replace(selection_of(run), keywords=tuple(tests), drivers=(driver,) if driver else (), shard=None)
     settings = in_configuration(replace(settings or Settings(), selection=selection, retest=True), port.configuration)
     copy = copy_run_tree(run, scratch / "tree")
-    request = load_request(copy, [port.origin], settings, port.options, bool(port.key), tree or copy)
+    recorded = {each.origin: each.options for each in run.record.ports if each.configuration == port.configuration}
+    request = load_request(copy, [port.origin], settings, None, bool(port.key), tree or copy, recorded)
     near = [folder for folder in (tree, Path.cwd(), run.folder) if folder]
     return replace(restore_checkouts(request, near, as_written=True), command="test", logs=scratch / "logs")

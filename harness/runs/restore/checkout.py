@@ -1,7 +1,7 @@
 """Makes a checkout's files anew from what a run or a package records: the commit, the edits, and some names."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -32,13 +32,13 @@ from harness.store.files import inside, remove_tree, walk
 
 def kept_port(tree: Path, origin: str) -> Port:
     """A port of a run's own tree, which has the names of a checkout's files, and not their contents."""
-    port = _with_checkout(replace(load_port(tree, origin), snapshot_of=tree), as_written=True)
+    port = with_kept_checkout(replace(load_port(tree, origin), snapshot_of=tree), as_written=True)
     if port.checkout:
         read_files(port.checkout_folder)  # it raises if the run is not whole
     return port
 
 
-def _with_checkout(port: Port, *, as_written: bool) -> Port:
+def with_kept_checkout(port: Port, *, as_written: bool) -> Port:
     """A run keeps a recipe as it was written. A package's has lost the source that --checkout replaced."""
     if not os.path.lexists(port.checkout_folder / RECORD):
         return port
@@ -51,7 +51,7 @@ def _with_checkout(port: Port, *, as_written: bool) -> Port:
 
 def restore_checkouts(request: Request, near: Sequence[Path], *, as_written: bool) -> Request:
     """For a request of a restored tree. The commits are looked for in the git checkouts around the folders `near`."""
-    ports = {origin: _with_checkout(port, as_written=as_written) for origin, port in request.ports.items()}
+    ports = {origin: with_kept_checkout(port, as_written=as_written) for origin, port in request.ports.items()}
     for port in (port for port in ports.values() if port.checkout):
         folder = port.checkout_folder
         if folder.resolve() != request.tree.resolve() / CHECKOUTS / port.origin or (folder / EDITS).is_symlink():
@@ -59,15 +59,43 @@ def restore_checkouts(request: Request, near: Sequence[Path], *, as_written: boo
         record, edits = read_record(folder), (folder / EDITS).read_bytes()
         remove_tree(folder)
         (folder / CONTENTS).mkdir(parents=True)
-        _restore(port, record, edits, _repository(port.origin, record, near)).save(folder)
+        _restore(port, record, edits, repository_of(port.origin, record, near)).save(folder)
     return replace(request, ports=ports)
+
+
+def checkout_at(port: Port, repository: Repository, commit: str) -> None:
+    """Put a clean checkout of another commit in the place of a restored one. Untracked files are left out."""
+    folder = port.checkout_folder
+    record = read_record(folder)
+    entries = (entry.partition("\t") for entry in repository.names("ls-tree", "-r", "-z", "--end-of-options", commit))
+    pinned = {name: facts.split()[2] for facts, _, name in entries if facts.split()[1] == "commit"}
+    submodules = tuple(
+        replace(each, commit=pinned.get(each.path, each.commit))
+        for each in record.submodules
+        if any(f"{each.path}/".startswith(f"{path}/") for path in pinned)
+    )
+    clean = replace(
+        record, commit=commit, submodules=submodules, edited=(), untracked=(), filtered=(), own_untracked={}
+    )
+    remove_tree(folder)
+    (store := folder / CONTENTS).mkdir(parents=True)
+    files = _stored(_committed(clean, repository), store)
+    Frozen(files, replace(clean, tracked_digest=files_digest(files)), b"", store).save(folder)
+
+
+def _stored(blobs: Iterable[tuple[str, Blob]], store: Path) -> dict[str, File]:
+    files = {}
+    for name, (kind, data) in blobs:
+        files[name] = File(kind, sha256_of(data))
+        (store / files[name].sha256).write_bytes(data)
+    return dict(sorted(files.items()))
 
 
 def _has(repository: Repository, commit: str | None) -> bool:
     return commit is None or repository.value("cat-file", "-e", "--end-of-options", f"{commit}^{{tree}}") is not None
 
 
-def _repository(origin: str, record: CheckoutRecord, near: Sequence[Path]) -> Repository | None:
+def repository_of(origin: str, record: CheckoutRecord, near: Sequence[Path]) -> Repository | None:
     """With no commit, the edits are the whole project."""
     for folder in near:
         with suppress(InputError):
@@ -86,14 +114,10 @@ def _restore(port: Port, record: CheckoutRecord, edits: bytes, repository: Repos
     code, _, said = plain_git(work, "apply", "--whitespace=nowarn", given=edits) if edits else (0, b"", "")
     if code:
         raise InputError(f"{port.origin}: the recorded edits do not apply to {record.commit}: {said}")
-    files = {}
-    for name, entry in list(walk(work)):
-        if not entry.is_dir(follow_symlinks=False):
-            kind, data = _read(Path(entry))
-            files[name] = File(kind, sha256_of(data))
-            (store / files[name].sha256).write_bytes(data)
+    names = [name for name, entry in walk(work) if not entry.is_dir(follow_symlinks=False)]
+    files = _stored(((name, read_blob(work / name)) for name in names), store)
     remove_tree(work)
-    if files_digest(dict(sorted(files.items()))) != record.tracked_digest:
+    if files_digest(files) != record.tracked_digest:
         raise InputError(f"{port.origin}: the commit and the recorded edits do not give the files that were built")
     listing = list_checkout(repository.folder) if repository and (record.private or record.own_untracked) else Listing()
     present = {printable(name): name for name in listing.files}
@@ -102,7 +126,7 @@ def _restore(port: Port, record: CheckoutRecord, edits: bytes, repository: Repos
         if repository is None or name not in present:
             hint = "no run or package holds such a file: put it into this checkout, or `git add` it and build again"
             raise InputError(f"{port.origin} was built with {name}, which git did not track", hint)
-        return _read(repository.folder / present[name])
+        return read_blob(repository.folder / present[name])
 
     for name in record.private:
         kind, data = private(name)
@@ -116,7 +140,7 @@ def _restore(port: Port, record: CheckoutRecord, edits: bytes, repository: Repos
     return Frozen(dict(sorted(files.items())), record, edits, store)
 
 
-def _read(path: Path) -> Blob:
+def read_blob(path: Path) -> Blob:
     if path.is_symlink():
         return "link", os.readlink(bytes(path))
     return "program" if path.stat().st_mode & 0o100 else "file", path.read_bytes()

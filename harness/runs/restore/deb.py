@@ -65,6 +65,18 @@ def members(path: Path, part: str) -> Iterator[tuple[str, Member]]:
         raise InputError(f"{path}: cannot be read: {reason}", "give a .deb that `harness build` made") from None
 
 
+def control_of(path: Path) -> bytes:
+    """The stanza of any Debian package, however its parts are compressed."""
+    with _Forward(path) as file:
+        part = next(each for each in ArFile(fileobj=file) if each.name.startswith("control.tar"))
+        data = part.read()
+    if part.name.endswith(".zst"):
+        data = zstandard.ZstdDecompressor().stream_reader(data, read_across_frames=True).read()
+    with tarfile.open(fileobj=io.BytesIO(data)) as archive:
+        found = archive.extractfile(next(info for info in archive if info.name.removeprefix("./") == "control"))
+        return found.read() if found else b""
+
+
 class _Versioned(msgspec.Struct):
     format: int
 

@@ -25,9 +25,11 @@ class GitHubArchive(SourceKind):
     def places(self, fetcher: "Fetcher", wanted: Wanted) -> list[Place]:
         source, tag = wanted.source, tag_of(fetcher.port, wanted.source)
         if source.submodules:  # GitHub's archives say nothing of them
-            clone = replace(source, github=None, git=_repository(source), tag=source.tag if source.commit else tag)
+            clone = replace(
+                source, github=None, git=repository_address(source), tag=source.tag if source.commit else tag
+            )
             return GitCommit().places(fetcher, wanted._replace(source=clone))
-        return [fetcher.place_at(f"{_repository(source)}/archive/{quote(tag)}.tar.gz", wanted)]
+        return [fetcher.place_at(f"{repository_address(source)}/archive/{quote(tag)}.tar.gz", wanted)]
 
     def versions(self, fetcher: "Fetcher", source: Source) -> list[str]:
         from harness.sources.git import list_tags
@@ -35,9 +37,11 @@ class GitHubArchive(SourceKind):
         if source.commit and not source.tag:
             return []
         tag, version = tag_of(fetcher.port, source), fetcher.port.recipe.version
-        return versions_like(tag, version, list_tags(fetcher.reach, _repository(source)) if version in tag else [])
+        return versions_like(
+            tag, version, list_tags(fetcher.reach, repository_address(source)) if version in tag else []
+        )
 
 
-def _repository(source: Source) -> str:
+def repository_address(source: Source) -> str:
     site = os.environ.get("HARNESS_GITHUB_URL") or "https://github.com"
     return f"{site.rstrip('/')}/{source.github}"

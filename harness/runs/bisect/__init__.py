@@ -1,0 +1,1 @@
+"""Finds the changed inputs that turn one run into another's failure."""

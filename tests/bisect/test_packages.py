@@ -1,0 +1,100 @@
+"""Real Debian packages, installed in real roots. A loopback archive has each in the versions 1 and 2."""
+
+import hashlib
+import json
+import os
+import subprocess
+
+import pytest
+
+from tests.support.bisecting import within_budget
+from tests.support.tree import STAGE_OUT, write
+
+COUNT = 30
+# For each source: its packages, with their fields. {v} is the version, and a package with "only" is in that one alone.
+SOURCES = {
+    **{f"plain{n:02}": {f"plain{n:02}": {}} for n in range(COUNT)},
+    "zoo": {"zoo-tool": {"Depends": "libzoo (= {v})"}, "libzoo": {}},
+    "app": {"app": {"Depends": "runtime (>= {v}), helper{v}"}},
+    "runtime": {"runtime": {}},
+    "helper1": {"helper1": {"only": 1}},
+    "helper2": {"helper2": {"only": 2}},
+    "left": {"left": {"Depends": "right (>= {v})"}},
+    "right": {"right": {"Breaks": "left (<< {v})"}},
+}
+
+
+@pytest.fixture(scope="module")
+def debs(tmp_path_factory):
+    top, found = tmp_path_factory.mktemp("debs"), {1: {}, 2: {}}
+    for version, source, name, fields in ((v, s, *each) for v in found for s in SOURCES for each in SOURCES[s].items()):
+        if fields.get("only", version) == version:
+            more = "".join(f"{key}: {text.format(v=version)}\n" for key, text in fields.items() if key != "only")
+            control = f"Package: {name}\nSource: {source}\nVersion: {version}\nArchitecture: all\nMaintainer: none\n{more}Description: x\n"
+            write(folder := top / f"{name}-{version}", {"DEBIAN/control": control, f"usr/share/planted/{name}": f"{name}-{version}\n"})  # fmt: skip
+            argv = ["dpkg-deb", "--root-owner-group", "-Zgzip", "-b", folder, top / "made.deb"]
+            subprocess.run(argv, check=True, capture_output=True, env=os.environ | {"SOURCE_DATE_EPOCH": "1"})
+            found[version][name] = f"pool/main/p/{source}/{name}_{version}_all.deb", (top / "made.deb").read_bytes()
+    return found
+
+
+@pytest.fixture
+def nights(tree, web, debs):
+    tree.env["HARNESS_DEBIAN_SNAPSHOT"] = web.url
+    architecture = tree.run("jail", "--json").json["jails"][0]["architecture"]
+    for path, data in (each for version in debs.values() for each in version.values()):
+        web.add(f"/{path}", data)
+
+    def run(*words):
+        """The build fails if it finds all of these."""
+        failing = " && ".join(f"grep -qx {word} out" for word in words)
+        build = (
+            f"build: {{script: 'cat /usr/share/planted/* > out; if {failing}; then echo error: planted; exit 1; fi'}}"
+        )
+        folder, runs = tree.add("demo/a", build, STAGE_OUT), []
+        for version, own in debs.items():
+            lines = [f"{name} {version} all {hashlib.sha256(data).hexdigest()} {len(data)} {path}" for name, (path, data) in own.items()]  # fmt: skip
+            write(
+                folder, {"recipe.lock": json.dumps({"format": 1, "architecture": architecture, "roots": {"": lines}})}
+            )
+            runs.append(tree.build("demo/a", "--locked", code=version - 1).folder)
+        return runs
+
+    return run
+
+
+def test_one_source_among_thirty_with_all_of_its_packages(tree, nights):
+    result = tree.run("bisect", *nights("libzoo-2"), "--json")
+    cause = {"kind": "package", "name": "zoo", "old": "1", "new": "2", "detail": "libzoo, zoo-tool", "files": []}
+    assert (result.json["outcome"], result.json["cause"]) == ("found", [cause])
+    assert within_budget(result.json["trials"], result.json["answers"][0]["changed"])
+    assert "untestable" not in result.stderr and "package zoo: 1 -> 2 (libzoo, zoo-tool)" in result.stderr
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("words", "outcome", "cause", "along"),
+    [
+        (["app-2"], "found", ["app"], ["helper2", "runtime"]),
+        (["runtime-2"], "found", ["runtime"], []),
+        (["helper2-2"], "found", ["helper2"], []),
+        (["plain03-2", "plain21-2"], "found", ["plain03", "plain21"], []),
+        (["left-2"], "ambiguous", ["left", "right"], []),
+    ],
+)
+def test_every_trial_is_installable_and_what_only_comes_along_is_not_blamed(tree, nights, words, outcome, cause, along):
+    result = tree.run("bisect", *nights(*words), "--json", code=int(outcome != "found"))
+    (answer,) = result.json["answers"]
+    names = [sorted(each["name"] for each in answer[key]) for key in ("cause", "along")]
+    assert (answer["outcome"], *names) == (outcome, cause, along)
+    assert "untestable" not in result.stderr
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("planted", "outcome"), [("plain05", "ambiguous"), ("plain09", "found")])
+def test_an_old_version_that_is_gone_stays_a_suspect(tree, web, debs, nights, new_cache, planted, outcome):
+    runs = nights(f"{planted}-2")
+    web.add(f"/{debs[1]['plain05'][0]}", 404)
+    fresh = {"HARNESS_CACHE": new_cache(private=True)}
+    found = tree.run("bisect", *runs, "--json", env=fresh, code=int(outcome != "found")).json
+    assert (found["outcome"], [cause["name"] for cause in found["cause"]]) == (outcome, [planted])
