@@ -10,9 +10,12 @@ import numpy as np
 import pytest
 
 from harness.guest.module.reflect import reflect
+from harness.guest.module.tables.registry import CAPABILITIES
 from harness.runs.shrink.standalone.block_layout import layout_features
 from harness.runs.shrink.standalone.elements import differences
+from harness.runs.shrink.standalone.needs import Needs
 from harness.runs.shrink.standalone.program import CannotWrite, program_text
+from tests.support.modules import Assembly
 from tests.support.standalone import STRICT, Setup, lab, sampler  # noqa: F401 (a fixture)
 
 f32, u32, i32 = np.float32, np.uint32, np.int32
@@ -263,6 +266,12 @@ def test_a_block_gets_the_feature_without_which_the_validator_refuses_it(lab, bl
     else echo scalarBlockLayout; fi > needed"""
     folder = lab.made(["glslc", "spirv-tools"], "a.comp", glsl, script)
     assert layout_features(reflect((folder / "a.spv").read_bytes())) == set((folder / "needed").read_text().split())
+
+
+def test_every_capability_of_the_registry_can_be_asked_for():
+    for number, ways in CAPABILITIES.items():
+        text = "\n".join(Needs(Setup().fault((Assembly(capabilities=[number]).code(), ""))).statements())
+        assert any(re.split("[ :]", way)[-1].replace("1.0", "1.1") in text for way in ways.split()), ways
 
 
 def test_a_limit_that_the_device_lacks_is_named(lab):

@@ -7,7 +7,7 @@ from harness.runs.shrink.standalone.c_text import Names
 from harness.runs.shrink.standalone.fault import CannotWrite, Fault
 from harness.runs.shrink.standalone.needs import Needs
 
-MOST_BYTES = 16 << 20  # of data; in C they take three times as much, and a compiler needs about 1 GB for that
+MOST_BYTES = 16 << 20  # of data; in C they take three times as much
 
 
 @dataclass

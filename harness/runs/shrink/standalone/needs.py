@@ -120,9 +120,15 @@ def _best(ways: list[Way]) -> list[Way]:
             return (0 if way.provider <= _USUAL else 2), way.provider
         return (1 if re.match("VK_(KHR|EXT)_", way.provider) else 3), ""
 
+    ways = [way for way in ways if not ways_to(way.feature) or any(way.provider in by for by in _holders(way).values())]
     provider = min(ways, key=rank).provider
     later = [way for way in ways if provider in VERSIONS and way in read_ways("1.2 1.3") and way.provider > provider]
     return [way for way in ways if way.provider == provider] + later
+
+
+def _holders(way: Way) -> dict[str, list[str]]:
+    """The structures that have its feature, each with its providers."""
+    return {name: row[1].split() for name, row in FEATURE_STRUCTURES.items() if way.feature in row[2].split()}
 
 
 def _constant(version: str) -> str:
@@ -136,8 +142,7 @@ def _test(way: Way, version: str, chained: dict[str, str]) -> str:
     if way.feature in SUBGROUP_OPERATIONS:
         bit = re.sub("(?=[A-Z])", "_", way.feature.removeprefix("subgroup")).upper()
         return f"has_subgroup_operations(VK_SUBGROUP_FEATURE{bit}_BIT{'_NV' * (way.provider not in VERSIONS)})"
-    holders = {name: row[1].split() for name, row in FEATURE_STRUCTURES.items() if way.feature in row[2].split()}
-    if not holders:
+    if not (holders := _holders(way)):
         return f"float_controls().{way.feature}"
     # A version's own structure must not share a chain with those that it has taken in.
     whole = [name for name, by in holders.items() if re.fullmatch(r"Vulkan\d+Features", name) and by[0] <= version]
