@@ -35,10 +35,10 @@ class Comparison(NamedTuple):
         ignore, fail_on = checked("ignore", ignore, list[str]), checked("fail_on", fail_on, list[str])
         return cls(ignore_patterns(tree, ignore), parse_fail_on(fail_on or ["default"]))
 
-    def runs(self, old: Run, new: Run) -> Diff:
+    def runs(self, old: Run, new: Run, *, with_history: bool = True) -> Diff:
         from harness.runs.compare.runs import diff_runs
 
-        return diff_runs(old, new, ignore=self.ignore, fail_on=self.fail_on)
+        return diff_runs(old, new, ignore=self.ignore, fail_on=self.fail_on, with_history=with_history)
 
     def _configurations(self, old: Run, new: Run, first: str | None, second: str | None) -> Diff:
         """Where the user named none, like is compared with like, unless each run holds just one."""
@@ -52,7 +52,7 @@ class Comparison(NamedTuple):
             choose(new, (held[1][0] if len(held[1]) == 1 else "") if second is None else second),
         )
         old, new = alone(old, names[0]), alone(new, names[1])
-        diff = self.runs(old, new)
+        diff = self.runs(old, new, with_history=False)  # the ports no longer have the names that it knows
         return diff if names[0] == names[1] else explained(diff, old, new, names)
 
     def anything(self, old: str, new: str, logs: Path | None) -> Diff:

@@ -14,6 +14,7 @@ from harness.report.html.site import write_site
 from harness.report.markdown.summary import summary_markdown
 from harness.runs.build.failure import failure_of
 from harness.runs.catalog import held, kept_runs, open_run, write_run
+from harness.runs.history.gathering import ledger_for_night
 from harness.runs.nights import history
 from harness.runs.nights.history import History
 from harness.runs.nights.previous import adopt
@@ -58,8 +59,8 @@ def run_night(
             raise
         except KeyboardInterrupt:
             raise Interrupted(_leave_word(opened.folder, "interrupted", None, notes)) from None
+        past = history.carry_on(tonight, previous, ledger_for_night(tonight), notes)
         diff = compare(previous, tonight) if previous else None
-        past = history.carry_on(tonight, previous, notes)
         since_good = history.since_last_good(tonight, past, compare)
         summary = tonight.folder / "summary.md"
         write_atomic(summary, summary_markdown(tonight, previous, diff, past, since_good, notes).encode())

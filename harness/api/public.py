@@ -1,6 +1,7 @@
 """What `harness` exports."""
 
 from harness.api.building import Interrupted as Interrupted
+from harness.api.flakes import Flakes as Flakes
 from harness.api.nightly import Night as Night
 from harness.api.workspace import Workspace as Workspace
 from harness.errors import HarnessError as HarnessError
@@ -13,6 +14,7 @@ from harness.logs.model import Explanation as Explanation
 from harness.maintain.reproducing.reproduce import Reproduction as Reproduction
 from harness.phases.progress import Observer as Observer
 from harness.runs.forecast import Forecast as Forecast
+from harness.runs.history.query import Histories as Histories
 from harness.store.records import PortRecord as PortRecord
 from harness.store.records import RunRecord as RunRecord
 from harness.store.records import TestRecord as TestRecord

@@ -20,7 +20,7 @@ def request_of(
     tree: Path, ports: str | Path | Sequence[str | Path] | None, given: Options, command: str, changed_since: str | None
 ) -> Request:
     settings = settings_of(given, retest=command in ("test", "nightly"))
-    settings = replace(settings, incremental=command in ("build", "test") and not given.get("scheduler"))
+    settings = replace(settings, incremental=command in ("build", "test", "flakes") and not given.get("scheduler"))
     words = origins(tree) if ports is None else [ports] if isinstance(ports, str | Path) else ports
     names, notes = frozenset(as_origin(str(word)) for word in words), []
     selection = settings.selection

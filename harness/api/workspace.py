@@ -28,6 +28,7 @@ from harness.store.records import RunRecord
 
 if TYPE_CHECKING:
     from harness.api.bisecting import BisectOptions
+    from harness.api.flakes import Flakes
     from harness.api.nightly import Night
     from harness.api.options import Options
     from harness.api.running import RunOptions
@@ -36,6 +37,7 @@ if TYPE_CHECKING:
     from harness.logs.model import Explanation
     from harness.maintain.reproducing.reproduce import Reproduction
     from harness.runs.forecast import Forecast
+    from harness.runs.history.query import Histories
     from harness.runs.request import Request
     from harness.store.bisect_record import Bisection
 
@@ -207,6 +209,31 @@ class Workspace:
         runs, tree = (self._read(good), self._read(bad)), optional_tree(self._given_tree)
         with closing(self.open_jail()) as jail:
             return bisect_runs(*runs, given, jail, self._environment, tree, self._observer, self._notify)
+
+    @_typed_errors
+    def history(
+        self,
+        ports: Origins = None,
+        *,
+        keywords: Sequence[str] = (),
+        drivers: Sequence[str] = (),
+        everything: bool = False,
+    ) -> "Histories":
+        """The tests that fail, flake or have become slower; with `keywords` or `everything`, the steady ones too."""
+        from harness.api.history import history_of
+
+        return history_of(self.logs, ports, keywords, drivers, everything=everything)
+
+    @_typed_errors
+    def flakes(
+        self, ports: Origins, *, within: float = 5, runs: int = 1000, seconds: float = 600, **given: "Unpack[Options]"
+    ) -> "Flakes":
+        """Repeat the tests that `keywords` choose, until the rate of failure of each is known."""
+        from harness.api.flakes import flakes_of, repeat_of, repeating
+
+        repeat = repeat_of(given, within, runs, seconds)
+        record = self._run(repeating(self.request(ports, given, command="flakes"), repeat), given)
+        return flakes_of(Run(self.folder(record), record))
 
     @_typed_errors
     def explain(self, log: str | Path) -> "Explanation":

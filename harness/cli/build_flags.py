@@ -76,8 +76,7 @@ def add_build_flags(parser: argparse.ArgumentParser) -> None:
         group.add_argument(flag, type=kind, default=default, metavar=unit, help=text)
 
 
-def add_test_flags(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("testing")
+def add_choice_flags(group: argparse._ActionsContainer) -> None:
     for flag, name, unit, text in (
         ("--driver", "drivers", "NAME", "lavapipe, lavapipe-next or swiftshader (default: the recipe's)"),
         ("--driver-file", "driver_files", "MANIFEST", "any other driver, by its manifest"),
@@ -85,6 +84,10 @@ def add_test_flags(parser: argparse.ArgumentParser) -> None:
     ):
         group.add_argument(flag, dest=name, action="append", default=[], metavar=unit, help=text + "; repeatable")
     group.add_argument("--full", action="store_true", help="also the tests that the default tier leaves out")
+
+
+def add_test_flags(parser: argparse.ArgumentParser) -> None:
+    add_choice_flags(group := parser.add_argument_group("testing"))
     group.add_argument("--shard", type=values.shard, metavar="I/N", help="the I-th of N even parts of the tests")
     group.add_argument("--validate", action="store_true", help="also validate the suites that have no_validation")
     group.add_argument("--update-baseline", action="store_true", help="expect these results and pictures from now on")

@@ -28,6 +28,8 @@ COMMANDS = {
     "explain": "say what a build log holds, and why it failed",
     "diff": "reduce two logs or runs to what changed",
     "bisect": "find the change that turned one run into another's failure",
+    "history": "say since when each test fails, how often it flakes, and how its time moved",
+    "flakes": "run a test until its rate of failure is known",
     "report": "write a run as a static site",
     "nightly": "update, build, test, compare and report, for cron or CI",
     "ci": "do a CI job's work: run, compare with the target branch, and publish",

@@ -54,7 +54,7 @@ KINDS = {
     "spirv": Kind("SPIR-V modules"),
     "staged": Kind("Staged files"),
     "package": Kind("Package"),
-    "slow": Kind("Slower phases"),
+    "slow": Kind("Slower phases and tests"),
     "lines": Kind("Other new lines"),
 }
 DEFAULT_FAIL_ON = frozenset(name for name, kind in KINDS.items() if kind.fails_by_default)

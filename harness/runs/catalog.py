@@ -105,9 +105,13 @@ def run_before(run: Run) -> Run | None:
     return fallback
 
 
-def _identity(port: PortRecord) -> tuple[str, bool]:
+def of_checkout(port: PortRecord) -> bool:
     """What --checkout builds is compared with its like, and never taken for the release's last run."""
-    return port.name, port.checkout is not None and not port.origin.startswith(f"{PROJECT_CATEGORY}/")
+    return port.checkout is not None and not port.origin.startswith(f"{PROJECT_CATEGORY}/")
+
+
+def _identity(port: PortRecord) -> tuple[str, bool]:
+    return port.name, of_checkout(port)
 
 
 def locate_run(name: str | Path, logs: Path | None) -> Path | None:

@@ -1,9 +1,12 @@
 """Words and numbers as every kind of report spells them."""
 
+import math
 import re
 from collections import Counter
+from collections.abc import Callable
 
 from harness.logs.findings import Diff, Finding
+from harness.store.flake_record import interval
 from harness.store.records import PortRecord
 
 _UNSEEN = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -32,6 +35,10 @@ def duration(seconds: float) -> str:
         return f"{seconds:.1f} s" if seconds < 9.95 else f"{seconds:.0f} s"
     minutes, rest = divmod(round(seconds), 60)
     return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def exact_duration(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms" if seconds < 0.9995 else duration(seconds)
 
 
 def headline(diff: Diff) -> str:
@@ -65,3 +72,23 @@ def trouble(port: PortRecord) -> str:
         return f"failed in {port.failure.phase}: {first_line(port.failure.message)}"
     # The reason of an interrupted port says why it was started.
     return "interrupted" if port.status == "interrupted" else f"{port.status}: {port.reason}"
+
+
+def rate_words(failures: int, runs: int) -> str:
+    """What repeating a test has shown. It follows the test's name, or "it"."""
+    low, high = interval(failures, runs)
+    if not failures:
+        return f"never failed in {count(runs, 'run')}: its rate is under {_percent(high, math.ceil)} (95% confidence)"
+    if failures == runs:
+        return f"failed in all of {count(runs, 'run')}: its rate is over {_percent(low, math.floor)} (95% confidence)"
+    between = f"{_percent(low, math.floor)} to {_percent(high, math.ceil)}"
+    return (
+        f"failed in {failures:,} of {count(runs, 'run')}: {_percent(failures / runs, round)} (95% interval: {between})"
+    )
+
+
+def _percent(share: float, rounded: Callable[[float], int]) -> str:
+    """With two digits that count, also near 0 and 100."""
+    nearest = max(1e-9, min(share, 1 - share))
+    places = max(0, -1 - math.floor(math.log10(nearest)))
+    return f"{rounded(share * 100 * 10**places) / 10**places:g}%"

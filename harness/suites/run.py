@@ -150,7 +150,7 @@ def _obtain(environment: SuiteEnvironment, runner: SuiteRunner, suite: Suite, dr
     if covered or others:
         lines = executed(covered, instrumented_folder(session), environment.sources.locate, others)
         outcome = replace(outcome, lines=lines)
-    if session.store and not selection.capture:
+    if session.store and not (selection.capture or selection.repeat):
         keep(cache, key, _with_evidence(session, outcome))
     return _Part(outcome, None if record.error else observed)
 

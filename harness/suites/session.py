@@ -34,6 +34,14 @@ class Capturing(Record, frozen=True, kw_only=True):
     most_dispatches: int
 
 
+class Repeat(Record, frozen=True, kw_only=True):
+    """When `flakes` stops, for each suite on each driver."""
+
+    within: float = 5.0  # percentage points to either side
+    runs: int = 1000
+    seconds: float = 600.0
+
+
 class Selection(Record, frozen=True, kw_only=True):
     """Which tests run, and how: the test flags of the command line."""
 
@@ -50,6 +58,7 @@ class Selection(Record, frozen=True, kw_only=True):
     line_coverage: bool = False
     costs: bool = False
     capture: Capturing | None = None
+    repeat: Repeat | None = None
 
     @property
     def wants_debug_info(self) -> bool:

@@ -33,6 +33,8 @@ class Plan:
     artifacts: str  # each process gets a folder below this one
     jobs: int = 1
     batches: tuple[Batch, ...] = ()
+    # The batches run again, and are numbered on, for as long as they leave no trace in the tree or a temporary folder.
+    times: int = 1
     proof: Literal["test", "process", "none"] = "none"  # whose uses of Vulkan a result must carry
     wrapper: tuple[str, ...] = ()  # words before each command
     script: str = ""

@@ -1,6 +1,7 @@
 """`guest.runner` lists a suite's cases, or runs batches of them."""
 
 import copy
+import functools
 import resource
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +15,7 @@ from .base import Runner
 from .batch import BatchRun
 from .picture_files import PictureFiles, frame_variables, share_files
 from .table import RUNNERS
+from .traces import traces_in
 
 
 @contextmanager
@@ -35,17 +37,23 @@ def answer(plan: Plan) -> None:
             emit(own.cases())
         return
 
-    def run(number: int) -> None:
+    def run(before: int, number: int) -> None:
         files = PictureFiles(plan, plan.batches[number])
         with _on_a_display(runner, frame_variables(plan, plan.batches[number])) as own:
             results = BatchRun(own, plan.batches[number]).results()
         for result in files.add_to(results):
-            emit(replace(result, batch=number))
+            emit(replace(result, batch=before + number))
 
     side_by_side = runner.side_by_side and not share_files(plan)
-    for linked in (False, True):
-        with ThreadPoolExecutor(plan.jobs if side_by_side and not linked else 1) as pool:
-            list(pool.map(run, [number for number, batch in enumerate(plan.batches) if batch.linked == linked]))
+    writable = (plan.env.get("WRKDIR", ""), "/tmp", "/var/tmp", "/dev/shm")
+    fresh = traces_in(writable) if plan.times > 1 else None
+    for done in range(plan.times):
+        if done and (fresh is None or traces_in(writable) != fresh):
+            break
+        for linked in (False, True):
+            numbers = [number for number, batch in enumerate(plan.batches) if batch.linked == linked]
+            with ThreadPoolExecutor(plan.jobs if side_by_side and not linked else 1) as pool:
+                list(pool.map(functools.partial(run, done * len(plan.batches)), numbers))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,6 @@
 """A run as a static site that opens from disk, and a diff as one page."""
 
 import functools
-import itertools
 import re
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -17,15 +16,18 @@ from harness.logs.findings import KINDS, Diff
 from harness.recipe.port import slug
 from harness.report.figures import cost_figure, line_figure, measured, picture_figure
 from harness.report.findings import apart, checks_sentence
+from harness.report.history import LEGEND, flaky_tests, red_tests
 from harness.report.html import matrices, pictures, sources
 from harness.report.log_parts import read_parts
 from harness.runs import wording
-from harness.runs.catalog import kept_runs
 from harness.runs.disagreement import advice, between_configurations, disagreements
+from harness.runs.history.gathering import past_of
+from harness.runs.history.ledger import Totals
+from harness.runs.history.tests import Past
 from harness.runs.nights.history import History
 from harness.runs.run import Run
 from harness.store.files import write_atomic
-from harness.store.records import PortRecord, RunRecord
+from harness.store.records import PortRecord
 from harness.suites.lines import conditions, finding_place
 from harness.suites.verdict.coverage import branch_share, describe_lines, line_share
 from harness.text import some
@@ -33,12 +35,13 @@ from harness.text import some
 TREND_RUNS = 30
 # These lines of templates/base.html tell a report's page, of any release, from a file of the user's.
 _OWN_HEAD = b""" data:">\n<link rel="icon" href="data:,">"""
-_MEASURES: dict[str, Callable[[RunRecord], int]] = {
-    "Seconds": lambda record: round(record.seconds),
-    "Tests passed": lambda record: sum(test.status == "Pass" for port in record.ports for test in port.tests),
-    "Unexpected results": lambda record: sum(len(port.unexpected) for port in record.ports),
-    "Shaders that ran": lambda record: sum(bool(s.dispatched) for port in record.ports for s in port.coverage),
+_MEASURES: dict[str, Callable[[Totals], int]] = {
+    "Seconds": lambda totals: totals.seconds,
+    "Tests passed": lambda totals: totals.passed,
+    "Unexpected results": lambda totals: totals.unexpected,
+    "Shaders that ran": lambda totals: totals.shaders,
 }
+_MOST_HISTORIES = 200
 
 
 class Point(NamedTuple):
@@ -58,6 +61,7 @@ def _templates() -> jinja2.Environment:
     templates.globals |= {
         name: getattr(wording, name) for name in ("count", "duration", "headline", "status_of", "subject", "trouble")
     }
+    templates.globals |= {"legend": LEGEND, "most_histories": _MOST_HISTORIES}
     templates.globals |= {"kinds": KINDS, "tone": matrices.tone, "disagreements": disagreements}
     helpers = (
         some,
@@ -83,19 +87,12 @@ def render_diff(diff: Diff, old: str, new: str) -> str:
     return _templates().get_template("diff.html").render(diff=diff, old=old, new=new, pages={})
 
 
-def _trends(run: Run) -> dict[str, list[Point]]:
-    """Over the kept runs that were asked for the same tests of any of the same ports."""
-    names = {port.name for port in run.record.ports}
-    alike = (
-        other
-        for other in kept_runs(run.folder.parent, before=run.id)
-        if other.selection == run.selection and any(port.name in names for port in other.record.ports)
-    )
-    trends: dict[str, list[Point]] = {title: [] for title in _MEASURES}
-    for each in itertools.chain([run], itertools.islice(alike, TREND_RUNS - 1)):
-        for title, measure in _MEASURES.items():
-            trends[title].insert(0, Point(each.id, each.record.outcome, measure(each.record)))
-    return trends
+def _trends(run: Run, past: Past) -> dict[str, list[Point]]:
+    """Over the runs that were asked for the same tests of any of the same ports. The last is this one."""
+    totals, names = past.ledger.totals, {port.name for port in run.record.ports}
+    alike = [each for each in totals[:-1] if each.selection == totals[-1].selection and names.intersection(each.ports)]
+    shown = [*alike, totals[-1]][-TREND_RUNS:]
+    return {title: [Point(e.run, e.outcome, measure(e)) for e in shown] for title, measure in _MEASURES.items()}
 
 
 def _page_name(port: PortRecord) -> str:
@@ -125,7 +122,7 @@ def write_site(
     since_good: Mapping[str, tuple[str, Diff]],
 ) -> Path:
     """Gives the first page. `since_good` has, for a port that goes on failing, its last good run and the diff."""
-    record = run.record
+    record, past = run.record, past_of(run, previous)
     pages = {port.name: _page_name(port) for port in record.ports if run.file(port.log)}
     marked = {sources.page_name(port, source): (port, source) for port in record.ports for source in port.lines}
     for name in ("index.html", *pages.values(), *marked):
@@ -158,7 +155,9 @@ def write_site(
             history=history,
             since_good=since_good,
             longest=max([0.001, *(sum(phase.seconds for phase in port.phases) for port in record.ports)]),
-            trends=_trends(run),
+            trends=_trends(run, past),
+            red=red_tests(past, run),
+            flaky=flaky_tests(past, run),
             drivers=list(dict.fromkeys((_base(port), driver) for port in record.ports for driver in port.drivers)),
             matrices={
                 "test-matrix": matrices.tests_by_driver(record),

@@ -5,13 +5,16 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from harness.logs.findings import Diff
 from harness.report.figures import line_figure, measured, picture_figure
 from harness.report.findings import Group, apart, checks_sentence
+from harness.report.history import flaky_tests, red_tests
 from harness.report.markdown.diff import block, code, document, finding_parts
 from harness.report.problems import Problem, Standings, standings_of
 from harness.report.terminal.summary import suite_lines
 from harness.runs.disagreement import between_configurations
+from harness.runs.history.gathering import past_of
+from harness.runs.history.tests import TestHistory
 from harness.runs.nights.history import History
 from harness.runs.run import Run, label, verdicts
-from harness.runs.wording import count, duration, first_line, headline, status_of, trouble
+from harness.runs.wording import count, duration, first_line, headline, rate_words, status_of, trouble
 from harness.store.records import PortRecord, TestRecord
 from harness.suites.lines import crash_lines, wrong_pictures
 from harness.text import some
@@ -54,6 +57,21 @@ def _of_tests(ports: Sequence[PortRecord], lines_of: Callable[[TestRecord], list
 def _pictures(test: TestRecord) -> list[str]:
     lines = [f"{picture.name}: {picture.message or picture.verdict}" for picture in wrong_pictures(test)]
     return [f"shaders: {some(test.shaders, 10)}", *lines] if lines and test.shaders else lines
+
+
+def _test(history: TestHistory) -> str:
+    return code(f"{history.port} {history.label}")
+
+
+def _flaky(history: TestHistory) -> str:
+    found = history.measured
+    repeated = f"; when repeated, it {rate_words(found.failures, found.runs)}" if found else ""
+    return f"- {_test(history)}: {history.flake_share}{repeated}"
+
+
+def _first(items: list[str]) -> list[str]:
+    more = len(items) - _MOST_PROBLEMS
+    return items[:_MOST_PROBLEMS] + [f"- `harness history` lists {more:,} more."] * (more > 0)
 
 
 def _section(title: str, items: Sequence[str]) -> list[str]:
@@ -124,6 +142,9 @@ def summary_markdown(
         parts += _standings(standings, previous)
     else:
         parts += _section("New failures" if previous else "Failures", [_failure(p) for p in failing if p not in old])
+    past = past_of(run, previous)
+    rows = [f"- {_test(each)}: {code('; '.join(each.standing(run.id)))}" for each in red_tests(past, run)]
+    parts += _section("History of the red tests", _first(rows))
     elsewhere = {port.name: between_configurations(record, port, run.id) for port in failing}
     parts += _section(
         "Other configurations", [f"- {code(name)}: {code(how)}" for name, how in elsewhere.items() if how]
@@ -142,12 +163,7 @@ def summary_markdown(
     parts += _section("Still failing", [part for port in old for part in _streak(port, history, since_good)])
     if previous:
         parts += _section(f"Other changes since {code(previous.id)}", list(finding_parts(later)))
-    nights = len(history.flaky)
-    flaky = [
-        f"- {code(name)}: {number} of {count(nights, 'night')} ({number / nights:.0%})"
-        for name, number in history.flake_rates()
-    ]
-    parts += _section("Flaky tests", flaky)
+    parts += _section("Flaky tests", _first([_flaky(each) for each in flaky_tests(past, run)]))
     excused = _findings([(port, group) for port, _, groups in found for group in groups])
     parts += _section("Findings that baselines excuse", excused)
     lines = [f"- {code(port.name)}: {code(line_figure(port))}" for port in record.ports if measured(record, port)]

@@ -1,11 +1,10 @@
-"""What changed in a port's build between two runs: what went in, what came out, and how long it took."""
+"""What changed in a port's build between two runs: what went in, and what came out."""
 
 from collections.abc import Iterator, Mapping
 
 from harness.inputs.changes import Change, changes
-from harness.logs.diff_facts import is_much_slower
 from harness.logs.findings import Finding
-from harness.runs.wording import count, duration
+from harness.runs.wording import count
 from harness.store.inputs import read_inputs
 from harness.store.records import DriverRecord, Manifest, PortRecord
 
@@ -95,13 +94,3 @@ def compare_packages(old: PortRecord, new: PortRecord) -> Iterator[Finding]:
         else:
             note = []
         yield Finding("package", "change", summary, details=tuple(note))
-
-
-def compare_times(old: PortRecord, new: PortRecord, *, same_selection: bool) -> Iterator[Finding]:
-    before = {phase.name: phase.seconds for phase in old.phases if phase.status == "succeeded"}
-    if not same_selection or any(suite.from_run for suite in old.suites):
-        before.pop("test", None)
-    for phase in new.phases:
-        was = before.get(phase.name)
-        if was is not None and is_much_slower(was, phase.seconds):
-            yield Finding("slow", "change", f"{phase.name} took {duration(phase.seconds)}, {duration(was)} before")

@@ -14,8 +14,10 @@ from harness.runs.compare import builds
 from harness.runs.compare.checkouts import compare_checkouts, with_changed_files
 from harness.runs.compare.checks import compare_checks, compare_findings
 from harness.runs.compare.costs import compare_costs
+from harness.runs.compare.earlier import Earlier
 from harness.runs.compare.proof import compare_pictures, compare_suites, compare_work
 from harness.runs.compare.tests import compare_coverage, compare_tests, suspect_shaders, tests_of_shaders
+from harness.runs.compare.times import compare_times
 from harness.runs.run import Run, Verdict, blocker, verdicts
 from harness.runs.wording import count, trouble
 from harness.store.records import PortRecord
@@ -24,15 +26,23 @@ from harness.text import some
 _FROM_LOGS = frozenset({"warning", "check", "lines"})
 
 
-def diff_runs(old: Run, new: Run, *, ignore: Sequence[str] = (), fail_on: Collection[str] = DEFAULT_FAIL_ON) -> Diff:
+def diff_runs(
+    old: Run,
+    new: Run,
+    *,
+    ignore: Sequence[str] = (),
+    fail_on: Collection[str] = DEFAULT_FAIL_ON,
+    with_history: bool = True,
+) -> Diff:
+    earlier = Earlier(old, new, with_history)
     was, now = verdicts(old.record), verdicts(new.record)
     outcomes, others = [], []
     for port in new.record.ports:
         before = old.port(port.name)
         if outcome := _outcome(old, new, port, was.get(port.name), now[port.name]):
-            outcomes.append(replace(outcome, origin=port.name))
+            outcomes.append(replace(_unless_luck(outcome, before, port, earlier), origin=port.name))
         if now[port.name] != "unknown":
-            others += [replace(found, origin=port.name) for found in _compare_port(old, new, before, port, ignore)]
+            others += [replace(found, origin=port.name) for found in _compare_port(earlier, before, port, ignore)]
     for words, origins in (("not in the new run", was.keys() - now.keys()), ("new", now.keys() - was.keys())):
         if origins:
             others.append(
@@ -69,6 +79,19 @@ def _outcome(old: Run, new: Run, port: PortRecord, was: Verdict | None, now: Ver
         return None
     line = port.failure and port.failure.line
     return Finding("outcome", severity, summary, new_lines=(line,) if line else (), details=tuple(details))
+
+
+def _unless_luck(outcome: Finding, before: PortRecord | None, port: PortRecord, earlier: Earlier) -> Finding:
+    """A port whose flaky tests happen to pass has not been mended, and one that they fail may not have been broken."""
+    if outcome.severity == "improvement" and before and before.unexpected:
+        now = {(test.suite, test.name, test.driver): test for test in port.tests}
+        pairs = ((was, now.get((was.suite, was.name, was.driver))) for was in before.unexpected)
+        if all(test and earlier.may_be_luck(port, was, test) for was, test in pairs):
+            return replace(outcome, severity="change", summary="passes again, but the tests that failed are flaky")
+    red = port.unexpected
+    if outcome.severity == "regression" and red and all(earlier.flaked(port, test) for test in red):
+        return replace(outcome, summary=f"{outcome.summary}; {'each' if red[1:] else 'it'} has flaked before")
+    return outcome
 
 
 def _reached(port: PortRecord) -> int:
@@ -136,16 +159,17 @@ def _changed_shaders(old: Run, new: Run, before: PortRecord | None, after: PortR
 
 
 def _compare_port(
-    old: Run, new: Run, before: PortRecord | None, after: PortRecord, ignore: Sequence[str]
+    earlier: Earlier, before: PortRecord | None, after: PortRecord, ignore: Sequence[str]
 ) -> Iterator[Finding]:
+    old, new = earlier.old, earlier.new
     same = old.selection == new.selection
     # A wider selection hides nothing, so what it lacks is really lost.
     covers = same or (new.record.full >= old.record.full and not any(new.selection[1:]))
     if before is None or not _tested(before):
         failed = replace(after, tests=after.unexpected)
-        yield from compare_tests(replace(after, tests=()), failed, same_selection=covers)
+        yield from compare_tests(replace(after, tests=()), failed, earlier, same_selection=covers)
     elif _tested(after):
-        yield from compare_tests(before, after, same_selection=covers)
+        yield from compare_tests(before, after, earlier, same_selection=covers)
         yield from compare_suites(before, after)
         yield from compare_work(before, after)
         yield from compare_pictures(before, after)
@@ -167,7 +191,7 @@ def _compare_port(
         elif before.spirv.modules != after.spirv.modules:
             yield Finding("spirv", "change", f"{before.spirv.modules:,} -> {count(after.spirv.modules, 'module')}")
     yield from builds.compare_packages(before, after)
-    yield from builds.compare_times(before, after, same_selection=same)
+    yield from compare_times(new, after, earlier.times(before))
     yield from _compare_logs(old, new, before, after, ignore)
 
 

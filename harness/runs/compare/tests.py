@@ -3,14 +3,16 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from harness.logs.findings import Finding, Severity
+from harness.runs.compare.earlier import Earlier
 from harness.runs.wording import count, first_line
 from harness.store.records import FLAKY_STATUSES, PortRecord, ShaderCoverage, TestRecord, TestStatus
 from harness.text import some
 
 _WORKS, _PROVES_NOTHING, _RED = range(3)
+_Standing = Literal["", "flaky", "old"]  # what its history adds to a change of a test's status
 
 
 class _Result(NamedTuple):
@@ -32,25 +34,35 @@ def _severity(old: _Result | None, new: _Result | None) -> Severity:
     return "improvement" if new.rank == _WORKS < old.rank else "change"
 
 
-def _detail(test: TestRecord, *, with_message: bool) -> str:
+def _standing(port: PortRecord, was: TestRecord | None, now: TestRecord, earlier: Earlier) -> _Standing:
+    red = not port.accepts(now)
+    if was is None:
+        return "old" if red and earlier.failed_before(port, now) else ""
+    if red:
+        return "flaky" if earlier.flaked(port, now) else ""
+    return "flaky" if now.status != "Skip" and earlier.may_be_luck(port, was, now) else ""
+
+
+def _detail(test: TestRecord, history: str, *, with_message: bool) -> str:
     message = first_line(test.message) if with_message else ""
-    return f"{test.suite}/{test.name}" + (f": {message}" if message else "")
+    return f"{test.suite}/{test.name}" + (f" ({history})" if history else "") + (f": {message}" if message else "")
 
 
-def compare_tests(old: PortRecord, new: PortRecord, *, same_selection: bool) -> Iterator[Finding]:
+def compare_tests(old: PortRecord, new: PortRecord, earlier: Earlier, *, same_selection: bool) -> Iterator[Finding]:
     """A finding for each driver and pair of statuses. A test that the new run was not asked for has not vanished."""
     before = {(test.suite, test.name, test.driver): test for test in old.tests}
-    groups: dict[tuple[str, _Result | None, _Result | None], list[TestRecord]] = defaultdict(list)
+    groups: dict[tuple[str, _Result | None, _Result | None, _Standing], list[TestRecord]] = defaultdict(list)
     for test in new.tests:
-        earlier = before.pop((test.suite, test.name, test.driver), None)
-        if earlier is None or earlier.status != test.status:
-            groups[test.driver or "", _result(old, earlier) if earlier else None, _result(new, test)].append(test)
+        twin = before.pop((test.suite, test.name, test.driver), None)
+        if twin is None or twin.status != test.status:
+            standing = _standing(new, twin, test, earlier)
+            groups[test.driver or "", _result(old, twin) if twin else None, _result(new, test), standing].append(test)
     for test in before.values():
-        groups[test.driver or "", _result(old, test), None].append(test)
+        groups[test.driver or "", _result(old, test), None, ""].append(test)
 
     # New failures come before tests that only stopped running.
-    for key in sorted(groups, key=lambda key: -(key[2].rank if key[2] else _PROVES_NOTHING)):
-        (driver, *results), tests = key, groups[key]
+    for key in sorted(groups, key=lambda key: (-(key[2].rank if key[2] else _PROVES_NOTHING), key[3])):
+        (driver, _, _, standing), results, tests = key, key[1:3], groups[key]
         was, now = (result and result.status for result in results)
         severity, where = _severity(*results), f" on {driver}" if driver else ""
         if now is None and not same_selection:
@@ -60,11 +72,22 @@ def compare_tests(old: PortRecord, new: PortRecord, *, same_selection: bool) -> 
             )
         elif now is None:
             summary = f"{count(len(tests), 'test')}{where} vanished, {was} before"
+        elif standing == "old":
+            severity, summary = (
+                "change",
+                f"{count(len(tests), 'old failure')}{where} that the old run did not try: {now}",
+            )
+        elif standing == "flaky":
+            severity = "change" if severity == "improvement" else severity
+            summary = f"{count(len(tests), 'flaky test')}{where}: {was} -> {now}"
         elif was is None:
             summary = f"{count(len(tests), 'new test')}{where}: {now}"
         else:
             summary = f"{count(len(tests), 'test')}{where}: {was} -> {now}"
-        details = sorted(_detail(test, with_message=now not in (None, "Pass")) for test in tests)
+        details = sorted(
+            _detail(test, earlier.words(new, test) if standing else "", with_message=now not in (None, "Pass"))
+            for test in tests
+        )
         yield Finding("test", severity, summary, details=tuple(details))
 
 
@@ -82,7 +105,7 @@ def suspect_shaders(old: PortRecord | None, new: PortRecord, changed: Collection
     edited = [(shader, "its SPIR-V changed") for shader, _ in uses.most_common() if shader in changed]
     alone = [(shader, "no passing test does") for shader, _ in uses.most_common() if shader not in cleared]
     return [
-        f"shader {shader}: {uses[shader]:,} of the {count(len(failed), 'new failure')} ran it, and {why}"
+        f"shader {shader}: {uses[shader]:,} of the {count(len(failed), 'test')} that went red ran it, and {why}"
         for shader, why in (edited or alone)[:3]
     ]
 

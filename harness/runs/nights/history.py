@@ -1,8 +1,7 @@
 """What a night hands on to the next, so that its folder alone is enough history: since when each port has failed,
-its last good record and log, and which tests were flaky."""
+its last good record and log, and what each test gave."""
 
 import shutil
-from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -13,13 +12,14 @@ from harness.errors import InputError
 from harness.logs.findings import Diff
 from harness.recipe.port import slug
 from harness.runs.catalog import write_run
+from harness.runs.history.ledger import RUNS, Ledger
 from harness.runs.run import RECORD, Run, label, verdicts
-from harness.store.files import inside, write_json
+from harness.store.files import inside, write_atomic
+from harness.store.flake_record import FLAKES, rates_file
 from harness.store.records import Record
 
 HISTORY = "nightly.json"
 HISTORY_FORMAT = 1
-NIGHTS = 30  # over which the rate of a flaky test is taken
 
 
 class Streak(Record, frozen=True, kw_only=True):
@@ -31,15 +31,26 @@ class History(Record, frozen=True, kw_only=True):
     format: int = HISTORY_FORMAT
     failing: dict[str, Streak] = msgspec.field(default_factory=dict)
     flaky: tuple[tuple[str, ...], ...] = ()  # the tests of each night, oldest first
+    ledger: Ledger | None = None
 
-    def flake_rates(self) -> list[tuple[str, int]]:
-        return Counter(name for night in self.flaky for name in night).most_common()
+
+class _Versioned(msgspec.Struct):
+    format: int = HISTORY_FORMAT
 
 
 def read_history(run: Run) -> History:
-    path = run.file(HISTORY)
+    return history_in(run.folder)
+
+
+def history_in(folder: Path) -> History:
+    """That of a run which is no night is empty."""
+    if (path := inside(folder, HISTORY)) is None or not path.is_file():
+        return History()
     try:
-        return msgspec.json.decode(path.read_bytes(), type=History) if path else History()
+        data = path.read_bytes()
+        if (version := msgspec.json.decode(data, type=_Versioned).format) > HISTORY_FORMAT:
+            raise InputError(f"{path}: format {version} is newer than this harness reads", "update the harness")
+        return msgspec.json.decode(data, type=History)
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise InputError(f"{path}: is damaged: {error}", "remove it; the nights before are then forgotten") from None
 
@@ -72,7 +83,8 @@ def since_last_good(run: Run, history: History, compare: Callable[[Run, Run], Di
 
 def port_files(run: Run) -> Iterator[str]:
     """The files that a comparison reads besides the record."""
-    return (name for port in run.record.ports for name in (port.log, port.spirv.manifest) if name)
+    yield from (name for port in run.record.ports for name in (port.log, port.spirv.manifest) if name)
+    yield from (rates_file(port.name) for port in run.record.ports if run.record.command == FLAKES)
 
 
 def only(run: Run, name: str) -> Run:
@@ -87,7 +99,8 @@ def copy_run(run: Run, target: Path) -> None:
             shutil.copyfile(source, copy)
 
 
-def carry_on(run: Run, previous: Run | None, notes: list[str]) -> History:
+def carry_on(run: Run, previous: Run | None, ledger: Ledger, notes: list[str]) -> History:
+    """The ledger goes only into the file."""
     earlier = usable_history(previous, notes) if previous else History()
     before = verdicts(previous.record) if previous else {}
     failing = {}
@@ -101,6 +114,6 @@ def carry_on(run: Run, previous: Run | None, notes: list[str]) -> History:
             copy_run(good, run.folder / home)
         failing[name] = Streak(first_bad=first_bad, last_good=home if good else None)
     tonight = tuple(f"{p.name} {label(t)}" for p in run.record.ports for t in p.tests if t.status.endswith("Flake"))
-    history = History(failing=failing, flaky=(*earlier.flaky, tonight)[-NIGHTS:])
-    write_json(run.folder / HISTORY, history)
+    history = History(failing=failing, flaky=(*earlier.flaky, tonight)[-RUNS:])
+    write_atomic(run.folder / HISTORY, msgspec.json.encode(replace(history, ledger=ledger)) + b"\n")
     return history

@@ -3,7 +3,7 @@
 import dataclasses
 import re
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from msgspec import structs
@@ -23,7 +23,7 @@ from harness.suites.pictures.judge import OF_PICTURES, PictureJudge, lacks_golde
 from harness.suites.runners.table import RUNNERS, is_listed, is_single
 from harness.suites.running.artifacts import keep_artifacts
 from harness.suites.running.batches import in_batches, of_shard
-from harness.suites.running.execute import Executor
+from harness.suites.running.execute import Runs
 from harness.suites.running.trial import SecondRuns
 from harness.suites.running.tries import Try, has_fault, with_findings_of, worse_of
 from harness.suites.session import Session, Tries
@@ -57,7 +57,7 @@ class SuiteAttempts:
         self,
         session: Session,
         suite: Suite,
-        executor: Executor,
+        executor: Runs,
         judge: Judge,
         pictures: PictureJudge,
         baseline: Baseline,
@@ -90,6 +90,14 @@ class SuiteAttempts:
             self._pictures.demand_a_test(self._cases | self._seen)
             tries |= {test.name: (test,) for test in self._pictures.without_a_test(self._cases | self._seen)}
         return Attempted(tries, tuple(sorted(self._cases)), *self._covered())
+
+    def once(self, keeps_files: Callable[[str], bool]) -> Attempted:
+        """With no second try."""
+        (self._run_listed if is_listed(self._suite) else self._run_unlisted)()
+        self._add_seen_outside()
+        self._examine()
+        tries = {name: self._with_artifacts(name) if keeps_files(name) else self._tests(name) for name in self._tries}
+        return Attempted(tries, tuple(self._cases))
 
     def _went_through(self) -> bool:
         """Whether a suite that cannot list its tests has shown them all."""

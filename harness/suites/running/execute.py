@@ -4,7 +4,7 @@ import dataclasses
 import itertools
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Protocol
 
 from msgspec import structs
 
@@ -35,6 +35,19 @@ _ARTIFACTS = "/mnt/artifacts"
 _SNAPSHOT_SECONDS = 30.0
 
 
+class Runs(Protocol):
+    """What starts a suite's tests."""
+
+    scratch: Path
+    rerun: str
+
+    def cases(self) -> Listed: ...
+
+    def run(
+        self, batches: Sequence[Batch], *, past_failures: bool = False, env: Mapping[str, str] | None = None
+    ) -> list[Result]: ...
+
+
 class Executor:
     def __init__(self, session: Session, suite: Suite, job: Job, tree: SuiteTree, scratch: Path, label: str) -> None:
         self.scratch = scratch  # a result's `artifacts` is a path below it
@@ -56,9 +69,14 @@ class Executor:
         return next(event for event in events if isinstance(event, Listed))
 
     def run(
-        self, batches: Sequence[Batch], *, past_failures: bool = False, env: Mapping[str, str] | None = None
+        self,
+        batches: Sequence[Batch],
+        *,
+        past_failures: bool = False,
+        env: Mapping[str, str] | None = None,
+        times: int = 1,
     ) -> list[Result]:
-        """`env` adds to the suite's variables."""
+        """`env` adds to the suite's variables. `times` is the most that the batches may run, as in a `Plan`."""
         self._restore_tree()
         self._session.progress(self._label)
         folder = self.scratch / f"artifacts{next(self._runs)}"
@@ -69,7 +87,7 @@ class Executor:
         recorder = Recorder(self._session, self._suite.name, folder.with_name(f"{folder.name}-journal"))
         job = recorder.armed(reports.armed(job))
         plan = dataclasses.replace(self._plan("run"), batches=tuple(batches), past_failures=past_failures)
-        plan = dataclasses.replace(plan, env={**job.env, **(env or {})})
+        plan = dataclasses.replace(plan, env={**job.env, **(env or {})}, times=times)
         events, passed = self._plain(plan, job) if is_plain(self._suite) else self._guest(plan, job)
         results = with_limit([event for event in events if isinstance(event, Result)], passed)
         recorder.write_capture(results)

@@ -1,5 +1,6 @@
 """Runs one suite, on one driver after another. What it gives is not yet judged against a baseline."""
 
+import functools
 import time
 from contextlib import ExitStack
 from typing import Literal, NamedTuple
@@ -64,7 +65,15 @@ class SuiteRunner:
                     validate=validate,
                 )
                 pictures = PictureJudge(session, suite, name, scratch, executor.rerun)
-                attempted = SuiteAttempts(session, suite, executor, judge, pictures, baseline).run()
+                attempts = functools.partial(
+                    SuiteAttempts, session, suite, judge=judge, pictures=pictures, baseline=baseline
+                )
+                if repeat := session.selection.repeat:
+                    from harness.suites.running.repeats import SuiteRepeats
+
+                    attempted = SuiteRepeats(session, repeat, executor, baseline, attempts).run()
+                else:
+                    attempted = attempts(executor).run()
             except Refusal as failure:
                 error = str(failure).strip()
         device = session.selection.device

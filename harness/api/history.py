@@ -1,0 +1,21 @@
+"""From what a caller gave to the history of tests."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from harness.api.arguments import checked
+from harness.recipe.tree import as_origin
+from harness.runs.history.query import Histories, histories
+
+
+def history_of(
+    logs: Path,
+    ports: str | Path | Sequence[str | Path] | None,
+    keywords: Sequence[str],
+    drivers: Sequence[str],
+    *,
+    everything: bool,
+) -> Histories:
+    origins = [as_origin(str(word)) for word in ([ports] if isinstance(ports, str | Path) else ports or ())]
+    keywords, drivers = checked("keywords", keywords, list[str]), checked("drivers", drivers, list[str])
+    return histories(logs, origins, keywords, drivers, everything=everything)

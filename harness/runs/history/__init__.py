@@ -1,0 +1,1 @@
+"""What each test and phase gave in earlier runs."""
