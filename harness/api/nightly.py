@@ -20,6 +20,7 @@ from harness.runs.nights.history import History
 from harness.runs.nights.previous import adopt
 from harness.runs.nights.prune import prune
 from harness.runs.run import Run
+from harness.store.bisect_record import Bisection
 from harness.store.files import write_atomic
 from harness.store.records import Failure, Outcome, Record, RunRecord
 
@@ -32,6 +33,7 @@ class Night(Record, frozen=True, kw_only=True):
     notes: tuple[str, ...]  # what went wrong around the run, and which nights were removed
     summary: Path
     report: Path
+    bisection: Bisection | None = None
 
     @property
     def exit_code(self) -> int:
@@ -39,7 +41,12 @@ class Night(Record, frozen=True, kw_only=True):
 
 
 def run_night(
-    logs: Path, source: str | None, keep: int, comparison: Callable[[], Comparison], build: Callable[[Run], Run]
+    logs: Path,
+    source: str | None,
+    keep: int,
+    comparison: Callable[[], Comparison],
+    build: Callable[[Run], Run],
+    bisect: Callable[[Run, Run | None, History], Bisection | None] | None = None,
 ) -> Night:
     """Whatever stops the night, it leaves a record and a summary. `source` holds the nights of another machine."""
     adopted, lack = adopt(source, logs) if source else (None, None)
@@ -63,8 +70,15 @@ def run_night(
         diff = compare(previous, tonight) if previous else None
         since_good = history.since_last_good(tonight, past, compare)
         summary = tonight.folder / "summary.md"
-        write_atomic(summary, summary_markdown(tonight, previous, diff, past, since_good, notes).encode())
-        page = write_site(tonight, tonight.folder / "report", previous, diff, past, since_good)
+
+        def report() -> Path:
+            write_atomic(summary, summary_markdown(tonight, previous, diff, past, since_good, notes).encode())
+            return write_site(tonight, tonight.folder / "report", previous, diff, past, since_good)
+
+        page = report()  # a job that is killed during the search still leaves these
+        bisection = bisect(tonight, previous, past) if bisect and tonight.record.outcome != "interrupted" else None
+        if bisection:
+            report()
     # Tonight need not sort last: the clock of the runner that `--previous` came from may be ahead.
     needed = [tonight.folder, *([previous.folder] if previous and not tonight.complete else [])]
     notes += [f"Removed the night {name}" for name in prune(logs, keep, needed)]
@@ -78,6 +92,7 @@ def run_night(
         notes=tuple(notes),
         summary=summary,
         report=page,
+        bisection=bisection,
     )
 
 

@@ -38,11 +38,13 @@ if TYPE_CHECKING:
     from harness.maintain.reproducing.reproduce import Reproduction
     from harness.runs.forecast import Forecast
     from harness.runs.history.query import Histories
+    from harness.runs.nights.history import History
     from harness.runs.request import Request
     from harness.store.bisect_record import Bisection
 
 Origins = str | Path | Sequence[str | Path] | None  # None stands for every port of the tree
 RunName = RunRecord | str | Path  # a record of this workspace, a run's id, "latest", or any run's folder
+BISECT_SECONDS = 1800  # of a night
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -154,6 +156,8 @@ class Workspace:
         previous: str | Path | None = None,
         keep: int = 30,
         update: bool = True,
+        bisect: bool = False,
+        bisect_time_limit: float = BISECT_SECONDS,
         ignore: Sequence[str] = (),
         fail_on: Sequence[str] = (),
         **given: "Unpack[Options]",
@@ -176,10 +180,21 @@ class Workspace:
                     update_bases(jail, request.settings)
                 return carry_out(request, jail, self._environment, self._observer, given.get("scheduler"), opened)
 
+        def search(tonight: Run, before: Run | None, past: "History") -> "Bisection | None":
+            from harness.api.bisecting import Searcher
+
+            with closing(self.open_jail()) as jail:
+                searcher = Searcher(jail, self._environment, self.tree, self._observer, self._notify)
+                return searcher.night(tonight, before, past, given, bisect_time_limit)
+
+        if bisect_time_limit <= 0:
+            raise InputError(f"cannot search for {bisect_time_limit} seconds", "give a number above 0")
         if keep < 1:
             raise InputError(f"cannot keep {keep} nights", "keep at least one")
         logs, source = self._given_logs or logs_of(self.tree), str(previous) if previous else None
-        return run_night(logs, source, keep, lambda: Comparison.of(self.tree, ignore, fail_on), build)
+        return run_night(
+            logs, source, keep, lambda: Comparison.of(self.tree, ignore, fail_on), build, search if bisect else None
+        )
 
     @_typed_errors
     def merge(self, shards: Sequence[RunName]) -> RunRecord:
@@ -204,11 +219,11 @@ class Workspace:
     @_typed_errors
     def bisect(self, good: RunName, bad: RunName, **given: "Unpack[BisectOptions]") -> "Bisection":
         """Find the smallest set of changed inputs that turns one run into the other's failure."""
-        from harness.api.bisecting import bisect_runs
+        from harness.api.bisecting import Searcher
 
         runs, tree = (self._read(good), self._read(bad)), optional_tree(self._given_tree)
         with closing(self.open_jail()) as jail:
-            return bisect_runs(*runs, given, jail, self._environment, tree, self._observer, self._notify)
+            return Searcher(jail, self._environment, tree, self._observer, self._notify).runs(*runs, given)
 
     @_typed_errors
     def history(

@@ -20,6 +20,7 @@ from harness.store.records import PortRecord, SpirvRecord, configured
 from harness.suites.own_sources import with_published_names
 
 TREE, PACKAGES = "tree", "packages"
+PACKED_TREE = "tree.tar.zst"  # all that other nights keep of it
 
 
 def log_name(port: Port) -> str:

@@ -6,8 +6,8 @@ Exit 0 means that it found a cause, and 1 that it did not. After an interruption
 
 examples:
   harness bisect logs/2026-03-01_02h00m00.000s latest
-  harness bisect good-run/ bad-run/ -k layers/Convolution.1x1.fp32
-  harness bisect latest latest --port misc/ncnn@sid
+  harness bisect good-run/ bad-run/ -k gpu/sum
+  harness bisect latest latest --port misc/hello@sid
 """
 
 import argparse

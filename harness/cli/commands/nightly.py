@@ -4,7 +4,7 @@ The run's folder gets summary.md and report/. Locks are ignored, and the drift f
 Exit 1 means a failure or a regression, new or not; exit 3 a fault of the host.
 
 examples:
-  harness nightly --full
+  harness nightly --full --bisect
   harness nightly --previous https://ci.example.org/nightly/latest/ --keep 14
 """
 
@@ -13,6 +13,7 @@ import argparse
 import msgspec
 
 from harness.api.building import Interrupted
+from harness.api.workspace import BISECT_SECONDS
 from harness.cli import output, values
 from harness.cli.build_flags import (
     add_build_flags,
@@ -24,6 +25,7 @@ from harness.cli.building import tell_github, tell_summary
 from harness.cli.commands.diff import add_diff_flags
 from harness.cli.context import workspace_of
 from harness.report import github
+from harness.report.terminal.bisection import bisection_lines
 from harness.report.terminal.diff import render_terminal
 from harness.report.terminal.live import open_display
 
@@ -34,6 +36,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--keep", type=values.positive, default=30, metavar="N", help="nights to keep (default: 30)")
     parser.add_argument("--no-update", action="store_true", help="leave the jail and its package lists as they are")
+    parser.add_argument("--bisect", action="store_true", help="search for each failure's cause, and report that first")
+    parser.add_argument(
+        "--bisect-time-limit",
+        type=values.seconds,
+        metavar="SECONDS",
+        help=f"for all searches (default: {BISECT_SECONDS}); it implies --bisect",
+    )
     add_diff_flags(parser)
     add_cluster_flag(parser)
     add_build_flags(parser)
@@ -48,6 +57,8 @@ def run(args: argparse.Namespace) -> int:
                 previous=args.previous,
                 keep=args.keep,
                 update=not args.no_update,
+                bisect=args.bisect or args.bisect_time_limit is not None,
+                bisect_time_limit=args.bisect_time_limit or BISECT_SECONDS,
                 ignore=args.ignore,
                 fail_on=args.fail_on,
                 **options_of(args),
@@ -59,6 +70,7 @@ def run(args: argparse.Namespace) -> int:
     tell_github(args, workspace, record)
     if github.active():
         github.append_summary(night.summary.read_text(encoding="utf-8"))
+    notes += bisection_lines(night.bisection) if night.bisection else ()
     if night.diff and night.previous:
         notes.append(render_terminal(night.diff, night.previous, record.id))
     else:
@@ -67,4 +79,5 @@ def run(args: argparse.Namespace) -> int:
         notes += [f"{name} has failed since {streak.first_bad}"] if streak.first_bad != record.id else []
     tell_summary(args, workspace, record, *notes, f"Summary: {night.summary}", f"Report: {night.report}")
     document = msgspec.to_builtins(record) | {"previous": night.previous, "diff": night.diff, "history": night.history}
+    document |= {"bisection": night.bisection} if night.bisection else {}
     return output.conclude(args, document, night.exit_code)

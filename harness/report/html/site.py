@@ -20,6 +20,8 @@ from harness.report.history import LEGEND, flaky_tests, red_tests
 from harness.report.html import matrices, pictures, sources
 from harness.report.log_parts import read_parts
 from harness.runs import wording
+from harness.runs.bisect import wording as causes
+from harness.runs.bisect.kept import read_bisection
 from harness.runs.disagreement import advice, between_configurations, disagreements
 from harness.runs.history.gathering import past_of
 from harness.runs.history.ledger import Totals
@@ -145,6 +147,8 @@ def write_site(
             record=record,
             ports=sorted(record.ports, key=lambda port: (port.green, port.name)),
             pages=pages,
+            bisection=read_bisection(run),
+            causes=causes,
             standing=[(port, groups) for port, groups, _ in found if groups],
             excused=[(port, groups) for port, _, groups in found if groups],
             costly=[port for port in record.ports if port.costs or port.unmeasured],

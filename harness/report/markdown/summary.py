@@ -6,9 +6,11 @@ from harness.logs.findings import Diff
 from harness.report.figures import line_figure, measured, picture_figure
 from harness.report.findings import Group, apart, checks_sentence
 from harness.report.history import flaky_tests, red_tests
+from harness.report.markdown.bisection import cause_items
 from harness.report.markdown.diff import block, code, document, finding_parts
 from harness.report.problems import Problem, Standings, standings_of
 from harness.report.terminal.summary import suite_lines
+from harness.runs.bisect.kept import read_bisection
 from harness.runs.disagreement import between_configurations
 from harness.runs.history.gathering import past_of
 from harness.runs.history.tests import TestHistory
@@ -138,6 +140,8 @@ def summary_markdown(
         details = block([*rest, *([f"hint: {failure.hint}"] if failure.hint else [])])
         title = "Why the run is red" if failure.phase == "test" else "The run could not go on"
         parts += _section(title, ["\n".join([f"- {code(cause)}", *details])])
+    if bisection := read_bisection(run):
+        parts += _section("Causes", list(cause_items(bisection)))
     if standings and previous:
         parts += _standings(standings, previous)
     else:

@@ -37,13 +37,16 @@ class Side:
         """The roots that can bear on the symptom. `drivers` is None if the port's tests do not."""
         unpacked = {f"only:{DRIVERS[name].unpack}" for name in drivers or () if name}
         installs = any(DRIVERS[name].install for name in drivers or () if name)
+        layers = request_of(compiler_of(jail))  # it only compiles the harness's own
 
         def bears(request: str) -> bool:
+            if not self.built_with[origin]:  # a night's copy of its last good run has the record of one port alone
+                return not (request.startswith("only:") or driver_words(request) or request == layers)
             if all(package.sha256 in self.built_with[origin] for package in self.locks[origin][request]):
                 return not request.startswith("only:")
             if request == request_of(PACKAGES) or request.startswith("tool:") or is_foreign_request(request):
                 return True
-            if drivers is None or request == request_of(compiler_of(jail)):  # that only compiles the harness's layers
+            if drivers is None or request == layers:
                 return False
             return request in unpacked if request.startswith("only:") else installs or not driver_words(request)
 

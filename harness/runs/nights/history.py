@@ -11,7 +11,9 @@ from msgspec.structs import replace
 from harness.errors import InputError
 from harness.logs.findings import Diff
 from harness.recipe.port import slug
+from harness.runs.bisect.kept import BISECTION
 from harness.runs.catalog import write_run
+from harness.runs.folder import PACKED_TREE
 from harness.runs.history.ledger import RUNS, Ledger
 from harness.runs.run import RECORD, Run, label, verdicts
 from harness.store.files import inside, write_atomic
@@ -82,9 +84,10 @@ def since_last_good(run: Run, history: History, compare: Callable[[Run, Run], Di
 
 
 def port_files(run: Run) -> Iterator[str]:
-    """The files that a comparison reads besides the record."""
+    """The files that a comparison reads besides the record, and those of a bisection."""
     yield from (name for port in run.record.ports for name in (port.log, port.spirv.manifest) if name)
     yield from (rates_file(port.name) for port in run.record.ports if run.record.command == FLAKES)
+    yield from (PACKED_TREE, BISECTION)
 
 
 def only(run: Run, name: str) -> Run:

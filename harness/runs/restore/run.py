@@ -4,17 +4,31 @@ from pathlib import Path
 
 from harness.errors import InputError
 from harness.inputs.own_files import is_executable
-from harness.runs.folder import TREE
+from harness.runs.folder import PACKED_TREE, TREE
 from harness.runs.run import Run
 from harness.store.files import copy_tree, inside
 from harness.store.inputs import read_inputs
 
 
+def _unpack(packed: Path, copy: Path) -> None:
+    from harness.store import bundle
+
+    copy.mkdir(parents=True)
+    try:
+        with packed.open("rb") as file:
+            bundle.unpack(file, copy)
+    except ValueError as error:
+        raise InputError(f"{packed}: is damaged: {error}") from None
+
+
 def copy_run_tree(run: Run, copy: Path) -> Path:
     """CI hands a run out as a zip file, which keeps no modes, so the record's are set."""
-    if not (run.folder / TREE / "recipes").is_dir():
+    if (run.folder / TREE / "recipes").is_dir():
+        copy_tree(run.folder / TREE, copy)
+    elif packed := run.file(PACKED_TREE):
+        _unpack(packed, copy)
+    else:
         raise InputError(f"{run.folder}: has no {TREE}/recipes", "the whole folder of the run is needed")
-    copy_tree(run.folder / TREE, copy)
     for port in run.record.ports:
         for file in (item for item in read_inputs(port.inputs) if item.kind == "file"):
             name = f"recipes/{port.origin}/{file.name}"
