@@ -47,11 +47,11 @@ def rates_file(port: str) -> str:
 
 
 def interval(failures: int, runs: int) -> tuple[float, float]:
-    """Wilson's, with the correction for continuity. Where all runs agree, the exact bound on the one open side."""
+    """Wilson's, with the correction for continuity. Where all runs agree, the exact one."""
     if not runs:
         return 0.0, 1.0
     if failures in (0, runs):
-        bound = 0.05 ** (1 / runs)
+        bound = 0.025 ** (1 / runs)
         return (bound, 1.0) if failures else (0.0, 1 - bound)
 
     def edge(sign: int) -> float:

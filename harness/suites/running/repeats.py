@@ -24,7 +24,7 @@ from harness.suites.session import Repeat, Session
 
 _ROUND = 3.0  # seconds in one container, and so the most that an interrupt loses of short tests
 # An interval that is narrow in points may still span 0.1% to 10%, so a rare failure needs one of these too.
-_ENOUGH_FAILURES, _ENOUGH_RUNS = 10, 300
+_ENOUGH_FAILURES, _ENOUGH_RUNS = 10, 368  # with no failure, that many runs show a rate under 1%
 _MOST_KINDS = 100
 _VARYING = re.compile(r"\s*(0x[0-9a-f]+|-?\d[\d.e+-]*|/tmp/\S+)")
 
