@@ -7,6 +7,8 @@ import subprocess
 
 import pytest
 
+from harness.jail.locks import pinned
+from harness.runs.bisect.packages import Packages
 from tests.support.bisecting import within_budget
 from tests.support.tree import STAGE_OUT, write
 
@@ -38,6 +40,62 @@ def debs(tmp_path_factory):
     return found
 
 
+def lock_lines(debs, version):
+    return [f"{name} {version} all {hashlib.sha256(data).hexdigest()} {len(data)} {path}" for name, (path, data) in debs.items()]  # fmt: skip
+
+
+@pytest.fixture
+def mixing(workspace, debs):
+    """Takes each run's roots as lists of names."""
+    jail = workspace.open_jail()
+    for _, data in (each for version in debs.values() for each in version.values()):
+        jail.cache.obtain("debs", hashlib.sha256(data).hexdigest(), lambda folder, data=data: (folder / "package.deb").write_bytes(data))  # fmt: skip
+
+    def make(*roots):
+        old, new = (
+            {"demo/a": {request: pinned(*lock_lines({n: debs[v][n] for n in names.split()}, v)) for request, names in own.items()}}
+            for v, own in enumerate(roots, 1)
+        )  # fmt: skip
+        return Packages(old, new, {"libzoo": "lavapipe"}, jail, print)
+
+    return make
+
+
+def root(packages, request, *taken):
+    return " ".join(sorted(f"{each.name}-{each.version}" for each in packages.pins(set(taken))["demo/a"][request]))
+
+
+def test_a_source_moves_whole_and_takes_along_what_it_needs(mixing):
+    both = "zoo-tool libzoo app runtime left right"
+    packages = mixing({"": f"{both} helper1"}, {"": f"{both} helper2"})
+    changes = [([c.name for c in each.causes], [c.name for c in each.along]) for each in packages.changes(())]
+    assert changes == [
+        (["helper2"], []),
+        (["runtime"], []),
+        (["lavapipe"], []),
+        (["left", "right"], []),
+        (["app"], ["helper2", "runtime"]),
+        (["helper1"], ["app", "helper2", "runtime"]),
+    ]
+    assert root(packages, "", "zoo") == "app-1 helper1-1 left-1 libzoo-2 right-1 runtime-1 zoo-tool-2"
+    assert root(packages, "", "helper1", "right") == "app-2 helper2-2 left-2 libzoo-1 right-2 runtime-2 zoo-tool-1"
+
+
+def test_packages_that_an_edited_list_of_dependencies_brings_follow_that_edit(mixing):
+    old = {"app plain00": "app runtime helper1 plain00"}
+    packages = mixing(old, {"app zoo-tool": "app runtime helper2 zoo-tool libzoo"})
+    assert [each.key for each in packages.changes(())] == [("package", "runtime"), ("package", "app")]
+    assert root(packages, "app plain00") == "app-1 helper1-1 plain00-1 runtime-1"
+    assert root(packages, "app plain00", "app") == "app-2 helper1-1 helper2-2 plain00-1 runtime-2"
+    assert root(packages, "app plain00 zoo-tool") == "app-1 helper1-1 libzoo-2 plain00-1 runtime-1 zoo-tool-2"
+    assert root(packages, "app", "app") == "app-2 helper2-2 runtime-2"
+
+
+def test_a_root_of_one_run_alone_follows_the_changes_of_the_others(mixing):
+    packages = mixing({"": "runtime"}, {"": "runtime", "plain01": "runtime plain01"})
+    assert [root(packages, "plain01", *taken) for taken in ((), ["runtime"])] == ["plain01-2 runtime-1", "plain01-2 runtime-2"]  # fmt: skip
+
+
 @pytest.fixture
 def nights(tree, web, debs):
     tree.env["HARNESS_DEBIAN_SNAPSHOT"] = web.url
@@ -53,7 +111,7 @@ def nights(tree, web, debs):
         )
         folder, runs = tree.add("demo/a", build, STAGE_OUT), []
         for version, own in debs.items():
-            lines = [f"{name} {version} all {hashlib.sha256(data).hexdigest()} {len(data)} {path}" for name, (path, data) in own.items()]  # fmt: skip
+            lines = lock_lines(own, version)
             write(
                 folder, {"recipe.lock": json.dumps({"format": 1, "architecture": architecture, "roots": {"": lines}})}
             )
@@ -63,6 +121,7 @@ def nights(tree, web, debs):
     return run
 
 
+@pytest.mark.long
 def test_one_source_among_thirty_with_all_of_its_packages(tree, nights):
     result = tree.run("bisect", *nights("libzoo-2"), "--json")
     cause = {"kind": "package", "name": "zoo", "old": "1", "new": "2", "detail": "libzoo, zoo-tool", "files": []}

@@ -2,7 +2,6 @@ import contextlib
 import os
 import shutil
 import subprocess
-import sys
 from pathlib import Path
 
 import msgspec
@@ -11,11 +10,11 @@ import s3fs
 
 from harness.jail.base import TARBALL, BaseRecord, base_key
 from harness.maintain.host.keys import make_keys
-from harness.runs.schedule.tls import security_for
 from harness.store.cache import Cache
 from harness.store.files import file_digest
+from tests.support.cluster import cluster
 from tests.support.servers import free_port, processes_with, running, wait_until
-from tests.support.tree import STAGE_OUT, TOP, distinfo, tarball
+from tests.support.tree import STAGE_OUT, distinfo, tarball
 
 DATA = tarball({"out": "upstream\n"})
 TESTS = "tests: [{name: s, list: seq 6, script: 'test -s out; test -s $PREFIX/share/$PORTNAME/out'}]"
@@ -145,46 +144,8 @@ def test_a_cluster_gives_a_local_runs_packages_though_a_worker_is_killed(
     )
     local = tree.build("--all")
     monkeypatch.setenv("HARNESS_KEYS", str(keys))
-    secured = os.environ | {"DASK_CONFIG": str(keys / "dask.yaml"), "PYTHONPATH": str(TOP)}
-    address, caches = f"tls://127.0.0.1:{free_port()}", [new_cache() for _ in range(2)]
-    dask, quiet = (
-        [sys.executable, "-m", "dask"],
-        {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL, "cwd": tmp_path},
-    )
-    with contextlib.ExitStack() as stack:
-        stack.enter_context(
-            running(
-                *dask,
-                "scheduler",
-                "--host",
-                address.removeprefix("tls://"),  # the configuration alone must turn TLS on
-                "--no-dashboard",
-                "--dashboard-address=127.0.0.1:0",
-                env=secured,
-                **quiet,
-            )
-        )
-        workers = [
-            stack.enter_context(
-                running(
-                    *dask,
-                    "worker",
-                    address,
-                    "--nthreads=1",
-                    "--no-nanny",
-                    "--no-dashboard",
-                    "--host=127.0.0.1",
-                    env=secured | {"HARNESS_CACHE": cache},
-                    **quiet,
-                )
-            )
-            for cache in caches
-        ]
-        from distributed import Client
-
-        with Client(address, security=security_for(address), timeout=120) as client:
-            client.wait_for_workers(2, timeout=120)
-            assert [worker.partition(":")[0] for worker in client.nthreads()] == ["tls", "tls"]
+    caches = [new_cache() for _ in range(2)]
+    with cluster(keys, caches, tmp_path) as (address, workers):
         process = tree.start(
             "build",
             "--all",
