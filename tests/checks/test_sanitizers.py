@@ -7,21 +7,25 @@ import sys
 import pytest
 import yaml
 
+from harness.suites.running import layers
 from tests.checks import test_draws
 from tests.checks.test_witness_follows import BUILD, COUNTS, FILES
 from tests.graphics import test_proof as drawn
 from tests.graphics.test_frames import BUILD as BUILD_PRESENTER
 from tests.graphics.test_frames import PRESENTER
+from tests.shrink.capturing import ON_LAVAPIPE, build_submits, capture
+from tests.shrink.test_capture import check_scenes, suite_of
 from tests.support.tree import TOOLS, TOP
 
 pytestmark = pytest.mark.long
 
 LAYERS = ["checker", "profile", "witness"]  # those that need no display
 CHECKS = sorted({folder.name for folder in (TOP / "corpus/recipes/bugs").iterdir()} - {"support"})
-SANITIZED = """
+FLAGS = " -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"
+SANITIZED = f"""
 import runpy
 from harness.suites.running import layers
-layers.COMPILE += " -g -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"
+layers.COMPILE += {FLAGS!r}
 runpy.run_module("harness", run_name="__main__")
 """
 # The programs are built without a sanitizer, whose library must come first, and must find that of C++ loaded.
@@ -126,3 +130,21 @@ def test_the_checker_is_clean_under_the_rarer_ways_to_draw(sanitized):
     assert complaints(result) == []
     forms = {"bug": "Fail", "twin": "Pass"}
     assert result.statuses() == {f"{name}-{form}": forms[form] for name in test_draws.BUGS for form in forms}
+
+
+def test_the_recorder_is_clean_and_keeps_nothing_of_a_destroyed_device(tree, monkeypatch):
+    ended = " ".join(f"{scene} destroy" for scene in ON_LAVAPIPE)
+    leaks = {"no_validation": "it destroys the device before its objects", **SUITE}
+    suites = {
+        "one": {"script": "submits plain"},
+        "all": suite_of(ON_LAVAPIPE) | SUITE,
+        "ended": leaks | {"script": f"PROGRAM=submits; set -- {ended}{LEAKS}exit 1"},
+        "left": leaks | {"script": f"PROGRAM=submits; set -- plain{LEAKS}exit 1"},
+    }
+    result = build_submits(tree, suites, "-k", "one/one")
+    monkeypatch.setattr(layers, "COMPILE", layers.COMPILE + FLAGS)
+    check_scenes(capture(tree, result, "all/all"), ON_LAVAPIPE)
+    ended, left = (capture(tree, result, f"{name}/{name}") for name in ("ended", "left"))
+    assert ended.capture.dispatches[-1].problems == ("it uses descriptor buffers, which are not captured",)
+    assert "sanitized recorder" in ended.test.message
+    assert ("kept recorder/" in ended.test.message, "kept recorder/" in left.test.message) == (False, True)

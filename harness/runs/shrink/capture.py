@@ -82,6 +82,6 @@ def _why_not(again: Run, built: PortRecord | None, test: TestRecord, driver: str
     if failure := next((each for each in failures if each and (each.phase != "test" or each.host_fault)), None):
         kind = HostError if failure.host_fault else PortError
         return kind(f"{start}, since {failure.phase} failed: {failure.message}", failure.hint)
-    if built and built.reason:
+    if built and built.status == "skipped":
         return PortError(f"{start}: {built.reason}")
     return PortError(f"{start}: when it was asked for alone, the suite gave no result of that name")

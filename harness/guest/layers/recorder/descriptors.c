@@ -10,8 +10,9 @@ typedef struct {
 #define LEAD(type, member) lead_of((char[200]){0}, place, type, member)
 static const char *lead_of(char lead[200], const Place *place, const char *type, const char *member)
 {
-    snprintf(lead, 200, "%s{\"set\":%u,\"binding\":%u,\"element\":%u,\"type\":\"%s\",\"%s\":",
-             place->follows ? "," : "", place->set, place->binding, place->element, type, member);
+    snprintf(lead, 200,
+             "%s{\"set\":%u,\"binding\":%u,\"element\":%u,\"type\":\"%s\",\"%s\":", place->follows ? "," : "",
+             place->set, place->binding, place->element, type, member);
     return lead;
 }
 

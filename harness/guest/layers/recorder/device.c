@@ -32,11 +32,10 @@ HOOK(CreateDevice)
 
 static void DestroyDevice(VkDevice handle, const VkAllocationCallbacks *memory)
 {
-    static const VkObjectType plain[] = {VK_OBJECT_TYPE_DEVICE_MEMORY, VK_OBJECT_TYPE_BUFFER,
-                                         VK_OBJECT_TYPE_BUFFER_VIEW,   VK_OBJECT_TYPE_IMAGE,
-                                         VK_OBJECT_TYPE_IMAGE_VIEW,    VK_OBJECT_TYPE_SAMPLER,
-                                         VK_OBJECT_TYPE_SHADER_MODULE, VK_OBJECT_TYPE_PIPELINE,
-                                         VK_OBJECT_TYPE_SHADER_EXT,    VK_OBJECT_TYPE_UNKNOWN};
+    static const VkObjectType plain[] = {
+        VK_OBJECT_TYPE_DEVICE_MEMORY, VK_OBJECT_TYPE_BUFFER,  VK_OBJECT_TYPE_BUFFER_VIEW,   VK_OBJECT_TYPE_IMAGE,
+        VK_OBJECT_TYPE_IMAGE_VIEW,    VK_OBJECT_TYPE_SAMPLER, VK_OBJECT_TYPE_SHADER_MODULE, VK_OBJECT_TYPE_PIPELINE,
+        VK_OBJECT_TYPE_SHADER_EXT,    VK_OBJECT_TYPE_UNKNOWN};
     Device *device = device_of(handle);
     struct Own *own = device->own;
     if (own->stops)

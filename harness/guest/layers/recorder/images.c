@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     VkImageViewCreateInfo info;
     bool sliced;
+    uint64_t image; /* its number; 0 for a swapchain's */
 } View;
 
 /* 0 for a format whose texels are not simply stored one after another. */
@@ -62,9 +63,10 @@ static VkResult CreateImageView(VkDevice handle, const VkImageViewCreateInfo *in
     Device *device = device_of(handle);
     VkResult result = device->next.CreateImageView(handle, info, memory, out);
     const Image *image = KEPT(IMAGE, info->image);
-    View view = {*info, find_next(info->pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_SLICED_CREATE_INFO_EXT)};
+    View view = {*info, find_next(info->pNext, VK_STRUCTURE_TYPE_IMAGE_VIEW_SLICED_CREATE_INFO_EXT), 0};
     VkImageSubresourceRange *range = &view.info.subresourceRange;
     if (image) {
+        view.image = image->number;
         range->levelCount = MIN(range->levelCount, image->info.mipLevels - range->baseMipLevel);
         range->layerCount = MIN(range->layerCount, image->info.arrayLayers - range->baseArrayLayer);
         view.sliced |= image->info.imageType == VK_IMAGE_TYPE_3D && info->viewType != VK_IMAGE_VIEW_TYPE_3D;
@@ -128,9 +130,9 @@ static char *copy_rows(Device *device, VkImage handle, VkImageSubresource part, 
 const char *view_save(Device *device, VkImageView handle, Blob blob)
 {
     const View *view = KEPT(IMAGE_VIEW, handle);
-    if (!view)
+    const Image *image = view && view->image ? KEPT(IMAGE, view->info.image) : NULL;
+    if (!view || view->image != (image ? image->number : 0)) /* destroyed, so the shader cannot use it */
         return NULL;
-    const Image *image = KEPT(IMAGE, view->info.image);
     const VkImageSubresourceRange *range = &view->info.subresourceRange;
     const char *problem = problem_of(view, image) ?: blob_misfit(size_of(image, range));
     if (problem)

@@ -128,9 +128,8 @@ const char *blob_save(const void *bytes, size_t size, Blob blob)
     Blob name;
     sha256(bytes, size, name);
     if (access(PATH("blobs/", name), F_OK)) {
-        if (totals->bytes + size > totals->most_bytes)
+        if ((totals->bytes += size) > totals->most_bytes) /* and so no later dispatch is admitted */
             return too_large;
-        totals->bytes += size;
         char part[24];
         snprintf(part, sizeof part, "%" PRIu64, journal_number());
         if (!write_file(PATH("part", part), O_TRUNC, bytes, size) || rename(PATH("part", part), PATH("blobs/", name)))

@@ -40,9 +40,11 @@ static void survey(Program *program, const uint32_t *code, size_t words)
         return;
     qsort(marks.items, marks.length, sizeof *marks.items, by_value);
     size_t count = 0;
-    for (size_t i = 1; i < marks.length; i++)
-        if (marks.items[i] >> 32 == (marks.items[i - 1] >> 32 | 1))
-            marks.items[count++] = marks.items[i - 1] << 32 | (uint32_t)marks.items[i], i++;
+    for (size_t i = 1; i < marks.length; i++) {
+        uint64_t set = marks.items[i - 1], binding = marks.items[i];
+        if (set >> 33 == binding >> 33)
+            marks.items[count++] = set << 32 | (uint32_t)binding;
+    }
     qsort(marks.items, count, sizeof *marks.items, by_value);
     for (size_t i = 0; i < count; i++)
         if (!i || marks.items[i] != marks.items[i - 1]) /* variables may alias */

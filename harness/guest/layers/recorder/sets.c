@@ -100,7 +100,8 @@ void set_write(Set *set, const VkWriteDescriptorSet *write)
         find_next(write->pNext, VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET_INLINE_UNIFORM_BLOCK);
     const void *const data[] = {write->pBufferInfo, write->pImageInfo, write->pTexelBufferView,
                                 block ? block->pData : NULL, NULL};
-    const size_t strides[] = {sizeof(VkDescriptorBufferInfo), sizeof(VkDescriptorImageInfo), sizeof(VkBufferView), 1, 0};
+    const size_t strides[] = {sizeof(VkDescriptorBufferInfo), sizeof(VkDescriptorImageInfo), sizeof(VkBufferView), 1,
+                              0};
     Form form = form_of(write->descriptorType);
     VkDescriptorUpdateTemplateEntry entry = {write->dstBinding, write->dstArrayElement, write->descriptorCount,
                                              write->descriptorType, .stride = strides[form]};

@@ -117,6 +117,7 @@ Stops *stops_new(Device *device)
 void stops_free(Device *device)
 {
     Stops *stops = device->own->stops;
+    device->next.DeviceWaitIdle(device->handle); /* or the driver would wait for ever at a stop */
     stops->ending = true;
     pthread_join(stops->thread, NULL);
     destroy(device, stops);
