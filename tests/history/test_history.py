@@ -10,7 +10,7 @@ from harness.runs.history.entering import entered
 from harness.runs.history.ledger import RUNS, Ledger
 from harness.runs.history.tests import Past
 from harness.runs.run import Run
-from harness.store.records import Failure, RunRecord
+from harness.store.records import Failure, Pace, RunRecord
 from tests.support.nights import Logs, port
 
 
@@ -74,6 +74,12 @@ def test_a_failure_that_passes_later_with_the_same_inputs_was_a_flake(logs, work
     assert (history(workspace).flakes, history(workspace).failures) == (1, 2)
 
 
+def test_a_busy_machine_makes_no_test_slower(logs, workspace):
+    for load in (1, 1, 5, 5):
+        logs.run(port({"a": load, "b": load * load}, pace=Pace(cache="warm", load=load)))
+    assert [test.name for test in workspace.history().tests] == ["b"]
+
+
 def test_shards_and_their_merged_run_count_once(logs, workspace):
     logs.run({"a": "Flake"}, shard=(1, 2))
     logs.run({"b": 0.1}, shard=(2, 2))
@@ -102,7 +108,8 @@ def test_pruning_and_a_fresh_machine_lose_nothing(logs, workspace, tmp_path):
 def test_a_flaky_test_that_fails_is_told_apart_and_its_next_pass_is_no_improvement(logs):
     for status in ("KnownFlake", 0.1):
         logs.night({"a": status, "b": 0.1})
-    outcome, flaky = changes(logs.night({"a": "Fail", "b": 0.1}))
+    outcome, flaky = changes(night := logs.night({"a": "Fail", "b": 0.1}))
+    assert "1 test of these has flaked before" in night.summary.read_text()
     assert outcome[:2] == ("regression", "1 test of 2 failed; it has flaked before")
     assert flaky[1] == "1 flaky test on lavapipe: Pass -> Fail"
     assert "flaked in 1 of 3 nights" in flaky[2]
@@ -176,6 +183,13 @@ def test_damage_is_told_and_the_kept_runs_stand_in(logs, workspace):
     assert found.tests[0].results == "FF"
     assert "format 2 is newer" in found.notes[0]
     assert "not a run record" in found.notes[1]
+
+
+def test_a_ledger_that_contradicts_itself_costs_no_night(logs, workspace):
+    path = workspace.folder(logs.night({"a": "Fail"}).run) / "nightly.json"
+    path.write_text(path.read_text().replace('"marks":"F"', '"marks":"FF~"'))
+    assert "more results than tests" in logs.night({"a": "Fail"}).summary.read_text()
+    assert history(workspace).results == "FF"
 
 
 @pytest.mark.parametrize(

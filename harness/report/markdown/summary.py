@@ -13,7 +13,7 @@ from harness.report.terminal.summary import suite_lines
 from harness.runs.bisect.kept import read_bisection
 from harness.runs.disagreement import between_configurations
 from harness.runs.history.gathering import past_of
-from harness.runs.history.tests import TestHistory
+from harness.runs.history.tests import Past, TestHistory
 from harness.runs.nights.history import History
 from harness.runs.run import Run, label, verdicts
 from harness.runs.wording import count, duration, first_line, headline, rate_words, status_of, trouble
@@ -59,6 +59,11 @@ def _of_tests(ports: Sequence[PortRecord], lines_of: Callable[[TestRecord], list
 def _pictures(test: TestRecord) -> list[str]:
     lines = [f"{picture.name}: {picture.message or picture.verdict}" for picture in wrong_pictures(test)]
     return [f"shaders: {some(test.shaders, 10)}", *lines] if lines and test.shaders else lines
+
+
+def _if_flaky(past: Past, port: PortRecord) -> str:
+    flaky = sum(past.flaked_before(port, test) for test in port.unexpected)
+    return f". {count(flaky, 'test')} of these {'has' if flaky == 1 else 'have'} flaked before." if flaky else ""
 
 
 def _test(history: TestHistory) -> str:
@@ -142,11 +147,12 @@ def summary_markdown(
         parts += _section(title, ["\n".join([f"- {code(cause)}", *details])])
     if bisection := read_bisection(run):
         parts += _section("Causes", list(cause_items(bisection)))
+    past = past_of(run, previous)
     if standings and previous:
         parts += _standings(standings, previous)
     else:
-        parts += _section("New failures" if previous else "Failures", [_failure(p) for p in failing if p not in old])
-    past = past_of(run, previous)
+        new = [_failure(port, _if_flaky(past, port)) for port in failing if port not in old]
+        parts += _section("New failures" if previous else "Failures", new)
     rows = [f"- {_test(each)}: {code('; '.join(each.standing(run.id)))}" for each in red_tests(past, run)]
     parts += _section("History of the red tests", _first(rows))
     elsewhere = {port.name: between_configurations(record, port, run.id) for port in failing}

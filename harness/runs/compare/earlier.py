@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from harness.runs.history.entering import entered, ledger_name
 from harness.runs.history.gathering import ledger_up_to, past_of
-from harness.runs.history.ledger import FLAKE, RED, Ledger, PortLedger
+from harness.runs.history.ledger import RED, Ledger, PortLedger
 from harness.runs.history.tests import Past
 from harness.runs.run import Run
 from harness.store.records import FLAKY_STATUSES, PortRecord, TestRecord
@@ -39,8 +39,7 @@ class Earlier:
 
     def flaked(self, port: PortRecord, test: TestRecord) -> bool:
         """Whether a test of the new run has flaked in another."""
-        found = self._past.of(port, test)
-        return found is not None and found.flakes > found.results.endswith(FLAKE)
+        return self._past.flaked_before(port, test)
 
     def may_be_luck(self, port: PortRecord, was: TestRecord, now: TestRecord) -> bool:
         """Whether a green result of the new run shows no mending, since the test gives one now and then anyway."""

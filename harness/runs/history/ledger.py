@@ -66,6 +66,10 @@ class SuiteLedger(Stored, frozen=True, kw_only=True):
     entries: tuple[SuiteEntry, ...] = ()  # oldest first
     since: dict[str, Since] = msgspec.field(default_factory=dict)  # of those that failed when an entry was last dropped
 
+    def __post_init__(self) -> None:
+        if any(len(entry.marks) > len(self.tests) for entry in self.entries):
+            raise ValueError("a suite has more results than tests")
+
     def streak(self, place: int) -> Since:
         """Since when a test has failed, if it does, and the last run in which it gave what was expected of it."""
         seen = [(e.run, mark in RED, e.setup) for e in self.entries if (mark := e.mark(place)) != NO_RESULT]

@@ -24,6 +24,7 @@ class Trend(Record, frozen=True, kw_only=True):
     seconds: tuple[float, ...]  # oldest first
     first: float  # the median of the first three
     now: float  # and of the last three
+    slower: bool  # by much, and by more than the machine's load explains
 
 
 class Measured(Record, frozen=True, kw_only=True):
@@ -106,6 +107,11 @@ class Past:
         place = self._places[key].get(test.name)
         return None if place is None else self.at(key[0], self._suites[key], place)
 
+    def flaked_before(self, port: PortRecord, test: TestRecord) -> bool:
+        """In a run other than the last."""
+        found = self.of(port, test)
+        return found is not None and found.flakes > found.results.endswith(FLAKE)
+
     def suites(self) -> Iterator[tuple[str, SuiteLedger]]:
         return ((port, suite) for (port, _, _), suite in self._suites.items())
 
@@ -141,7 +147,7 @@ class Past:
             and not last.repeats
         ):
             state = "gone"
-        elif state == "steady" and time and _is_slower(time):
+        elif state == "steady" and time and time.slower:
             state = "slower"
         return TestHistory(
             port=port,
@@ -190,14 +196,14 @@ def _trend(entries: Sequence[SuiteEntry], place: int) -> Trend | None:
     alike = [
         (entry, seconds) for entry, seconds in timed if (entry.setup, entry.machine) == (model.setup, model.machine)
     ]
-    warm = [seconds for entry, seconds in alike if entry.pace.cache == "warm"]
-    times = [round(seconds, 3) for seconds in warm or (seconds for _, seconds in alike)]
-    ends = min(_LATELY, max(1, len(times) // 2))
-    return Trend(
-        seconds=tuple(times), first=statistics.median_high(times[:ends]), now=statistics.median_low(times[-ends:])
-    )
+    alike = [(entry, seconds) for entry, seconds in alike if entry.pace.cache == "warm"] or alike
+    times = [round(seconds, 3) for _, seconds in alike]
+    (first, now), (was, fair) = _ends(times), _ends([seconds / max(1.0, entry.pace.load) for entry, seconds in alike])
+    # One slow run may be chance.
+    slower = len(times) > 3 and min(now, fair) >= max(was * FACTOR, first + _LEAST_LOSS)
+    return Trend(seconds=tuple(times), first=first, now=now, slower=slower)
 
 
-def _is_slower(time: Trend) -> bool:
-    """One slow run may be a busy machine's."""
-    return len(time.seconds) > 3 and time.now >= max(time.first * FACTOR, time.first + _LEAST_LOSS)
+def _ends(times: Sequence[float]) -> tuple[float, float]:
+    some = min(_LATELY, max(1, len(times) // 2))
+    return statistics.median_high(times[:some]), statistics.median_low(times[-some:])
