@@ -9,7 +9,21 @@ from pathlib import Path
 
 from benchmarks.measure import TOP, Figure
 
-NAMES = ("small", "idle", "planning", "logs", "spirv", "retest", "ncnn", "edit", "run", "mutations", "corpus", "checks")
+NAMES = (
+    "small",
+    "idle",
+    "planning",
+    "logs",
+    "spirv",
+    "retest",
+    "ncnn",
+    "edit",
+    "run",
+    "mutations",
+    "corpus",
+    "checks",
+    "slowdowns",
+)
 
 
 def main(names: list[str]) -> int:
