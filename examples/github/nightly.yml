@@ -12,4 +12,4 @@ jobs:
         with: {submodules: recursive, persist-credentials: false}
       - uses: OWNER/harness@REF
         with:
-          arguments: nightly --full
+          arguments: nightly --full --bisect

@@ -4,6 +4,6 @@ nightly:
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   script:
-    - harness ci nightly --full
+    - harness ci nightly --full --bisect
   cache:
     paths: [harness-ci/cache.tar.zst, harness-ci/last-run/]

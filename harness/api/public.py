@@ -15,6 +15,7 @@ from harness.maintain.reproducing.reproduce import Reproduction as Reproduction
 from harness.phases.progress import Observer as Observer
 from harness.runs.forecast import Forecast as Forecast
 from harness.runs.history.query import Histories as Histories
+from harness.store.bisect_record import Bisection as Bisection
 from harness.store.records import PortRecord as PortRecord
 from harness.store.records import RunRecord as RunRecord
 from harness.store.records import TestRecord as TestRecord

@@ -5,6 +5,7 @@ import re
 import sys
 
 import harness
+from harness.api.bisecting import BisectOptions
 from harness.api.running import RunOptions
 from harness.phases.progress import ResultObserver
 from tests.support.tree import TOP, Tree, distinfo, tarball
@@ -41,5 +42,6 @@ def test_the_page_names_all_that_is_exported_and_no_argument_that_does_not_exist
     for method, arguments in calls:
         owner = harness.Workspace if hasattr(harness.Workspace, method) else ResultObserver
         parameters = inspect.signature(getattr(owner, method)).parameters
-        known = RunOptions.__annotations__.keys() | parameters.keys() if method == "run" else parameters.keys()
+        options = {"run": RunOptions, "bisect": BisectOptions}.get(method)
+        known = parameters.keys() | (options.__annotations__.keys() if options else set())
         assert {name.strip("*=") for name in arguments.split(", ")} <= known, method
