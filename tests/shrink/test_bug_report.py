@@ -1,5 +1,6 @@
 # ruff: noqa: F811
 
+import re
 import struct
 from dataclasses import replace
 
@@ -126,6 +127,19 @@ def test_a_hang_with_findings_and_no_program(facts):
     assert len(text) < 2000
 
 
+def test_the_variables_of_the_failing_driver_are_in_the_command(facts):
+    text = bug_report(replace(facts, bad=replace(PIPE, env={"GALLIVM_PERF": "nopt no_aos"}), good=SWIFT))
+    assert "-lm && LP_NATIVE_VECTOR_WIDTH=256 GALLIVM_PERF='nopt no_aos' ./a.out\n" in text
+
+
+@pytest.mark.parametrize(("held", "told"), [([0, -2.3, 0, 0], ["`y[1] = -2.3`"]), (range(10), []), ([0], [])])
+def test_a_few_inputs_are_spelt_out(facts, held, told):
+    made = Setup()
+    made.buffer(0, np.float32(held))
+    text = bug_report(replace(facts, fault=made.fault((facts.fault.module, ""), symptom="crashes")))
+    assert re.findall("not zero beforehand: (.*)", text) == told
+
+
 def test_it_says_so_if_no_check_ran(facts):
     assert "was not checked" in bug_report(replace(facts, checks={}))
 
@@ -155,7 +169,16 @@ def test_loose_operations_are_those_of_floats_in_their_width(lab):
 
 def test_users_text_stays_text_and_nothing_private_is_left(facts):
     evil = "EVIL` <img src=x> @ann #12 | [a](b)\n# h\n```\n</details> /home/ann/my ports/x.comp https://ann:pw@example.org/?token=abc"
-    side = Side(driver=evil, device=evil, version=evil, api_version=evil, packages=(evil,), build=evil, commit=evil)
+    side = Side(
+        driver=evil,
+        device=evil,
+        version=evil,
+        api_version=evil,
+        packages=(evil,),
+        build=evil,
+        commit=evil,
+        env={evil: evil},
+    )
     outputs = (replace(facts.fault.outputs[0], name=evil),) * 5
     dispatch = replace(facts.fault.dispatch, sources=(evil,))
     fault = replace(

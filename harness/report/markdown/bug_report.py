@@ -4,27 +4,36 @@ It says that two sides differ, never which is wrong: a shader may be at fault as
 """
 
 import math
+import re
+import shlex
 from collections.abc import Iterator, Sequence
 
 from harness import __version__
 from harness.guest.protocol.capture import ImageView
+from harness.jail.drivers import DRIVERS
 from harness.report.markdown.diff import code, fence
 from harness.runs.shrink.standalone.arrays import named_values, value_text
 from harness.runs.shrink.standalone.elements import differences, format_of, reading_of
 from harness.runs.shrink.standalone.facts import Facts, Side, title
 from harness.runs.shrink.standalone.fault import Fault, Output
+from harness.runs.shrink.standalone.inputs import few_inputs
 from harness.runs.shrink.standalone.precision import loose_operations
 from harness.runs.shrink.standalone.privacy import shareable, shareable_disassembly, shareable_source
 from harness.runs.shrink.standalone.program import COMPILE, PROGRAM
 from harness.runs.wording import count, duration, shorten, visible
 from harness.text import some
 
-_MOST_ELEMENTS, _MOST_OUTPUTS, _MOST_FINDINGS = 5, 3, 5
+_MOST_ELEMENTS, _MOST_OUTPUTS, _MOST_FINDINGS, _MOST_INPUTS = 5, 3, 5, 8
 _MOST_LINES = 120  # of a shader that is shown
 
 
 def _quoted(text: str) -> str:
     return code(shareable(text))
+
+
+def _sentence(text: str) -> str:
+    """As it is, if it has only words, which can be no markup and no link."""
+    return text if re.fullmatch(r"[A-Z][A-Za-z0-9 ,;']*\.", text) else _quoted(text)
 
 
 def _block(lines: Sequence[str], language: str = "text") -> str:
@@ -126,6 +135,12 @@ def _precision(fault: Fault) -> Iterator[str]:
         )
 
 
+def _variables(side: Side) -> str:
+    """With those that the harness always sets for this driver."""
+    usual = DRIVERS[side.driver].env if side.driver in DRIVERS else {}
+    return " ".join(f"{name}={shlex.quote(value)}" for name, value in {**usual, **side.env}.items())
+
+
 def _side(side: Side, *, driver: bool, build: bool) -> str:
     parts = {
         "driver": side.driver * driver,
@@ -133,6 +148,7 @@ def _side(side: Side, *, driver: bool, build: bool) -> str:
         "version": side.version * driver,
         "Vulkan": side.api_version * driver,
         "from": ", ".join(side.packages) * driver,
+        "with": _variables(side) * driver,
         "build": side.build * build,
         "commit": side.commit * build,
     }
@@ -162,7 +178,7 @@ def _reproduce(facts: Facts) -> Iterator[str]:
             + " It holds the failing build's shader and the passing build's results, so it should fail on any driver."
             * (facts.same_driver and facts.fault.symptom == "differs")
         )
-        yield _block([COMPILE], "sh")
+        yield _block([COMPILE.replace("./", shareable(f"{_variables(facts.bad)} ./").lstrip())], "sh")
     if facts.command:
         yield f"With ports-harness {__version__}, in the folder of this report:"
         yield _block(shareable(facts.command).splitlines(), "sh")
@@ -182,6 +198,9 @@ def _shader(facts: Facts) -> Iterator[str]:
         "Workgroups": dispatch.end != "compiling" and f"{groups}, each of {size} invocations",
         "Specialization constants": constants and _quoted(some(constants, 16)),
         "Push constants": push and _quoted(some(push, 16)),
+        "All that is not zero beforehand": _quoted(", ".join(held))
+        if (held := few_inputs(fault, _MOST_INPUTS))
+        else "",
     }
     yield _list([f"{name}: {text}" for name, text in items.items() if text])
     texts = (
@@ -209,4 +228,4 @@ def _method(facts: Facts) -> Iterator[str]:
     items += [f"The check {_quoted(name)} could not run: {_quoted(why)}." for name, why in facts.unchecked.items()]
     if not facts.checks and not facts.unchecked:
         items.append("The shader was not checked for races, accesses out of bounds or other undefined behavior.")
-    yield _list([*items, *map(_quoted, facts.notes)])
+    yield _list([*items, *map(_sentence, facts.notes)])

@@ -1,6 +1,6 @@
 """The dispatch's buffers. Ranges that overlap share one buffer, so that they alias as they did."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from harness.runs.shrink.standalone.arrays import array, block_array, common_typ
 from harness.runs.shrink.standalone.c_text import enumerant
 from harness.runs.shrink.standalone.draft import Draft
 from harness.runs.shrink.standalone.elements import format_of
+from harness.runs.shrink.standalone.fault import Fault
 
 _ANY_ALIGNMENT = 256  # no device asks for more
 
@@ -53,14 +54,20 @@ def _overlapping(ranges: list[BufferRange]) -> list[list[BufferRange]]:
     return groups
 
 
+def element_type(fault: Fault, ranges: Sequence[BufferRange]) -> str:
+    """Empty where they have several. A checked range knows best: words may hold packed halves."""
+    blocks = [binding.block for each in ranges for _, binding in fault.bindings_of(each)]
+    checked = [each.dtype for each in fault.outputs if each.of in ranges]
+    return checked[0] if checked else common_type(blocks) or ""
+
+
 def _written(draft: Draft, group: list[BufferRange], name: str, data: bytes) -> str:
     if format := format_of(group[0]):
         return array(name, data, format.stored.name)
     blocks = [binding.block for each in group for _, binding in draft.fault.bindings_of(each)]
-    checked = [each.dtype for each in draft.fault.outputs if each.of in group]
     if len(blocks) == 1 and (len(blocks[0].members) > 1 or not common_type(blocks)):
         return block_array(name, data, blocks[0])
-    return array(name, data, common_type(blocks) or "".join(checked[:1]))
+    return array(name, data, element_type(draft.fault, group))
 
 
 def buffer_binding(draft: Draft, where: str, descriptor: Descriptor, range: BufferRange, place: Place) -> str:

@@ -14,6 +14,7 @@ class Side:
     version: str = ""
     api_version: str = ""
     packages: tuple[str, ...] = ()  # the driver's, each as "name version"
+    env: Mapping[str, str] = field(default_factory=dict)  # the variables for the driver with which the case ran
     build: str = ""  # the port's version, and what else tells two builds apart; the same where only drivers differ
     commit: str = ""  # of the port's source
 
