@@ -7,6 +7,7 @@ import pytest
 from harness.runs.wording import rate_words
 from harness.store.flake_record import interval
 from harness.suites.running.repeats import is_known
+from tests.support.kernels import add_scale
 from tests.support.tree import STAGE_OUT, C
 
 # Only the driver's cache lasts from one run of a test to the next, so the count is kept there.
@@ -124,3 +125,26 @@ def test_a_run_records_what_its_caches_saved(tree):
     assert [caches(), caches()] == [("cold", "cold"), ("warm", "warm")]
     tree.edit(f"recipes/{origin}/src/b.c", "b;", "c;")
     assert caches() == ("mixed", "warm")
+
+
+@pytest.mark.long
+def test_a_fault_of_the_process_has_a_rate_too(tree):
+    count = f"$MESA_SHADER_CACHE_DIR/{tree.cache.parent.name}"
+    script = f"echo >> {count}; echo ok a; [ $(($(wc -l < {count}) % 4)) != 0 ] || exit 9"
+    parse = "{result: '^(?P<status>ok) (?P<name>.+)', statuses: {ok: Pass}}"
+    tree.add(
+        "demo/a",
+        f"drivers: swiftshader\ntests: [{{name: t, vulkan: required, cpu: '*', script: '{script}', parse: {parse}}}]",
+    )
+    rates = tree.run("flakes", "demo/a", "-k", "t/a", "--runs=8", "--json", code=1).json["rates"]
+    assert [(rate["name"], rate["failures"], rate["runs"]) for rate in rates] == [("a", 0, 8), ("t", 2, 8)]
+
+
+@pytest.mark.long
+def test_a_kernel_case_repeats_under_a_check_in_each_engine(tree, engine):
+    add_scale(tree)
+    ran = tree.run(
+        "flakes", "demo/scale", "-k", "kernels/scale", "--check=all", "--runs=3", "--driver=lavapipe", "--json"
+    )
+    assert [(rate["failures"], rate["runs"]) for rate in ran.json["rates"]] == [(0, 3)]
+    assert "races" in ran.json["run"]["ports"][0]["suites"][0]["checks"]
