@@ -103,6 +103,9 @@ def test_two_builds_have_their_versions_and_the_driver_once(lab):
 def test_two_versions_of_one_driver_are_told_apart(facts):
     text = bug_report(replace(facts, bad=replace(PIPE, version="Mesa 26.1")))
     assert "on `lavapipe Mesa 26.1` and `lavapipe Mesa 25.0.7`\n" in text
+    assert "The builds differ too" not in text
+    text = bug_report(replace(facts, bad=replace(PIPE, packages=("mesa-vulkan-drivers 25.0.7-3",), build="1.1")))
+    assert not lacking(text, "on two builds or settings of `lavapipe`\n", "The builds differ too", "25.0.7-3")
 
 
 def test_a_hang_with_findings_and_no_program(facts):

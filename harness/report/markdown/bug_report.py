@@ -77,6 +77,8 @@ def _summary(facts: Facts) -> str:
     if fault.symptom == "differs":
         other = f"than with {good}" if good else "than expected"
         unknown = "" if facts.same_driver else " That does not show which is wrong, or that either is."
+        if facts.two_builds and not facts.same_driver:
+            unknown += " The builds differ too, so the driver may play no part."
         return f"{start}, which gives other results with {bad} {other}.{unknown}"
     how = "crashes" if fault.symptom == "crashes" else f"does not end within {duration(fault.seconds)}"
     other = f"With {good} it runs to its end." if good else "No driver is known with which it runs to its end."
@@ -158,7 +160,7 @@ def _side(side: Side, *, driver: bool, build: bool) -> str:
 def _versions(facts: Facts) -> Iterator[str]:
     """What the sides have in common is said once."""
     bad, good = facts.bad, facts.good
-    drivers, builds = not facts.same_driver, not good or (good.build, good.commit) != (bad.build, bad.commit)
+    drivers, builds = not facts.same_driver, not good or facts.two_builds
     items = {
         "Where the test fails": _side(bad, driver=drivers, build=builds),
         "Compared with": _side(good, driver=drivers, build=builds) if good else "",
@@ -192,15 +194,14 @@ def _shader(facts: Facts) -> Iterator[str]:
         if each.id in fault.constants
     ]
     push = [text for _, text in named_values(bytes.fromhex(dispatch.push), interface.push)]
+    inputs = few_inputs(fault, _MOST_INPUTS)
     groups, size = (" x ".join(map(str, each)) for each in (dispatch.groups, interface.local_size))
     items = {
         "Compiled from": dispatch.sources and _quoted(some(dispatch.sources)),
         "Workgroups": dispatch.end != "compiling" and f"{groups}, each of {size} invocations",
         "Specialization constants": constants and _quoted(some(constants, 16)),
         "Push constants": push and _quoted(some(push, 16)),
-        "All that is not zero beforehand": _quoted(", ".join(held))
-        if (held := few_inputs(fault, _MOST_INPUTS))
-        else "",
+        "All that is not zero beforehand": inputs and _quoted(", ".join(inputs)),
     }
     yield _list([f"{name}: {text}" for name, text in items.items() if text])
     texts = (

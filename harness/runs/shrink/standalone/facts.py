@@ -46,6 +46,10 @@ class Facts:
     notes: tuple[str, ...] = ()  # whatever else a reader should know, each in a sentence
 
     @property
+    def two_builds(self) -> bool:
+        return self.good is not None and (self.good.build, self.good.commit) != (self.bad.build, self.bad.commit)
+
+    @property
     def same_driver(self) -> bool:
         """Whether it is the builds that tell the sides apart."""
         return self.good is not None and replace(self.good, build=self.bad.build, commit=self.bad.commit) == self.bad
@@ -66,5 +70,7 @@ def title(facts: Facts, quote: Callable[[str], str] = str) -> str:
         return f"{subject} gives unexpected results on {quote(bad.driver)}"
     if facts.same_driver:
         return f"{subject} gives different results in two builds"
+    if (bad.driver, bad.version) == (good.driver, good.version):
+        return f"{subject} gives different results on two builds or settings of {quote(bad.driver)}"
     names = [side.driver if bad.driver != good.driver else f"{side.driver} {side.version}" for side in (bad, good)]
     return f"{subject} gives different results on {quote(names[0])} and {quote(names[1])}"
