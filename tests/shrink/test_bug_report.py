@@ -118,6 +118,7 @@ def test_a_hang_with_findings_and_no_program(facts):
         "does not end within 20 s",
         "No driver is known",
         "has findings**",
+        "**Suspect the shader first:** it does not pass `races`;",
         "`it timed out`",
         "`it is large`",
     )
@@ -141,6 +142,12 @@ def test_a_few_inputs_are_spelt_out(facts, held, told):
     made.buffer(0, np.float32(held))
     text = bug_report(replace(facts, fault=made.fault((facts.fault.module, ""), symptom="crashes")))
     assert re.findall("not zero beforehand: (.*)", text) == told
+
+
+def test_it_warns_of_subgroups_only_where_the_module_has_them(lab, facts):
+    source = SOURCE.replace("EXT_shader_explicit_arithmetic_types", "KHR_shader_subgroup_arithmetic")
+    fault = Setup().fault(lab.module(source % "subgroupAdd(x)"), symptom="hangs")
+    assert ["size of subgroups" in bug_report(each) for each in (replace(facts, fault=fault), facts)] == [True, False]
 
 
 def test_it_says_so_if_no_check_ran(facts):

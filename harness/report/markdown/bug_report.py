@@ -9,6 +9,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 
 from harness import __version__
+from harness.guest.module.tables.grammar import Capability
 from harness.guest.protocol.capture import ImageView
 from harness.jail.drivers import DRIVERS
 from harness.report.markdown.diff import code, fence
@@ -33,7 +34,7 @@ def _quoted(text: str) -> str:
 
 def _sentence(text: str) -> str:
     """As it is, if it has only words, which can be no markup and no link."""
-    return text if re.fullmatch(r"[A-Z][A-Za-z0-9 ,;']*\.", text) else _quoted(text)
+    return text if re.fullmatch(r"[A-Z][A-Za-z0-9 ,;'-]*\.", text) else _quoted(text)
 
 
 def _block(lines: Sequence[str], language: str = "text") -> str:
@@ -54,7 +55,7 @@ def bug_report(facts: Facts) -> str:
         "The shader": _shader(facts),
         "How the case was made": _method(facts),
     }
-    parts = [f"# {title(facts, _quoted)}", _summary(facts)]
+    parts = [f"# {title(facts, _quoted)}", _summary(facts), *_warnings(facts)]
     for heading, paragraphs in sections.items():
         if body := list(filter(None, paragraphs)):
             parts += [f"## {heading}", *body]
@@ -85,6 +86,14 @@ def _summary(facts: Facts) -> str:
     return f"{start}, which {how} with {bad}. {other} The cause may lie in the driver or in the shader."
 
 
+def _warnings(facts: Facts) -> Iterator[str]:
+    """What may make this no fault of a driver, at the top."""
+    if found := [name for name, findings in facts.checks.items() if findings]:
+        yield f"**Suspect the shader first:** it does not pass {', '.join(map(_quoted, found))}; see the last section."
+    elif Capability.GroupNonUniform in facts.fault.interface.requirements.capabilities and not facts.same_driver:
+        yield "The shader may depend on the size of subgroups, which each device chooses for itself."
+
+
 def _differences(facts: Facts) -> Iterator[str]:
     bad, good = _names(facts)
     outputs = [each for each in facts.fault.outputs if each.got is not None and differences(each, 1)[1]]
@@ -94,10 +103,10 @@ def _differences(facts: Facts) -> Iterator[str]:
         worst, wrong, total = differences(output, _MOST_ELEMENTS)
         name, reading = facts.fault.name_of(output.of), reading_of(output)
         kind = reading.format or reading.stored
-        tolerance = f"the tolerance ({output.tolerance})" if any(vars(output.tolerance).values()) else "0"
+        tolerance = f" by more than the tolerance ({output.tolerance})" * any(vars(output.tolerance).values())
         verb, which = "differs" if wrong == 1 else "differ", f" The worst {len(worst)}:" * (wrong > len(worst))
         share = f"{wrong:,} of {count(total, 'element')}"
-        yield f"In {_quoted(name)} ({kind}), {share} {verb} by more than {tolerance}.{which}"
+        yield f"In {_quoted(name)} ({kind}), {share} {verb}{tolerance}.{which}"
         rows = ["| Element | Expected | Got | Off by |", "|---|---|---|---|"]
         for each in worst:
             units = f" ({each.ulps:,.0f} ULP)" if reading.epsilon and each.ulps < 1e6 else ""
