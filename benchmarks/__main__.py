@@ -20,6 +20,7 @@ NAMES = (
     "edit",
     "run",
     "mutations",
+    "shrink",
     "corpus",
     "checks",
     "slowdowns",

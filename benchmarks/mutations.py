@@ -1,8 +1,9 @@
 """Breaks the arithmetic of 20 shaders of different layers by patch. The default tier must catch and name each."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from benchmarks.measure import NCNN, Figure, copy_port, edit_in_shell, harness
 
@@ -34,18 +35,25 @@ BREAK = r"s/(buffer_st[14]\([a-z_0-9]+, [^;,]*, )([a-z_][a-z_0-9.]*|afpvec4\([^(
 DEFINE = r"1,/^#version/s/^#version.*/&\n#if NCNN_fp16_arithmetic\n#define BROKEN(v) v\n#else\n#define BROKEN(v) (v * 1.001)\n#endif/"
 
 
-def run(folder: Path) -> Iterator[Figure]:
-    tree = copy_port(NCNN, folder)
+def break_shaders(tree: Path) -> None:
     before = len(list(tree.glob("patches/*/*/*")))
     edit_in_shell(
         tree,
         f"cd src/layer/vulkan/shader; sed -Ei -e {shlex.quote(BREAK)} -e {shlex.quote(DEFINE)} {' '.join(SHADERS.values())}",
     )
     assert len(list(tree.glob("patches/*/*/*"))) == before + len(SHADERS)
-    words = [f"-klayers/{layer}.*.fp32" for layer in SHADERS]
+
+
+def failed_tests(tree: Path, layers: Iterable[str]) -> list[dict[str, Any]]:
+    words = [f"-klayers/{layer}.*.fp32" for layer in layers]
     (port,) = harness(tree, "build", NCNN, "--driver=lavapipe", *words, codes=(0, 1))["ports"]
     assert port["package"], port["failure"]
-    failed = [test for test in port["tests"] if test["status"] == "Fail"]
+    return [test for test in port["tests"] if test["status"] == "Fail"]
+
+
+def run(folder: Path) -> Iterator[Figure]:
+    break_shaders(tree := copy_port(NCNN, folder))
+    failed = failed_tests(tree, SHADERS)
     caught = {
         layer
         for layer, shader in SHADERS.items()

@@ -25,6 +25,7 @@ __all__ = [  # noqa: F405
     "PortRecord",
     "Reproduction",
     "RunRecord",
+    "Shrunk",
     "TestRecord",
     "Workspace",
 ]

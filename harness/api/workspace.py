@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from harness.api.nightly import Night
     from harness.api.options import Options
     from harness.api.running import RunOptions
+    from harness.api.shrinking import ShrinkOptions
     from harness.jail.jail import Jail
     from harness.logs.findings import Diff
     from harness.logs.model import Explanation
@@ -40,6 +41,7 @@ if TYPE_CHECKING:
     from harness.runs.history.query import Histories
     from harness.runs.nights.history import History
     from harness.runs.request import Request
+    from harness.runs.shrink.result import Shrunk
     from harness.store.bisect_record import Bisection
 
 Origins = str | Path | Sequence[str | Path] | None  # None stands for every port of the tree
@@ -319,6 +321,14 @@ class Workspace:
                 tree, logs, jail, self._environment, settings, self._notify, shows_progress, checkout
             )
             return reproducer.reproduce(words, options or {}, locked=locked)
+
+    @_typed_errors
+    def shrink(self, run: RunName, test: str, output: str | Path, **given: "Unpack[ShrinkOptions]") -> "Shrunk":
+        """Cut a failed test down to one dispatch, and write a port that still fails into `output`."""
+        from harness.api.shrinking import shrink
+
+        tree = optional_tree(self._given_tree)
+        return shrink(self._read(run), test, output, given, self.open_jail, self._observer, self._notify, tree)
 
     # The maintainer's tools take a request and a jail.
 

@@ -31,6 +31,7 @@ COMMANDS = {
     "history": "say since when each test fails, how often it flakes, and how its time moved",
     "flakes": "run a test until its rate of failure is known",
     "report": "write a run as a static site",
+    "shrink": "cut a failed test down to one dispatch, with a bug report",
     "nightly": "update, build, test, compare and report, for cron or CI",
     "ci": "do a CI job's work: run, compare with the target branch, and publish",
     "merge": "join the records of test shards",

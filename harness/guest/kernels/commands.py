@@ -39,9 +39,7 @@ class Commands:
         }
         push = self._resources.relocation.to_device(launch.push)
         if not (draw := launch.draw):
-            entry = launch.interfaces[0].entry
-            pipeline = Pipeline(device, owner, codes[0], launch.constants[0], entry=entry, counts=launch.counts)
-            return pipeline.dispatch(descriptors, push, launch.groups)
+            return self.pipeline(self._owner, codes[0], launch).dispatch(descriptors, push, launch.groups)
         for each in shaders:
             check_passed(device.adapter.limits, each.interface.stage, each.linkage())
         images = {name: parts[0] for name, parts in self._resources.images.items()}
@@ -55,6 +53,10 @@ class Commands:
         bind = layout.bind(vk.VK_PIPELINE_BIND_POINT_GRAPHICS, descriptors, push)
         buffers = {name: parts[0].data for name, parts in self._resources.buffers.items()}
         return Drawing(device, owner, draw, stages, layout.handle, images).command(bind, buffers)
+
+    def pipeline(self, owner: ExitStack, code: bytes, launch: Launch) -> Pipeline:
+        entry = launch.interfaces[0].entry
+        return Pipeline(self._device, owner, code, launch.constants[0], entry=entry, counts=launch.counts)
 
     def _fences(self, step: Step, shader: Shader) -> dict[int, Fence]:
         """The buffers of an array of descriptors share one fence, so they get none unless they are alike."""

@@ -109,8 +109,9 @@ def element_types(kind: Type) -> Iterator[str]:
 
 def open_array(block: Block) -> tuple[int, int] | None:
     """The offset and stride of the array that takes the rest of the buffer."""
-    last = block.members[-1]
-    return (last.offset, last.type.stride) if isinstance(last.type, Array) and last.type.count is None else None
+    if block.members and isinstance((last := block.members[-1]).type, Array) and last.type.count is None:
+        return last.offset, last.type.stride
+    return None
 
 
 def misfit(binding: Binding, name: str, array: NDArray[Any], *, typed: bool) -> str | None:

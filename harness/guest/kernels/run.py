@@ -45,9 +45,8 @@ class Outcome:
     seconds: float | None
 
 
-def run_case(devices: Devices, name: str, case: Case, *, timed: bool) -> Outcome:
-    if reason := case.drivers.get(os.environ.get("HARNESS_DRIVER", "")):
-        raise Unsupported(reason)
+def set_up(devices: Devices, owner: ExitStack, case: Case) -> tuple[Device, Resources, list[Launch]]:
+    """Works out the case's values, and makes its buffers and images."""
     try:
         scope = Scope(case)
         steps = [load_step(spec, scope, case) for spec in case.steps]
@@ -69,11 +68,17 @@ def run_case(devices: Devices, name: str, case: Case, *, timed: bool) -> Outcome
         raise Failure(f"{case.where}: the buffers do not fit in memory") from None
     except (ValueError, OverflowError) as error:  # NumPy's word on a shape or a range
         raise Failure(f"{case.where}: {describe(error)}") from None
+    return device, Resources(device, owner, contents, addresses, samplings), launches
 
+
+def run_case(devices: Devices, name: str, case: Case, *, timed: bool) -> Outcome:
+    if reason := case.drivers.get(os.environ.get("HARNESS_DRIVER", "")):
+        raise Unsupported(reason)
     stem = re.sub(r"[^\w.-]+", "_", name)[:80] + "-" + hashlib.sha256(name.encode()).hexdigest()[:6]
     shown = CHANNEL in os.environ and "HARNESS_ARTIFACTS" in os.environ
     with ExitStack() as owner:
-        resources = Resources(device, owner, contents, addresses, samplings)
+        device, resources, launches = set_up(devices, owner, case)
+        contents = resources.contents
         run = _Run(device, resources, Commands(device, owner, case, resources), launches)
         actual, problems = run.judge()
         if problems := problems or run.judge_goldens(actual):

@@ -45,7 +45,7 @@ def load_cases(port: Port, suite: Suite) -> dict[str, kernels.Case]:
             check_case(document, place, case)
             own_name = port.name_at_home(path) if port.is_project else path.relative_to(port.folder)
             where = f"{own_name}:{document.line_at(place)}"
-            common = _for_guest(case, where, python if found else None)
+            common = for_guest(case, where, python if found else None)
             for suffix, variables in _points(document, place, case):
                 if (name := case.name + suffix) in own or name in tests:
                     raise document.error_at(place, f'two tests are named "{name}"', "rename a case, or drop a value")
@@ -60,7 +60,7 @@ def load_cases(port: Port, suite: Suite) -> dict[str, kernels.Case]:
     return tests
 
 
-def _for_guest(case: Case, where: str, python: str | None) -> kernels.Case:
+def for_guest(case: Case, where: str, python: str | None) -> kernels.Case:
     """What all points of the case's matrix share."""
     steps = tuple(map(_step, case.steps or (case,)))
     arrays = {

@@ -1,0 +1,95 @@
+"""Cut a failed test down to one dispatch. DIR gets a port that still fails, a program in C and a bug report.
+
+The test is run again on the driver on which it failed, and on a good side: another driver, another version of it, or
+an earlier build. The first dispatch that differs or crashes is then made as small as it can be. Exits 0 with such
+a case, and 1 without.
+
+examples:
+  harness shrink latest -k Blur.fp32 -o blur-bug
+  harness shrink latest -k gpu/sum --good lavapipe-next -o sum-bug
+  harness shrink logs/latest -k gpu/sum --good yesterday/ --time-limit 600 -o sum-bug
+"""
+
+import argparse
+import shlex
+from collections.abc import Iterator
+from pathlib import Path
+
+from harness.cli import output, values
+from harness.cli.context import add_engine_flags, workspace_of
+from harness.report.terminal.live import Plain
+from harness.runs.shrink.result import MEASURES, SHRINK_SECONDS, Shrunk
+from harness.runs.wording import count, duration
+from harness.store.records import PortRecord
+
+
+class _Remarks:
+    """Only a port that must be built again is worth lines of its own."""
+
+    def __init__(self) -> None:
+        self._plain, self._building = Plain(), False
+
+    def phase(self, origin: str, name: str) -> None:
+        self._building = name in ("configure", "build")
+        if self._building:
+            self._plain.phase(origin, name)
+
+    def progress(self, origin: str, text: str, share: float | None = None) -> None:
+        if self._building:
+            self._plain.progress(origin, text, share)
+
+    def finished(self, record: PortRecord) -> None:
+        pass
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("run", metavar="RUN", help='a run\'s folder, its id, or "latest"')
+    parser.add_argument("-k", dest="test", required=True, help="the failed test: its name, a part of it, or a glob")
+    parser.add_argument("-o", "--output", type=Path, metavar="DIR", required=True, help="a new folder for the case")
+    parser.add_argument("--driver", metavar="NAME", help="the bad side, if the test failed on several drivers")
+    parser.add_argument("--port", metavar="ORIGIN[@CONFIGURATION]", help="if the test failed in several ports")
+    parser.add_argument(
+        "--good",
+        metavar="DRIVER_OR_RUN",
+        help="default: a driver on which it passed, else the last run in which it did, else the other usual driver",
+    )
+    parser.add_argument(
+        "--tolerance",
+        type=float,
+        metavar="SHARE",
+        help="how far floats may differ, as a share of their size (default: 1e-5 for 32 bits, 5e-3 for 16)",
+    )
+    parser.add_argument("--dispatch", type=values.positive, metavar="N", help="judge only this one, counted from 1")
+    parser.add_argument(
+        "--time-limit",
+        type=float,
+        default=SHRINK_SECONDS,
+        metavar="SECONDS",
+        help=f"for making the case smaller; 0 writes it as it is found (default: {SHRINK_SECONDS:g})",
+    )
+    parser.add_argument("--logs", type=Path, metavar="DIR", help="where RUN is looked for (default: the tree's logs/)")
+    add_engine_flags(parser)
+
+
+def _lines(result: Shrunk, folder: Path) -> Iterator[str]:
+    yield f"{result.test}: {result.message}" if result.dispatch else result.message
+    if result.hint:
+        yield f"  hint: {result.hint}"
+    if result.before and result.after:
+        for key, what in MEASURES.items():
+            yield f"  {what:<28}{getattr(result.before, key):>10,} -> {getattr(result.after, key):,}"
+        refused = "".join(f"; {check} refused {times}" for check, times in sorted(result.steps_refused.items()))
+        yield f"Kept {result.steps_kept} of {count(result.steps_tried, 'step')}{refused}."
+    yield from (f"The original has this finding too: {each}" for each in result.findings)
+    yield from result.notes
+    if result.command:
+        extras = ", ".join(name for name in result.files if "/" not in name)
+        yield f"Wrote {folder} in {duration(result.seconds)}, with {extras}. To see it fail:"
+        yield f"  {result.command.replace('harness', f'harness --tree {shlex.quote(str(folder))}', 1)}"
+
+
+def run(args: argparse.Namespace) -> int:
+    given = {name: getattr(args, name) for name in ("good", "driver", "port", "dispatch", "tolerance", "time_limit")}
+    result = workspace_of(args, _Remarks()).shrink(args.run, args.test, args.output, **given)
+    output.tell(args, *_lines(result, args.output))
+    return output.conclude(args, result, {"found": 0, "interrupted": 130}.get(result.outcome, 1))
