@@ -24,6 +24,11 @@ from harness.store.files import copy_tree
 MINIMUM = (0, 8)  # the first that can keep a job from making user namespaces
 _INSTALL = "install bubblewrap 0.8 or later (`apt install bubblewrap`), or use Docker or Podman"
 
+# With a copy of its library: the layer may bring another version, which the running daemon would never answer.
+_FAKEROOT = (
+    'cp /usr/lib/*/libfakeroot/libfakeroot-sysv.so /tmp; exec fakeroot-sysv --lib /tmp/libfakeroot-sysv.so -- "$@"'
+)
+
 
 class Bubblewrap:
     name = "bwrap"
@@ -97,7 +102,7 @@ class Bubblewrap:
         # Only one id is mapped, so fakeroot stands in where a package gives a file to another group.
         user = ["--uid", "0", "--gid", "0", "--setenv", "FAKEROOTDONTTRYCHOWN", "1"]
         user += ["--cap-add", "CAP_DAC_OVERRIDE", "--cap-add", "CAP_FOWNER"]
-        job = replace(job, argv=("fakeroot", *job.argv))
+        job = replace(job, argv=("sh", "-ec", _FAKEROOT, "sh", *job.argv))
         with launch(self._program, job, layout.flags, (), user, disk, before=layout.before) as command:
             return process.supervise(command, job, output).ok
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec import field, json
+from msgspec.structs import replace
 
 from harness.jail.configuration import Configuration
 from harness.jail.locks import Pins
@@ -17,6 +18,7 @@ from harness.suites.session import Selection
 LogStyle = Literal["dsynth", "poudriere"]
 # What the pins must cover: all, the build, or nothing. Under "off" the lock only shows the drift.
 Locking = Literal["all", "build", "loose", "off"]
+LIMITS = ("timeout", "silence", "max_output", "memory", "processes")  # among the settings
 REQUIRES_FIELD = "Harness-Requires"  # of a package: what it needs of PyPI and conda-forge, as a JSON list
 
 
@@ -41,6 +43,16 @@ class Settings(Record, frozen=True, kw_only=True):
     max_output: int = 256 << 20
     memory: int | None = None
     processes: int | None = None
+
+
+def limits_of(settings: Settings) -> dict[str, int | float]:
+    """Those that are not the defaults."""
+    return {name: value for name in LIMITS if (value := getattr(settings, name)) != getattr(Settings(), name)}
+
+
+def with_limits(settings: Settings, recorded: Mapping[str, int | float]) -> Settings:
+    """A recorded limit stands unless the settings have their own."""
+    return replace(settings, **{name: recorded[name] for name in LIMITS if name in recorded} | limits_of(settings))
 
 
 class Need(Record, frozen=True, kw_only=True):

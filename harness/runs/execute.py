@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from harness.errors import HarnessError, as_harness_error
 from harness.inputs.snapshot import freeze
 from harness.jail.jail import Jail
-from harness.phases.plan import Need, Plan
+from harness.phases.plan import Need, Plan, limits_of
 from harness.phases.progress import Observer, tell_test
 from harness.recipe.port import Port
 from harness.runs.build.failure import failure_of
@@ -145,6 +145,7 @@ def _as_asked(record: RunRecord, request: Request) -> RunRecord:
         line_coverage=selection.line_coverage,
         wanted=tuple(sorted(request.wanted)),
         until=request.settings.until,
+        limits=limits_of(request.settings),
     )
 
 

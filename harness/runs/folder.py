@@ -14,6 +14,7 @@ from harness.recipe.port import Port
 from harness.recipe.public import public_text
 from harness.runs.locking import drift
 from harness.sources.checkout.frozen import frozen_checkout
+from harness.sources.checkout.listing import printable
 from harness.spirv.compiler import MANIFEST, read_manifest
 from harness.store.files import copy_file, walk, write_json
 from harness.store.records import PortRecord, SpirvRecord, configured
@@ -54,7 +55,7 @@ def publish(context: Context, built: Built | None, record: PortRecord) -> PortRe
     folder, port = context.run_folder, context.port
     lock = replace(port, tree=folder / TREE).lock_file
     write_json(lock, Lock.of(context.jail.architecture, context.jail.used))
-    record = replace(record, drift=drift(context))
+    record = replace(record, drift=drift(context), test_programs=_test_programs(port))
     if port.checkout:
         record = _of_checkout(port, record)
     made = built.folder if built else context.modules
@@ -78,6 +79,12 @@ def publish(context: Context, built: Built | None, record: PortRecord) -> PortRe
 
         package = replace(package, sha256=stamp(folder / path, folder / sbom, frozen_checkout(port), port.epoch))
     return replace(record, package=package)
+
+
+def _test_programs(port: Port) -> tuple[str, ...]:
+    entries = walk(port.tests_folder) if port.tests_folder.is_dir() else ()
+    files = (name for name, each in entries if each.is_file(follow_symlinks=False) and each.stat().st_mode & 0o100)
+    return tuple(f"tests/{printable(name)}" for name in files)
 
 
 def _of_checkout(port: Port, record: PortRecord) -> PortRecord:

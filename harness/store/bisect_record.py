@@ -49,6 +49,7 @@ class Answer(Record, frozen=True, kw_only=True):
     trials: int = 0
     cause: tuple[Cause, ...] = ()  # all that are needed together; if the outcome is ambiguous, the candidates
     along: tuple[Cause, ...] = ()  # no cause, but the cause cannot be installed or built without them
+    also: tuple[Cause, ...] = ()  # other changes that bring it in, so that the bad run fails without the cause too
     explains: tuple[str, ...] = ()  # the port's other failed tests that the cause alone makes fail
     flaky: bool = False  # the same inputs gave different results
     with_good: Tally | None = None  # of a flaky one: how it fared with each run's inputs

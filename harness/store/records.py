@@ -326,6 +326,7 @@ class PortRecord(Record, frozen=True, kw_only=True):
     unmeasured: tuple[Unmeasured, ...] = ()
     incremental: bool = False  # an earlier build's tree was brought up to date, so a clean build may give other bytes
     checkout: CheckoutRecord | None = None  # where the source is a git checkout
+    test_programs: tuple[str, ...] = ()  # the executable files of its tests/, since a zip file keeps no modes
 
     @property
     def name(self) -> str:
@@ -375,6 +376,7 @@ class RunRecord(Record, frozen=True, kw_only=True):
     line_coverage: bool = False
     wanted: tuple[str, ...] = ()  # the ports that were asked for; the others were built to serve them
     until: str = "test"
+    limits: dict[str, int | float] = {}  # those that flags such as --timeout set
     failure: Failure | None = None  # why the run could not start
     notes: tuple[str, ...] = ()  # what its reader must know, such as the changes that --changed-since left out
 

@@ -15,7 +15,7 @@ from harness.errors import HostError, InputError
 from harness.jail.jail import Jail
 from harness.maintain.reproducing.rebuild import Machine, rebuild
 from harness.maintain.reproducing.verdicts import Verdict, compare_files, compare_runs
-from harness.phases.plan import Settings, took_all_for_glsl
+from harness.phases.plan import Settings, took_all_for_glsl, with_limits
 from harness.recipe.checkouts import with_checkout
 from harness.recipe.tree import as_origin, find_tree, origins
 from harness.runs.catalog import hide_from_git, locate_run
@@ -127,7 +127,7 @@ class Reproducer:
         for (wanted, pinned, configuration), ports in groups.items():
             check_trusted(configuration, self.jail)
             settings, options = (_settings(first, ports), _options(ports)) if wanted else (_NO_TESTS, {})
-            settings = in_configuration(settings, configuration)
+            settings = in_configuration(with_limits(settings, first.record.limits), configuration)
             request = load_request(copy, [port.origin for port in ports], settings, options, pinned, self.tree or copy)
             request = restore_checkouts(request, self._near(first.folder), as_written=True)
             peers = (port for port in first.record.ports if port.configuration == configuration)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 from harness import __version__
 from harness.errors import InputError
+from harness.runs.bisect.cases import failures, other_bytes, with_others
 from harness.runs.bisect.change import Key
 from harness.runs.bisect.inquiry import Inquiry
-from harness.runs.bisect.symptoms import Case, failures, other_bytes, with_others
+from harness.runs.bisect.symptoms import Case
 from harness.runs.bisect.trials import Bench
 from harness.runs.bisect.wording import symptom_words
 from harness.runs.hosted import COMMAND

@@ -19,7 +19,12 @@ class Change:
 
 
 Choice = frozenset[Change]  # a trial takes these from the bad run, and all else from the good one
+NOTHING: Choice = frozenset()
 
 
 def name_of(choice: Iterable[Change]) -> str:
     return digest(sorted((change.key, change.commit or "") for change in choice))[:16]
+
+
+def causes_of(changes: Iterable[Change]) -> list[Cause]:
+    return [cause for change in changes for cause in change.causes]

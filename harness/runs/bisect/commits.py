@@ -2,16 +2,19 @@
 
 import functools
 from collections.abc import Container, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from harness.credentials import without_credentials
 from harness.errors import InputError
 from harness.jail.providers.apt.settings import host_settings
 from harness.recipe.git import Repository
 from harness.recipe.port import PROJECT_FOLDER, PROJECT_RECIPE, RECIPE, Port
 from harness.recipe.schema import Source
+from harness.recipe.tree import load_port
 from harness.runs.bisect.change import Key
 from harness.runs.bisect.history import History
 from harness.runs.bisect.port_changes import PortChanges
@@ -51,6 +54,13 @@ class Commits:
                 return number
         return None
 
+    def _with_login(self, source: Source) -> str:
+        """A run holds no address's secret, but the user's own recipe may."""
+        address, own = str(_address(source)), list[Source]()
+        with suppress(InputError):
+            own += load_port(self.port.new.home, self.port.new.origin, with_distinfo=False).recipe.source
+        return next((each.git for each in own if each.git and without_credentials(each.git) == address), address)
+
     @functools.cached_property
     def history(self) -> History:
         if (number := self._entry) is None:
@@ -68,19 +78,22 @@ class Commits:
         names = [source.commit or tag_of(port, source) for port, source in sources]
         self.folder.mkdir()
         reach = reach_of(self.port.new, lambda: [host_settings().mirror])
-        good, bad = fetch_history(reach, str(_address(sources[1][1])), names, self.folder / ".git")
+        good, bad = fetch_history(reach, self._with_login(sources[1][1]), names, self.folder / ".git")
         return History(Repository(self.folder, self.folder), good, bad)
 
     @property
     def edited(self) -> tuple[str, ...]:
         """The files of the bad run's checkout that its commit does not have in that state."""
-        return frozen_checkout(self.port.new).record.edited if self._entry is None else ()
+        if self._entry is not None:
+            return ()
+        old, new = (frozen_checkout(port).record for port in (self.port.old, self.port.new))
+        return tuple(sorted({*new.edited, *new.filtered, *set(new.untracked).difference(old.untracked)}))
 
     def lay_out(self, tree: Path, taken: Container[Key], commit: str) -> None:
         if (number := self._entry) is not None:
             source = self.port.new.recipe.source[number]
             submodules = source.submodules if source.git else bool(source.submodules)
-            keys = {"git": _address(source), "commit": commit, "into": source.into, "serves": source.serves}
+            keys = {"git": self._with_login(source), "commit": commit, "into": source.into, "serves": source.serves}
             flags = {"submodules": submodules, "wraps": source.wraps, "extract": source.extract}
             keys |= {name: str(value).lower() for name, value in flags.items() if value is not None}
             return self.port.lay_out(tree, taken, {number: {name: value for name, value in keys.items() if value}})
@@ -88,7 +101,7 @@ class Commits:
         copy, repository = replace(self.port.new, tree=tree), self.history.repository
         if copy.is_project:
             _with_own_files(copy, repository, commit)
-        return checkout_at(copy, repository, commit)
+        return checkout_at(copy, repository, commit, frozen_checkout(self.port.old).record)
 
 
 def _with_own_files(copy: Port, repository: Repository, commit: str) -> None:

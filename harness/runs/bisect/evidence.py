@@ -33,10 +33,10 @@ class Evidence:
     def trials(self) -> int:
         return sum(map(len, self.results.values()))
 
-    def observe(self, choices: Sequence[Choice], *, with_others: Choice | None = None) -> list[Result]:
+    def observe(self, choices: Sequence[Choice], *, final: bool = False) -> list[Result]:
         """One more trial of each."""
         numbers = {choice: itertools.count(len(self.results[choice])) for choice in choices}
-        trials = [Trial(choice, next(numbers[choice]), choice == with_others) for choice in choices]
+        trials = [Trial(choice, next(numbers[choice]), final) for choice in choices]
         results = self._run(trials)
         for trial, (result, kept) in zip(trials, results, strict=True):
             self.results[trial.choice].append(result)
@@ -61,6 +61,9 @@ class Evidence:
             spare = max(1, self._width // len(undecided))
             self.observe([choice for choice in undecided for _ in range(min(spare, self._lacks(choice)))])
         return [self._verdict(choice) for choice in choices]
+
+    def verdict(self, choice: Choice) -> Verdict:
+        return self.verdicts([choice])[0]
 
     def _lacks(self, choice: Choice) -> int:
         results = self.results[choice]

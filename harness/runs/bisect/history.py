@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from harness.credentials import without_credentials
 from harness.recipe.git import Repository
 from harness.runs.bisect.search import Verdict, spread
 from harness.sources.checkout.listing import printable
@@ -70,6 +71,6 @@ class History:
             name=name,
             old=parent or "",
             new=commit,
-            detail=subject.partition("\n")[2],
+            detail=without_credentials(subject.partition("\n")[2]),
             files=tuple(map(printable, files[:_MOST_FILES])),
         )

@@ -1,6 +1,6 @@
 """All that changed between the two sides of a case, and the request for a trial with some of it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace as with_fields
 from pathlib import Path
 
@@ -13,13 +13,13 @@ from harness.jail.jail import Jail
 from harness.jail.jobs import Log
 from harness.jail.locks import Pins
 from harness.phases.plan import Settings
-from harness.runs.bisect.change import Change, Choice, Key
+from harness.runs.bisect.change import NOTHING, Change, Choice, Key, causes_of
 from harness.runs.bisect.commits import Commits
-from harness.runs.bisect.flags import flag_changes, selection_with
+from harness.runs.bisect.flags import flag_changes, settings_with
 from harness.runs.bisect.packages import PACKAGE, Packages
 from harness.runs.bisect.port_changes import PLIST, PortChanges
 from harness.runs.bisect.side import Side, load_side
-from harness.runs.bisect.symptoms import Case
+from harness.runs.bisect.symptoms import Case, counterpart
 from harness.runs.jails import jail_for
 from harness.runs.matrix import in_configuration
 from harness.runs.request import Request, load_request
@@ -31,13 +31,17 @@ DRIVER, BASE, FLAVOR, ARCHIVE = ("driver",), ("base",), ("flavor",), ("archive",
 
 
 class Mixture:
-    def __init__(self, case: Case, folder: Path, jail: Jail, tree: Path | None, log: Log) -> None:
+    def __init__(self, case: Case, folder: Path, jail: Jail, settings: Settings, tree: Path | None, log: Log) -> None:
         self._case, self._origin, self._tree = case, case.bad.port.origin, tree
         near: Sequence[Path] = [each for each in (tree, Path.cwd(), case.bad.run.folder) if each]
         self._configurations = [Configuration.named(end.port.configuration) for end in (case.good, case.bad)]
         jail = jail_for(jail, case.good.port.configuration)
-        self.good = good = load_side(case.good, folder / "good", jail, tree, near)
-        self.bad = bad = load_side(case.bad, folder / "bad", jail, tree, near)
+        self.good = good = load_side(case.good, folder / "good", jail, settings, tree, near)
+        self.bad = bad = load_side(case.bad, folder / "bad", jail, settings, tree, near)
+        self._old_settings = good.settings
+        if not (case.test and counterpart(case.test, case.good)):  # without --full the test may not run at all
+            full = bad.settings.selection.full
+            self._old_settings = replace(good.settings, selection=replace(good.settings.selection, full=full))
         self._ports = {
             origin: PortChanges(good.ports.get(origin, port), port, self._built_with(origin))
             for origin, port in (good.ports | bad.ports).items()
@@ -98,8 +102,7 @@ class Mixture:
             yield Change(
                 DRIVER, (Cause(kind="driver", name=names[1], old=names[0], new=names[1], detail=detail),), False
             )
-        if self._case.is_tested:
-            yield from flag_changes(self.good.selection, self.bad.selection)
+        yield from flag_changes(self._old_settings, self.bad.settings, tested=self._case.is_tested)
         if old.flavor != new.flavor:
             before, after = (each.flavor.name or each.flavor.compiler for each in (old, new))
             yield Change(FLAVOR, (Cause(kind="option", name="--flavor", old=before, new=after),))
@@ -119,6 +122,23 @@ class Mixture:
         """The first trials should end after these."""
         free = [change for change in self.changes if not change.builds]
         return [*free[-1:], *(change for change in self.changes if change.key in self.commits)]
+
+    def without(self, choice: Choice, changes: Collection[Change]) -> Choice:
+        """Also without all that would take one of them along."""
+        causes, of_packages = set(causes_of(changes)), any(change.key[0] == PACKAGE for change in changes)
+        return frozenset(
+            change
+            for change in choice.difference(changes)
+            if causes.isdisjoint(change.along) and not (of_packages and change.key == BASE)
+        )
+
+    def patches_to_follow(self, choice: Choice, origin: str, rejected: Collection[str]) -> Choice:
+        """The changes to old patches that do not apply to the new source."""
+        port, taken = self._ports[origin], _keys(choice)
+        if taken.isdisjoint((*port.entries, port.key("checkout"))):
+            return NOTHING
+        wanted = {port.key("patch", name) for name in rejected} - taken
+        return frozenset(change for change in self.changes if change.key in wanted)
 
     def driver(self, choice: Choice) -> str | None:
         return (self._case.bad if DRIVER in _keys(choice) else self._case.good).driver
@@ -142,7 +162,7 @@ class Mixture:
             for origin, own in pins.items()
         }
 
-    def request(self, choice: Choice, tree: Path, settings: Settings, *, with_others: bool, plist: bool) -> Request:
+    def request(self, choice: Choice, tree: Path, *, with_others: bool, plist: bool) -> Request:
         """`tree` is an empty folder. Without `plist`, no port is held to its list of files."""
         taken, case = _keys(choice), self._case
         commits = {change.key[1]: change for change in choice if change.commit}
@@ -153,7 +173,8 @@ class Mixture:
                 port.lay_out(tree, taken, {})
             if not plist:
                 (replace(port.new, tree=tree).folder / PLIST).unlink(missing_ok=True)
-        selection = selection_with(self.good.selection, self.bad.selection, taken)
+        settings = settings_with(self._old_settings, self.bad.settings, taken)
+        selection = settings.selection
         if keywords := case.keywords(with_others=with_others):
             others = (test.driver for test in case.others if with_others and case.good.driver == case.bad.driver)
             drivers = tuple(filter(None, dict.fromkeys((self.driver(choice), *others))))

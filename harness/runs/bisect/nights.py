@@ -7,17 +7,23 @@ from collections.abc import Iterator, Sequence
 from msgspec.structs import replace
 
 from harness.errors import HarnessError, as_harness_error
+from harness.inputs.changes import Change, changes
 from harness.runs.bisect.bisection import Bisector
+from harness.runs.bisect.cases import failures
 from harness.runs.bisect.kept import BISECTION, read_bisection
-from harness.runs.bisect.symptoms import Case, failures
+from harness.runs.bisect.symptoms import Case, same_failure
 from harness.runs.catalog import RUN_ID, locate_run
 from harness.runs.folder import PACKED_TREE, TREE
 from harness.runs.nights.history import History, last_good
 from harness.runs.run import Run, label, verdict
+from harness.runs.wording import trouble
 from harness.store import bundle
-from harness.store.bisect_record import Answer, Bisection
+from harness.store.bisect_record import Answer, Bisection, Cause
 from harness.store.files import write_atomic, write_json
+from harness.store.inputs import read_inputs
 from harness.store.records import PortRecord
+
+_KINDS_OF_INPUT = {"source": ("source", "distfile", "file"), "recipe": ("recipe", "file"), "tests": ("tests", "suite")}
 
 
 def pack_tree(run: Run) -> None:
@@ -29,9 +35,9 @@ def pack_tree(run: Run) -> None:
 
 def bisect_night(tonight: Run, previous: Run, history: History, bisector: Bisector) -> Bisection | None:
     """New failures come first. An old one keeps the cause that an earlier night found, or else is searched now."""
-    failing = [port for port in tonight.record.ports if verdict(port) == "fail" and port.failure]
+    failing = [port for port in tonight.record.ports if verdict(port) == "fail"]
     earlier = read_bisection(previous)
-    kept = [answer for port in failing for answer in _still_true(port, earlier.answers if earlier else ())]
+    kept = [answer for port in failing for answer in _still_true(port, previous, earlier.answers if earlier else ())]
     searches = [failures(previous, tonight, port, ()) for port in failing]
     told = {(a.symptom.port, name) for a in kept for name in (a.symptom.subject, *a.explains)}
     told |= {(case.symptom.port, case.symptom.subject) for cases in searches for case in cases}
@@ -56,7 +62,8 @@ def _search(bisector: Bisector, cases: Sequence[Case]) -> None:
     try:
         bisector.search(cases)
     except (HarnessError, OSError) as error:
-        bisector.left.append(f"{cases[0].bad.port.name}: the search could not go on: {as_harness_error(error).message}")
+        said = " ".join(str(as_harness_error(error)).split())
+        bisector.left.append(f"{cases[0].bad.port.name}: the search could not go on: {said}")
 
 
 def _last_good(tonight: Run, port: PortRecord, history: History) -> Run | None:
@@ -67,17 +74,24 @@ def _last_good(tonight: Run, port: PortRecord, history: History) -> Run | None:
     return Run.read(folder) if folder and (folder / TREE).is_dir() else copy
 
 
-def _still_true(port: PortRecord, answers: Sequence[Answer]) -> Iterator[Answer]:
-    assert port.failure
-    red = {label(test): test for test in port.unexpected}
+def _still_true(port: PortRecord, previous: Run, answers: Sequence[Answer]) -> Iterator[Answer]:
+    """It fails as it did last night, and nothing like its cause has changed since."""
+    if not (before := previous.port(port.name)):
+        return
+    was = {label(test): test for test in before.unexpected}
+    same = {label(test) for test in port.unexpected if label(test) in was and same_failure(was[label(test)], test)}
+    moved = changes(*(read_inputs(each.inputs | each.test_inputs) for each in (before, port)))
     for answer in (each for each in answers if each.symptom.port == port.name and each.cause and each.finished):
-        symptom, test = answer.symptom, red.get(answer.symptom.subject)
-        if symptom.kind == "phase":
-            goes_on = symptom.subject == port.failure.phase and symptom.what in port.failure.message
-        else:
-            goes_on = test is not None and symptom.what in (test.status, *(each.check for each in test.findings))
-        if goes_on:
-            yield replace(answer, log=None, explains=tuple(filter(red.get, answer.explains)))
+        symptom = answer.symptom
+        goes_on = trouble(before) == trouble(port) if symptom.kind == "phase" else symptom.subject in same
+        if goes_on and not any(_may_undo(change, cause) for change in moved for cause in answer.cause):
+            yield replace(answer, log=None, explains=tuple(name for name in answer.explains if name in same))
+
+
+def _may_undo(change: Change, cause: Cause) -> bool:
+    if cause.kind in ("package", "patch"):
+        return change.name in (cause.name.rpartition(":")[2], *cause.detail.split(", "))
+    return change.kind in _KINDS_OF_INPUT.get(cause.kind, (cause.kind,))
 
 
 def _with_own_log(answer: Answer, run: Run, number: int) -> Answer:

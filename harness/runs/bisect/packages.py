@@ -101,8 +101,9 @@ class Packages:
         return self._relations.control(pair.new.get(name) or pair.old[name]).source
 
     def _root(self, pair: Pair, taken: Set[str]) -> Root:
-        root = {}
-        for name in {**pair.old, **pair.new}:
+        root, names = {}, list({**pair.old, **pair.new})
+        names = names if ":" in pair.request else sorted(names)  # as a run orders them, so that its layer serves
+        for name in names:
             first, second = (pair.new, pair.old) if self._source(pair, name) in taken else (pair.old, pair.new)
             if package := first.get(name) or (second[name] if pair.seeds is not None else None):
                 root[name] = package

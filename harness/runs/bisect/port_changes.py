@@ -26,6 +26,7 @@ from harness.store.files import walk
 T = TypeVar("T")
 PORT = "port"
 _OF_TESTS = ("tests", "drivers", "coverage", "tests_folder")
+_PLACES = {"file": "folder", "patch": "patch_folder"}
 _DISTINFO, PLIST = "distinfo", "pkg-plist"
 
 
@@ -50,9 +51,11 @@ class PortChanges:
         return self.new.is_project and self.commits is not None
 
     def changes(self) -> Iterator[Change]:
+        old_given, new_given = self._given(self.old), self._given(self.new)
         for name in sorted(self.old.options.keys() & self.new.options.keys()):
-            if (value := self.new.options[name]) != self.old.options[name]:
-                yield self._change(("option", name), "option", name, *(("OFF", "ON") if value else ("ON", "OFF")))
+            if old_given.get(name) != new_given.get(name):
+                old, new = ("ON" if port.options[name] else "OFF" for port in (self.old, self.new))
+                yield self._change(("option", name), "option", name, old, new)
         if self.commits or bool(self.old.checkout) != bool(self.new.checkout):
             old, new = (
                 frozen_checkout(p).record.commit or "" if p.checkout else p.version for p in (self.old, self.new)
@@ -65,9 +68,9 @@ class PortChanges:
                 yield self._change(("checkout", name), "source", printable(name), old, new)
         if not self.moves_whole:
             yield from self._sources()
-            yield from self._files("patch", self.old.patch_folder, self.new.patch_folder)
+            yield from self._files("patch")
             yield from self._recipe_edits()
-            yield from self._files("file", self.old.folder, self.new.folder)
+            yield from self._files("file")
 
     def _change(self, words: Key, kind: CauseKind, name: str, old: str, new: str, *, builds: bool = True) -> Change:
         return Change(self.key(*words), (Cause(kind=kind, name=name, old=old, new=new),), builds)
@@ -88,6 +91,10 @@ class PortChanges:
 
     def _sources(self) -> Iterator[Change]:
         for key, numbers in self.entries.items():
+            if not numbers:
+                old_list, new_list = (_listed(port) for port in (self.old, self.new))
+                yield Change(key, (Cause(kind="source", name=self.new.recipe.name, old=old_list, new=new_list),))
+                continue
             old, new = (_described(port, numbers) for port in (self.old, self.new))
             if old[1] == new[1]:
                 old, new = (_described(port, numbers, closely=True) for port in (self.old, self.new))
@@ -107,19 +114,50 @@ class PortChanges:
                 kind: CauseKind = "tests" if edit.place[0] == "tests" else "recipe"
                 yield self._change(("recipe", *edit.place), kind, edit.name, *edit.shown, builds=builds)
 
-    def _files(self, part: str, old: Path, new: Path) -> Iterator[Change]:
-        before, after = ({name: _digest(path) for name, path in _own_files(folder).items()} for folder in (old, new))
+    @functools.cached_property
+    def _digests(self) -> dict[str, list[dict[str, str]]]:
+        """Of the files and of the patches: the old ones and the new ones."""
+        folders = {part: [getattr(port, place) for port in (self.old, self.new)] for part, place in _PLACES.items()}
+        return {
+            part: [{name: _digest(path) for name, path in _own_files(folder).items()} for folder in both]
+            for part, both in folders.items()
+        }
+
+    @functools.cached_property
+    def _renamed(self) -> dict[Key, str]:
+        """The new names of those that only moved. That is one change, by the new name."""
+        found: dict[Key, str] = {}
+        for part, (before, after) in self._digests.items():
+            come = {after[name]: name for name in sorted(after.keys() - before.keys())}
+            gone = sorted(before.keys() - after.keys())
+            found |= {(part, name): come.pop(before[name]) for name in gone if before[name] in come}
+        return found
+
+    def _files(self, part: str) -> Iterator[Change]:
+        before, after = self._digests[part]
+        former = {name: key[1] for key, name in self._renamed.items() if key[0] == part}
         for name in sorted(name for name in {*before, *after} if before.get(name) != after.get(name)):
+            if (part, name) in self._renamed:
+                continue
             top, shown = name.partition("/")[0], printable(name)
             builds = part == "patch" or name == PLIST or shown in self.built_with
             kind: CauseKind = "recipe" if top in ("files", PLIST) else "source"
             kind = "patch" if part == "patch" else "tests" if top in ("tests", "baselines") else kind
             builds = builds or kind != "tests"
-            yield self._change((part, name), kind, shown, before.get(name, ""), after.get(name, ""), builds=builds)
+            old, new = (
+                (printable(former[name]), shown) if name in former else (before.get(name, ""), after.get(name, ""))
+            )
+            yield self._change((part, name), kind, shown, old, new, builds=builds)
+
+    def _given(self, port: Port) -> dict[str, bool]:
+        """Where the recipe follows the commit, so do the options that kept their defaults."""
+        declared = port.recipe.options
+        return {name: on for name, on in port.options.items() if not self.moves_whole or on != declared[name].default}
 
     def options(self, taken: Container[Key]) -> dict[str, bool]:
-        kept = {name: value for name, value in self.old.options.items() if self.key("option", name) not in taken}
-        return self.new.options | kept
+        old, new, both = self._given(self.old), self._given(self.new), self.old.options.keys() & self.new.options.keys()
+        alone = {name: value for name, value in (old | new).items() if name not in both}
+        return self._mixed("option", old, new, taken) | alone
 
     def lay_out(self, tree: Path, taken: Container[Key], sources: Mapping[int, dict[str, str]]) -> None:
         """`sources` stand in for entries of the recipe's."""
@@ -127,7 +165,7 @@ class PortChanges:
             port = self.new if self.key("checkout") in taken else self.old
             return PortChanges(port, port, ()).lay_out(tree, (), {})
         copy = replace(self.new, tree=tree)
-        for part, place in (("file", "folder"), ("patch", "patch_folder")):
+        for part, place in _PLACES.items():
             old, new = (_own_files(getattr(port, place)) for port in (self.old, self.new))
             (folder := getattr(copy, place)).parent.mkdir(parents=True, exist_ok=True)
             write_blobs(folder, ((name, read_blob(path)) for name, path in self._mixed(part, old, new, taken).items()))
@@ -145,7 +183,8 @@ class PortChanges:
         return self._lay_out_checkout(copy.checkout_folder, taken)
 
     def _mixed(self, part: str, old: Mapping[str, T], new: Mapping[str, T], taken: Container[Key]) -> dict[str, T]:
-        sides = {name: new if self.key(part, name) in taken else old for name in sorted({*old, *new})}
+        keys = {name: self.key(part, self._renamed.get((part, name), name)) for name in sorted({*old, *new})}
+        sides = {name: new if key in taken else old for name, key in keys.items()}
         return {name: side[name] for name, side in sides.items() if name in side}
 
     def _lay_out_checkout(self, folder: Path, taken: Container[Key]) -> None:
@@ -183,10 +222,14 @@ def _identity(port: Port, source: Source) -> tuple[Source, list[tuple[str, str]]
 
 def _described(port: Port, numbers: list[int], *, closely: bool = False) -> tuple[str, str]:
     """The name and the version of the first of these sources."""
-    if not numbers:
-        return ("sources", f"{len(port.recipe.source)} of them, time stamp {port.epoch}")
     source, files = _identity(port, port.recipe.source[numbers[0]])
     name = source.git or source.github or source.pypi or source.debian or source.path or port.recipe.name
     if closely:
         return name, " ".join((*source.url[:1], *(sha256[:12] for _, sha256 in files), source.sha256 or "")).strip()
     return name, source.commit or source.tag or source.version or port.recipe.version
+
+
+def _listed(port: Port) -> str:
+    """Where an entry came or went, or only distinfo changed."""
+    names = [_described(port, [number])[0] for number in range(len(port.recipe.source))]
+    return ", ".join(names) + (f" as of {port.epoch}" if port.distinfo.timestamp else "")

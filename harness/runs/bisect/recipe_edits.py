@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import yaml
 
+from harness.credentials import without_credentials
 from harness.recipe.yaml_loader import Loader
 from harness.runs.wording import shorten
 
@@ -30,7 +31,7 @@ class Edit(NamedTuple):
         parts = [each for each in difflib.SequenceMatcher(None, old, new).get_opcodes() if each[0] != "equal"]
         gone = "; ".join(line.strip() for _, start, end, _, _ in parts for line in old[start:end])
         come = "; ".join(line.strip() for _, _, _, start, end in parts for line in new[start:end])
-        return shorten(gone, _LONGEST), shorten(come, _LONGEST)
+        return shorten(without_credentials(gone), _LONGEST), shorten(without_credentials(come), _LONGEST)
 
 
 def edits_between(old: str, new: str) -> list[Edit]:

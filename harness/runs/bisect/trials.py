@@ -12,13 +12,14 @@ from typing import NamedTuple
 import msgspec
 from msgspec.structs import replace
 
+from harness.credentials import without_credentials
 from harness.errors import HostError, InputError
 from harness.interrupt import STOP
 from harness.jail.jail import NOT_INSTALLABLE, Jail
 from harness.jail.locks import read_lock
 from harness.phases.plan import Plan, Settings
 from harness.phases.progress import Observer
-from harness.runs.bisect.change import Choice, name_of
+from harness.runs.bisect.change import NOTHING, Choice, Key, name_of
 from harness.runs.bisect.mixture import Mixture
 from harness.runs.bisect.symptoms import Case, End, Seen
 from harness.runs.build.port import Workplace, build_port
@@ -39,7 +40,7 @@ class OutOfTime(Exception):
 class Trial(NamedTuple):
     choice: Choice
     number: int  # so many of the same choice came before it
-    with_others: bool = False  # the port's other failed tests run too
+    final: bool = False  # it confirms the cause, and tries it on the port's other failed tests
 
 
 class Result(Record, frozen=True, kw_only=True):
@@ -48,6 +49,7 @@ class Result(Record, frozen=True, kw_only=True):
     reason: str
     log: str | None = None
     explains: tuple[str, ...] = ()
+    borrowed: tuple[Key, ...] = ()  # changes to patches that had to follow the source
     seconds: float = 0.0
 
 
@@ -96,41 +98,50 @@ class Trials:
             return msgspec.json.decode(file.read_bytes(), type=Result), True
         started = time.monotonic()
         try:
-            result = self._try(trial, plist=True)
+            result = self._try(trial, NOTHING, plist=True)
         except (InputError, FileExistsError, NotADirectoryError) as error:  # the mixed recipe or files make no port
             result = Result(seen="untestable", reason=first_line(str(error)).split(f"{TREE}/recipes/")[-1])
         write_json(file, result := replace(result, seconds=round(time.monotonic() - started, 3)))
         return result, False
 
-    def _try(self, trial: Trial, *, plist: bool) -> Result:
-        bench, case = self.bench, self.case
-        # A cached build shows nothing new of whether building varies.
-        settings = replace(
-            bench.settings, retest=True, remembered=False, force=bool(trial.number) and not case.is_tested
-        )
+    def _rebuilds(self, trial: Trial) -> bool:
+        """A cached build shows nothing new of whether building varies, and the bad run's may be bad by chance."""
+        if not self.case.is_tested:
+            return trial.number > 0
+        building = {change for change in self.mixture.changes if change.builds}
+        return trial.final and bool(building) and building <= trial.choice
+
+    def _try(self, trial: Trial, borrowed: Choice, *, plist: bool) -> Result:
+        bench, case, choice = self.bench, self.case, trial.choice | borrowed
         with bench.jail.cache.scratch() as scratch:
-            request = self.mixture.request(
-                trial.choice, scratch / TREE, settings, with_others=trial.with_others, plist=plist
-            )
-            request = replace(request, logs=self.folder / "runs")
+            request = self.mixture.request(choice, scratch / TREE, with_others=trial.final, plist=plist)
+            settings = replace(request.settings, retest=True, remembered=False, force=self._rebuilds(trial))
+            request = replace(request, settings=settings, logs=self.folder / "runs")
             run = run_ports(request, bench.jail, bench.observer, builder=self._build)
         try:
             if run.record.outcome == "interrupted":
                 raise KeyboardInterrupt
             port = blocker(run.record.ports[-1], run.record)
             failure = run.record.failure or port.failure
-            if failure and failure.host_fault and not (trial.choice and NOT_INSTALLABLE in failure.message):
+            if failure and failure.host_fault and not (choice and NOT_INSTALLABLE in failure.message):
                 raise HostError(failure.message, failure.hint)
-            if failure and failure.phase == "check-plist" != case.phase and plist and trial.choice:
-                return self._try(trial, plist=False)
-            end = End(run, run.record.ports[-1], self.mixture.driver(trial.choice))
+            if failure and failure.phase == "check-plist" != case.phase and plist and choice:
+                return self._try(trial, borrowed, plist=False)
+            if failure and (more := self.mixture.patches_to_follow(choice, port.origin, failure.patches)):
+                return self._try(trial, borrowed | more, plist=plist)
+            end = End(run, run.record.ports[-1], self.mixture.driver(choice))
             seen, reason = case.judge(end)
-            if failure and (failure.host_fault or failure is run.record.failure or port.origin != case.bad.port.origin):
-                seen, reason = "untestable", f"{port.origin}: {first_line(failure.message)}"
+            if failure and (failure.host_fault or failure is run.record.failure):
+                seen, reason = "untestable", first_line(failure.message)
             elif stray := self._stray(request, run):
                 seen, reason = "untestable", f"it needs a root that neither run had, and so got today's {stray}"
-            explains = case.explained(end) if trial.with_others else ()
-            return Result(seen=seen, reason=reason, log=str(run.folder / port.log), explains=explains)
+            return Result(
+                seen=seen,
+                reason=without_credentials(reason),
+                log=str(run.folder / port.log) if port.log else None,
+                explains=case.explained(end) if trial.final else (),
+                borrowed=tuple(sorted(change.key for change in borrowed)),
+            )
         finally:
             for name in (TREE, PACKAGES):
                 remove_tree(run.folder / name)

@@ -67,7 +67,9 @@ def remarks(answer: Answer) -> Iterator[str]:
             yield f"With the {whose} run's inputs it showed in {tally.failed} of {count(tally.trials, 'trial')}."
     if answer.along:
         names = [f"{cause.kind} {cause.name}" for cause in answer.along]
-        yield f"It cannot be had without {some(names, 6)}, which do not bring it in by themselves."
+        yield f"It could not be tried without these, which are not to blame: {some(names, 6)}."
+    if answer.also:
+        yield f"The bad run fails without it too, through {some(list(map(cause_words, answer.also)), 4)}."
     if answer.explains:
         yield f"It also explains {some(answer.explains, 5)}."
     yield from answer.notes

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from harness.errors import InputError
 from harness.jail.drivers import DRIVERS
 from harness.jail.jail import Jail
-from harness.phases.plan import Settings
+from harness.phases.plan import Settings, with_limits
 from harness.runs.matrix import check_trusted, in_configuration
 from harness.runs.request import Request, load_request
 from harness.runs.restore.checking import checking_of
@@ -57,7 +57,8 @@ def request_again(
     check_trusted(port.configuration, jail)
     check_repeatable(driver)
     selection = replace(selection_of(run), keywords=tuple(tests), drivers=(driver,) if driver else (), shard=None)
-    settings = in_configuration(replace(settings or Settings(), selection=selection, retest=True), port.configuration)
+    settings = with_limits(settings or Settings(), run.record.limits)
+    settings = in_configuration(replace(settings, selection=selection, retest=True), port.configuration)
     copy = copy_run_tree(run, scratch / "tree")
     recorded = {each.origin: each.options for each in run.record.ports if each.configuration == port.configuration}
     request = load_request(copy, [port.origin], settings, None, bool(port.key), tree or copy, recorded)

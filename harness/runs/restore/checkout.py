@@ -24,10 +24,22 @@ from harness.sources.checkout.edits import (
     write_blob,
     write_blobs,
 )
-from harness.sources.checkout.frozen import CONTENTS, EDITS, RECORD, File, Frozen, files_digest, read_files, read_record
+from harness.sources.checkout.frozen import (
+    CONTENTS,
+    EDITS,
+    RECORD,
+    File,
+    Frozen,
+    files_digest,
+    frozen_checkout,
+    read_files,
+    read_record,
+)
 from harness.sources.checkout.listing import Listing, is_plain, is_source, list_checkout, printable
-from harness.store.checkout_record import CheckoutRecord
+from harness.store.checkout_record import CheckoutRecord, Submodule
 from harness.store.files import inside, remove_tree, walk
+
+_UNKNOWN = "unknown"
 
 
 def kept_port(tree: Path, origin: str) -> Port:
@@ -49,8 +61,11 @@ def with_kept_checkout(port: Port, *, as_written: bool) -> Port:
     )
 
 
-def restore_checkouts(request: Request, near: Sequence[Path], *, as_written: bool) -> Request:
-    """For a request of a restored tree. The commits are looked for in the git checkouts around the folders `near`."""
+def restore_checkouts(request: Request, near: Sequence[Path], *, as_written: bool, exact: bool = True) -> Request:
+    """For a request of a restored tree. The commits are looked for in the git checkouts around the folders `near`.
+
+    Unless it must be `exact`, untracked files that are gone are left out, and absent submodules are fetched.
+    """
     ports = {origin: with_kept_checkout(port, as_written=as_written) for origin, port in request.ports.items()}
     for port in (port for port in ports.values() if port.checkout):
         folder = port.checkout_folder
@@ -59,35 +74,55 @@ def restore_checkouts(request: Request, near: Sequence[Path], *, as_written: boo
         record, edits = read_record(folder), (folder / EDITS).read_bytes()
         remove_tree(folder)
         (folder / CONTENTS).mkdir(parents=True)
-        _restore(port, record, edits, repository_of(port.origin, record, near)).save(folder)
+        repository = repository_of(port.origin, record, near)
+        record = _with_what_is_here(record, repository) if repository and not exact else record
+        _restore(port, record, edits, repository).save(folder)
     return replace(request, ports=ports)
 
 
-def checkout_at(port: Port, repository: Repository, commit: str) -> None:
-    """Put a clean checkout of another commit in the place of a restored one. Untracked files are left out."""
-    folder = port.checkout_folder
-    record = read_record(folder)
+def _with_what_is_here(record: CheckoutRecord, repository: Repository) -> CheckoutRecord:
+    here = set(map(printable, list_checkout(repository.folder).files)) if record.untracked else set()
+    submodules = tuple(
+        replace(each, fetched=True) if each.url and not _submodule(each, repository) else each
+        for each in record.submodules
+    )
+    untracked = tuple(name for name in record.untracked if name in here)
+    digest = record.tracked_digest if submodules == record.submodules else _UNKNOWN
+    return replace(record, untracked=untracked, submodules=submodules, tracked_digest=digest)
+
+
+def _submodule(submodule: Submodule, top: Repository) -> Repository | None:
+    """If it is checked out, and has its commit."""
+    folder = inside(top.folder, submodule.path)
+    found = Repository(folder, folder) if folder and os.path.exists(folder / ".git") else None
+    return found if found and _has(found, submodule.commit) else None
+
+
+def checkout_at(port: Port, repository: Repository, commit: str, other: CheckoutRecord) -> None:
+    """Put another commit in the place of a restored checkout. It keeps the untracked files that `other` has too."""
+    folder, frozen = port.checkout_folder, frozen_checkout(port)
     entries = (entry.partition("\t") for entry in repository.names("ls-tree", "-r", "-z", "--end-of-options", commit))
     pinned = {name: facts.split()[2] for facts, _, name in entries if facts.split()[1] == "commit"}
     submodules = tuple(
         replace(each, commit=pinned.get(each.path, each.commit))
-        for each in record.submodules
+        for each in {each.path: each for each in (*other.submodules, *frozen.record.submodules)}.values()
         if any(f"{each.path}/".startswith(f"{path}/") for path in pinned)
     )
-    clean = replace(
-        record, commit=commit, submodules=submodules, edited=(), untracked=(), filtered=(), own_untracked={}
-    )
-    remove_tree(folder)
-    (store := folder / CONTENTS).mkdir(parents=True)
-    files = _stored(_committed(clean, repository), store)
-    Frozen(files, replace(clean, tracked_digest=files_digest(files)), b"", store).save(folder)
+    untracked = tuple(name for name in frozen.record.untracked if name in other.untracked)
+    record = replace(frozen.record, commit=commit, submodules=submodules, edited=(), untracked=untracked, filtered=())
+    record = _with_what_is_here(record, repository)
+    files = _stored(_committed(record, repository), frozen.store)
+    kept = {name: file for name, file in frozen.files.items() if printable(name) in untracked}
+    record = replace(record, tracked_digest=files_digest(files))
+    Frozen(dict(sorted((kept | files).items())), record, b"", frozen.store).save(folder)
 
 
 def _stored(blobs: Iterable[tuple[str, Blob]], store: Path) -> dict[str, File]:
     files = {}
     for name, (kind, data) in blobs:
         files[name] = File(kind, sha256_of(data))
-        (store / files[name].sha256).write_bytes(data)
+        if not (path := store / files[name].sha256).exists():
+            path.write_bytes(data)
     return dict(sorted(files.items()))
 
 
@@ -105,6 +140,7 @@ def repository_of(origin: str, record: CheckoutRecord, near: Sequence[Path]) -> 
     if record.commit is None:
         return None
     hint = f"run this in a clone of {record.remote or 'its repository'} that has the commit"
+    hint += "; a shallow clone needs `git fetch --unshallow`"
     raise InputError(f"{origin} was built from the commit {record.commit}, which no checkout here has", hint)
 
 
@@ -117,7 +153,7 @@ def _restore(port: Port, record: CheckoutRecord, edits: bytes, repository: Repos
     names = [name for name, entry in walk(work) if not entry.is_dir(follow_symlinks=False)]
     files = _stored(((name, read_blob(work / name)) for name in names), store)
     remove_tree(work)
-    if files_digest(files) != record.tracked_digest:
+    if record.tracked_digest not in (files_digest(files), _UNKNOWN):
         raise InputError(f"{port.origin}: the commit and the recorded edits do not give the files that were built")
     listing = list_checkout(repository.folder) if repository and (record.private or record.own_untracked) else Listing()
     present = {printable(name): name for name in listing.files}
@@ -149,11 +185,10 @@ def read_blob(path: Path) -> Blob:
 def _committed(record: CheckoutRecord, top: Repository) -> Iterator[tuple[str, Blob]]:
     parts = [("", top, record.commit)]
     for each in (each for each in record.submodules if not each.fetched):
-        folder = inside(top.folder, each.path)
-        if not (folder and os.path.exists(folder / ".git") and _has(Repository(folder, folder), each.commit)):
+        if not (found := _submodule(each, top)):
             hint = "run `git submodule update --init --recursive`, and `git fetch` in the submodule"
             raise InputError(f"the submodule {each.path} is not checked out, or lacks the commit {each.commit}", hint)
-        parts.append((f"{each.path}/", Repository(folder, folder), each.commit))
+        parts.append((f"{each.path}/", found, each.commit))
     left_out, crlf, large = {*record.absent, *record.filtered}, set(record.crlf), set(record.large)
     for path, repository, commit in parts:
         tree = {path + name: each for name, each in tree_of(repository, commit).items()} if commit else {}

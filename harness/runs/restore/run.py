@@ -30,8 +30,9 @@ def copy_run_tree(run: Run, copy: Path) -> Path:
     else:
         raise InputError(f"{run.folder}: has no {TREE}/recipes", "the whole folder of the run is needed")
     for port in run.record.ports:
-        for file in (item for item in read_inputs(port.inputs) if item.kind == "file"):
-            name = f"recipes/{port.origin}/{file.name}"
+        programs = {item.name: is_executable(item) for item in read_inputs(port.inputs) if item.kind == "file"}
+        for file, is_program in (programs | dict.fromkeys(port.test_programs, True)).items():
+            name = f"recipes/{port.origin}/{file}"
             if "\0" not in name and (path := inside(copy, name)) and path.is_file():
-                path.chmod(0o755 if is_executable(file) else 0o644)
+                path.chmod(0o755 if is_program else 0o644)
     return copy
