@@ -44,6 +44,7 @@ def project(tmp_path):
     return InProcessWorkspace(repository(tmp_path / "blur", files), tmp_path / "cache")
 
 
+@pytest.mark.long
 def test_a_projects_commit_on_a_merged_branch_with_commits_that_do_not_build(project):
     top, good = project.tree, project.build()
     history(top, 6, {2: {"make.sh": "false"}, 6: {"make.sh": ""}})
@@ -67,6 +68,7 @@ def test_a_projects_recipe_and_tests_follow_each_commit(project):
     assert project.bisect(good, project.build()).cause[0].new == commits[3]
 
 
+@pytest.mark.long
 def test_commits_that_do_not_build_just_before_the_failure_are_all_named(project):
     top, good = project.tree, project.build()
     commits = history(top, 5, {2: {"make.sh": "false"}, 3: {"bug.txt": "planted\n"}, 4: {"make.sh": ""}})
@@ -74,6 +76,7 @@ def test_commits_that_do_not_build_just_before_the_failure_are_all_named(project
     assert (found.outcome, [cause.new for cause in found.cause]) == ("ambiguous", commits[1:4])
 
 
+@pytest.mark.long
 def test_edits_that_no_commit_holds(project):
     top, good = project.tree, project.build()
     write(top, {"step.txt": "planted\n", "make.sh": "true"})
@@ -85,6 +88,7 @@ def test_edits_that_no_commit_holds(project):
     assert (cause.name, cause.files) == ("uncommitted edits", ("make.sh", "step.txt"))
 
 
+@pytest.mark.long
 def test_a_fix_that_only_the_good_runs_branch_has_blames_no_commit(project):
     top = project.tree
     commit(top, {"bug.txt": "planted\n"})

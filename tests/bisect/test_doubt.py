@@ -70,6 +70,7 @@ def test_an_interrupted_search_goes_on_where_it_was(workspace, plain_tree, said)
     assert not os.listdir(plain_tree.cache / "scratch")
 
 
+@pytest.mark.long
 def test_out_of_time_it_lists_the_suspects_that_are_left(workspace, plain_tree):
     runs = nights(workspace, plain_tree, check=unless("patch7-new"))
     workspace.engine.before_job = lambda job: pause(600)

@@ -18,6 +18,7 @@ def add_noise(tree, night):
     write(tree.path / "patches/demo/scale", {f"patch-{n}": adding(f"note{n}", night) for n in range(10)})
 
 
+@pytest.mark.long
 def test_a_driver_among_thirty_changes(tree):
     write(add_scale(tree), {"src/scale.comp": BY_SUBGROUP})
     tree.edit("recipes/demo/scale/recipe.yaml", '"*.comp"', '"*.comp", target: vulkan1.1')

@@ -90,10 +90,13 @@ def test_a_test_that_fails_only_after_another_runs_with_it(workspace, night):
 @pytest.mark.long
 def test_the_runs_own_flags_count(workspace, night):
     tests = "tests: [{name: t, script: 'test $HARNESS_FULL = 0'}]"
-    good, bad = night(BUILD, tests, timeout=70), night(BUILD, tests, files={"src/b.txt": ""}, timeout=70, full=True)
+    good, bad = (
+        night(BUILD, tests, processes=700),
+        night(BUILD, tests, files={"src/b.txt": ""}, processes=700, full=True),
+    )
     workspace.engine.jobs.clear()
     assert named(workspace.bisect(good, bad)) == [("option", "--full")]
-    assert {job.limits.seconds <= 70 for job in workspace.engine.jobs if "cat *.txt" in " ".join(job.argv)} == {True}
+    assert {job.limits.processes for job in workspace.engine.jobs} == {700}
 
 
 @pytest.mark.long

@@ -11,9 +11,9 @@ from tests.support.tree import STAGE_OUT
     ("check", "cause"),
     [
         (unless("patch7-new"), ("patch", "patch-07")),
-        (unless("loud-ON"), ("option", "LOUD")),
-        (unless("env2-new"), ("recipe", "env.WORD2")),
-        (unless("file5-new"), ("source", "src/file5.txt")),
+        pytest.param(unless("loud-ON"), ("option", "LOUD"), marks=pytest.mark.long),
+        pytest.param(unless("env2-new"), ("recipe", "env.WORD2"), marks=pytest.mark.long),
+        pytest.param(unless("file5-new"), ("source", "src/file5.txt"), marks=pytest.mark.long),
         ("grep -q old $TESTSDIR/data6", ("tests", "tests/data6")),
     ],
     ids=lambda value: value[0] if isinstance(value, tuple) else "",
@@ -25,7 +25,8 @@ def test_one_cause_among_thirty(workspace, plain_tree, check, cause):
     assert (found.outcome, named(found), found.exit_code) == ("found", [cause], 0)
     assert within_budget(found.trials, found.answers[0].changed)
     builds = sum("cat *.txt" in " ".join(job.argv) for job in workspace.engine.jobs)
-    assert builds == 0 if cause[0] == "tests" else 0 < builds <= 6
+    # 23 changes reach the build: five halvings, the cause alone, and the bad run without it.
+    assert builds == 0 if cause[0] == "tests" else 0 < builds <= 7
 
 
 def test_a_pair(workspace, plain_tree):
@@ -45,6 +46,7 @@ def test_a_failed_phase_runs_no_test_and_leaves_the_next_builds_reason_alone(wor
     assert "patch" not in workspace.plan()[0].reason
 
 
+@pytest.mark.long
 def test_other_bytes_have_all_changes_that_reach_them_as_their_cause(workspace, plain_tree):
     build = "grep -E 'patch2|file6' out > kept; grep patch2 out > second; mv kept out"
     stage = "  post: install -m 644 second $DESTDIR$PREFIX/share/a/second\n"
@@ -57,12 +59,14 @@ def test_other_bytes_have_all_changes_that_reach_them_as_their_cause(workspace, 
     assert named(workspace.bisect(*runs, file="share/a/second")) == [("patch", "patch-02")]
 
 
+@pytest.mark.long
 def test_bytes_that_differ_in_every_build_have_no_cause(workspace, plain_tree):
     found = workspace.bisect(*nights(workspace, plain_tree, build="od -N8 /dev/urandom >> out"))
     assert (found.outcome, found.cause, found.answers[0].flaky) == ("not-reproducible", (), True)
     assert "harness reproduce" in found.answers[0].reason
 
 
+@pytest.mark.long
 def test_a_needed_port_is_named_with_what_changed_in_it(workspace, plain_tree):
     runs, uses = [], {"build": "cat $ROOT$PREFIX/share/low/out >> out", "more": "depends: {build: [demo/low]}"}
     for night in ("old", "new"):
@@ -74,6 +78,7 @@ def test_a_needed_port_is_named_with_what_changed_in_it(workspace, plain_tree):
     assert (cause.kind, cause.name, cause.detail) == ("port", "demo/low", "patch patch-b")
 
 
+@pytest.mark.long
 def test_a_patch_that_only_applies_to_the_new_source_is_the_cause_and_the_source_is_not(workspace, plain_tree):
     late = "--- file3.txt\n+++ file3.txt\n@@ -1 +1,2 @@\n file3-new\n+planted\n"
     runs = nights(workspace, plain_tree, check=unless("planted"), new={"patches": {"patch-late": late}})
@@ -82,6 +87,7 @@ def test_a_patch_that_only_applies_to_the_new_source_is_the_cause_and_the_source
     assert [cause.name for cause in answer.along] == ["src/file3.txt"]
 
 
+@pytest.mark.long
 def test_a_source_and_a_patch_that_only_fit_each_other_cannot_be_told_apart(workspace, plain_tree):
     def rebased(night):
         return {"patches": {"patch-fit": f"--- file3.txt\n+++ file3.txt\n@@ -1 +1 @@\n-file3-{night}\n+fit-{night}\n"}}
@@ -91,6 +97,7 @@ def test_a_source_and_a_patch_that_only_fit_each_other_cannot_be_told_apart(work
     assert named(found) == [("patch", "patch-fit"), ("source", "src/file3.txt")]
 
 
+@pytest.mark.long
 def test_a_failure_that_only_the_mixing_brings_is_not_taken_for_the_cause(workspace, plain_tree):
     """The test's data follow the source, so half of that change fails the same test in another way."""
     check = 'grep -q "file1-$(cut -d- -f2 $TESTSDIR/data1)" "$1" || { echo stale expectation; exit 1; }\n'
@@ -98,11 +105,13 @@ def test_a_failure_that_only_the_mixing_brings_is_not_taken_for_the_cause(worksp
     assert (found.outcome, named(found)) == ("found", [("patch", "patch-08")])
 
 
+@pytest.mark.long
 def test_a_change_to_the_failures_words_is_not_a_part_of_the_cause(workspace, plain_tree):
     check = 'if grep -q patch8-new "$1"; then cut -d- -f2 $TESTSDIR/data1; exit 1; fi'
     assert named(workspace.bisect(*nights(workspace, plain_tree, check=check))) == [("patch", "patch-08")]
 
 
+@pytest.mark.long
 def test_a_list_of_files_that_follows_a_change_is_no_obstacle(workspace, plain_tree):
     stage = "if grep -q file2-new out; then touch extra; fi"
     runs = []
@@ -116,6 +125,7 @@ def test_a_list_of_files_that_follows_a_change_is_no_obstacle(workspace, plain_t
     assert (found.outcome, named(found), found.answers[0].along) == ("found", [("source", "src/file2.txt")], ())
 
 
+@pytest.mark.long
 def test_each_failing_test_gets_its_cause_and_one_cause_is_searched_once(workspace, plain_tree):
     suites = {"same": "patch1-new", "other": "patch9-new", "fine": "nothing"}
     tests = "".join(f"  - {{name: {name}, script: '! grep -q {word} $ROOT$PREFIX/share/a/out'}}\n" for name, word in suites.items())  # fmt: skip

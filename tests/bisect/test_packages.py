@@ -81,6 +81,13 @@ def test_a_source_moves_whole_and_takes_along_what_it_needs(mixing):
     assert root(packages, "", "helper1", "right") == "app-2 helper2-2 left-2 libzoo-1 right-2 runtime-2 zoo-tool-1"
 
 
+def test_a_package_that_breaks_one_of_the_base_system_does_not_fit_on_it(mixing):
+    packages = mixing({"": "left right plain00"}, {"": "right plain00"})
+    changes = {change.key[1]: change for change in packages.changes(())}
+    assert [packages.fit_on(base, changes["right"]) for base in (["plain00"], ["left"])] == [True, False]
+    assert packages.fit_on(["left"], changes["plain00"])
+
+
 def test_packages_that_an_edited_list_of_dependencies_brings_follow_that_edit(mixing):
     old = {"app plain00": "app runtime helper1 plain00"}
     packages = mixing(old, {"app zoo-tool": "app runtime helper2 zoo-tool libzoo"})

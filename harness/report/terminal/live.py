@@ -129,20 +129,20 @@ def open_display() -> Iterator[Plain | Live]:
         display.close()
 
 
-class Heartbeat(Plain):
-    """For many short runs in a row: it speaks only of one that takes long."""
+class Heartbeat:
+    """For many runs in a row: it speaks only of one that takes long, and then rarely."""
 
     def __init__(self) -> None:
-        super().__init__()
-        self._started: dict[str, float] = {}
+        self._phases: dict[str, str] = {}
+        self._told = time.monotonic()
 
     def phase(self, origin: str, name: str) -> None:
-        self._phases[origin] = name, time.monotonic()
-        if time.monotonic() - self._started.setdefault(origin, time.monotonic()) > _HEARTBEAT:
-            super().phase(origin, name)
+        self._phases[origin] = name
 
-    def test_ended(self, origin: str, suite: str, name: str, status: str) -> None:
-        pass
+    def progress(self, origin: str, text: str, share: float | None = None) -> None:
+        if time.monotonic() - self._told > _HEARTBEAT:
+            self._told = time.monotonic()
+            tell_progress(visible(f"{origin}: {self._phases.get(origin, 'setup')}: {text}"))
 
     def finished(self, record: PortRecord) -> None:
-        self._started.pop(record.name, None)
+        self._told = time.monotonic()

@@ -26,6 +26,7 @@ from harness.runs.request import Request, load_request
 from harness.runs.restore.checkout import with_kept_checkout
 from harness.store.bisect_record import Cause
 from harness.store.files import digest
+from harness.text import some
 
 DRIVER, BASE, FLAVOR, ARCHIVE = ("driver",), ("base",), ("flavor",), ("archive",)
 
@@ -51,7 +52,7 @@ class Mixture:
         found = (Commits(self._ports[c.key[1]], c.key, folder / digest(c.key), near) for c in own)
         self.commits = {each.key: each for each in found if each.exist}
         built = {name for origin in self._ports for name in self._built_with(origin)}
-        self.changes = self._ordered([*own, *self._of_the_run()], list(self.packages.changes(built)))
+        self.changes = self._ordered([*own, *self._of_the_run()], list(self.packages.changes(built)), jail)
 
     def _built_with(self, origin: str) -> set[str]:
         return self.good.built_with.get(origin, set()) | self.bad.built_with.get(origin, set())
@@ -110,11 +111,15 @@ class Mixture:
             detail = "the bad run could not choose its packages"
             yield Change(ARCHIVE, (Cause(kind="package", name="archive", old="as then", new="as now", detail=detail),))
 
-    def _ordered(self, own: list[Change], packages: list[Change]) -> list[Change]:
+    def _ordered(self, own: list[Change], packages: list[Change], jail: Jail) -> list[Change]:
         """First what needs no new build, then git sources, which stand for many commits. Another base comes last."""
-        changes = sorted([*own, *packages], key=lambda change: (change.builds, change.key not in self.commits))
         old, new = (distribution_of(each.base).name for each in self._configurations)
-        cause = Cause(kind="option", name="--base", old=old, new=new)
+        base = {package.name for package in jail.base.record.packages}
+        stuck = [change for change in packages if old != new and not self.packages.fit_on(base, change)]
+        changes = [*own, *(change for change in packages if change not in stuck)]
+        changes.sort(key=lambda change: (change.builds, change.key not in self.commits))
+        detail = f"with {some([cause.name for cause in causes_of(stuck)], 8)}" if stuck else ""
+        cause = Cause(kind="option", name="--base", old=old, new=new, detail=detail)
         return [*changes, *([Change(BASE, (cause,))] if old != new else [])]
 
     @property

@@ -86,6 +86,17 @@ class Packages:
             along = tuple(map(self._cause, sorted(moved.difference(sources))))
             yield Change((PACKAGE, *sources), tuple(map(self._cause, sources)), builds, along)
 
+    def fit_on(self, base: Collection[str], change: Change) -> bool:
+        """Whether it can be installed on a base system with these packages, of which a layer cannot remove any."""
+        moved = self._closure({*change.key[1:], *self._only_new}, self._compared)
+        return not any(
+            trouble not in self._tolerated
+            for pair in self._compared
+            for trouble in self._relations.troubles(
+                {n: p for n, p in pair.old.items() if n in base} | dict(self._root(pair, moved))
+            )
+        )
+
     def pins(self, taken: Set[str]) -> dict[str, Pins]:
         moved = self._closure({*taken, *self._only_new}, self._compared)
         return {

@@ -38,6 +38,7 @@ class Search(Generic[T]):
             if verdict == "good":
                 cleared, group = self._boundary(fixed, rest, cuts)
                 found.groups.append(group)
+                self.narrowed(group)
             else:
                 cleared, group = self._prerequisite(fixed, rest)
                 if self._verdict(cleared) == "good":

@@ -132,7 +132,7 @@ class Trials:
             end = End(run, run.record.ports[-1], self.mixture.driver(choice))
             seen, reason = case.judge(end)
             if failure and (failure.host_fault or failure is run.record.failure):
-                seen, reason = "untestable", first_line(failure.message)
+                seen, reason = "untestable", first_line(failure.message).rstrip(":")
             elif stray := self._stray(request, run):
                 seen, reason = "untestable", f"it needs a root that neither run had, and so got today's {stray}"
             return Result(
