@@ -29,6 +29,14 @@ from harness.runs.shrink.tools import Tools
 REPORT = "report.md"
 
 
+class Unfinished(KeyboardInterrupt):
+    """Ctrl-C ended the search, and the best case so far was written."""
+
+    def __init__(self, result: Shrunk) -> None:
+        super().__init__()
+        self.result = result
+
+
 class ShrinkOptions(TypedDict, total=False):
     """Each does what the flag of its name does."""
 
@@ -77,7 +85,10 @@ def shrink(
             return replace(locator.result, outcome=end.outcome, message=end.message, hint=end.hint, seconds=seconds)
         tools = Tools(jail_for(jail, side.port.configuration).for_port({}), notify)
         result, files = _with_texts(Cutter(locator, first, tools, wish.time_limit).finish())
-        return write_folder(folder, files, replace(result, seconds=round(time.monotonic() - started, 1)))
+        result = write_folder(folder, files, replace(result, seconds=round(time.monotonic() - started, 1)))
+        if result.outcome == "interrupted":
+            raise Unfinished(result)
+        return result
 
 
 def _with_texts(finished: Finished) -> tuple[Shrunk, Files]:

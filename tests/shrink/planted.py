@@ -2,6 +2,8 @@
 
 import yaml
 
+from harness.jail.headers import compiler_of
+from tests.support.standalone import STRICT
 from tests.support.tree import Tree
 
 ORIGIN, CASE = "demo/planted", "recipes/shrunk/case"
@@ -62,3 +64,9 @@ def case_of(written):
 def assembly_of(written):
     (source,) = (written.path / CASE / "src").iterdir()
     return source.read_text()
+
+
+def program_of(lab, written):
+    """The folder in which the written program was compiled."""
+    text = (written.path / "repro.c").read_text()
+    return lab.made(compiler_of(lab.jail), "repro.c", text, f"gcc {STRICT} repro.c -lvulkan -lm")

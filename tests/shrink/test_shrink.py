@@ -6,7 +6,20 @@ import signal
 
 import pytest
 
-from tests.shrink.planted import CASE, HEAD, ORIGIN, assembly_of, break_build, case_of, chain, each, plant, shrink
+from tests.shrink.planted import (
+    CASE,
+    HEAD,
+    ORIGIN,
+    assembly_of,
+    break_build,
+    case_of,
+    chain,
+    each,
+    plant,
+    program_of,
+    shrink,
+)
+from tests.support.standalone import lab  # noqa: F401
 
 BOTH = "[lavapipe, swiftshader]"
 # The drivers have subgroups of 8 and 4.
@@ -55,7 +68,7 @@ def test_a_crash_needs_no_good_side(tree):
 
 
 @pytest.mark.long
-def test_an_image_and_a_sampler(engine, tree):
+def test_an_image_and_a_sampler(engine, tree, lab):  # noqa: F811
     picture = """#version 450
         layout(local_size_x = 4, local_size_y = 4) in;
         layout(binding = 0) uniform sampler2D photo;
@@ -76,10 +89,11 @@ def test_an_image_and_a_sampler(engine, tree):
     assert answer["after"]["invocations"] == 1
     assert [each["address"][0] for each in case_of(written)["samplers"].values()] == ["repeat"]
     assert "negative: 1 of 96 texels differ" in written.build("shrunk/case", code=1).test("invert")["message"]
+    assert lab.run(program_of(lab, written)).code == 1
 
 
 @pytest.mark.long
-def test_two_drivers_past_harmless_differences_and_under_a_baseline(tree):
+def test_two_drivers_past_harmless_differences_and_under_a_baseline(tree, lab):  # noqa: F811
     """The first dispatch differs only in its padding, and the second by far less than the third."""
     shaders = {
         "padded": each("x[i] > 100 ? sin(x[i]) : x[i]"),
@@ -102,6 +116,8 @@ def test_two_drivers_past_harmless_differences_and_under_a_baseline(tree):
     answer, written = shrink(tree, "--tolerance=1e-6", "--time-limit=20")
     assert answer["shaders"] == ["sine.comp"]
     assert " Sin " in assembly_of(written)
+    program = program_of(lab, written)
+    assert [lab.run(program, driver).code for driver in ("swiftshader", "lavapipe")] == [1, 0]
 
 
 @pytest.mark.long
@@ -135,7 +151,7 @@ def test_a_build_with_fewer_dispatches_and_other_bindings(tree):
 
 
 @pytest.mark.long
-def test_a_wrong_constant_from_the_host_and_buffer_addresses(tree):
+def test_a_wrong_constant_from_the_host_and_buffer_addresses(tree, lab):  # noqa: F811
     pointers = """#version 450
         #extension GL_EXT_buffer_reference : require
         layout(local_size_x = 16) in;
@@ -149,7 +165,8 @@ def test_a_wrong_constant_from_the_host_and_buffer_addresses(tree):
     case = {"module": "scale", "threads": 64, "push": {"job": "job"}, "spec": {"factor": 2}, "buffers": buffers}
     plant(tree, {"scale": pointers}, case)
     break_build(tree, "tests/cases.yaml", "factor: 2", "factor: 3")
-    answer, _ = shrink(tree, "--time-limit=10")
+    answer, written = shrink(tree, "--time-limit=20")
+    assert "1 of 4 elements differ" in lab.run(program_of(lab, written)).text
     assert float(answer["wrong"]["got"]) == pytest.approx(1.5 * float(answer["wrong"]["expected"]))
     assert answer["after"]["invocations"] == 1
     assert "specialization constants. The module is the same" in " ".join(answer["notes"])

@@ -15,6 +15,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+from harness.api.shrinking import Unfinished
 from harness.cli import output, values
 from harness.cli.context import add_engine_flags, workspace_of
 from harness.report.terminal.live import Plain
@@ -78,7 +79,8 @@ def _lines(result: Shrunk, folder: Path) -> Iterator[str]:
     if result.before and result.after:
         for key, what in MEASURES.items():
             yield f"  {what:<28}{getattr(result.before, key):>10,} -> {getattr(result.after, key):,}"
-        refused = "".join(f"; {check} refused {times}" for check, times in sorted(result.steps_refused.items()))
+        refused = ", ".join(f"{times} for {check}" for check, times in sorted(result.steps_refused.items()))
+        refused = refused and f", and refused these for a new finding: {refused}"
         yield f"Kept {result.steps_kept} of {count(result.steps_tried, 'step')}{refused}."
     yield from (f"The original has this finding too: {each}" for each in result.findings)
     yield from result.notes
@@ -90,6 +92,9 @@ def _lines(result: Shrunk, folder: Path) -> Iterator[str]:
 
 def run(args: argparse.Namespace) -> int:
     given = {name: getattr(args, name) for name in ("good", "driver", "port", "dispatch", "tolerance", "time_limit")}
-    result = workspace_of(args, _Remarks()).shrink(args.run, args.test, args.output, **given)
+    try:
+        result = workspace_of(args, _Remarks()).shrink(args.run, args.test, args.output, **given)
+    except Unfinished as interrupt:
+        result = interrupt.result
     output.tell(args, *_lines(result, args.output))
     return output.conclude(args, result, {"found": 0, "interrupted": 130}.get(result.outcome, 1))

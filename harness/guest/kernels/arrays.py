@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 from ..module.interface import Pointer
 from ..protocol.kernels import ArraySpec
 from .addresses import Addresses
-from .content import bits, marker
+from .content import marker
+from .distance import bits
 from .layout import convert, element_types, pack, scalars
 from .scope import DTYPES, CaseError, Scope, among, tests_file
 from .uses import Use

@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import compare_texels
-from .content import Content, bits
+from .content import Content
+from .distance import bits, errors
 
 WORST = 5
 
@@ -65,17 +66,6 @@ def tolerance_of(content: Content) -> str:
     if not content.texels or content.texels.step(content.initial) is None:
         return str(content.tolerance)
     return f"{content.tolerance}, and ".removeprefix("none, and ") + f"the rounding of {content.texels.format}"
-
-
-def errors(actual: NDArray[Any], expected: NDArray[Any]) -> NDArray[np.float64]:
-    """Infinite where only one of the two is a NaN; 0 where both are, or where they are the same infinity."""
-    with np.errstate(all="ignore"):
-        if actual.dtype.kind != "f":
-            # Subtracted as integers: float64 cannot tell large ones apart.
-            return np.asarray(bits(np.maximum(actual, expected)) - bits(np.minimum(actual, expected)), np.float64)
-        error = np.abs(actual.astype(np.float64) - expected.astype(np.float64))
-        equal = (actual == expected) | (np.isnan(actual) & np.isnan(expected))
-    return np.where(equal, 0, np.where(np.isnan(error), np.inf, error))
 
 
 def wrong_elements(content: Content, actual: NDArray[Any]) -> NDArray[np.bool_]:

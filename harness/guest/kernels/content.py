@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ..protocol.kernels import ArraySpec, Tolerance
 from ..vk.images import Extent
+from .distance import bits
 from .formats import Format
 from .uses import Use
 
@@ -65,10 +66,6 @@ class Content:
             return np.frombuffer(data, self.initial.dtype).reshape(self.initial.shape)
         format = self.texels.format
         return self.texels.trimmed(format.decode(np.frombuffer(data, format.stored))).reshape(self.initial.shape)
-
-
-def bits(array: NDArray[Any]) -> NDArray[Any]:
-    return array.view(f"u{array.itemsize}")
 
 
 def marker(dtype: np.dtype[Any], number: int) -> NDArray[Any]:

@@ -12,7 +12,8 @@ from ..vk.device import Buffer, Device
 from ..vk.errors import Unsupported
 from ..vk.images import texel_view
 from ..vk.layout import Range, Texels
-from .content import bits, marker
+from .content import marker
+from .distance import bits
 from .fence import Fence
 from .formats import Format
 from .layout import open_array

@@ -23,8 +23,9 @@ from ..vk.device import Command, Device, Devices
 from ..vk.errors import Unsupported
 from .addresses import Addresses
 from .commands import Commands
-from .compare import errors, faults, never_written
-from .content import Content, bits
+from .compare import faults, never_written
+from .content import Content
+from .distance import bits, errors
 from .launches import Launch, prepare
 from .making import make_contents
 from .pictures import golden_faults, show_goldens, show_mismatches

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,8 @@ from harness.runs.shrink.elements import types_in
 
 Slot = tuple[int, int]  # set and binding
 Contents = Mapping[str, bytes]  # by the names of buffers and images
+
+_read_module = lru_cache(maxsize=32)(read_module)  # a test may dispatch a few modules thousands of times
 
 
 class CannotReplay(Exception):
@@ -86,7 +88,7 @@ class Program:
 
     @cached_property
     def module(self) -> Module:
-        return read_module(self.code)
+        return _read_module(self.code)
 
     @cached_property
     def interface(self) -> Interface:

@@ -54,16 +54,16 @@ class Confirmer:
 
     def _control(self, shown: Shown) -> Control:
         """The case on the good driver. With two builds there is none, so it is run with the bad side's own output."""
-        if not (bench := self._bad if shown.between_builds else self._good):
+        if not (bench := self._bad if shown.between_builds else self._good) or not shown.difference:
             return Control("", {})
         assembly, driver = self._tools.assembly(shown.case.program.module), bench.side.driver
         files = replace(self._writer, env=bench.env).files(shown, assembly, shown.got if shown.between_builds else None)
-        self.checked = bool(shown.difference)
-        if isinstance(test := self._builder.test(self._locked(files, bench), driver, SECOND_RUNS * self.checked), str):
+        self.checked = True
+        if isinstance(test := self._builder.test(self._locked(files, bench), driver, SECOND_RUNS), str):
             return Control(f"it does not build for {driver}: {first_line(test)}", {})
         found = {each.check: each.sentence for each in test.unchecked}
         found |= {each.check: each.sentence for each in test.findings}
-        if _own_status(test) in ("Pass", "Warn") or not shown.difference:
+        if _own_status(test) in ("Pass", "Warn"):
             return Control("", found)
         side = "against the bad side's own output" if shown.between_builds else f"on {driver}"
         return Control(f"{side} it gives {test.status}: {first_line(test.message)}", found)

@@ -23,7 +23,7 @@ from harness.runs.shrink.sides import USUAL_DRIVERS
 from harness.runs.shrink.standalone.facts import Facts
 from harness.runs.shrink.steps import plan
 from harness.runs.shrink.tools import Tools
-from harness.runs.wording import count
+from harness.runs.wording import count, first_line, visible
 from harness.suites.checks.table import CHECKS
 
 _MOST_CONFIRMATIONS = 3  # of reduced cases, before the original is tried
@@ -87,7 +87,7 @@ class Cutter:
         others = [self._good.side.driver] if self._good and result.compared == "drivers" and not bad.pins else []
         writer = PortWriter(
             shader=shader_name(result.shaders),
-            comment=f"Dispatch {result.dispatch} of {result.test} in {result.port}, cut down",
+            comment=visible(f"Dispatch {result.dispatch} of {first_line(result.test)} in {result.port}, cut down"),
             drivers=list(dict.fromkeys([bad.side.driver, *others])),
             env=bad.env,
             # The checks would hold a crash back.

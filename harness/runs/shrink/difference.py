@@ -7,6 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from harness.guest.kernels.distance import bits, errors
 from harness.guest.protocol.kernels import Tolerance
 from harness.runs.shrink.case import Case, Contents, Held
 from harness.runs.shrink.elements import lanes
@@ -27,31 +28,18 @@ def _sizes(values: NDArray[Any]) -> NDArray[np.float64]:
         return np.asarray(np.abs(values.astype(np.float64)))
 
 
-def _bits(values: NDArray[Any]) -> NDArray[Any]:
-    return values.view(f"u{values.itemsize}")
-
-
-def _errors(got: NDArray[Any], expected: NDArray[Any]) -> NDArray[np.float64]:
-    with np.errstate(all="ignore"):
-        if got.dtype.kind != "f":
-            return np.asarray(_bits(np.maximum(got, expected)) - _bits(np.minimum(got, expected)), np.float64)
-        error = np.abs(got.astype(np.float64) - expected.astype(np.float64))
-        equal = (got == expected) | (np.isnan(got) & np.isnan(expected))
-    return np.where(equal, 0, np.where(np.isnan(error), np.inf, error))
-
-
 def beyond(held: Held, got: NDArray[Any], expected: NDArray[Any], tolerance: Tolerance) -> Mask:
     """The elements that a `kernels` case would call wrong."""
     with np.errstate(all="ignore"):
         allowed = tolerance.absolute + tolerance.relative * _sizes(expected)
         if held.format and (step := held.format.step(expected.reshape(-1, held.format.channels))) is not None:
             allowed = allowed + (tolerance.ulp * step + held.format.rounding(step)).ravel()
-    return _errors(got, expected) > np.where(np.isfinite(allowed), allowed, 0)
+    return errors(got, expected) > np.where(np.isfinite(allowed), allowed, 0)
 
 
 def _typical(held: Held, expected: NDArray[Any], among: Mask | bool = True) -> float:
     """The median, and each size counts once: the largest value, or the commonest, is often that of padding."""
-    sizes, changed = _sizes(expected), _bits(expected) != _bits(held.seen())
+    sizes, changed = _sizes(expected), bits(expected) != bits(held.seen())
     usable = among & np.isfinite(sizes) & (sizes > 0)
     chosen = np.unique(sizes[usable & changed] if (usable & changed).any() else sizes[usable])
     return float(chosen[(len(chosen) - 1) // 2]) if len(chosen) else 0.0
@@ -79,7 +67,7 @@ class Difference:
     @property
     def worst(self) -> int:
         """A position in `elements`."""
-        return int(np.argmax(_errors(self.got, self.expected)))
+        return int(np.argmax(errors(self.got, self.expected)))
 
     def still(self, case: Case, bad: Contents, good: Contents) -> "Difference | None":
         """What another case shows of it: the same elements, wrong in the same way and by about as much."""
@@ -91,7 +79,7 @@ class Difference:
         kept = wrong[old.elements]
         if self.kind == "value":
             with np.errstate(all="ignore"):
-                growth = _errors(new.got, new.expected) / _errors(old.got, old.expected)
+                growth = errors(new.got, new.expected) / errors(old.got, old.expected)
                 as_share = growth * _sizes(old.expected) / _sizes(new.expected)
                 kept &= np.fmin(abs(np.log(growth)), abs(np.log(as_share))) <= np.log(_DRIFT)
         return new._only(kept) if kept.any() else None
@@ -101,9 +89,9 @@ class Difference:
 
 
 def _kinds(held: Held, got: NDArray[Any], expected: NDArray[Any], tolerance: Tolerance) -> dict[Kind, Mask]:
-    wrong, before = beyond(held, got, expected, tolerance), _bits(held.seen())
-    far = ~(_errors(got, expected) <= _NEAR * _sizes(expected)) | ~np.isfinite(expected)
-    unwritten, written = (wrong & far & (_bits(each) == before) for each in (got, expected))
+    wrong, before = beyond(held, got, expected, tolerance), bits(held.seen())
+    far = ~(errors(got, expected) <= _NEAR * _sizes(expected)) | ~np.isfinite(expected)
+    unwritten, written = (wrong & far & (bits(each) == before) for each in (got, expected))
     both = wrong & ~unwritten & ~written
     return {
         "value": both & np.isfinite(got) & np.isfinite(expected),
@@ -137,7 +125,7 @@ def differences(
             if kind := next((kind for kind, mask in masks.items() if mask.any()), None):
                 at = np.flatnonzero(masks[kind])
                 with np.errstate(all="ignore"):
-                    shares = _errors(got[at], expected[at]) / (_sizes(expected[at]) + _typical(held, expected, among))
+                    shares = errors(got[at], expected[at]) / (_sizes(expected[at]) + _typical(held, expected, among))
                 found.append(
                     Difference(
                         name=name,

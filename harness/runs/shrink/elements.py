@@ -17,6 +17,7 @@ _CARRIES = (
     *(Op.Load, Op.Phi, Op.Select, Op.CopyObject, Op.Bitcast, Op.BitwiseOr, Op.BitwiseAnd),
     *(Op.CompositeConstruct, Op.CompositeExtract, Op.CompositeInsert, Op.VectorShuffle),
 )
+_PACKING = (Glsl.PackHalf2x16, Glsl.UnpackHalf2x16)
 _WRITES = (Op.Store, Op.AtomicExchange, Op.AtomicCompareExchange)
 
 
@@ -56,6 +57,8 @@ def lanes(block: Block, size: int) -> dict[str, NDArray[np.bool_]]:
 
 def packed_halves(module: Module) -> set[int]:
     """Among other ids, the variables that hold words which packHalf2x16 made, or which unpackHalf2x16 is given."""
+    if not any(each.op == Op.ExtInst and each.operands[1] in _PACKING for each in module.functions):
+        return set()
     joined: dict[int, set[int]] = {}
     found: set[int] = set()
     parameters: dict[int, list[int]] = {}
@@ -83,7 +86,7 @@ def packed_halves(module: Module) -> set[int]:
             join(each.result, *each.operands[each.op == Op.Select : literals.get(Op(each.op))])
         elif each.op in _WRITES:
             join(each.operands[0], *(each.operands[1:2] if each.op == Op.Store else each.operands[3:]))
-        elif each.op == Op.ExtInst and each.operands[1] in (Glsl.PackHalf2x16, Glsl.UnpackHalf2x16):
+        elif each.op == Op.ExtInst and each.operands[1] in _PACKING:
             found.update([each.result] if each.operands[1] == Glsl.PackHalf2x16 else each.operands[2:3])
     for call in (each for each in module.functions if each.op == Op.FunctionCall):
         join(call.result, call.operands[0])

@@ -49,7 +49,7 @@ class KernelCase:
             bind[f"{slot[0]}.{slot[1]}".removeprefix("0.")] = names
         unique = len({each.name for each in interface.constants}) == len(interface.constants)
         keys = {
-            "entry": program.entry if program.entry != "main" else None,
+            "entry": program.entry.replace("{", "{{").replace("}", "}}") if program.entry != "main" else None,
             "groups": list(program.groups),
             "spec": {
                 (unique and each.name) or str(each.id): self._unpack(each.type, program.constants[each.id], 0)

@@ -9,7 +9,7 @@ from harness.guest.module.editor import Editor, text_words
 from harness.guest.module.tables.grammar import BuiltIn, Decoration, ExecutionMode, Op, StorageClass
 from harness.runs.shrink.case import Program
 
-LONG_LOOP = "a loop that hardly ends"
+LONG_LOOP = "endless loop"
 _MOST_TURNS = 60_000  # lavapipe ends any loop after 65,535, so there an endless one gives results like any other
 _NAMES = (Op.Name, Op.MemberName)
 _HAS_ZERO = (Op.TypeBool, Op.TypeInt, Op.TypeFloat, Op.TypeVector, Op.TypeMatrix, Op.TypeArray, Op.TypeStruct)

@@ -6,6 +6,8 @@ from difflib import SequenceMatcher
 from harness.guest.protocol.capture import Capture, Dispatch
 from harness.runs.shrink.case import Case, Element, Program
 
+_MOST_MATCHED = 300
+
 
 def _shape(dispatch: Dispatch) -> object:
     return tuple(
@@ -22,14 +24,18 @@ def counterparts(bad: Capture, good: Capture) -> dict[int, int]:
         if depth == len(keys):
             return dict(zip(reversed(ours), reversed(theirs), strict=False))
         one, other = ([keys[depth](side.dispatches[at]) for at in part] for side, part in ((bad, ours), (good, theirs)))
-        if one == other:
-            return dict(zip(ours, theirs, strict=True))
-        pairs: dict[int, int] = {}
-        for tag, a, b, c, d in SequenceMatcher(None, one, other, autojunk=False).get_opcodes():
-            pairs |= match(ours[a:b], theirs[c:d], len(keys) if tag == "equal" else depth + 1)
-        return pairs
+        same = next(
+            (at for at, (a, b) in enumerate(zip(one, other, strict=False)) if a != b), min(map(len, (one, other)))
+        )
+        pairs = dict(zip(ours[:same], theirs[:same], strict=True))
+        # The matcher's time grows with the square, so it gets only a stretch after the first that differ.
+        rest = slice(same, same + _MOST_MATCHED)
+        for tag, a, b, c, d in SequenceMatcher(None, one[rest], other[rest], autojunk=False).get_opcodes():
+            pairs |= match(ours[rest][a:b], theirs[rest][c:d], len(keys) if tag == "equal" else depth + 1)
+        return dict(zip(reversed(ours[rest.stop :]), reversed(theirs[rest.stop :]), strict=False)) | pairs
 
-    return match(range(len(bad.dispatches)), range(len(good.dispatches)), 0)
+    alike = list(map(_shape, bad.dispatches)) == list(map(_shape, good.dispatches))
+    return match(range(len(bad.dispatches)), range(len(good.dispatches)), len(keys) if alike else 0)
 
 
 def shared_names(ours: Case, theirs: Case) -> dict[str, str]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from harness.guest.module.tables.grammar import Op
+from harness.guest.protocol.capture import Blob, Dispatch
 from harness.guest.protocol.replay import Replayed
 from harness.runs.shrink.capture import Captured
 from harness.runs.shrink.case import CannotReplay, Case, Contents, Held
@@ -54,6 +55,12 @@ class _Counterpart(NamedTuple):
     changed: bool  # it has another module, or other constants
     paired: Case | None  # with that program on the bad side's inputs, if it can take them
     after: Contents  # what it left, by the bad side's names
+
+
+def _left(dispatch: Dispatch) -> list[Blob | None]:
+    """What all that it binds held afterwards."""
+    resources = (*(each.buffer or each.image for each in dispatch.descriptors), *dispatch.addressed)
+    return [each.after for each in resources if each]
 
 
 def _without_filler(held: Held) -> Held:
@@ -115,7 +122,14 @@ class Search:
         return _Counterpart(bool(changed_parts(case.program, theirs.program)), paired, after)
 
     def _judge(self, index: int) -> Suspect | None:
-        case, after = isolate(self._ours, self._ours.capture.dispatches[index])
+        dispatch, place = self._ours.capture.dispatches[index], self._pairs.get(index)
+        if (
+            place is not None
+            and not dispatch.problems
+            and _left(dispatch) == _left(self._theirs.capture.dispatches[place])
+        ):
+            return None
+        case, after = isolate(self._ours, dispatch)
         other = self._counterpart(index, case)
         whole = other and other.after and other.after.keys() >= set(case.outputs)
         if other and whole and not differences(case, after, other.after, self._share):

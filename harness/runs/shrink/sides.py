@@ -7,6 +7,7 @@ from harness.errors import InputError
 from harness.jail.drivers import HOST, SOFTWARE
 from harness.recipe.schema import Recipe
 from harness.runs.catalog import kept_runs, locate_run
+from harness.runs.hosted import COMMAND
 from harness.runs.run import Run
 from harness.store.records import PortRecord, TestRecord
 from harness.suites.choose import by_keywords
@@ -51,6 +52,11 @@ def _check_capturable(driver: str) -> None:
 
 
 def bad_side(run: Run, keyword: str, driver: str | None, port_name: str | None) -> Side:
+    if run.record.command == COMMAND:
+        hint = "describe the program in a recipe, which `harness init --here` drafts"
+        raise InputError(
+            f"the run {run.id} is of `harness run`, which keeps nothing to run the program again with", hint
+        )
     if port_name and not run.port(port_name):
         names = [port.name for port in run.record.ports]
         raise InputError(f'the run {run.id} has no port "{port_name}"', suggest(port_name, names))
