@@ -48,8 +48,10 @@ def test_a_failure_whose_cause_lay_outside_is_not_reproducible(workspace, plain_
     assert (answer.outcome, answer.flaky, answer.trials) == ("not-reproducible", False, 3)
     assert answer.reason == "The bad run's inputs did not show it in 3 trials."
     counter[0].write_text("50")
-    (answer,) = workspace.bisect(*runs, repeat=3).answers
+    assert "-j" not in " ".join(answer.notes)
+    (answer,) = workspace.bisect(*runs, repeat=3, jobs=257).answers
     assert (answer.outcome, answer.reason) == ("not-reproducible", "The good run's inputs show it too, in 3 trials.")
+    assert [note.endswith("and the trials 257.") for note in answer.notes if "-j" in note] == [True]
 
 
 def test_an_interrupted_search_goes_on_where_it_was(workspace, plain_tree, said):

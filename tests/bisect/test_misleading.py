@@ -80,8 +80,9 @@ def test_a_build_that_was_bad_by_chance_has_no_cause(workspace, night, tmp_path)
 
 @pytest.mark.long
 def test_a_test_that_fails_only_after_another_runs_with_it(workspace, night):
-    script = f'for t in "$@"; do case $t in a) grep planted {OUT} > left || true;; b) test ! -s left;; esac; done'
-    tests = f"tests: [{{name: t, list: 'echo a; echo b', script: '{script}'}}]"
+    one = f"case $t in a) grep planted {OUT} > left; true;; b) test ! -s left;; esac && r=Pass || r=Fail"
+    script = f'for t in "$@"; do echo harness: start $t; {one}; echo harness: $r $t; done'
+    tests = f"tests: [{{name: t, batch: 2, list: 'echo a; echo b', script: '{script}'}}]"
     good, bad = night(BUILD, tests), night(BUILD, tests, files={"src/y.txt": "", "src/z.txt": "planted"})
     assert "It passes alone" in bad.ports[0].unexpected[0].message
     assert named(workspace.bisect(good, bad)) == [("source", "src/z.txt")]

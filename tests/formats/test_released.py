@@ -64,3 +64,19 @@ def test_a_package_whose_shaders_the_release_took_for_glsl_whatever_their_names_
     for origin, target in (("demo/a", old.package("demo/a")), ("demo/b", old.package()), ("demo/b", old.folder)):
         (verdict,) = tree.run("reproduce", target, "--json").json["ports"]
         assert (verdict["result"], verdict["sha256"]) == ("identical", [old.port(origin)["package"]["sha256"]])
+
+
+@pytest.mark.long
+def test_a_run_of_the_release_is_the_good_side_of_a_search_and_of_a_shrink(tree, released):
+    add_scale(tree, "drivers: lavapipe")
+    old = released.build("demo/scale")
+    write(tree.path, {"patches/demo/scale/patch-order": PATCH.replace("factor * x[i]", "factor + x[i]")})
+    write(tree.path, {"recipes/demo/scale/tests/note": ""})
+    tree.build("demo/scale", code=1)
+
+    found = tree.run("bisect", old.folder, "latest", "--json").json
+    assert [(cause["kind"], cause["name"]) for cause in found["cause"]] == [("patch", "patch-order")]
+    (test,) = tree.run("history", "--json").json["tests"]
+    assert (test["state"], test["last_good"]) == ("failing", old.json["id"])
+    shrunk = tree.run("shrink", "latest", "-k", test["name"], "-o", "case", "--time-limit=0", "--json").json
+    assert (shrunk["outcome"], shrunk["good"]["run"]) == ("found", old.json["id"])

@@ -123,7 +123,7 @@ class Inquiry:
             return replace(
                 self._answer("ambiguous", f"{reason} These {why}, and so were not varied.", held), log=last.log
             )
-        self._culprits.notes += unvaried(self._case, self._mixture, self._bench.jail)
+        self._culprits.notes += unvaried(self._case, self._mixture, self._bench.jail, self._bench.settings.jobs)
         return replace(self._answer("not-reproducible", reason, ()), log=last.log)
 
     def _flake(self, reason: str) -> Answer:

@@ -9,9 +9,16 @@ from harness.runs.bisect.symptoms import Case
 from harness.runs.execute import describe_host
 from harness.sources.checkout.frozen import frozen_checkout
 from harness.store.checkout_record import some_files
+from harness.store.records import PortRecord
 
 
-def unvaried(case: Case, mixture: Mixture, jail: Jail) -> Iterator[str]:
+def _jobs(port: PortRecord) -> int | None:
+    """Those of its tests, or else of its build."""
+    paces = (*(suite.pace for suite in port.suites), *(phase.pace for phase in port.phases))
+    return next((pace.jobs for pace in paces if pace), None)
+
+
+def unvaried(case: Case, mixture: Mixture, jail: Jail, jobs: int) -> Iterator[str]:
     good, bad, here = case.good.run.record, case.bad.run.record, describe_host(jail.architecture)
     engine = jail.base.opened.name if jail.base.opened else bad.host.engine
     facts = {
@@ -19,6 +26,7 @@ def unvaried(case: Case, mixture: Mixture, jail: Jail) -> Iterator[str]:
         "processor": (good.host.processor, bad.host.processor, here.processor),
         "number of cores": (good.host.cores, bad.host.cores, here.cores),
         "engine": (good.host.engine, bad.host.engine, engine),
+        "number of jobs (-j)": (_jobs(case.good.port), _jobs(case.bad.port), jobs),
     }
     for name, (old, new, now) in facts.items():
         if len({old, new, now}) > 1 and old and new:
