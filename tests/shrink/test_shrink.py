@@ -30,7 +30,7 @@ IS_SWIFTSHADER = "float(gl_SubgroupSize == 4)"
 def test_a_wrong_value_in_the_second_of_three_dispatches_with_no_step_out_of_bounds(tree):
     """The second shader also reads x[40], whose value does not matter. lavapipe would let a step cut that off."""
     shaders = {"first": each("x[i] + 1"), "second": each("x[i] * 3 + min(x[40], 0)"), "third": each("x[i] - 2")}
-    plant(tree, shaders, chain(*shaders, expect="(a + 1) * 3 - 2"))
+    plant(tree, shaders, chain(*shaders, expect="(a + 1) * 3 - 2"), suite="env: {GALLIVM_PERF: nopt}")
     break_build(tree, "src/second.comp", "* 3", "* 3.01")
     answer, written = shrink(tree)
     assert (answer["outcome"], answer["compared"], answer["complete"]) == ("found", "builds", True)
@@ -42,7 +42,8 @@ def test_a_wrong_value_in_the_second_of_three_dispatches_with_no_step_out_of_bou
     assert "3.00999999" in assembly_of(written)
     assert "FMin" not in assembly_of(written)
     assert json.loads((written.path / "shrink.json").read_text()) == answer | {"folder": None}
-    assert "two builds" in (written.path / "report.md").read_text()
+    assert "two builds" in (report := (written.path / "report.md").read_text())
+    assert "GALLIVM_PERF=nopt ./a.out" in report
 
     shutil.rmtree(tree.path / "recipes")
     test = written.build("shrunk/case", code=1).test("second")

@@ -106,6 +106,7 @@ def side_facts(bench: Bench, known: list[DriverRecord], *, between_builds: bool)
         version=driver.version,
         api_version=driver.api_version,
         packages=bench.packages,
+        env=bench.env,
         build=port.version + f", as built in run {side.run.id}" * between_builds,
         commit=(port.checkout.commit or "") if port.checkout else "",
     )
