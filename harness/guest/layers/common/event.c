@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdarg.h>
 #include <unistd.h>
 
 #define CHANNEL "HARNESS_CHANNEL"
@@ -42,9 +41,8 @@ void print_shader(FILE *text, const Shader *shader)
             JSON(shader->name));
 }
 
-void send_event(const char *kind, const Shader *shader, const char *fields, ...)
+char *event_line(const char *kind, const Shader *shader, const char *fields, va_list arguments)
 {
-    int saved = errno;
     char *event;
     size_t length;
     FILE *text = open_memstream(&event, &length);
@@ -53,12 +51,19 @@ void send_event(const char *kind, const Shader *shader, const char *fields, ...)
     fprintf(text, "\x1e{\"event\":\"%s\",", kind);
     if (shader)
         print_shader(text, shader);
-    va_list arguments;
-    va_start(arguments, fields);
     vfprintf(text, fields, arguments);
-    va_end(arguments);
     fputs("}\n", text);
     fclose(text);
+    return event;
+}
+
+void send_event(const char *kind, const Shader *shader, const char *fields, ...)
+{
+    int saved = errno;
+    va_list arguments;
+    va_start(arguments, fields);
+    char *event = event_line(kind, shader, fields, arguments);
+    va_end(arguments);
     send(event);
     free(event);
     errno = saved;

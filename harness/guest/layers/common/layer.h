@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -151,6 +152,9 @@ void print_shader(FILE *text, const Shader *shader);
 
 /* `fields` gives the members of the event's JSON object. A shader that is not NULL adds those that identify it. */
 __attribute__((format(printf, 3, 4))) void send_event(const char *kind, const Shader *shader, const char *fields, ...);
+
+/* The line that `send_event` would send. The caller frees it. */
+char *event_line(const char *kind, const Shader *shader, const char *fields, va_list arguments);
 
 /* Whether anyone listens. A program may take its channel away for work that is no part of a test. */
 bool is_heard(void);

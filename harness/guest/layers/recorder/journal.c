@@ -4,7 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <stdarg.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -91,15 +90,10 @@ FILE *text_open(char **text)
 
 void journal_write(const char *event, const char *fields, ...)
 {
-    char *line;
-    FILE *text = text_open(&line);
-    fprintf(text, "\x1e{\"event\":\"%s\",", event);
     va_list arguments;
     va_start(arguments, fields);
-    vfprintf(text, fields, arguments);
+    char *line = event_line(event, NULL, fields, arguments);
     va_end(arguments);
-    fputs("}\n", text);
-    fclose(text);
     totals->bytes += strlen(line);
     totals->lost += !write_file(PATH("journal", ""), O_APPEND, line, strlen(line));
     free(line);
