@@ -46,19 +46,18 @@ def request_again(
     *,
     tests: Sequence[str],
     driver: str | None,
-    settings: Settings | None = None,
     tree: Path | None = None,
 ) -> Request:
     """`tests` are whole names, as in suite/name, and no earlier result of theirs stands.
 
-    The new run goes into `scratch`, which must be empty and last as long as the request. `settings` gives the jobs and
-    the limits. `tree` is the user's own, if there is one: a checkout's commit is looked for around it.
+    The new run goes into `scratch`, which must be empty and last as long as the request. `tree` is the user's own, if
+    there is one: a checkout's commit is looked for around it.
     """
     check_trusted(port.configuration, jail)
     check_repeatable(driver)
     selection = replace(selection_of(run), keywords=tuple(tests), drivers=(driver,) if driver else (), shard=None)
-    settings = with_limits(settings or Settings(), run.record.limits)
-    settings = in_configuration(replace(settings, selection=selection, retest=True), port.configuration)
+    settings = with_limits(Settings(selection=selection, retest=True), run.record.limits)
+    settings = in_configuration(settings, port.configuration)
     copy = copy_run_tree(run, scratch / "tree")
     recorded = {each.origin: each.options for each in run.record.ports if each.configuration == port.configuration}
     request = load_request(copy, [port.origin], settings, None, bool(port.key), tree or copy, recorded)

@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from harness.errors import HarnessError, HostError, InputError, PortError
 from harness.guest.protocol.capture import BLOBS, INDEX, MOST_BYTES, MOST_DISPATCHES, Blob, Capture
 from harness.jail.jail import Jail
-from harness.phases.plan import Settings
 from harness.phases.progress import Observer
 from harness.runs.execute import run_ports
 from harness.runs.restore.again import request_again
@@ -41,7 +40,6 @@ def capture_test(
     folder: Path,
     observer: Observer,
     *,
-    settings: Settings | None = None,
     tree: Path | None = None,
     most_bytes: int = MOST_BYTES,
     most_dispatches: int = MOST_DISPATCHES,
@@ -49,9 +47,9 @@ def capture_test(
     """Build `port` as `run` did, from the cache if it can, and run `test` once on `driver`, alone.
 
     `folder` must not exist yet, and becomes the capture. `driver` need not be one that the run used. Of the run's
-    checks only `limits` stays on, since it decides which device the program sees. `settings` and `tree` are those of
-    `request_again`. A test that fails, crashes or hangs is captured like any other. If the port does not build, or the
-    test does not run, a `HarnessError` says why.
+    checks only `limits` stays on, since it decides which device the program sees. `tree` is that of `request_again`.
+    A test that fails, crashes or hangs is captured like any other. If the port does not build, or the test does not
+    run, a `HarnessError` says why.
     """
     name = f"{test.suite}/{test.name}"
     if test.driver is None:
@@ -59,7 +57,7 @@ def capture_test(
     if folder.exists():
         raise InputError(f"{folder}: exists already", "a capture needs a new folder")
     with jail.cache.scratch() as scratch:
-        request = request_again(run, port, scratch, jail, tests=[name], driver=driver, settings=settings, tree=tree)
+        request = request_again(run, port, scratch, jail, tests=[name], driver=driver, tree=tree)
         asked = Capturing(folder=str(folder.absolute()), most_bytes=most_bytes, most_dispatches=most_dispatches)
         selection = replace(request.settings.selection, capture=asked)
         again = run_ports(replace(request, settings=replace(request.settings, selection=selection)), jail, observer)

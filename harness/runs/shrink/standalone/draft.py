@@ -20,7 +20,6 @@ class Draft:
     # The statements, in the order in which they run.
     creations: list[str] = field(default_factory=list)
     uploads: list[str] = field(default_factory=list)
-    comparisons: list[str] = field(default_factory=list)
 
     def add_array(self, name: str, data: bytes, write: Callable[[str, bytes], str]) -> str:
         self.held[name] = data
