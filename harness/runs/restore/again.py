@@ -1,5 +1,6 @@
 """Asks for one port of a stored run again, with that run's files, packages, options and checks."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -56,8 +57,8 @@ def request_again(
     check_trusted(port.configuration, jail)
     check_repeatable(driver)
     selection = replace(selection_of(run), keywords=tuple(tests), drivers=(driver,) if driver else (), shard=None)
-    settings = with_limits(Settings(selection=selection, retest=True), run.record.limits)
-    settings = in_configuration(settings, port.configuration)
+    settings = Settings(selection=selection, retest=True, jobs=len(os.sched_getaffinity(0)))
+    settings = in_configuration(with_limits(settings, run.record.limits), port.configuration)
     copy = copy_run_tree(run, scratch / "tree")
     recorded = {each.origin: each.options for each in run.record.ports if each.configuration == port.configuration}
     request = load_request(copy, [port.origin], settings, None, bool(port.key), tree or copy, recorded)
