@@ -64,6 +64,10 @@ def session_of(context: Context) -> Session:
 def test(context: Context) -> PhaseResult:
     context.announce("Testing")
     session = session_of(context)
+    if session.selection.mutate:
+        from harness.suites.mutation.run import run_mutation
+
+        return PhaseResult(tests=run_mutation(session))
     results = run_suites(session)
     if session.selection.costs:
         costs = measure_costs(session)

@@ -170,6 +170,7 @@ class SuiteRecord(Record, frozen=True, kw_only=True):
     device_type: str | None = None  # what its programs were told, where that is not the truth
     display: str | None = None
     pace: Pace | None = None
+    redundant: int = 0  # the tests that did not run since the port's list leaves them to --full
 
 
 class DriverRecord(Record, frozen=True, kw_only=True):

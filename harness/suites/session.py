@@ -32,6 +32,17 @@ class Repeat(Record, frozen=True, kw_only=True):
     seconds: float = 600.0
 
 
+class Mutating(Record, frozen=True, kw_only=True):
+    """What `mutate` and `trim` ask for, in place of a verdict."""
+
+    faults: int = 200
+    seconds: float = 600.0
+    seed: int = 0
+    shaders: tuple[str, ...] = ()  # globs; empty for all
+    afresh: bool = False  # what earlier runs found is not used
+    trim: bool = False
+
+
 class Selection(Record, frozen=True, kw_only=True):
     """Which tests run, and how: the test flags of the command line."""
 
@@ -49,11 +60,12 @@ class Selection(Record, frozen=True, kw_only=True):
     costs: bool = False
     capture: Capturing | None = None
     repeat: Repeat | None = None
+    mutate: Mutating | None = None
 
     @property
     def wants_debug_info(self) -> bool:
         """Whether a recipe's `debug_option` is on."""
-        return bool(self.checks) or self.line_coverage
+        return bool(self.checks or self.mutate) or self.line_coverage
 
 
 @dataclass(frozen=True, kw_only=True)

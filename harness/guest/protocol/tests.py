@@ -20,6 +20,7 @@ class Batch:
 
     names: tuple[str, ...] = ()
     linked: bool = False  # they need each other, so they are never parted, and nothing runs beside them
+    env: tuple[tuple[str, str], ...] = ()  # variables for this batch alone
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -39,7 +39,7 @@ def answer(plan: Plan) -> None:
 
     def run(before: int, number: int) -> None:
         files = PictureFiles(plan, plan.batches[number])
-        with _on_a_display(runner, frame_variables(plan, plan.batches[number])) as own:
+        with _on_a_display(runner, frame_variables(plan, plan.batches[number]) | dict(plan.batches[number].env)) as own:
             results = BatchRun(own, plan.batches[number]).results()
         for result in files.add_to(results):
             emit(replace(result, batch=before + number))

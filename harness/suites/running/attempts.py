@@ -20,6 +20,7 @@ from harness.suites.judging.judge import Judge
 from harness.suites.pictures.asked import batched
 from harness.suites.pictures.blame import failed_by_pictures
 from harness.suites.pictures.judge import OF_PICTURES, PictureJudge, lacks_goldens
+from harness.suites.redundant import redundant_among
 from harness.suites.runners.table import RUNNERS, is_listed, is_single
 from harness.suites.running.artifacts import keep_artifacts
 from harness.suites.running.batches import in_batches, of_shard
@@ -36,6 +37,8 @@ def wanted(session: Session, suite: Suite, names: list[str]) -> list[str]:
     """The names that the tier and -k select."""
     selection = session.selection
     tier = [name for name in names if selection.full or not matches(name, suite.full)]
+    spare = redundant_among(session, suite, tier)
+    tier = [name for name in tier if name not in spare]
     return by_keywords(suite.name, tier, keywords_for(suite, session.port.recipe.tests, selection.keywords))
 
 

@@ -15,11 +15,11 @@ from harness.store.files import digest, tree_digest
 
 VALIDATION_PACKAGE = "vulkan-validationlayers"
 WITNESS, VALIDATION, PROFILE, CHECKER = "witness", "validation", "profile", "checker"
-CAMERA, STOPPER, RECORDER = "camera", "stopper", "recorder"
+CAMERA, STOPPER, RECORDER, MUTATOR = "camera", "stopper", "recorder", "mutator"
 
 # From the program down to the driver. The validation layer judges the program against the device that the profile
 # shows, and sees nothing of what the checker adds. No layer sees the camera's copies, and all see the stopper's wait.
-_ORDER = (STOPPER, WITNESS, VALIDATION, PROFILE, CHECKER, CAMERA, RECORDER)
+_ORDER = (STOPPER, WITNESS, VALIDATION, PROFILE, MUTATOR, CHECKER, CAMERA, RECORDER)
 _SYSTEM_FOLDER = "/usr/share/vulkan/explicit_layer.d"
 # nodelete: the loader closes a layer with each instance, and a layer's tables span them.
 COMPILE = "gcc -O2 -g1 -D_GNU_SOURCE -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -Wl,-z,nodelete"

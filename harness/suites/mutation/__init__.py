@@ -1,0 +1,1 @@
+"""Plants faults in shaders to see whether the tests notice, and finds the tests that add nothing."""
