@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from harness.api.bisecting import BisectOptions
     from harness.api.flakes import Flakes
     from harness.api.listing import ListOptions
+    from harness.api.mutating import Mutated, MutateOptions
     from harness.api.night_work import NightOptions
     from harness.api.nightly import Night
     from harness.api.options import Options
@@ -264,6 +265,16 @@ class Workspace:
         return flakes_of(Run(self.folder(record), record))
 
     @_typed_errors
+    def mutate(self, port: Origins = None, **given: "Unpack[MutateOptions]") -> "Mutated":
+        """Plant small faults in one port's shaders, and see which of them its tests catch."""
+        return self._mutate(port, given, "mutate", writes=False)
+
+    @_typed_errors
+    def trim(self, port: Origins = None, *, dry_run: bool = False, **given: "Unpack[MutateOptions]") -> "Mutated":
+        """Write the list of one port's tests that add nothing to the others."""
+        return self._mutate(port, given, "trim", writes=not dry_run)
+
+    @_typed_errors
     def explain(self, log: str | Path, *, passing: str | Path | None = None) -> "Explanation":
         """What a build log holds and, if it failed, why. Lines that the log `passing` has too are not blamed."""
         from harness.logs.explain import explain
@@ -371,6 +382,14 @@ class Workspace:
         if record.outcome == "interrupted":
             raise Interrupted(record)
         return record
+
+    def _mutate(self, port: Origins, given: "MutateOptions", command: str, *, writes: bool) -> "Mutated":
+        from harness.api.mutating import mutating, outcome_of, parted
+
+        options, asked = parted(given, command)
+        request = self.request(port, options, command=command)
+        request = mutating(request, asked, request.logs_folder)
+        return outcome_of(request, self._run(request, options), writes=writes)
 
     def _word(self, run: RunName) -> str:
         return str(self.folder(run) if isinstance(run, RunRecord) else run)

@@ -31,6 +31,8 @@ COMMANDS = {
     "bisect": "find the change that broke a build or a test",
     "history": "show since when a test has failed, how often it flakes and how long it takes",
     "flakes": "repeat a test to measure how often it fails",
+    "mutate": "plant faults in the shaders, and list those that no test catches",
+    "trim": "leave the tests that add nothing to --full",
     "report": "write a run's results as web pages",
     "shrink": "cut a failing test down to one dispatch, and write a bug report",
     "nightly": "build and test everything, and report what changed since last night",

@@ -1,12 +1,11 @@
 """`guest.instrument OUTPUT MODEL ENTRY CHECKS VARIATION` instruments the module on its standard input."""
 
-import dataclasses
 import json
 import os
 import sys
 from pathlib import Path
 
-from ..protocol.checks import LINES
+from ..protocol.checks import FAULTS, LINES
 from .assemble import Request, instrument
 
 
@@ -22,7 +21,9 @@ def main(output: str, model: str, entry: str, checks: str, variation: str) -> No
     request = Request(model=int(model), entry=entry, checks=set(filter(None, checks.split(","))), variation=variation)
     made = instrument(code, request)
     if LINES in request.checks:
-        _write(f"{output}.json", json.dumps(dataclasses.asdict(made.marks)).encode())
+        _write(f"{output}.json", json.dumps(made.marks, default=vars).encode())
+    if FAULTS in request.checks:
+        _write(f"{output}.spv", code)
     _write(output, made.packed)
 
 

@@ -1,11 +1,11 @@
 """From a module and the names of checks to all that the checker layer needs."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ..module.binary import HEADER_WORDS, Module, read_module
 from ..module.errors import BadModule
-from ..protocol.checks import LINES, Marks, NotChecked
+from ..protocol.checks import FAULTS, LINES, MarkedFault, Marks, NotChecked
 from .accesses import Accesses
 from .barriers import Barriers
 from .bounds import ROBUST, Bounds
@@ -43,7 +43,9 @@ def instrument(code: bytes, request: Request) -> Instrumented:
         reason = str(error)
     except (LookupError, TypeError, ValueError, RecursionError) as error:  # an operand is missing or out of place
         reason = f"the harness cannot follow its code ({error!r})"
-    checks = [request.variation.partition(":")[0]] if request.variation else sorted({*request.checks} - {ROBUST})
+    checks = (
+        [request.variation.partition(":")[0]] if request.variation else sorted({*request.checks} - {ROBUST, FAULTS})
+    )
     events = [announcement(NotChecked(check=check, reason=reason)) for check in checks]
     return Instrumented(b"", pack(b"", 0, list[Site](), events), Marks((), ()))
 
@@ -51,14 +53,18 @@ def instrument(code: bytes, request: Request) -> Instrumented:
 def _instrument(code: bytes, request: Request) -> Instrumented:
     work = Work(read_module(code), request.model, request.entry, request.checks)
     lines = Lines(work)
-    parts = _parts(work, request, lines)
+    parts, faults = _parts(work, request, lines), list[MarkedFault]()
+    if FAULTS in request.checks and not request.variation:
+        from .faults import Faults
+
+        parts.insert(1, Faults(work, lines, faults.append))
     module = work.apply([*parts, Invocations(work)])
     if len(work.sites.all) > MOST_SITES:
         raise BadModule(f"it has more than {MOST_SITES} places to check")
     varied = request.variation and not all(part.idle for part in parts)
     changed = module.to_bytes() if work.runtime.used or varied else b""
     packed = pack(changed, _word_of(module, work.runtime.address), work.sites.all, list(work.announcements))
-    return Instrumented(changed, packed, lines.marks)
+    return Instrumented(changed, packed, replace(lines.marks, faults=tuple(faults)))
 
 
 def _parts(work: Work, request: Request, lines: Lines) -> list[Part]:

@@ -38,7 +38,7 @@ class Lines(Part):
             if place.file and place.line and (alone or self._does_work(each))
         }
         if lines:
-            mark = self._mark(None)
+            mark = self.mark(None)
             for line in lines:
                 self._lines[line].append(mark)
 
@@ -50,7 +50,7 @@ class Lines(Part):
     def before(self, instruction: Instruction) -> Instruction:
         file, line, *_ = self.work.place
         if instruction.op in (Op.BranchConditional, Op.Switch) and file and line:
-            self._branches.append(Branch(file, line, tuple(map(self._mark, self._ways(instruction)))))
+            self._branches.append(Branch(file, line, tuple(map(self.mark, self._ways(instruction)))))
         return instruction
 
     def _ways(self, branch: Instruction) -> list[int]:
@@ -68,7 +68,8 @@ class Lines(Part):
         ways = [functools.reduce(either, each) for target, each in tests.items() if target != branch.operands[1]]
         return [*ways, editor.compute(Op.LogicalNot, boolean, functools.reduce(either, ways))] if ways else []
 
-    def _mark(self, condition: int | None) -> int:
+    def mark(self, condition: int | None) -> int:
+        """The number of a new mark, which is set here if the condition holds."""
         editor, mark = self.editor, self._count
         self._count += 1
         if mark % 64 == 0:

@@ -1,6 +1,7 @@
 """What the checks see. The layers of `guest/layers/` write these events to the test's channel."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 # The variables that steer the checker layer.
 CHECKS = "HARNESS_CHECKS"  # the names of the checks that are on, with commas; "lines" asks for line coverage
@@ -10,7 +11,9 @@ INSTRUMENTER = "HARNESS_INSTRUMENTER"  # the command that runs `guest.instrument
 DEBUG_MODULES = "HARNESS_DEBUG_MODULES"  # a folder of modules with debug information, each as SHA256-OF-THE-PLAIN.spv
 DEBUG_INFO = "HARNESS_DEBUG_INFO"  # 1 asks a program that compiles its own shaders to add debug information
 HAZARDS = "HARNESS_HAZARDS"  # if set, the witness passes on the hazards of the validation layer as `Hazard`
+PLANTED = "HARNESS_PLANTED"  # for the mutator layer: a folder of faulty modules, each as SHA256-OF-THE-SOUND.spv
 LINES = "lines"
+FAULTS = "faults"  # beside "lines", it asks which of the faults that could be planted would change a value
 
 # What unwritten device memory holds: a quiet NaN as a float of 32 bits, and in each half as one of 16.
 POISON = 0x7FE57FE5
@@ -88,12 +91,35 @@ class Branch:
     marks: tuple[int, ...]  # one for each way out
 
 
+FaultKind = Literal["operator", "comparison", "constant", "neighbour", "store"]
+
+
+@dataclass(frozen=True)
+class Fault:
+    """One small mistake in a source. It is the same in each module that was compiled from that line."""
+
+    file: str | None
+    line: int | None
+    function: str
+    kind: FaultKind
+    change: str  # in words
+    occurrence: int  # among those that are alike in all of the above
+
+
+@dataclass(frozen=True)
+class MarkedFault:
+    fault: Fault
+    reached: int  # the mark of its instruction having run,
+    differs: int  # and that of the fault having made a difference there
+
+
 @dataclass(frozen=True)
 class Marks:
     """The lines and branches of one module, in the module's order. A module without debug information has none."""
 
     lines: tuple[Line, ...]
     branches: tuple[Branch, ...]
+    faults: tuple[MarkedFault, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

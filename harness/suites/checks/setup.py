@@ -11,12 +11,20 @@ from harness.store.cache import Cache
 from harness.store.files import digest, file_digest, make_folder
 from harness.suites.checks.protocol import Ground, Setup
 from harness.suites.checks.table import CHECKS, layer_of
-from harness.suites.running.layers import CHECKER
+from harness.suites.running.layers import CHECKER, MUTATOR
 from harness.suites.session import Session
 
 _INSTRUMENTED = "/mnt/instrumented"
 _DEBUG_MODULES = "/mnt/debug-modules"
-_INSTRUMENTER_CODE = ("instrument/**/*.py", "module/**/*.py", "protocol/*.py")
+_INSTRUMENTER_CODE = (
+    "instrument/**/*.py",
+    "faults/*.py",
+    "module/**/*.py",
+    "protocol/checks.py",
+    "protocol/precision.py",
+    "protocol/subgroups.py",
+    "protocol/wire.py",
+)
 
 
 def setup_for(session: Session, names: Sequence[str]) -> Setup:
@@ -34,15 +42,19 @@ def setup_on(ground: Ground, names: Sequence[str]) -> Setup:
     """`names` are those of checks, and "lines"."""
     parts = [setup(ground) for name in names if name in CHECKS and (setup := CHECKS[name].setup)]
     parts.append(Setup(layers=tuple(map(layer_of, names))))
+    mutates = ground.selection.mutate is not None
+    surveys = mutates and ground.selection.line_coverage
+    if mutates and not surveys:
+        parts.append(Setup(layers=(MUTATOR,)))
     if CHECKER in map(layer_of, names):
         kept = Mount(ground.instrumented(), _INSTRUMENTED, writable=True)
         env = {
-            variables.CHECKS: ",".join(names),
+            variables.CHECKS: ",".join([*names, *[variables.FAULTS] * surveys]),
             variables.INSTRUMENTED: ground.path(kept),
             variables.INSTRUMENTER: ground.helper("instrument", f"{_INSTRUMENTED}/python"),
         }
         parts.append(Setup(env=env, mounts=(kept,)))
-    if names:
+    if names or mutates:
         parts.append(Setup(env={variables.DEBUG_INFO: "1"}))
     if names and (twins := ground.debug_modules()):
         parts.append(Setup(env={variables.DEBUG_MODULES: _DEBUG_MODULES}, mounts=(Mount(twins, _DEBUG_MODULES),)))

@@ -1,0 +1,1 @@
+"""The small faults that `harness mutate` plants in a module."""

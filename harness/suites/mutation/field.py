@@ -1,0 +1,145 @@
+"""All the faults that a port's shaders could be given, and what the survey says of each."""
+
+import dataclasses
+import hashlib
+import itertools
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+
+from harness.errors import PortError
+from harness.guest.faults.plant import planted, spots_of
+from harness.guest.module.binary import read_module
+from harness.guest.protocol.checks import Covered, Fault, Marks, OfModule
+from harness.store.files import inside
+from harness.suites.checks.setup import instrumented_folder
+from harness.suites.choose import matches
+from harness.suites.judging.source_files import Sources
+from harness.suites.mutation.survey import Tester
+from harness.suites.session import Session
+
+
+class _Table(NamedTuple):
+    """What each mark of one module stands for."""
+
+    reached: dict[int, list[int]]  # faults, by their numbers
+    differs: dict[int, list[int]]
+    lines: dict[int, list[Hashable]]
+
+
+class Field:
+    """A fault has a number here. In `faults`, its file is a path in the source, or else names its module."""
+
+    def __init__(self, session: Session, sources: Sources, testers: Sequence[Tester]) -> None:
+        self._session, self._sources, self._folder = session, sources, instrumented_folder(session)
+        self.testers = [each for each in testers if each.sighting.covered]
+        self.faults: list[Fault] = []
+        self.reached: set[int] = set()
+        self.differs_for: dict[int, list[Tester]] = defaultdict(list)
+        self._numbers: dict[Fault, int] = {}
+        self._tables: dict[str, _Table] = {}
+        for tester in self.testers:
+            differing: set[int] = set()
+            for table, mark in self._marks(tester):
+                self.reached.update(table.reached.get(mark, ()))
+                differing.update(table.differs.get(mark, ()))
+            for number in differing:
+                self.differs_for[number].append(tester)
+
+    def add_unused_shaders(self) -> None:
+        """Those of the recipe's modules whose source no test runs. No fault in them can be caught."""
+        session = self._session
+        events = {event.table: event for tester in self.testers for event in tester.sighting.covered}
+        used = {source for event in events.values() for source in self._sources.shaders.sources(event)}
+        unused = {module.sha256: module for module in session.manifest.modules if module.source not in used}
+        twins = session.debug_modules() if unused else None
+        for sha256, module in unused.items():
+            twin = twins / f"{sha256}.spv" if twins else None
+            path = twin if twin and twin.is_file() else session.modules() / f"{module.name}.spv"
+            for spot in spots_of(read_module(path.read_bytes())):
+                self._number(spot.fault, OfModule(sha256=sha256))
+
+    def covered_by(self, tester: Tester) -> set[Hashable]:
+        """Its modules, its lines and ways out of branches, and the faults that make a difference to it."""
+        found: set[Hashable] = {(tester.bench.driver.name, event.body) for event in tester.sighting.covered}
+        for table, mark in self._marks(tester):
+            found.update(table.lines.get(mark, ()), table.differs.get(mark, ()))
+        return found
+
+    def by_file(self, patterns: Sequence[str]) -> dict[str, list[int]]:
+        """A pattern fits a file's path or its last part."""
+        files = defaultdict(list)
+        for number, fault in enumerate(self.faults):
+            files[fault.file or ""].append(number)
+        fitting = (file for file in files if matches(file, patterns) or matches(file.rpartition("/")[2], patterns))
+        return {file: files[file] for file in sorted(fitting if patterns else files)}
+
+    def name_of(self, number: int, seed: int | str = "") -> str:
+        """The same in each run, whatever other faults there are."""
+        return hashlib.sha256(msgspec.json.encode([seed, self.faults[number]])).hexdigest()[:24]
+
+    def sample(self, files: dict[str, list[int]], count: int, seed: int) -> list[int]:
+        """The files take turns, so that a large one does not crowd out the others. A longer sample starts the same."""
+        order = sorted(files, key=lambda file: hashlib.sha256(msgspec.json.encode([seed, file])).digest())
+        shuffled = (sorted(files[file], key=lambda number: self.name_of(number, seed)) for file in order)
+        turns = (number for turn in itertools.zip_longest(*shuffled) for number in turn if number is not None)
+        return list(itertools.islice(turns, count))
+
+    def plant(self, number: int, testers: Iterable[Tester], folder: Path) -> None:
+        """Write each module of these tests that has the fault's place, with the fault in it."""
+        for event in {event.table: event for tester in testers for event in tester.sighting.covered}.values():
+            if any(number in numbers for numbers in self._table(event).differs.values()):
+                module = read_module(self._read(f"{event.table.removesuffix('.json')}.spv"))
+                for spot in spots_of(module):
+                    if self._located(spot.fault, event) == self.faults[number] and event.sha256.isalnum():
+                        (folder / f"{event.sha256}.spv").write_bytes(planted(module, spot).to_bytes())
+                        break
+
+    def _marks(self, tester: Tester) -> Iterator[tuple[_Table, int]]:
+        for event in tester.sighting.covered:
+            table, bits = self._table(event), f"{int(event.hits or '0', 16):b}"[::-1]
+            yield from ((table, mark) for mark, bit in enumerate(bits) if bit == "1")
+
+    def _table(self, event: Covered) -> _Table:
+        if event.table not in self._tables:
+            try:
+                marks = msgspec.json.decode(self._read(event.table), type=Marks)
+            except msgspec.DecodeError as error:
+                raise self._damaged(str(error)) from None
+            table = self._tables[event.table] = _Table(defaultdict(list), defaultdict(list), defaultdict(list))
+            for each in marks.faults:
+                number = self._number(each.fault, event)
+                table.reached[each.reached].append(number)
+                table.differs[each.differs].append(number)
+            for line in marks.lines:
+                for mark in line.marks:
+                    table.lines[mark].append((self._sources.locate(line.file, event), line.line))
+            earlier: dict[Hashable, int] = defaultdict(int)
+            for branch in marks.branches:
+                place = (self._sources.locate(branch.file, event), branch.line)
+                for mark in branch.marks:
+                    table.lines[mark].append((*place, earlier[place]))
+                    earlier[place] += 1
+        return self._tables[event.table]
+
+    def _located(self, fault: Fault, module: OfModule) -> Fault:
+        file = self._sources.locate(fault.file, module) or self._sources.shaders.sources(module)[0]
+        return dataclasses.replace(fault, file=file)
+
+    def _number(self, fault: Fault, module: OfModule) -> int:
+        if (located := self._located(fault, module)) not in self._numbers:
+            self._numbers[located] = len(self.faults)
+            self.faults.append(located)
+        return self._numbers[located]
+
+    def _read(self, name: str) -> bytes:
+        if (path := inside(self._folder, name)) is None or not path.is_file():
+            raise self._damaged(f"there is no file {name}")
+        return path.read_bytes()
+
+    def _damaged(self, reason: str) -> PortError:
+        hint = f"remove {self._folder}, which tests can write to, and run the command again"
+        return PortError(f"the marks of the shaders cannot be read: {reason}", hint)

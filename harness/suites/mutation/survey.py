@@ -1,0 +1,77 @@
+"""One run of the tests with no fault, which shows what each executes and which faults would make a difference to it."""
+
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
+
+from harness.guest.protocol.checks import Covered
+from harness.guest.protocol.tests import Batch
+from harness.store.records import Record
+from harness.suites.checks.setup import instrumented_folder
+from harness.suites.mutation.bench import Bench, Ran
+from harness.suites.session import Session
+
+_KIND = "mutation-surveys"
+_BATCHES_AT_ONCE = 6  # for each job. An interrupt loses no more than these
+
+
+class Sighting(Record, frozen=True, kw_only=True):
+    outcome: Literal["passed", "red", "other"]  # the last for a skip, and for a failure that a baseline expects
+    seconds: float = 0.0
+    covered: tuple[Covered, ...] = ()
+
+
+class _Survey(Record, frozen=True, kw_only=True):
+    format: int = 1
+    tests: dict[str, Sighting]
+
+
+class Tester(NamedTuple):
+    """One test on one driver."""
+
+    bench: Bench
+    name: str
+    sighting: Sighting
+
+    @property
+    def full_name(self) -> str:
+        return f"{self.bench.suite.name}/{self.name}"
+
+
+def survey(session: Session, bench: Bench, choose: Callable[[Sequence[str]], list[str]], afresh: bool) -> list[Tester]:
+    """`choose` picks from the suite's tests. Those that an earlier survey with the same inputs saw do not run again."""
+    cache, tables = session.jail.cache, instrumented_folder(session)
+    kept = None if afresh else cache.load(_KIND, bench.key, _Survey)
+    known = {
+        name: each
+        for name, each in (kept.tests if kept else {}).items()
+        if each.outcome != "red" and all((tables / event.table).is_file() for event in each.covered)
+    }
+    if bench.listed is None:
+        chosen, batches = None, [] if kept and known == kept.tests else [Batch()]
+    else:
+        chosen = choose(list(dict.fromkeys(bench.listed.names)))
+        missing = [name for name in chosen if name not in known]
+        batches = bench.batches(missing) if missing else []
+    step = _BATCHES_AT_ONCE * session.jobs
+    for start in range(0, len(batches), step):
+        session.progress(f"{bench.label}: running the tests with no fault, {start} of {len(batches)} batches")
+        known |= _sightings(bench, bench.with_marks(batches[start : start + step]))
+        if session.store:
+            cache.save(_KIND, bench.key, _Survey(tests=known))
+    bench.unfit = {name for name, each in known.items() if each.outcome != "passed"}
+    names = choose(list(known)) if chosen is None else chosen
+    return [Tester(bench, name, known.get(name) or Sighting(outcome="red")) for name in names]
+
+
+def _sightings(bench: Bench, ran: list[Ran]) -> dict[str, Sighting]:
+    found: dict[str, Sighting] = {}
+    for test, result in ran:
+        verdict = bench.baseline.verdict((test,))
+        if not verdict.green or test.name in found:  # two results under one name cannot be told apart
+            found[test.name] = Sighting(outcome="other" if verdict.green else "red", seconds=test.seconds)
+        elif verdict.passed and not bench.may_flake(test):
+            covered = tuple(dict.fromkeys((*result.seen.covered, *result.seen_outside.covered)))
+            found[test.name] = Sighting(outcome="passed", seconds=test.seconds, covered=covered)
+        else:
+            found[test.name] = Sighting(outcome="other", seconds=test.seconds)
+    return found

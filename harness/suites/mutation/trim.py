@@ -1,0 +1,52 @@
+"""Which of a port's tests the default run needs."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence, Set
+
+from harness.errors import PortError
+from harness.store.mutation_record import Trimmed
+from harness.suites.mutation.cover import cheapest_cover
+from harness.suites.mutation.field import Field
+from harness.suites.mutation.survey import Tester
+from harness.suites.redundant import can_be_listed
+from harness.text import some
+
+_LEAST_SECONDS = 0.02
+_FAVOUR = 4  # a test that runs today is taken for so many times cheaper, lest noise in the times rewrite the list
+
+
+class Trimming:
+    def __init__(self, field: Field, testers: Sequence[Tester], redundant: Set[str]) -> None:
+        if red := sorted({each.full_name for each in testers if each.sighting.outcome == "red"}):
+            hint = "see them with `harness test --full`; mend them or put them into a baseline, and trim again"
+            raise PortError(f"no test is left out while some fail: {some(red)}", hint)
+        covers: dict[str, set[Hashable]] = defaultdict(set)
+        self._seconds: dict[str, float] = defaultdict(float)
+        for tester in testers:
+            covers[tester.full_name] |= field.covered_by(tester)
+            self._seconds[tester.full_name] += tester.sighting.seconds
+        # Of a test that runs no shader, nothing is known that another could cover.
+        given = {name for name, own in covers.items() if not own or not can_be_listed(name)}
+        given |= {each.full_name for each in testers if _must_stay(each)}
+        costs = {
+            name: (own + _LEAST_SECONDS) * (_FAVOUR if name in redundant else 1) for name, own in self._seconds.items()
+        }
+        self.kept = cheapest_cover(covers, costs, given)
+
+    def conclude(self, catchers: Iterable[Tester]) -> Trimmed:
+        kept = self.kept | {each.full_name for each in catchers}
+        return Trimmed(
+            redundant=tuple(sorted(self._seconds.keys() - kept)),
+            kept=len(kept),
+            kept_for_faults=len(kept - self.kept),
+            seconds_before=round(sum(self._seconds.values()), 1),
+            seconds_after=round(sum(self._seconds[name] for name in kept), 1),
+        )
+
+
+def _must_stay(tester: Tester) -> bool:
+    """It cannot be left out alone, or it has golden images, or a baseline speaks of it."""
+    bench, listed = tester.bench, tester.bench.listed
+    if listed is None or tester.name in listed.linked or bench.suite.pictures:
+        return True
+    return tester.name in bench.expected_to_fail or tester.full_name in bench.expected_to_fail
