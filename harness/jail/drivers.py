@@ -14,6 +14,7 @@ from harness.jail.jail import Jail, Resolved
 from harness.jail.jobs import ENV, Log, run_for_lines
 from harness.store.files import copy_file, digest, file_digest
 from harness.store.records import DebianPackage
+from harness.store.tracer import installing
 from harness.text import read_text, suggest
 
 FOLDER = "/opt/driver"
@@ -177,7 +178,12 @@ def provide(jail: Jail, plan: DriverPlan, log: Log, cache_name: str = "probe") -
     if plan.driver.name == HOST:
         chosen = {name: value for name, value in os.environ.items() if name in ("VK_DRIVER_FILES", "VK_ICD_FILENAMES")}
         return Provided(root, (), {"HARNESS_DRIVER": HOST, "XDG_RUNTIME_DIR": "/tmp", **chosen})
-    folder = jail.cache.obtain("drivers", plan.build, lambda folder: _fill(jail, plan, root, folder, log))
+
+    def fill(folder: Path) -> None:
+        with installing(f"the driver {plan.driver.name}"):
+            _fill(jail, plan, root, folder, log)
+
+    folder = jail.cache.obtain("drivers", plan.build, fill)
     shaders = jail.cache.mutable("mesa", f"{cache_name}___{plan.driver.name}-{plan.build[:16]}")
     env = {
         # A folder and not a file: given a file, some programs open the driver themselves, and no layer loads.

@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,8 +13,10 @@ from harness.jail.archive import Archive
 from harness.jail.base import Base, changed_base
 from harness.jail.jobs import Log, with_lines
 from harness.jail.locks import Pins, is_foreign_request, request_of
+from harness.pool import lent
 from harness.store.files import digest
 from harness.store.records import DebianPackage
+from harness.store.tracer import installing, perhaps_installing, span
 
 NOT_INSTALLABLE = "dpkg could not install the dependencies"
 
@@ -121,14 +124,21 @@ class Jail:
         self, question: Callable[[str], object], ask: Callable[[Path], tuple[DebianPackage, ...]]
     ) -> tuple[DebianPackage, ...]:
         """An answer from the package lists. It is filed under the hash of those that gave it, which may be new."""
-        answer = self.cache.load("resolutions", digest(question(self.base.record.lists)), tuple[DebianPackage, ...])
-        if answer is None:
-            answer = ask(self.base.lists())
-            self.cache.save("resolutions", digest(question(self.base.record.lists)), answer)
+
+        def key() -> str:
+            return digest(question(self.base.record.lists))
+
+        if (answer := self.cache.load("resolutions", key(), tuple[DebianPackage, ...])) is not None:
+            return answer
+        with span("install", "choosing packages"), self.cache.lock("resolutions", key()):
+            if (answer := self.cache.load("resolutions", key(), tuple[DebianPackage, ...])) is None:
+                answer = ask(self.base.lists())
+                self.cache.save("resolutions", key(), answer)
         return answer
 
     def download(self, packages: Sequence[DebianPackage], log: Log) -> list[Path]:
-        files = self.archive.packages(packages, log, locked=bool(self.pins))
+        with lent(locked=True):
+            files = self.archive.packages(packages, log, locked=bool(self.pins))
         if self.pins:
             self.archive.share(packages)
         return files
@@ -143,7 +153,9 @@ class Jail:
             parent = self.root(resolved.parent, log)
             if not resolved.packages:
                 return parent
-            with self.cache.lock("layers", resolved.key):
+            with ExitStack() as stack:
+                with perhaps_installing("packages, for another port or run"):
+                    stack.enter_context(self.cache.lock("layers", resolved.key))
                 found = self.engine.find_layer(parent, resolved.key)
                 self._roots[resolved.key] = found or self._install(parent, resolved, log)
         return self._roots[resolved.key]
@@ -151,11 +163,12 @@ class Jail:
     def _install(self, parent: Root, resolved: Resolved, log: Log) -> Root:
         number = f"{len(resolved.packages)} package{'s' * (len(resolved.packages) != 1)}"
         self.base.notify(f"Downloading and installing {number} for the container; later runs reuse them")
-        files = self.download(resolved.packages, log)
-        log(f"=>> Installing a set of {number}")
-        with self.cache.scratch() as folder:
-            job = self.base.provider().installation(parent, files, folder)
-            root, lines = with_lines(lambda output: self.engine.make_layer(resolved.key, job, output))
+        with installing(number):
+            files = self.download(resolved.packages, log)
+            log(f"=>> Installing a set of {number}")
+            with self.cache.scratch() as folder:
+                job = self.base.provider().installation(parent, files, folder)
+                root, lines = with_lines(lambda output: self.engine.make_layer(resolved.key, job, output))
         if root is None:
             raise HostError("\n".join((f"{NOT_INSTALLABLE}:", *lines[-25:])))
         return root

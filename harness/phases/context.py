@@ -41,6 +41,7 @@ class Context:
     observer: Observer
     phase: str = "setup"
     jobs: int = 1
+    gated: bool = False  # it holds just one of those, and each compiler call waits for a job of the pool
     earlier: PhaseResult = NOTHING  # of all the phases before
     trace: "Trace | None" = None  # where its scripts note the files that they read and write
     configured: bool = False  # the tree is an earlier build's, in which the scripts before `build` have run

@@ -3,6 +3,7 @@
 import re
 import time
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from msgspec.structs import replace
 
@@ -13,6 +14,8 @@ from harness.jail.ccache import with_ccache
 from harness.jail.clock import with_clock
 from harness.jail.flavors import with_flavor
 from harness.jail.foreign.install import with_foreign
+from harness.jail.gate import gated
+from harness.phases.compile.ninja_log import NinjaLog
 from harness.phases.context import WORK, Context
 from harness.phases.tracing import with_trace
 from harness.recipe import places
@@ -20,6 +23,7 @@ from harness.recipe.build_systems import BUILD_SYSTEMS
 from harness.recipe.port import PREFIX
 from harness.recipe.schema import Spirv, Step
 from harness.store.files import make_readable
+from harness.store.tracer import perhaps_installing
 
 _PROGRESS = re.compile(rb"^\[ *(\d{1,9})(?:/(\d{1,9})|%)\]", re.MULTILINE)
 
@@ -60,7 +64,8 @@ class Scripts:
             mounts=tuple(mounts),
             limits=replace(self._limits, seconds=max(0.001, (self._limits.seconds or 0) - self._spent)),
         )
-        job = with_foreign(job, context.jail, resolution.foreign, context.log.line)
+        with perhaps_installing("packages of PyPI and conda-forge"):
+            job = with_foreign(job, context.jail, resolution.foreign, context.log.line)
         job = with_flavor(job, context.jail.cache, port.configuration)
         if settings.ccache and settings.cache and context.phase in ("configure", "build", "stage"):
             identity = [resolution.root.key, resolution.payloads]
@@ -96,9 +101,12 @@ class Scripts:
                 text = f"{int(done)}/{int(total)}" if total else f"{int(done)}%"
                 context.progress(text, int(done) / max(1, int(total or 100)))
 
-        started = time.monotonic()
+        started, ninja = time.monotonic(), NinjaLog(context.state / WORK) if context.phase == "build" else None
         try:
-            ended = context.jail.engine.run(job, output)
+            with gated(job, context.jail) if context.gated else nullcontext((job, set[str]())) as (job, compiled):
+                ended = context.jail.engine.run(job, output)
+            if ninja:
+                ninja.note_steps(compiled)
         finally:
             self._spent += time.monotonic() - started
             make_readable(context.state)

@@ -6,7 +6,7 @@ import re
 import subprocess
 import time
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,6 +17,7 @@ from harness.inputs.snapshot import freeze
 from harness.jail.jail import Jail
 from harness.phases.plan import Need, Plan, limits_of
 from harness.phases.progress import Observer, tell_test
+from harness.pool import Pool
 from harness.recipe.port import Port
 from harness.runs.build.failure import failure_of
 from harness.runs.build.port import Workplace, build_port
@@ -26,14 +27,15 @@ from harness.runs.jails import jail_for
 from harness.runs.matrix import configurations
 from harness.runs.request import Planner, Request
 from harness.runs.run import PROFILE, Run
-from harness.runs.schedule.threads import Lease, build_graph, not_built
+from harness.runs.schedule.threads import build_graph, not_built
 from harness.store.files import write_json
 from harness.store.needs import remember_folders
 from harness.store.products import Products
 from harness.store.records import BaselineEdit, Host, PortRecord, RunRecord, configured
+from harness.store.tracer import keep_trace, perhaps_installing, tracing
 from harness.suites.baselines.edits import apply_edits
 
-PortBuilder = Callable[[Plan, Workplace, Lease], PortRecord]
+PortBuilder = Callable[[Plan, Workplace, Pool], PortRecord]
 
 
 def run_ports(
@@ -49,10 +51,12 @@ def run_ports(
 
     `slots` is how many ports may build at once, and `opened` a run that the caller has begun and goes on holding.
     """
-    planner = Planner(request, jail)
-    host = describe_host(jail_for(jail, configurations(request.settings)[0].name).architecture)
-    remember_folders(jail.cache, *{port.home for port in request.ports.values()}, request.logs_folder)
     with ExitStack() as stack:
+        tracer = stack.enter_context(tracing())
+        with nullcontext() if jail.base.is_made else perhaps_installing("the base system"):
+            planner = Planner(request, jail)
+            host = describe_host(jail_for(jail, configurations(request.settings)[0].name).architecture)
+        remember_folders(jail.cache, *{port.home for port in request.ports.values()}, request.logs_folder)
         run = opened or stack.enter_context(open_run(request.logs_folder, request.command))
         folder, started = run.folder, time.monotonic()
         asked = replace(_as_asked(run.record, request), notes=(*request.notes, *planner.notes))
@@ -72,8 +76,8 @@ def run_ports(
                 for name in {port.configuration for port in ports.values()}
             }
 
-            def build(port: Port, needs: dict[str, Need], lease: Lease) -> PortRecord:
-                return builder(planner.plan(port, needs, run.id), places[port.configuration], lease)
+            def build(port: Port, needs: dict[str, Need], pool: Pool) -> PortRecord:
+                return builder(planner.plan(port, needs, run.id), places[port.configuration], pool)
 
             for port in frozen.values():
                 keep_port(port, folder)
@@ -94,6 +98,7 @@ def run_ports(
             record = replace(record, ports=done, seconds=round(time.monotonic() - started, 3), host=host)
             write_index(folder, record.ports)
             write_run(folder, record)
+            keep_trace(tracer, run.id, request.settings.jobs, folder)
             mark_latest(folder)
     return Run(folder, record)
 

@@ -14,6 +14,7 @@ from harness.guest.protocol.costs import Compiling, Cost, MeasureCosts
 from harness.guest.protocol.wire import Refusal
 from harness.jail.drivers import Driver, DriverPlan, plan_driver, provide
 from harness.jail.guest import GUEST_MOUNT, Answers, call_guest
+from harness.pool import share
 from harness.recipe import places
 from harness.store.files import digest, file_digest
 from harness.store.measure_record import ModuleCost, Unmeasured
@@ -115,8 +116,8 @@ def _obtain(session: Session, plan: DriverPlan, modules: Sequence[Module]) -> di
         session.progress(f"costs: {len(known)} of {len(keys)} modules")
 
     job = _job(session, plan)
-    width = max(1, min(session.jobs, len(hashes) // _FEWEST_FOR_A_PROCESS))
-    with ThreadPoolExecutor(width) as pool:
+    with share(session.jobs) as jobs, ThreadPoolExecutor(jobs) as pool:
+        width = max(1, min(jobs, len(hashes) // _FEWEST_FOR_A_PROCESS))
         batches = pool.map(lambda part: run_batch(session, job, [*hashes][part::width], hear), range(width))
         return {hashes[crash.file]: crash for crashes in batches for crash in crashes} | known
 

@@ -1,19 +1,22 @@
 """Runs a port's suites on its drivers, or reuses their green results, and judges them."""
 
-from collections.abc import Iterator, Sequence
+import dataclasses
+import functools
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from harness.engines.protocol import Job
+from harness.errors import HarnessError
 from harness.inputs.build import package_inputs
-from harness.jail.drivers import choose_drivers
+from harness.jail.drivers import Driver, choose_drivers
 from harness.recipe.port import Port
 from harness.recipe.schema import Suite
 from harness.store.inputs import Input
 from harness.store.records import BaselineEdit, SuiteRecord
-from harness.suites.baselines.read import load_baseline
+from harness.suites.baselines.read import Baseline, load_baseline
 from harness.suites.baselines.update import plan_update
 from harness.suites.choose import by_shard, keywords_for
 from harness.suites.line_coverage import Lines, of_port, wants_lines
@@ -28,7 +31,9 @@ from harness.suites.reuse.outcomes import Outcome
 from harness.suites.runners.table import RUNNERS, is_listed, is_single
 from harness.suites.running.attempts import wanted
 from harness.suites.running.environment import SuiteEnvironment
-from harness.suites.running.suite import SuiteRunner
+from harness.suites.running.side_by_side import Due, side_by_side
+from harness.suites.running.suite import SuiteRun, SuiteRunner
+from harness.suites.running.tasks import held_back, kept_lines
 from harness.suites.session import Results, Selection, Session
 from harness.suites.verdict.coverage import describe, describe_lines
 from harness.suites.verdict.port import conclude
@@ -55,10 +60,11 @@ def run_suites(session: Session) -> Results:
     recipe, selection = session.port.recipe, session.selection
     if not recipe.tests:
         return Results()
+    session = dataclasses.replace(session, log=held_back(session.log))
     environment = SuiteEnvironment(session)
     foreign = environment.foreign.packages if environment.foreign else ()
     inputs = (*port_inputs(environment), *package_inputs("package", foreign))
-    parts = [part for suite in _chosen(session) for part in _run_suite(environment, suite, inputs)]
+    parts = _parts(environment, inputs)
     outcomes, edits = _updated(session, parts) if selection.update_baseline else ([part.outcome for part in parts], ())
     tests = [test for outcome in outcomes for test in outcome.tests]
     lines: Lines = ()
@@ -96,28 +102,71 @@ def _may_run(session: Session, suite: Suite) -> bool:
     return not is_single(suite) or bool(wanted(session, suite, [suite.name]))
 
 
-def _run_suite(environment: SuiteEnvironment, suite: Suite, inputs: tuple[Input, ...]) -> Iterator[Part]:
-    session = environment.session
+class _MustRun(Exception):
+    pass
+
+
+class _NoRunner(SuiteRunner):
+    """Tells the parts that have results already from those that need a container, and starts none."""
+
+    def __init__(self) -> None:
+        pass
+
+    def run(self, driver: Driver | None, baseline: Baseline) -> SuiteRun:
+        raise _MustRun
+
+
+def _parts(environment: SuiteEnvironment, inputs: tuple[Input, ...]) -> list[Part]:
+    """In the recipe's order, in which they are logged too."""
+    session, parts = environment.session, list[Part]()
+    pairs = [
+        (suite, driver)
+        for suite in _chosen(session)
+        for driver in (environment.drivers if suite.needs_vulkan else [None])
+    ]
+    found: dict[int, Part | Exception] = {}
+    said: dict[int, list[str]] = {}
+    due: dict[int, Due] = {}
+    for number, (suite, driver) in enumerate(pairs):
+        try:
+            with kept_lines() as said[number]:
+                found[number] = _part(environment, inputs, suite, driver, _NoRunner())
+        except _MustRun:
+            said[number].clear()
+            due[number] = Due(suite, driver, functools.partial(_part, environment, inputs, suite, driver))
+        except (HarnessError, OSError) as error:  # the suites before it still run
+            found[number] = error
+            break
     with ExitStack() as stack:
-        runner = SuiteRunner(environment, suite, stack)
-        for driver in environment.drivers if suite.needs_vulkan else [None]:
+        running = stack.enter_context(side_by_side(environment, due)) if due else None
+        for number, (suite, driver) in enumerate(pairs):
             name = driver.name if driver else None
-            blank = SuiteRecord(name=suite.name, runner=suite.runner, driver=name)
+            if running and number in due:
+                running.wait_until_ready(number)
             if name in suite.drivers:
                 session.log(f"===>  Suite {label(suite.name, name)} is left out: {suite.drivers[name]}")
-                yield Part(Outcome(run=session.run_id, suite=replace(blank, skipped=suite.drivers[name])))
-                continue
-            session.log(f"===>  Running suite {label(suite.name, name)}")
-            if _may_run(session, suite):
-                part = obtain(environment, runner, suite, driver, suite_key(environment, inputs, suite, driver))
             else:
-                part = Part(Outcome(run=session.run_id, suite=blank))
-            part = part._replace(
-                outcome=replace(part.outcome, tests=with_wanted_addresses(session, part.outcome.tests))
-            )
-            if not session.selection.update_baseline:
-                _log(session, part.outcome)
-            yield part
+                session.log(f"===>  Running suite {label(suite.name, name)}")
+            for line in said[number]:
+                session.log(line)
+            if isinstance(part := running.part(number) if running and number in due else found[number], Exception):
+                raise part
+            outcome = replace(part.outcome, tests=with_wanted_addresses(session, part.outcome.tests))
+            if not session.selection.update_baseline and outcome.suite.skipped is None:
+                _log(session, outcome)
+            parts.append(part._replace(outcome=outcome))
+    return parts
+
+
+def _part(
+    environment: SuiteEnvironment, inputs: tuple[Input, ...], suite: Suite, driver: Driver | None, runner: SuiteRunner
+) -> Part:
+    session, name = environment.session, driver.name if driver else None
+    if name not in suite.drivers and _may_run(session, suite):
+        return obtain(environment, runner, suite, driver, suite_key(environment, inputs, suite, driver))
+    skipped = suite.drivers.get(name) if name else None
+    record = SuiteRecord(name=suite.name, runner=suite.runner, driver=name, skipped=skipped)
+    return Part(Outcome(run=session.run_id, suite=record))
 
 
 def _updated(session: Session, parts: Sequence[Part]) -> tuple[list[Outcome], tuple[BaselineEdit, ...]]:

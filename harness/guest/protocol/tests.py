@@ -33,6 +33,7 @@ class Plan:
     timeout: float
     artifacts: str  # each process gets a folder below this one
     jobs: int = 1
+    turns: str = ""  # a file whose length is the number of queued batches that may have begun; else `jobs` run at once
     batches: tuple[Batch, ...] = ()
     # The batches run again, and are numbered on, for as long as they leave no trace in the tree or a temporary folder.
     times: int = 1
@@ -92,6 +93,22 @@ class Progress:
 
     name: str
     status: Status = "Pass"
+
+
+@dataclass(frozen=True)
+class Queued:
+    """So many more batches wait for their turns."""
+
+    batches: int
+
+
+@dataclass(frozen=True)
+class Ran:
+    """A batch has ended."""
+
+    batch: int  # its place among the plan's
+    seconds: float
+    queued: bool
 
 
 @dataclass(frozen=True)

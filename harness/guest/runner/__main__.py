@@ -4,7 +4,6 @@ import copy
 import functools
 import resource
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -16,6 +15,7 @@ from .batch import BatchRun
 from .picture_files import PictureFiles, frame_variables, share_files
 from .table import RUNNERS
 from .traces import traces_in
+from .turns import Turns
 
 
 @contextmanager
@@ -47,13 +47,14 @@ def answer(plan: Plan) -> None:
     side_by_side = runner.side_by_side and not share_files(plan)
     writable = (plan.env.get("WRKDIR", ""), "/tmp", "/var/tmp", "/dev/shm")
     fresh = traces_in(writable) if plan.times > 1 else None
+    turns = Turns(plan)
     for done in range(plan.times):
         if done and (fresh is None or traces_in(writable) != fresh):
             break
         for linked in (False, True):
             numbers = [number for number, batch in enumerate(plan.batches) if batch.linked == linked]
-            with ThreadPoolExecutor(plan.jobs if side_by_side and not linked else 1) as pool:
-                list(pool.map(functools.partial(run, done * len(plan.batches)), numbers))
+            start = turns.side_by_side if side_by_side and not linked and len(numbers) > 1 else turns.one_by_one
+            start(numbers, functools.partial(run, done * len(plan.batches)))
 
 
 if __name__ == "__main__":

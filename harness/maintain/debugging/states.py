@@ -15,13 +15,14 @@ from harness.phases.progress import Observer
 from harness.phases.resolution import resolve
 from harness.phases.result import Built
 from harness.phases.table import POSITION, changing_phases
+from harness.pool import Pool
 from harness.recipe.graph import needed_ports
 from harness.runs.build import stored
 from harness.runs.build.port import Workplace, build_port
 from harness.runs.execute import run_ports
 from harness.runs.matrix import only_configuration, with_packages
 from harness.runs.request import Request
-from harness.runs.schedule.threads import Lease, not_built
+from harness.runs.schedule.threads import not_built
 from harness.store.records import BAD_INPUT, Failure, PortRecord
 
 
@@ -45,7 +46,7 @@ def visit_plans(request: Request, jail: Jail, observer: Observer, visit: Callabl
     needed = {origin for port in request.ports.values() for origin in needed_ports(port)}
     errors: list[HarnessError] = []
 
-    def builder(plan: Plan, place: Workplace, lease: Lease) -> PortRecord:
+    def builder(plan: Plan, place: Workplace, pool: Pool) -> PortRecord:
         try:
             visit(plan, place)
         except HarnessError as error:
@@ -53,7 +54,7 @@ def visit_plans(request: Request, jail: Jail, observer: Observer, visit: Callabl
             raise
         if plan.port.origin not in needed:
             return not_built(plan.port, "skipped", "only visited")
-        return build_port(plan, place, lease)
+        return build_port(plan, place, pool)
 
     with jail.cache.scratch() as logs:
         request = replace(request, logs=logs, settings=replace(request.settings, until="package", incremental=False))

@@ -14,6 +14,7 @@ from harness.guest.spirv.compilers.table import LANGUAGES
 from harness.jail.usual import usual_jail
 from harness.phases.context import Context
 from harness.phases.result import Built
+from harness.pool import share
 from harness.recipe import places
 from harness.recipe.schema import Spirv
 from harness.spirv.compiler import PACKAGES, ShadersFailed, compile_shaders, compiler_digest, read_manifest
@@ -81,7 +82,8 @@ def _compile(context: Context, section: Spirv, tasks: Sequence[Task], tree: Path
         mounts=(Mount(tree, places.work_dir(port)),),
         limits=limits,
     )
-    with nullcontext(jail.cache.mutable("spirv", port.slug)) if settings.cache else jail.cache.scratch() as kept:
+    modules = nullcontext(jail.cache.mutable("spirv", port.slug)) if settings.cache else jail.cache.scratch()
+    with modules as kept, share(context.jobs) as jobs:
         try:
             ended = compile_shaders(
                 jail,
@@ -90,7 +92,7 @@ def _compile(context: Context, section: Spirv, tasks: Sequence[Task], tree: Path
                 modules=folder,
                 cache=kept,
                 excluded=(),
-                jobs=context.jobs,
+                jobs=jobs,
                 log=lambda _: None,
                 progress=lambda done, total: context.progress("debug information", done / total),
             )

@@ -19,6 +19,7 @@ from harness.jail.jail import NOT_INSTALLABLE, Jail
 from harness.jail.locks import read_lock
 from harness.phases.plan import Plan, Settings
 from harness.phases.progress import Observer
+from harness.pool import Pool
 from harness.runs.bisect.change import NOTHING, Choice, Key, name_of
 from harness.runs.bisect.mixture import Mixture
 from harness.runs.bisect.symptoms import Case, End, Seen
@@ -27,7 +28,6 @@ from harness.runs.execute import PortBuilder, run_ports
 from harness.runs.folder import PACKAGES, TREE
 from harness.runs.request import Request
 from harness.runs.run import Run, blocker
-from harness.runs.schedule.threads import Lease
 from harness.runs.wording import first_line
 from harness.store.files import remove_tree, write_json
 from harness.store.records import PortRecord, Record
@@ -146,11 +146,11 @@ class Trials:
             for name in (TREE, PACKAGES):
                 remove_tree(run.folder / name)
 
-    def _build(self, plan: Plan, place: Workplace, lease: Lease) -> PortRecord:
+    def _build(self, plan: Plan, place: Workplace, pool: Pool) -> PortRecord:
         STOP.set(self._stop)
         if self._stop.is_set():
             raise KeyboardInterrupt
-        return self.bench.builder(plan, place, lease)
+        return self.bench.builder(plan, place, pool)
 
     def _stray(self, request: Request, run: Run) -> str | None:
         """A changed package that the trial had in a version which it was not given."""

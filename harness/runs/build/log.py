@@ -57,6 +57,12 @@ class PortLog:
             self.line(banner(name))
         self._phase, self._start = name, self._file.tell()
 
+    def installed(self, seconds: float, owner: str) -> None:
+        """They count in the total, but not in the time of the phase that is about to end."""
+        self._seconds += seconds
+        if seconds >= 1:
+            self.line(f"=>> Installing took {clock(seconds)}, which counts as {owner}")
+
     def end(self, seconds: float, *, succeeded: bool) -> None:
         self._seconds += seconds
         self._failed |= not succeeded

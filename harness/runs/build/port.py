@@ -3,7 +3,7 @@
 import dataclasses
 import functools
 import time
-from contextlib import ExitStack, nullcontext
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,7 +17,9 @@ from harness.phases.plan import Plan
 from harness.phases.progress import Observer
 from harness.phases.resolution import Resolution, resolve
 from harness.phases.result import NOTHING, Built, PhaseResult
+from harness.phases.sharing import with_jobs
 from harness.phases.table import NAMES, PHASES, POSITION, Phase
+from harness.pool import Pool
 from harness.runs.build import stored
 from harness.runs.build.caches import CacheUse
 from harness.runs.build.failure import failure_in_log, with_wanted_address
@@ -26,13 +28,13 @@ from harness.runs.build.incremental.recent import remember_build
 from harness.runs.build.log import PortLog
 from harness.runs.build.resume import Start, find_start
 from harness.runs.folder import log_name, publish
-from harness.runs.schedule.threads import Lease
 from harness.store.cache import LOCAL
 from harness.store.files import copy_tree, remove_tree
 from harness.store.inputs import stored_form
 from harness.store.meters import LoadMeter
 from harness.store.products import Evicted, Products
 from harness.store.records import Pace, PhaseRecord, PortRecord, PortStatus
+from harness.store.tracer import installed_so_far, span
 from harness.suites.session import Results
 
 if TYPE_CHECKING:
@@ -48,17 +50,18 @@ class Workplace(NamedTuple):
     observer: Observer
 
 
-def build_port(plan: Plan, place: Workplace, lease: Lease | None = None) -> PortRecord:
+def build_port(plan: Plan, place: Workplace, pool: Pool | None = None) -> PortRecord:
     """Take the port through its phases. Its log, package and lock go into the run's folder."""
+    pool = pool or Pool(plan.settings.jobs)
     try:
         try:
-            return _attempt(plan, place, lease)
+            return _attempt(plan, place, pool)
         except Afresh as reason:
-            return _attempt(plan, place, lease, afresh=str(reason))
+            return _attempt(plan, place, pool, afresh=str(reason))
     except Evicted:
         forced = replace(plan, settings=replace(plan.settings, force=True))
     try:
-        record = _attempt(forced, place, lease)
+        record = _attempt(forced, place, pool)
     except Evicted:
         raise HostError(
             f"files that {plan.port.origin} needs vanished from the cache", "run the command again, which makes it anew"
@@ -88,16 +91,16 @@ def new_context(plan: Plan, place: Workplace, scratch: Path, log: PortLog) -> Co
     )
 
 
-def _attempt(plan: Plan, place: Workplace, lease: Lease | None, afresh: str = "") -> PortRecord:
+def _attempt(plan: Plan, place: Workplace, pool: Pool, afresh: str = "") -> PortRecord:
     with place.jail.cache.scratch() as scratch, (place.folder / log_name(plan.port)).open("wb", buffering=0) as file:
         log = PortLog(file, plan.port, plan.settings.log_style)
         context = new_context(plan, place, scratch, log)
-        return _PortBuild(context, log, lease or (lambda: nullcontext(plan.settings.jobs)), afresh).drive()
+        return _PortBuild(context, log, pool, afresh).drive()
 
 
 class _PortBuild:
-    def __init__(self, context: Context, log: PortLog, lease: Lease, afresh: str) -> None:
-        self._context, self._log, self._lease = context, log, lease
+    def __init__(self, context: Context, log: PortLog, pool: Pool, afresh: str) -> None:
+        self._context, self._log, self._pool = context, log, pool
         self._plan, self._cache = context.plan, context.jail.cache
         self._inputs = context.resolved.inputs if isinstance(context.resolved, Resolution) else None
         self._start: Start | None = None
@@ -115,12 +118,15 @@ class _PortBuild:
     def drive(self) -> PortRecord:
         phases, settings = PHASES[: POSITION[self._plan.settings.until] + 1], self._plan.settings
         try:
-            with ExitStack() as building:
-                self._find_start(building)
-                self._build(phases[: POSITION["package"] + 1])
-            for phase in phases[POSITION["package"] + 1 :]:
-                if not self._result.error:
-                    self._run(phase)
+            with ExitStack() as whole:
+                with ExitStack() as building:
+                    self._find_start(building)
+                    whole.enter_context(self._pool.hold())
+                    self._prepare_tests(whole)
+                    self._build(phases[: POSITION["package"] + 1])
+                for phase in phases[POSITION["package"] + 1 :]:
+                    if not self._result.error:
+                        self._run(phase)
             self._log.finish()
             if self._inputs and settings.cache and settings.remembered:
                 failed = self._phase.name if self._result.error else None
@@ -143,6 +149,18 @@ class _PortBuild:
             if not self._start.finished:  # another run may be building the same
                 building.enter_context(self._cache.lock("building", self._inputs.key()))
                 self._start = find_start(self._cache, self._plan, self._inputs)
+
+    def _prepare_tests(self, stack: ExitStack) -> None:
+        """A finished build may have results that stand, so the test phase makes only what it then finds lacking."""
+        if (
+            self._start
+            and not self._start.finished
+            and self._plan.settings.until == "test"
+            and self._context.recipe.tests
+        ):
+            from harness.phases.prepare.ahead import preparing_tests
+
+            stack.enter_context(preparing_tests(self._context, self._pool))
 
     def _build(self, phases: tuple[Phase, ...]) -> None:
         earlier = self._start.earlier if self._start else None
@@ -179,7 +197,7 @@ class _PortBuild:
         context, self._phase = self._context, phase
         if announced:
             context.observer.phase(context.port.origin, phase.name)
-        with self._lease() if phase.changes_tree or phase.name == "test" else nullcontext(1) as jobs:
+        with span("phase", phase.name, progress=context.progress), ExitStack() as stack:
             started, pace = time.monotonic(), None
             self._log.begin(phase.name)
             try:
@@ -188,19 +206,29 @@ class _PortBuild:
                     remove_tree(self._before)
                     copy_tree(context.state, self._before / stored.STATE)
                 products = context.products.local() if self._result.incremental else context.products
-                context = dataclasses.replace(
-                    context, phase=phase.name, jobs=jobs, earlier=self._result, products=products
-                )
+                context = dataclasses.replace(context, phase=phase.name, earlier=self._result, products=products)
+                context = stack.enter_context(with_jobs(context))
                 result, pace = self._paced(phase, context)
             except (HarnessError, OSError) as error:
                 result = PhaseResult(error=with_wanted_address(as_harness_error(error), context, self._log.path))
-        seconds, self._result = round(time.monotonic() - started, 3), self._result.then(result)
+            seconds = time.monotonic() - started
+            seconds -= self._count_installing(phase, min(seconds, installed_so_far()))
+        seconds, self._result = round(seconds, 3), self._result.then(result)
         self._phases[phase.name] = PhaseRecord(
             name=phase.name, status="failed" if result.error else "succeeded", seconds=seconds, pace=pace
         )
         if result.error:
             self._log.line(f"===>  Error: {result.error.message}")
         self._log.end(seconds, succeeded=result.error is None)
+
+    def _count_installing(self, phase: Phase, seconds: float) -> float:
+        """Move the time that a phase has waited for packages to the phase that stands for them, and return it."""
+        owner = self._phases.get("test-depends" if phase.name == "test" else "pkg-depends")
+        if not seconds or owner is None or phase.name.endswith("-depends"):
+            return 0.0
+        self._phases[owner.name] = replace(owner, seconds=round(owner.seconds + seconds, 3))
+        self._log.installed(seconds, owner.name)
+        return seconds
 
     def _paced(self, phase: Phase, context: Context) -> tuple[PhaseResult, Pace | None]:
         run = functools.partial(self._editing.run, phase) if self._editing else phase.run

@@ -22,18 +22,21 @@ from harness.phases.plan import Plan
 from harness.phases.progress import Unobserved
 from harness.phases.resolution import resolve
 from harness.phases.source.fetch import obtain_distfiles
+from harness.pool import Pool
 from harness.recipe.public import public_port
 from harness.runs.build.failure import failure_of
 from harness.runs.build.port import Workplace, build_port
 from harness.runs.environment import Environment
 from harness.runs.jails import jail_for, open_jail
 from harness.runs.merge.ports import leading, merge_ports
-from harness.runs.schedule.threads import Lease, not_built
+from harness.runs.schedule.threads import not_built
 from harness.runs.schedule.tls import require_protected, security_for
 from harness.store import bundle
 from harness.store.files import walk
 from harness.store.products import Products
 from harness.store.records import PortRecord
+from harness.store.trace import TRACE, read_trace
+from harness.store.tracer import adopt, keep_trace, tracing
 
 CONNECT_SECONDS = 30
 
@@ -53,7 +56,9 @@ def work(plan: Plan, files: bytes, environment: Environment) -> tuple[PortRecord
             )
         bundle.unpack(io.BytesIO(files), snapshot)
         plan = replace(plan, port=replace(plan.port, tree=snapshot), settings=replace(plan.settings, needs_tree=True))
-        record = build_port(plan, Workplace(jail, Products(jail.cache, aside), folder, Unobserved()))
+        with tracing() as tracer:
+            record = build_port(plan, Workplace(jail, Products(jail.cache, aside), folder, Unobserved()))
+        keep_trace(tracer, plan.run_id, plan.settings.jobs, folder)
         if not jail.cache.shared.writable:
             raise HostError("a worker cannot write to the shared cache", "see the worker's own output")
         return record, _packed(folder)
@@ -76,14 +81,14 @@ class Cluster:
             require_protected(worker)
         return len(found)
 
-    def build(self, plan: Plan, place: Workplace, lease: Lease) -> PortRecord:
+    def build(self, plan: Plan, place: Workplace, pool: Pool) -> PortRecord:
         """The coordinator resolves the packages, so that all workers build with those of a local run."""
         port, settings, jail = plan.port, plan.settings, place.jail
         try:
             pins = plan.pins or resolve(plan, jail.for_port({})).pins
             obtain_distfiles(port, jail, place.observer)
         except HarnessError:
-            return build_port(plan, place, lease)  # it fails in the same way, with a log that says why
+            return build_port(plan, place, pool)  # it fails in the same way, with a log that says why
         plan = replace(plan, pins=pins, port=public_port(port))
         with jail.cache.scratch() as scratch:
             freeze(plan.port, scratch)
@@ -111,6 +116,7 @@ class Cluster:
         return replace(merged, status=built.status, reason=built.reason, from_run=built.from_run, phases=phases)
 
     def _run(self, plans: list[Plan], files: bytes, place: Workplace) -> list[PortRecord]:
+        submitted = time.monotonic()
         futures = [self._client.submit(work, plan, files, self._environment, pure=False) for plan in plans]
         try:
             turns = itertools.count(1)
@@ -130,6 +136,9 @@ class Cluster:
         for number, (record, data) in sorted(enumerate(results, 1), key=lambda item: item[0] == lead):
             with place.jail.cache.scratch() as scratch:
                 bundle.unpack(io.BytesIO(data), scratch)
+                if trace := read_trace(scratch / TRACE):
+                    adopt(trace.spans, submitted)
+                (scratch / TRACE).unlink(missing_ok=True)
                 copies = [(name, name) for name, entry in walk(scratch) if entry.is_file(follow_symlinks=False)]
                 copies += [(record.log, f"shards/{number}/{record.log}")] if len(plans) > 1 else []
                 for name, copy in copies:

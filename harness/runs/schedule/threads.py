@@ -1,44 +1,23 @@
-"""Builds a graph of ports side by side, within one budget of cores."""
+"""Builds a graph of ports side by side, on one pool of jobs."""
 
+import contextvars
 import graphlib
 import threading
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, contextmanager
 
 from harness.interrupt import STOP
 from harness.phases.plan import Need, need_of, needs_among
 from harness.phases.progress import Observer
 from harness.phases.table import NAMES
+from harness.pool import Pool
 from harness.recipe.graph import needed_ports
 from harness.recipe.port import Port
 from harness.store.records import PhaseRecord, PortRecord, PortStatus, configured
+from harness.store.tracer import span
 
-Lease = Callable[[], AbstractContextManager[int]]  # a number of cores, for the length of a block
-Builder = Callable[[Port, dict[str, Need], Lease], PortRecord]
-
-
-class Budget:
-    """A phase takes its port's share of the cores, and waits while none is free."""
-
-    def __init__(self, cores: int) -> None:
-        self.ports = 1
-        self._cores = self._free = cores
-        self._changed = threading.Condition()
-
-    @contextmanager
-    def lease(self) -> Iterator[int]:
-        with self._changed:
-            self._changed.wait_for(lambda: self._free > 0)
-            taken = min(self._free, -(-self._cores // max(1, self.ports)))
-            self._free -= taken
-        try:
-            yield taken
-        finally:
-            with self._changed:
-                self._free += taken
-                self._changed.notify_all()
+Builder = Callable[[Port, dict[str, Need], Pool], PortRecord]
 
 
 def not_built(port: Port, status: PortStatus, reason: str, blocked_by: str | None = None) -> PortRecord:
@@ -68,8 +47,16 @@ def build_graph(
     order = graphlib.TopologicalSorter(needs)
     order.prepare()
     built: dict[str, dict[str, Need]] = defaultdict(dict)  # by configuration and origin
-    budget, ready, stop = Budget(cores), deque[str](), threading.Event()
+    pool, ready, stop = Pool(cores), deque[str](), threading.Event()
     running: dict[Future[PortRecord], str] = {}
+
+    spans: dict[str, int] = {}
+
+    def build(name: str, needed: dict[str, Need]) -> PortRecord:
+        STOP.set(stop)
+        with span("port", name, (spans[other] for other in needs[name])) as own:
+            spans[name] = own.id
+            return builder(ports[name], needed, pool)
 
     def finish(record: PortRecord) -> None:
         records[record.name] = record
@@ -78,18 +65,20 @@ def build_graph(
         order.done(record.name)
         observer.finished(record)
 
-    with ThreadPoolExecutor(cores, initializer=STOP.set, initargs=(stop,)) as pool:
+    with ThreadPoolExecutor(cores) as threads:
         try:
             while order.is_active():
                 ready.extend(order.get_ready())
-                budget.ports = min(cores, len(running) + len(ready))
+                with pool.ledger() as ledger:
+                    ledger.ports = min(cores, len(running) + len(ready))
                 while ready and len(running) < cores:
                     port = ports[name := ready.popleft()]
                     peers = built[port.configuration]
                     if lacking := [other for other in needs[name] if ports[other].origin not in peers]:
                         finish(not_built(port, "skipped", f"it needs {lacking[0]}, which was not built", lacking[0]))
                     else:
-                        running[pool.submit(builder, port, needs_among(needed_ports(port), peers), budget.lease)] = name
+                        needed = needs_among(needed_ports(port), peers)
+                        running[threads.submit(contextvars.copy_context().run, build, name, needed)] = name
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     del running[future]
                     finish(record := future.result())

@@ -16,6 +16,7 @@ from harness.recipe.port import Port
 from harness.recipe.schema import Suite
 from harness.store.files import digest, file_digest, set_plain_modes, write_json
 from harness.store.records import Manifest
+from harness.store.tracer import installing
 from harness.suites.runners.kernel_cases import load_cases
 
 PACKAGES = ("python3", "python3-cffi-backend", "libvulkan1")
@@ -42,7 +43,9 @@ def vulkan_mounts(jail: Jail, root: Root) -> tuple[Mount, ...]:
         mounts = (Mount(folder, _BINDING, writable=True),)
         job = Job(root=root, argv=argv, env={"PATH": "/usr/bin"}, mounts=mounts, limits=Limits(seconds=600))
         said = bytearray()
-        if not jail.engine.run(job, said.extend).ok:
+        with installing("the Vulkan binding"):
+            ended = jail.engine.run(job, said.extend)
+        if not ended.ok:
             raise HostError(f"Python does not work in the test root: {said.decode(errors='replace').strip()}")
 
     key = digest([root.key, [file_digest(source) for source in sources]])

@@ -1,9 +1,11 @@
 """The roots, mounts and variables that a port's suites run with."""
 
 import functools
+import os
 import posixpath
 import shlex
 import string
+from collections.abc import Iterator
 from pathlib import Path
 
 from msgspec import structs
@@ -13,74 +15,53 @@ from harness.guest.protocol.install import INSTALLED_FIRST
 from harness.guest.protocol.witness import DEVICE_TYPE
 from harness.jail.ccache import with_ccache
 from harness.jail.configuration import Configuration
-from harness.jail.drivers import Driver, DriverPlan, Provided, choose_drivers, plan_driver, provide
+from harness.jail.drivers import SOFTWARE, Driver
 from harness.jail.flavors import with_flavor
-from harness.jail.foreign.choose import Foreign, choose_foreign
 from harness.jail.foreign.install import with_foreign
-from harness.jail.jail import Resolved
 from harness.recipe import places
 from harness.recipe.port import PREFIX
 from harness.recipe.schema import Suite
 from harness.store.files import inside
-from harness.store.meters import ShaderCacheMeter
 from harness.store.records import DriverRecord
 from harness.suites.checks.setup import setup_for
 from harness.suites.checks.table import asked_of, checks_of, is_software
 from harness.suites.judging.source_files import SourceFiles
 from harness.suites.pictures.asked import picture_layers, picture_variables
 from harness.suites.roots import runnable as runnable
-from harness.suites.roots import shared_names
 from harness.suites.runners import vulkan_tools
 from harness.suites.runners.table import RUNNERS
 from harness.suites.running.identity import identify
 from harness.suites.running.layers import (
     RECORDER,
     VALIDATION,
-    VALIDATION_PACKAGE,
     WITNESS,
     keeping_layers,
     layer_mount,
     layers_env,
 )
+from harness.suites.running.provisions import Piece, Provisions
 from harness.suites.running.sanitizers import with_sanitizers
 from harness.suites.running.tripwire import NO_DRIVER
 from harness.suites.session import Session
 
 
-class SuiteEnvironment:
-    """All of a port's suites share one layer of packages, with each driver's layer on top. Nothing is made unasked."""
+class SuiteEnvironment(Provisions):
+    """The provisions, with the built port among them."""
 
     def __init__(self, session: Session) -> None:
+        super().__init__(session)
         self.session = session
-        selection = session.selection
-        names = selection.drivers or (() if selection.driver_files else session.port.recipe.drivers)
-        self.drivers = choose_drivers(names, selection.driver_files)
-        self._plans: dict[str, DriverPlan] = {}
-        self._provided: dict[str, Provided] = {}
-        self.shader_caches: dict[str, ShaderCacheMeter] = {}  # of the drivers that have been used
-        self._records: dict[str, DriverRecord] = {}
 
-    @functools.cached_property
-    def shared(self) -> Resolved:
-        return self.session.jail.resolve(self.shared_names)
-
-    @functools.cached_property
-    def shared_names(self) -> list[str]:
-        session = self.session
-        return shared_names(session.port.recipe, session.packages, session.build_packages, session.foreign)
-
-    @functools.cached_property
-    def foreign(self) -> Foreign | None:
-        """A Python port has the folder even with no package in it, for the hook that prefers its installed files."""
-        wanted = self.session.foreign or self.session.port.recipe.uses == "python"
-        return choose_foreign(self.session.jail, self.session.foreign, self.shared) if wanted else None
-
-    @functools.cached_property
+    @property
     def sources(self) -> SourceFiles:
-        return SourceFiles(self.session)
+        return self._once("sources", lambda: SourceFiles(self.session))
 
-    def validates(self, suite: Suite) -> bool:
-        return suite.no_validation is None or self.session.selection.validate
+    @functools.cached_property
+    def has_libraries(self) -> bool:
+        """Whether the installed ports have any that a driver could load in place of the system's."""
+        folder = self._prefix.source / "lib"
+        names = os.listdir(folder) if folder.is_dir() else ()
+        return folder.is_symlink() or any(".so" in name or name == "glibc-hwcaps" for name in names)
 
     def checks(self, suite: Suite, driver: Driver | None) -> tuple[str, ...]:
         """With "lines". One that nobody asked for is left out where it cannot work."""
@@ -90,23 +71,22 @@ class SuiteEnvironment:
             return tuple(name for name in names if name == "limits")
         return names if names == asked or not driver or is_software(self.record(driver)) else asked
 
-    def plan(self, driver: Driver) -> DriverPlan:
-        if driver.name not in self._plans:
-            jail = self.session.jail
-            plan = plan_driver(jail, driver, jail.resolve(vulkan_tools.PACKAGES, on=self.shared))
-            suites = [suite for suite in self.session.port.recipe.tests if suite.needs_vulkan]
-            # The validation layer is also the judge of limits.
-            if any(self.validates(suite) or "limits" in asked_of(suite, self.session.selection) for suite in suites):
-                plan = structs.replace(plan, resolved=jail.resolve([VALIDATION_PACKAGE], on=plan.resolved))
-            self._plans[driver.name] = plan
-        return self._plans[driver.name]
-
     def record(self, driver: Driver) -> DriverRecord:
-        if driver.name not in self._records:
+        def make() -> DriverRecord:
             provided = self._provide(driver)
             with_prefix = structs.replace(provided, mounts=(*provided.mounts, self._prefix))
-            self._records[driver.name] = identify(self.session.jail, driver, with_prefix)
-        return self._records[driver.name]
+            return identify(self.session.jail, driver, with_prefix)
+
+        alone = driver.name in SOFTWARE and not self.has_libraries
+        return super().record(driver) if alone else self._once(("record", driver.name), make)
+
+    def _pieces(self, suite: Suite, driver: Driver | None, identified: bool) -> Iterator[Piece]:
+        yield from super()._pieces(suite, driver, identified)
+        if driver and self.checks(suite, None):
+            yield Piece("the modules with debug information", self._debug_modules)
+
+    def _debug_modules(self) -> None:
+        self._once("debug modules", self.session.debug_modules)
 
     def job(self, suite: Suite, driver: Driver | None, tree: Path | None, *, building: bool = False) -> Job:
         """The place where the suite's scripts run; the caller gives it a command. `tree` is the suite's build tree."""
@@ -122,7 +102,9 @@ class SuiteEnvironment:
         if driver:
             provided = self._provide(driver)
             root = provided.root
-            setup = setup_for(session, self.checks(suite, driver))
+            if checks := self.checks(suite, driver):
+                self._debug_modules()
+            setup = setup_for(session, checks)
             layers = {WITNESS, *setup.layers, *picture_layers(suite), *([VALIDATION] if self.validates(suite) else [])}
             layers |= {RECORDER} if session.selection.capture else set()
             own = [layer_mount(session.jail, layer, session.log) for layer in sorted(layers - {VALIDATION})]
@@ -130,7 +112,7 @@ class SuiteEnvironment:
             env |= vulkan_tools.VULKAN_ENV | provided.env | layers_env(layers) | setup.env
             env |= {DEVICE_TYPE: suite.device_type} if suite.device_type else {}
         else:
-            root = session.jail.root(self.shared, session.log)
+            root = self._shared_root()
             env["VK_DRIVER_FILES"] = NO_DRIVER  # a test dependency may have brought drivers along
         env |= picture_variables(suite)
         env |= {INSTALLED_FIRST: env.get(INSTALLED_FIRST, "1")} if session.port.recipe.uses == "python" else {}
@@ -152,13 +134,6 @@ class SuiteEnvironment:
         sources = [mount.source for mount in self._port_mounts if mount.target in (places.TESTS, places.FILES)]
         root = [job.root.key, session.prefix_key]
         return with_ccache(job, session.jail.cache, f"{session.port.slug}@tests", root, tree, *sources)
-
-    def _provide(self, driver: Driver) -> Provided:
-        if driver.name not in self._provided:
-            session = self.session
-            self._provided[driver.name] = provide(session.jail, self.plan(driver), session.log, session.port.slug)
-            self.shader_caches[driver.name] = ShaderCacheMeter(self._provided[driver.name].shader_cache)
-        return self._provided[driver.name]
 
     def _rerun(self, driver: Driver | None) -> str:
         selection = self.session.selection

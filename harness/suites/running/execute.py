@@ -9,7 +9,7 @@ from typing import Literal, Protocol
 from msgspec import structs
 
 from harness.engines.protocol import Job, Mount
-from harness.guest.protocol.tests import Batch, Listed, Plan, Progress, Result
+from harness.guest.protocol.tests import Batch, Listed, Plan, Progress, Queued, Ran, Result
 from harness.guest.protocol.wire import Refusal
 from harness.guest.protocol.witness import VulkanSought
 from harness.guest.runner.channel import Channel
@@ -21,14 +21,17 @@ from harness.jail.guest import Answers, call_guest
 from harness.recipe.places import BASE_ENV
 from harness.recipe.schema import Suite
 from harness.store.files import make_folder
+from harness.store.tracer import span
 from harness.suites.capturing.recorder import Recorder
 from harness.suites.runners.table import DEFAULT_TIMEOUT, RUNNERS, batch_size, is_plain
 from harness.suites.running import tripwire
 from harness.suites.running.backtraces.catcher import Catcher
 from harness.suites.running.environment import expand
 from harness.suites.running.limits import SETUP_SECONDS, exit_code, limit_passed, with_limit
+from harness.suites.running.neighbours import among_neighbours
 from harness.suites.running.sanitizers import Reports
 from harness.suites.running.tree import SuiteTree
+from harness.suites.running.turns import in_turns
 from harness.suites.session import Session
 
 _ARTIFACTS = "/mnt/artifacts"
@@ -58,10 +61,12 @@ class Executor:
         self._runs = itertools.count()
         self._start = tree.state()
         self._listing_writes = False
+        self.longest = 0.0  # the seconds of its longest batch so far
 
     def cases(self) -> Listed:
         self._session.progress(f"{self._label}: listing")
-        events, passed = self._guest(self._plan("list"), self._job)
+        with among_neighbours():
+            events, passed = self._guest(self._plan("list"), self._job)
         if passed:
             raise Refusal(f"listing the cases: {passed}")
         before, self._start = self._start, self._tree.state()
@@ -88,7 +93,8 @@ class Executor:
         job = recorder.armed(reports.armed(job))
         plan = dataclasses.replace(self._plan("run"), batches=tuple(batches), past_failures=past_failures)
         plan = dataclasses.replace(plan, env={**job.env, **(env or {})}, times=times)
-        events, passed = self._plain(plan, job) if is_plain(self._suite) else self._guest(plan, job)
+        with among_neighbours(alone=any(batch.linked for batch in batches)):
+            events, passed = self._plain(plan, job) if is_plain(self._suite) else self._guest(plan, job)
         results = with_limit([event for event in events if isinstance(event, Result)], passed)
         recorder.write_capture(results)
         results = reports.judged(self._catcher.with_backtraces(results, job))
@@ -112,7 +118,9 @@ class Executor:
         )
         tracker = Tracker(HARNESS_LINES)
         channel = Channel([VulkanSought], tracker.hear, tracker.line)
-        ended = self._session.jail.engine.run(job, channel)
+        with span("batch", self._label) as took:
+            ended = self._session.jail.engine.run(job, channel)
+        self.longest = max(self.longest, took.seconds)
         channel.close()
         if tracker.sought:
             raise Refusal(tripwire.SOUGHT)
@@ -132,15 +140,19 @@ class Executor:
 
         def hear(event: object) -> None:
             events.append(event)
+            turns.hear(event)
+            if isinstance(event, Ran):
+                self.longest = max(self.longest, event.seconds)
             if isinstance(event, Progress):
                 done.add(event.name)  # a case may run twice
                 self._session.ended(self._label, event.name, event.status)
                 self._session.progress(f"{self._label}: {len(done)}" + (f"/{total}" if total else ""))
 
         jail = self._session.jail
-        answers = Answers((Listed, Progress, Result, VulkanSought), hear, noise.add)
+        answers = Answers((Listed, Progress, Queued, Ran, Result, VulkanSought), hear, noise.add)
         try:
-            ended = call_guest(jail.engine, jail.cache, job, "runner", plan, answers)
+            with in_turns(jail, plan, job, self._label) as turns:
+                ended = call_guest(jail.engine, jail.cache, turns.job, "runner", turns.plan, answers)
         finally:
             if VulkanSought() in events:  # also where a listing has failed, since this may be why
                 raise Refusal(tripwire.SOUGHT)

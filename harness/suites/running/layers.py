@@ -12,6 +12,7 @@ from harness.jail.jail import Jail
 from harness.jail.jobs import Log
 from harness.recipe.places import BASE_ENV
 from harness.store.files import digest, tree_digest
+from harness.store.tracer import installing
 
 VALIDATION_PACKAGE = "vulkan-validationlayers"
 WITNESS, VALIDATION, PROFILE, CHECKER = "witness", "validation", "profile", "checker"
@@ -66,7 +67,9 @@ def layer_mount(jail: Jail, layer: str, log: Log) -> Mount:
             limits=Limits(seconds=600),
         )
         said = bytearray()
-        if not jail.engine.run(job, said.extend).ok:
+        with installing(f"the {layer} layer"):
+            ended = jail.engine.run(job, said.extend)
+        if not ended.ok:
             lines = said.decode(errors="replace").splitlines()
             raise HostError("\n".join((f"the {layer} layer does not compile:", *lines[-20:])))
         (folder / f"{layer}.json").write_text(manifest, encoding="utf-8")

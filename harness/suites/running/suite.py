@@ -1,5 +1,6 @@
-"""Runs one suite, on one driver after another. What it gives is not yet judged against a baseline."""
+"""Runs one suite, on any number of drivers at once. What it gives is not yet judged against a baseline."""
 
+import copy
 import functools
 import time
 from contextlib import ExitStack
@@ -13,6 +14,7 @@ from harness.jail.drivers import Driver
 from harness.recipe.schema import Suite
 from harness.store.meters import LoadMeter
 from harness.store.records import DriverRecord, Pace, SuiteRecord
+from harness.store.tracer import installed_so_far
 from harness.suites.baselines.read import Baseline
 from harness.suites.checks.profiles.builtin import DEFAULT
 from harness.suites.judging.judge import Judge
@@ -37,26 +39,45 @@ class SuiteRunner:
 
     def __init__(self, environment: SuiteEnvironment, suite: Suite, stack: ExitStack) -> None:
         self._environment, self._suite = environment, suite
-        self._tree = SuiteTree(environment, suite, stack)
+        self._first = SuiteTree(environment, suite, stack)
+        self._idle = [self._first]
+        self.longest: dict[str, float] = {}  # by the label of a run: the seconds of its longest process
+
+    def set_up(self) -> None:
+        """Run the suite's setup now, and not when the first driver needs it."""
+        self._first.set_up()
 
     def run(self, driver: Driver | None, baseline: Baseline) -> SuiteRun:
         """The baseline says which tests are left out, and which get another try."""
+        try:
+            tree = self._idle.pop()
+        except IndexError:
+            tree = self._first.another()
+        try:
+            return self._run(tree, driver, baseline)
+        finally:
+            self._idle.append(tree)
+
+    def _run(self, tree: SuiteTree, driver: Driver | None, baseline: Baseline) -> SuiteRun:
         environment, suite = self._environment, self._suite
         session, identity = environment.session, environment.record(driver) if driver else None
         self._install(driver)
-        started = time.monotonic()
         name = driver.name if driver else None
+        shader_cache = copy.copy(environment.shader_caches[name]) if name else None  # other suites use it meanwhile
+        if shader_cache:
+            shader_cache.state()
+        started, installed = time.monotonic(), installed_so_far()
         validate, checks = environment.validates(suite), environment.checks(suite, driver)
         attempted, error = Attempted({}, ()), None
         with session.jail.cache.scratch() as scratch, LoadMeter() as meter:
             try:
-                job = environment.job(suite, driver, self._tree.fresh())
+                job = environment.job(suite, driver, tree.fresh())
                 if program := RUNNERS[suite.runner].program:
                     cases = program.case_mounts(suite, session.port, session.manifest, scratch / "cases")
                     job = structs.replace(
                         job, mounts=(*job.mounts, *cases, *vulkan_tools.vulkan_mounts(session.jail, job.root))
                     )
-                executor = Executor(session, runnable(suite), job, self._tree, scratch, label(suite.name, name))
+                executor = Executor(session, runnable(suite), job, tree, scratch, label(suite.name, name))
                 judge = Judge(
                     selection=session.selection,
                     suite=suite,
@@ -75,6 +96,7 @@ class SuiteRunner:
                     attempted = SuiteRepeats(session, repeat, executor, baseline, attempts).run()
                 else:
                     attempted = attempts(executor).run()
+                self.longest[label(suite.name, name)] = round(executor.longest, 3)
             except Refusal as failure:
                 error = str(failure).strip()
         device = session.selection.device
@@ -83,7 +105,7 @@ class SuiteRunner:
             runner=suite.runner,
             driver=name,
             proof=_proof(suite),
-            seconds=round(time.monotonic() - started, 3),
+            seconds=round(max(0.0, time.monotonic() - started - (installed_so_far() - installed)), 3),
             error=error,
             not_validated=suite.no_validation if driver and not validate else None,
             checks=tuple(name for name in checks if name != LINES),
@@ -92,9 +114,7 @@ class SuiteRunner:
             device_type=suite.device_type,
             display=suite.display,
             profile=(device.name if device else DEFAULT) if "limits" in checks else None,
-            pace=Pace(
-                jobs=session.jobs, load=meter.load, cache=environment.shader_caches[name].state() if name else "warm"
-            ),
+            pace=Pace(jobs=session.jobs, load=meter.load, cache=shader_cache.state() if shader_cache else "warm"),
         )
         return SuiteRun(record, identity, attempted)
 

@@ -1,0 +1,116 @@
+"""Runs the pieces of a port's testing side by side, each on a job of the pool, once those before it have ended."""
+
+import contextvars
+import functools
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
+
+from harness.interrupt import STOP, pause
+from harness.pool import HOLDING, Pool
+from harness.pool_policy import AHEAD, Ledger, Rank, Start
+from harness.store.trace import Kind
+from harness.store.tracer import span
+
+_LINES: ContextVar[list[str]] = ContextVar("lines")
+
+
+@dataclass(eq=False)
+class Task:
+    kind: Kind
+    name: str
+    work: Callable[[], object]
+    rank: Rank
+    after: Sequence["Task"] = ()  # it starts however they ended
+    lines: list[str] = field(default_factory=list)  # what it has logged, for its owner to write in a fixed order
+    error: BaseException | None = None
+    span: int | None = None
+    done: threading.Event = field(default_factory=threading.Event)
+    stop: threading.Event = field(default_factory=threading.Event)
+
+    def wait(self) -> None:
+        while not self.done.wait(0.05):
+            pause(0)
+
+
+def held_back(log: Callable[[str], None]) -> Callable[[str], None]:
+    """A log that, within a task, writes to that task's `lines`."""
+
+    def write(text: str) -> None:
+        lines = _LINES.get(None)
+        (log if lines is None else lines.append)(text)
+
+    return write
+
+
+@contextmanager
+def kept_lines() -> Iterator[list[str]]:
+    """What such a log is given within the block."""
+    token = _LINES.set(lines := list[str]())
+    try:
+        yield lines
+    finally:
+        _LINES.reset(token)
+
+
+class Tasks:
+    """Whoever adds tasks must `cancel` them before what they use is gone."""
+
+    def __init__(self, pool: Pool) -> None:
+        self._pool = pool
+        self._waiting: dict[Task, contextvars.Context] = {}
+        self._asking: dict[Task, Start] = {}
+
+    def add(self, tasks: Iterable[Task]) -> None:
+        with self._pool.ledger() as ledger:
+            self._waiting |= {task: contextvars.copy_context() for task in tasks}
+            self._ask(ledger)
+
+    def cancel(self, tasks: Sequence[Task]) -> None:
+        """Returns when none of them runs."""
+        with self._pool.ledger() as ledger:
+            for task in tasks:
+                task.stop.set()
+                start = self._asking.pop(task, None)
+                if self._waiting.pop(task, None) is not None or (start and ledger.withdraw(start)):
+                    task.error = KeyboardInterrupt()
+                    task.done.set()
+            self._ask(ledger)
+        for task in tasks:
+            task.done.wait()
+
+    def _ask(self, ledger: Ledger) -> None:
+        ready = [task for task in self._waiting if all(other.done.is_set() for other in task.after)]
+        for task in sorted(ready, key=lambda task: task.rank):
+            begin = functools.partial(self._begin, ledger, task, self._waiting.pop(task))
+            self._asking[task] = ledger.ask(task.rank, begin)
+
+    def _begin(self, ledger: Ledger, task: Task, context: contextvars.Context) -> None:
+        ledger.ahead += task.rank[0] == AHEAD
+        try:
+            threading.Thread(target=context.run, args=(self._run, task), name=task.name).start()
+        except RuntimeError as error:  # the system allows no more threads
+            task.error = OSError(str(error))
+            self._end(ledger, task)
+
+    def _run(self, task: Task) -> None:
+        STOP.set(task.stop)
+        HOLDING.set(self._pool)
+        _LINES.set(task.lines)
+        try:
+            with span(task.kind, task.name, (other.span for other in task.after if other.span is not None)) as own:
+                task.span = own.id
+                task.work()
+        except BaseException as error:
+            task.error = error
+        with self._pool.ledger() as ledger:
+            self._end(ledger, task)
+
+    def _end(self, ledger: Ledger, task: Task) -> None:
+        """What waited for it asks first, so that the job does not go to something of less weight."""
+        ledger.ahead -= task.rank[0] == AHEAD
+        task.done.set()
+        self._ask(ledger)
+        ledger.give_back()
