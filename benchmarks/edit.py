@@ -46,7 +46,7 @@ def _first_result(checkout: Path) -> tuple[float, str]:
     words = [*HARNESS, "--tree", str(checkout), "build", "--json"]
     with subprocess.Popen(words, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
         assert process.stderr
-        if any("first result" in line for line in process.stderr):
+        if any("first result" in line or "first failure" in line for line in process.stderr):
             seconds = time.perf_counter() - started
             process.send_signal(signal.SIGINT)
         port = json.loads(process.communicate()[0])["ports"][0]

@@ -110,6 +110,8 @@ class Work:
             raise InputError("nightly ignores locks, since its job is to try today's packages", hint)
         if given.get("checkout"):
             raise InputError("nightly builds the releases, and takes no --checkout", "use `harness test ORIGIN`")
+        if given.get("affected"):
+            raise InputError("nightly runs all tests, and takes no --affected", "use `harness test --all --affected`")
         settings = settings_of(given, retest=True)
         with closing(self._open_jail()) as jail:
             if self._given.get("update", True) and not self._environment.offline:

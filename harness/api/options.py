@@ -18,6 +18,8 @@ from harness.text import suggest
 
 Count = Annotated[int, Meta(gt=0)]
 Seconds = Annotated[float, Meta(gt=0)]
+# Shards must divide the same tests, and what one machine remembers another does not.
+NEED_ALL_TESTS = {"update_baseline": "--update-baseline", "shard": "--shard", "scheduler": "--scheduler"}
 
 
 class Options(TypedDict, total=False):
@@ -46,6 +48,7 @@ class Options(TypedDict, total=False):
     driver_files: Sequence[str]
     keywords: Sequence[str]
     full: bool
+    affected: bool
     shard: tuple[Count, Count]
     validate: bool
     update_baseline: bool
@@ -66,6 +69,8 @@ def settings_of(options: Options, *, retest: bool) -> Settings:
         raise InputError(f"there is no shard {shard[0]} of {shard[1]}", "shards count from 1")
     if given.get("locked") and given.get("no_lock"):
         raise InputError("--locked and --no-lock contradict each other", "give one of them")
+    for flag in (flag for name, flag in NEED_ALL_TESTS.items() if given.get("affected") and given.get(name)):
+        raise InputError(f"--affected does not go with {flag}", "leave one of them out")
     product(given.get("bases", ()), given.get("flavors", ()))  # it says what is wrong with a name
     given = {"jobs": len(os.sched_getaffinity(0)), "retest": retest, **given}
     if given.get("clock_days"):

@@ -6,6 +6,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from harness.api.options import Options, settings_of
+from harness.errors import InputError
 from harness.recipe.checkouts import with_checkout
 from harness.recipe.port import PROJECT_FOLDER
 from harness.recipe.tree import as_origin, is_project, load_port, origins
@@ -24,6 +25,10 @@ def request_of(
     words = origins(tree) if ports is None else [ports] if isinstance(ports, str | Path) else ports
     names, notes = frozenset(as_origin(str(word)) for word in words), []
     selection = settings.selection
+    if selection.affected and command not in ("build", "test"):
+        raise InputError(f"--affected does not go with `{command}`", "only `build` and `test` can leave tests out so")
+    if selection.affected and settings.until != "test":
+        raise InputError("--affected has no effect on a run that stops before the tests", "leave it out")
     if selection.drivers or selection.driver_files or selection.validate or checking_flag(selection):
         tested = names if settings.until == "test" else ()
         check_reach((load_port(tree, name, given.get("options")) for name in sorted(tested)), selection)

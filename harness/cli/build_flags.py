@@ -5,7 +5,7 @@ import os
 from pathlib import Path
 from typing import cast
 
-from harness.api.options import Options
+from harness.api.options import NEED_ALL_TESTS, Options
 from harness.cli import values
 from harness.cli.context import add_engine_flags, add_logs_flag
 from harness.cli.run_flags import DRIVER_FILE_HELP, add_check_flags
@@ -148,8 +148,14 @@ def add_choice_flags(group: argparse._ActionsContainer) -> None:
     group.add_argument("--full", action="store_true", help="also run the slow tests that a suite lists under `full`")
 
 
-def add_test_flags(parser: argparse.ArgumentParser) -> None:
+def add_test_flags(parser: argparse.ArgumentParser, *, affected: bool = False) -> None:
     add_choice_flags(group := parser.add_argument_group("testing"))
+    if affected:
+        group.add_argument(
+            "--affected",
+            action=argparse.BooleanOptionalAction,
+            help="run only the tests that the changes since the last full run can reach; --watch turns this on",
+        )
     group.add_argument(
         "--shard",
         type=values.shard,
@@ -179,4 +185,6 @@ def options_of(args: argparse.Namespace) -> Options:
     given |= {"options": dict(args.option), "ccache": not args.no_ccache, "cache": not flags.get("no_cache")}
     if flags.get("no_test") and given.get("until", "test") in ("test-depends", "test"):
         given["until"] = "package"
+    if flags.get("watch") and given.get("until", "test") == "test" and not any(map(given.get, NEED_ALL_TESTS)):
+        given.setdefault("affected", True)
     return cast(Options, given)

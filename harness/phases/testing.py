@@ -19,7 +19,8 @@ from harness.store.cache import LOCAL
 from harness.store.files import copy_tree, digest
 from harness.suites.costs import measure_costs
 from harness.suites.run import run_suites
-from harness.suites.session import Session
+from harness.suites.session import Making, Session
+from harness.suites.verdict.foresight import Foresight
 
 
 def session_of(context: Context) -> Session:
@@ -28,6 +29,7 @@ def session_of(context: Context) -> Session:
     package = built.package
     ports, packages, foreign = needs_of_tests(context)
     payloads = {port.origin: package.payload} | {origin: plan.needs[origin].payload for origin in ports}
+    inputs, settings, foresight = context.resolution.inputs, context.settings, Foresight()
 
     def copy_work(target: Path) -> None:
         copy_tree(products.need("trees", built.id), target)
@@ -47,6 +49,7 @@ def session_of(context: Context) -> Session:
         debug_modules=functools.cache(lambda: debug_modules(context, built)),
         modules=lambda: products.need("modules", built.id),
         manifest=read_manifest(built.folder),
+        making=Making(inputs.all, inputs.key("patch"), payloads, settings.force, settings.remembered),
         scratch=context.scratch,
         run_folder=context.run_folder,
         run_id=plan.run_id,
@@ -57,7 +60,8 @@ def session_of(context: Context) -> Session:
         store=context.settings.cache,
         log=context.log.line,
         progress=context.progress,
-        ended=functools.partial(tell_test, context.observer, port.origin),
+        ended=foresight.before(functools.partial(tell_test, context.observer, port.origin)),
+        foresight=foresight,
     )
 
 
@@ -69,6 +73,8 @@ def test(context: Context) -> PhaseResult:
 
         return PhaseResult(tests=run_mutation(session))
     results = run_suites(session)
+    if any(suite.unaffected for suite in results.suites):
+        results = replace(results, lines=())
     if session.selection.costs:
         costs = measure_costs(session)
         results = replace(results, costs=costs.measured, unmeasured=costs.unmeasured)

@@ -186,7 +186,7 @@ class _Evidence:
 
     def mends(self, problem: Problem) -> bool:
         if problem.failure and problem.phase == "test":
-            return self._port.green and bool(self._passed)
+            return self._port.green and bool(self._passed) and not self._port.unaffected
         if problem.failure:
             return self._port.green or _came_through(self._port, problem.phase)
         checks = set(problem.group.checks if problem.group else ())

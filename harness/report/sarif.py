@@ -45,7 +45,7 @@ def write_sarif(run: Run, tree: Path | None, path: Path) -> None:
     names |= {str(result["ruleId"]) for result in results}
     rules = [{"id": name, "shortDescription": {"text": RULES.get(name, name)}} for name in sorted(names)]
     # With a port that was not tested, a finding that is no longer there need not have been mended.
-    whole = run.complete and all(port.tests or port.green for port in record.ports)
+    whole = run.is_yardstick and all(port.tests or port.green for port in record.ports)
     one = {
         "tool": {"driver": {"name": "harness", "version": record.harness or __version__, "rules": rules}},
         "invocations": [{"executionSuccessful": whole}],

@@ -116,17 +116,17 @@ def kept_runs(logs: Path, before: str | None = None, damaged: list[str] | None =
 def run_before(run: Run) -> Run | None:
     """The latest complete run of any of the same ports: one that was asked for the same tests, if there is one.
 
-    For a night, that is a night too, as when it was judged.
+    For a night, that is a night too, as when it was judged. It is never one in which --affected left tests out.
     """
     names, night = set(map(_identity, run.record.ports)), run.record.command == "nightly"
     fallback = None
     for other in kept_runs(run.folder.parent, before=run.id):
         if (
-            other.complete
+            other.is_yardstick
             and other.folder != run.folder
             and any(_identity(port) in names for port in other.record.ports)
         ):
-            if other.selection == run.selection and (other.record.command == "nightly" or not night):
+            if other.asked == run.asked and (other.record.command == "nightly" or not night):
                 return other
             fallback = fallback or other
     return fallback

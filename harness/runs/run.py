@@ -77,10 +77,20 @@ class Run:
         return self.record.exit_code in (0, 1, 2) and self.record.failure is None
 
     @property
-    def selection(self) -> tuple[object, ...]:
-        """Runs with equal selections were asked for the same tests."""
+    def is_yardstick(self) -> bool:
+        """Whether a later run may be measured by it, where the user has not named it."""
+        return self.complete and not self.record.partial
+
+    @property
+    def asked(self) -> tuple[object, ...]:
+        """Runs in which this is equal were asked for the same tests, --affected aside."""
         record = self.record
         return record.full, sorted(record.keywords), sorted(record.drivers), record.shard
+
+    @property
+    def selection(self) -> tuple[object, ...]:
+        """As `asked`, but a run that left tests out is like no other."""
+        return (*self.asked, self.id) if self.record.partial else self.asked
 
     def port(self, name: str) -> PortRecord | None:
         return next((port for port in self.record.ports if port.name == name), None)

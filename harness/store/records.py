@@ -171,6 +171,10 @@ class SuiteRecord(Record, frozen=True, kw_only=True):
     display: str | None = None
     pace: Pace | None = None
     redundant: int = 0  # the tests that did not run since the port's list leaves them to --full
+    unaffected: int = 0  # the tests that --affected left out
+    affected_since: str | None = None  # the full run that --affected went by,
+    changed: tuple[str, ...] = ()  # and the files that have changed since
+    all_because: str | None = None  # or why it could leave nothing out
 
 
 class DriverRecord(Record, frozen=True, kw_only=True):
@@ -302,6 +306,11 @@ class PortRecord(Record, frozen=True, kw_only=True):
         return tuple(test for test in self.tests if not self.accepts(test))
 
     @property
+    def unaffected(self) -> int:
+        """How many tests --affected left out. With any, the record cannot stand for the port's tests."""
+        return sum(suite.unaffected for suite in self.suites)
+
+    @property
     def was_set_aside(self) -> bool:
         """So the run holds none of its files."""
         return self.failure is not None and self.failure.kind == BROKEN_RECIPE
@@ -345,6 +354,11 @@ class RunRecord(Record, frozen=True, kw_only=True):
     notes: tuple[str, ...] = ()  # what its reader must know, such as the changes that --changed-since left out
     night_fault: NightFault | None = None
     program: tuple[str, ...] = ()  # the command that `harness run` was given, without its secrets
+
+    @property
+    def partial(self) -> bool:
+        """Whether --affected left tests out."""
+        return any(port.unaffected for port in self.ports)
 
     @property
     def exit_code(self) -> int:

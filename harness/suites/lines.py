@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from harness.store.picture_record import Picture
 from harness.store.records import DriverRecord, Finding, SuiteRecord, TestRecord, Unchecked
+from harness.text import some
 
 REACHES = {"shader": "a shader ran", "queue": "a queue was used", "device": "a device was made"}  # the strongest first
 _DISPLAYS = {"x11": "X11", "wayland": "Wayland"}
@@ -23,10 +24,27 @@ def outcome_lines(suite: SuiteRecord, driver: DriverRecord | None, tests: Sequen
     if suite.checks:
         yield f"=> Checks: {checks_on(suite)}"
     yield from (f"=> {name.capitalize()}: {value}" for name, value in conditions(suite).items())
+    if basis := basis_of_choice(suite):
+        yield f"=> With --affected, {basis}"
+    yield from (f"=> Left out: {words}" for words in left_out(suite))
     yield from _result_lines(tests)
-    verdict, *details = (suite.error or tally(tests)).split("\n")
+    result = "no test is affected" if suite.unaffected and not tests else tally(tests)
+    verdict, *details = (suite.error or result).split("\n")
     yield from (f"    {line}" for line in details)
     yield f"===>  Suite {label(suite.name, suite.driver)}: {verdict}"
+
+
+def left_out(suite: SuiteRecord) -> list[str]:
+    """The tests that did not run, but for those under `full:`."""
+    numbers = {"not affected": suite.unaffected, "redundant, for --full": suite.redundant}
+    return [f"{number:,} {words}" for words, number in numbers.items() if number]
+
+
+def basis_of_choice(suite: SuiteRecord) -> str:
+    """What --affected went by. Empty without that flag."""
+    if suite.all_because:
+        return f"no test is left out, since {suite.all_because}"
+    return f"{some(suite.changed) or 'nothing'} changed since run {suite.affected_since}" * bool(suite.affected_since)
 
 
 def _result_lines(tests: Sequence[TestRecord]) -> Iterator[str]:

@@ -8,17 +8,19 @@ from harness.jail.drivers import Driver
 from harness.recipe.schema import Suite
 from harness.store.files import digest
 from harness.store.records import TestRecord
+from harness.suites.affected.choice import Choice, affected_choice, plain_guide
+from harness.suites.affected.guide import Guide
+from harness.suites.affected.memory import Memory
 from harness.suites.baselines.read import NO_BASELINE, Baseline, load_baseline
 from harness.suites.baselines.update import Observed
 from harness.suites.checks.setup import instrumented_folder
 from harness.suites.choose import matches
 from harness.suites.line_coverage import executed
-from harness.suites.redundant import redundant_among
 from harness.suites.reuse.outcomes import Outcome, keep, reusable
 from harness.suites.running.environment import SuiteEnvironment
 from harness.suites.running.suite import SuiteRunner
 from harness.suites.session import Session
-from harness.suites.verdict.evidence import demand_evidence
+from harness.suites.verdict.evidence import demand_evidence, lack_among_affected
 
 
 class Part(NamedTuple):
@@ -31,10 +33,23 @@ class Part(NamedTuple):
 def obtain(environment: SuiteEnvironment, runner: SuiteRunner, suite: Suite, driver: Driver | None, key: str) -> Part:
     session = environment.session
     port, selection, cache = session.port, session.selection, session.jail.cache
-    if session.reuse and not (selection.update_baseline or selection.capture) and (outcome := reusable(cache, key)):
+    name, memory = driver.name if driver else None, Memory(environment, suite, driver)
+    is_kept = session.store and not (selection.capture or selection.repeat)
+    remembers, choice = is_kept and session.making.remembered, Choice(Guide())
+    if selection.affected:
+        choice = affected_choice(session, suite, memory)
+        if outcome := choice.without_running(session, suite):
+            return Part(outcome)
+    may_reuse = session.reuse and not (selection.update_baseline or selection.capture or choice.full)
+    if may_reuse and (outcome := reusable(cache, key)):
         session.log(f"=>> These results are those of run {outcome.run}")
-        return Part(outcome)
-    name = driver.name if driver else None
+        if remembers:
+            memory.note_reuse(key, outcome)
+        return Part(replace(outcome, suite=choice.noted(outcome.suite)))
+    if selection.affected or remembers:
+        session.guides.give(
+            suite.name, name, choice.guide if selection.affected else plain_guide(session, suite, memory)
+        )
     baseline = NO_BASELINE if selection.capture else load_baseline(port.folder, name, port.configuration)
     ran = runner.run(driver, baseline)
     observed = Observed(suite.name, name, ran.attempted.tries, ran.attempted.listed)
@@ -43,17 +58,25 @@ def obtain(environment: SuiteEnvironment, runner: SuiteRunner, suite: Suite, dri
         ran.suite,
         listing=digest(sorted(observed.listed)) if observed.listed else "",
         listed=tuple(sorted(observed.listed)) if selection.shard else (),
-        redundant=len(redundant_among(session, suite, observed.listed)),
+        redundant=ran.attempted.redundant,
+        unaffected=len(ran.attempted.unaffected),
         cpu_only=bool(names) and all(matches(test, suite.cpu) for test in names),
     )
-    outcome = Outcome(run=session.run_id, suite=record, driver=ran.driver, tests=judged(observed, baseline))
+    tests, also_ran = judged(observed, baseline), dict(ran.attempted.also_ran)
+    if record.unaffected and not record.error and not choice.vouches(ran.attempted.unaffected):
+        record = replace(record, error=lack_among_affected(suite, selection, record, tests))
+    outcome = Outcome(run=session.run_id, suite=record, driver=ran.driver, tests=tests, also_ran=also_ran)
     covered, others = ran.attempted.covered, ran.attempted.covered_by_others
     if covered or others:
         lines = executed(covered, instrumented_folder(session), environment.sources.locate, others)
         outcome = replace(outcome, lines=lines)
-    if session.store and not (selection.capture or selection.repeat):
-        keep(cache, key, with_evidence(session, outcome))
-    return Part(outcome, None if record.error else observed)
+    concluded = with_evidence(session, outcome)
+    # A part of the results never stands for all of them, but a failure among them displaces an earlier pass.
+    if is_kept and (not record.unaffected or concluded.has_failure):
+        keep(cache, key, concluded)
+    if remembers:
+        memory.note_run(key, concluded, observed.listed, order_matters=ran.attempted.order_matters)
+    return Part(replace(outcome, suite=choice.noted(record)), None if record.error else observed)
 
 
 def judged(observed: Observed, baseline: Baseline) -> tuple[TestRecord, ...]:

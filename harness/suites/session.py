@@ -1,8 +1,11 @@
 """What the test phase hands to the suites, and what it gets back."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple, Self
+
+from msgspec.structs import replace
 
 from harness.engines.protocol import Limits
 from harness.jail.jail import Jail
@@ -10,7 +13,9 @@ from harness.recipe.port import Port
 from harness.store.inputs import Input
 from harness.store.measure_record import LineCoverage, ModuleCost, ShaderCoverage, Unmeasured
 from harness.store.records import BaselineEdit, DriverRecord, Manifest, Record, SuiteRecord, TestRecord
+from harness.suites.affected.guide import Guides
 from harness.suites.checks.profiles.model import Profile
+from harness.suites.verdict.foresight import Foresight
 
 # What one test gave each time that it ran, before any baseline is applied.
 Tries = tuple[TestRecord, ...]
@@ -50,6 +55,7 @@ class Selection(Record, frozen=True, kw_only=True):
     driver_files: tuple[str, ...] = ()  # manifests on the host
     keywords: tuple[str, ...] = ()  # -k
     full: bool = False
+    affected: bool = False
     shard: tuple[int, int] | None = None  # I of N, counted from 1
     validate: bool = False
     update_baseline: bool = False
@@ -66,6 +72,21 @@ class Selection(Record, frozen=True, kw_only=True):
     def wants_debug_info(self) -> bool:
         """Whether a recipe's `debug_option` is on."""
         return bool(self.checks or self.mutate) or self.line_coverage
+
+    @property
+    def as_for_results(self) -> Self:
+        """Without the flags that cannot change what a suite gives on a driver, if it runs."""
+        return replace(self, drivers=(), driver_files=(), update_baseline=False, costs=False, affected=False)
+
+
+class Making(NamedTuple):
+    """How the build came about, from which a later run tells what has changed."""
+
+    inputs: tuple[Input, ...]
+    source_key: str  # of the patched source
+    payloads: Mapping[str, str]  # by origin: the hash of the installed files of the port, and of those it needs
+    forced: bool = False
+    remembered: bool = True  # whether later runs go by this one
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -85,6 +106,7 @@ class Session:
     debug_modules: Callable[[], Path | None]  # the recipe's modules with debug information, if it compiles any
     modules: Callable[[], Path]  # the SPIR-V modules, with manifest.json
     manifest: Manifest
+    making: Making
     scratch: Path  # it lasts until the port is done
     run_folder: Path
     run_id: str
@@ -97,6 +119,8 @@ class Session:
     progress: Callable[[str], None]  # sets the live display's text
     foreign: tuple[str, ...] = ()  # what it needs of PyPI and conda-forge to run, and to be tested
     ended: Callable[[str, str, str], None] = lambda suite, name, status: None  # a test has ended, and is not judged yet
+    foresight: Foresight = field(default_factory=Foresight)  # what `ended` passes through
+    guides: Guides = field(default_factory=Guides)
 
 
 class Results(Record, frozen=True, kw_only=True):

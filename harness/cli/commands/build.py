@@ -8,6 +8,7 @@ examples:
   harness build misc/hello
   harness build misc/hello --full --driver lavapipe-next
   harness build misc/hello --option DOCS=OFF --no-test
+  harness build --affected
   harness build --watch
   harness build --all -n
   harness build --changed-since origin/main
@@ -65,7 +66,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_cluster_flag(parser)
     add_build_flags(parser)
-    add_test_flags(parser)
+    add_test_flags(parser, affected=True)
 
 
 def run(args: argparse.Namespace) -> int:

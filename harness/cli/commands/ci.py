@@ -107,6 +107,8 @@ def _previous(
         found = run_command(words, other, job.work / "other-logs", env, quiet=True).run
     except (HarnessError, OSError) as error:
         return None, [f"{args.against} could not be run: {as_harness_error(error).message}"]
+    if found.record.partial:
+        return None, [f"{args.against} is not compared with, since --affected left some of its tests out."]
     if found.complete:
         return found, []
     failures = filter(None, (found.record.failure, *(port.failure for port in found.record.ports)))

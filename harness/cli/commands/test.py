@@ -23,7 +23,7 @@ from harness.cli.watching import add_watch_flag, once_or_on_each_save
 def configure(parser: argparse.ArgumentParser) -> None:
     add_origins(parser)
     add_watch_flag(parser)
-    add_test_flags(parser)
+    add_test_flags(parser, affected=True)
     add_cluster_flag(parser)
     add_build_flags(parser)
 

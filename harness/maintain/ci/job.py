@@ -76,8 +76,8 @@ class JobFolder:
             archive.add(run.folder, run.id)
 
     def remember(self, run: Run) -> None:
-        """Keep what a comparison reads of the run. One that broke off leaves the last whole one in place."""
-        if run.complete:
+        """Keep what a comparison reads of the run. One that broke off or left tests out leaves the last in place."""
+        if run.is_yardstick:
             remove_tree(self.last_run)
             adopt(str(run.folder), self.last_run)
         if news := run.file(NEWS):  # what such a night has told, or could not send, counts all the same

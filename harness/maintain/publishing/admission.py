@@ -36,6 +36,8 @@ def why_untested(run: Run, port: PortRecord) -> str:
         return "its build was brought up to date, and may not reproduce; `harness build --force` makes a clean one"
     if port.baseline_edits:
         return "it is green only by the baselines that this run wrote; review them, and test it again"
+    if port.unaffected:
+        return "--affected left some of its tests out"
     if port.suites and not run.record.keywords:
         return ""
     if port.suites:

@@ -1,12 +1,13 @@
 """patch."""
 
 from harness.engines.protocol import Mount
-from harness.phases.context import Context
+from harness.phases.context import WORK, Context
 from harness.phases.result import NOTHING, PhaseResult
 from harness.phases.scripts import Scripts
 from harness.phases.source.patching import PatchesRejected, apply_patches
 from harness.recipe import places
 from harness.recipe.patches import patch_files
+from harness.suites.affected.listings import note_source
 
 
 def patch(context: Context) -> PhaseResult:
@@ -18,4 +19,6 @@ def patch(context: Context) -> PhaseResult:
     elif rejections := apply_patches(patch_files(context.files), context.scratch, scripts.command):
         raise PatchesRejected(context.port.origin, rejections)
     scripts.script(step.post)
+    if context.settings.cache and context.recipe.tests:
+        note_source(context.jail.cache, context.port, context.resolution.inputs.key("patch"), context.state / WORK)
     return NOTHING

@@ -12,7 +12,7 @@ import msgspec
 from markupsafe import Markup
 
 from harness.logs.findings import KINDS
-from harness.report import figures, findings, publication
+from harness.report import affected, figures, findings, publication
 from harness.report.html.links import Piece, port_anchor, port_page, run_anchor, view
 from harness.report.html.results import tone
 from harness.report.html.standing import STANDINGS
@@ -33,6 +33,7 @@ _HELPERS = (
     *(wording.trouble, figures.cost_figure, figures.line_figure, figures.picture_figure, findings.checks_sentence),
     *(disagreement.advice, disagreement.between_configurations, disagreement.disagreements),
     *(coverage.branch_share, coverage.describe_lines, coverage.line_share, lines.conditions, lines.finding_place),
+    *(affected.affected_lines, affected.redundant_line),
     *(publication.fault_lines, port_anchor, port_page, run_anchor, some, tone, verdict_of, view),
 )
 

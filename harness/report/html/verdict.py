@@ -35,6 +35,9 @@ def reason(shown: Shown) -> str:
     if not record.ports:
         return "No port was built or tested."
     tests = sum(len(port.tests) for port in record.ports)
+    if unaffected := sum(port.unaffected for port in record.ports):
+        ran = f"with {count(tests, 'test result')}" if tests else "and no test is affected"
+        return f"{count(len(record.ports), 'port')} passed, {ran}; --affected left out {unaffected:,}."
     return f"{count(len(record.ports), 'port')} passed, " + (
         f"with {count(tests, 'test result')}." if tests else "with no test."
     )

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from harness.logs.findings import Diff
+from harness.report.affected import affected_lines
 from harness.report.figures import line_figure, measured, picture_figure
 from harness.report.findings import Group, apart, checks_sentence
 from harness.report.history import flaky_tests, red_tests
@@ -34,6 +35,7 @@ def preamble(run: Run, previous: Run | None, notes: Sequence[str]) -> list[str]:
     return [
         *([f"\n{title}: {'; '.join(map(code, checks.split('; ')))}"] if record.ports else ()),
         *(f"\n{code(note)}" for note in (*record.notes, *notes)),
+        *(f"\n{code(f'{port.name}: {line}')}" for port in record.ports for line in affected_lines(port)),
         *(f"\nNot isolated: {code(guarantee)}" for guarantee in record.host.guarantees_off),
         *([] if previous or record.failure else [alone]),
     ]

@@ -8,11 +8,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from harness.guest.protocol.tests import FAILED
 from harness.report.terminal.streams import tell_progress
 from harness.report.terminal.summary import status_line
 from harness.runs.wording import visible
-from harness.store.records import PortRecord
+from harness.store.records import GREEN_STATUSES, PortRecord
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -25,12 +24,14 @@ class _FirstResults:
 
     def __init__(self) -> None:
         self._told: set[tuple[str, bool]] = set()
+        self._guard = threading.Lock()
 
     def line(self, origin: str, suite: str, name: str, status: str) -> str | None:
-        kind = "result" if (origin, False) not in self._told else "failure"
-        if (origin, failed := status in FAILED) in self._told:
-            return None
-        self._told |= {(origin, False), (origin, failed)}
+        with self._guard:
+            if (origin, failed := status not in GREEN_STATUSES) in self._told:
+                return None
+            self._told |= {(origin, False), (origin, failed)}
+        kind = "failure" if failed else "result"
         return f"{origin}: first {kind}: {status} for the test {name} of {suite}; the final verdict may differ"
 
 

@@ -15,7 +15,7 @@ def _cells(run: KeptRun) -> list[str]:
         run.name,
         run.started and f"{datetime.fromisoformat(run.started).astimezone():%a %Y-%m-%d %H:%M}",
         run.id,
-        run.command,
+        f"{run.command} --affected" if run.unaffected else run.command,
         run.verdict,
         run.commit and run.commit[:8],
         None if run.seconds is None else duration(run.seconds),

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from harness.report.affected import affected_lines
 from harness.report.figures import cost_figure, line_figure, measured, picture_figure
 from harness.report.findings import apart, checks_sentence, tally
 from harness.report.verdict import verdict_of
@@ -12,7 +13,7 @@ from harness.runs.run import label
 from harness.runs.wording import count, duration, shorten, status_of
 from harness.store.records import Failure, PortRecord, RunRecord, TestRecord
 from harness.suites.judging.shader_names import UNKNOWN
-from harness.suites.lines import conditions, crash_lines, picture_lines, wrong_pictures
+from harness.suites.lines import conditions, crash_lines, left_out, picture_lines, wrong_pictures
 
 _MOST_TESTS, _MOST_LINES, _MOST_PICTURE_FILES = 10, 12, 6
 _NAME_SHADERS = (
@@ -48,6 +49,8 @@ def summary_lines(record: RunRecord, folder: Path) -> Iterator[str]:
     tests = [test for port in record.ports for test in port.tests]
     unexpected = sum(len(port.unexpected) for port in record.ports)
     red = f", {count(len(tests), 'test')}, {unexpected:,} unexpected" if tests else ""
+    unaffected = sum(port.unaffected for port in record.ports)
+    red += f", {unaffected:,} not affected" if unaffected and tests else ", no test is affected" * bool(unaffected)
     yield f"{verdict_of(record).word}: {ports}{red}; {duration(record.seconds)}; record in {folder}"
 
 
@@ -65,6 +68,7 @@ def _details(record: RunRecord, port: PortRecord, folder: Path) -> Iterator[str]
     if port.drift:
         yield f"differs from the lock: {shorten(', '.join(port.drift), 400)}"
     yield from suite_lines(port)
+    yield from affected_lines(port)
     yield from coverage_lines(port)
     if figure := picture_figure(port):
         yield f"pictures: {figure}"
@@ -146,6 +150,7 @@ def suite_lines(port: PortRecord) -> Iterator[str]:
         result = ", ".join(f"{number:,} {status}" for status, number in statuses.most_common()) or "no test"
         result = f"left out: {suite.skipped}" if suite.skipped else (suite.error or result).partition("\n")[0]
         notes = ["reused" if suite.from_run else duration(suite.seconds)]
+        notes += left_out(suite)
         notes += ["one dispatch counts for all tests of its process"] if suite.proof == "process" else []
         notes += [f"{name}: {value}" for name, value in conditions(suite).items()]
         notes += [f"not validated: {suite.not_validated}"] if suite.not_validated else []

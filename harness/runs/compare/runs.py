@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from harness.errors import InputError
 from harness.logs.diff import diff_logs
 from harness.logs.findings import DEFAULT_FAIL_ON, Diff, Finding, Severity, judge
-from harness.runs.compare import builds
+from harness.runs.compare import affected, builds
 from harness.runs.compare.checkouts import compare_checkouts
 from harness.runs.compare.checks import compare_checks, compare_findings
 from harness.runs.compare.commits import commit_range
@@ -65,7 +65,7 @@ def _outcome(old: Run, new: Run, port: PortRecord, was: Verdict | None, now: Ver
     before = old.port(port.name)
     if now == "pass":
         if before and was == "fail":
-            if before.tests and not _tested(port):
+            if (before.tests and not _tested(port)) or not affected.shows_mending(before, port):
                 return Finding("outcome", "change", "builds, but the tests that failed before were not run")
             return Finding("outcome", "improvement", "passes again", details=(f"before: {trouble(before)}",))
         return None
@@ -186,7 +186,7 @@ def _changed_shaders(old: Run, new: Run, before: PortRecord | None, after: PortR
 
 def _covers(old: Run, new: Run) -> bool:
     """A wider selection hides nothing, so what it lacks is really lost."""
-    return old.selection == new.selection or (new.record.full >= old.record.full and not any(new.selection[1:]))
+    return old.asked == new.asked or (new.record.full >= old.record.full and not any(new.asked[1:]))
 
 
 def _compare_statuses(earlier: Earlier, before: PortRecord | None, after: PortRecord) -> Moved:
@@ -195,7 +195,7 @@ def _compare_statuses(earlier: Earlier, before: PortRecord | None, after: PortRe
         failed = replace(after, tests=after.unexpected)
         return compare_tests(replace(after, tests=()), failed, earlier, same_selection=covers)
     if _tested(after):
-        return compare_tests(before, after, earlier, same_selection=covers)
+        return compare_tests(*affected.in_common(before, after), earlier, same_selection=covers)
     lost = Finding("test", "change", f"{count(len(before.tests), 'test')} did not run")
     return Moved([], [lost] if before.tests else [])
 
@@ -209,8 +209,10 @@ def _compare_port(
         yield from compare_work(before, after)
         yield from compare_pictures(before, after)
         yield from compare_checks(before, after)
-        yield from compare_findings(before, after)
-        yield from compare_coverage(before, after, same_selection=_covers(old, new))
+        yield from compare_findings(*affected.in_common(before, after))
+        yield from affected.left_out(before, after)
+        if not (before.unaffected or after.unaffected):
+            yield from compare_coverage(before, after, same_selection=_covers(old, new))
         yield from compare_costs(before, after)
     if before is None or "skipped" in (before.status, after.status):
         return

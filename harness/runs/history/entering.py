@@ -45,7 +45,7 @@ def ledger_name(port: PortRecord) -> str:
 
 def is_evidence(run: Run) -> bool:
     """After a fault of the host, a result says little. An interrupted `flakes` has its counts all the same."""
-    return run.complete or (run.record.command == FLAKES and any(rates_of(run, port) for port in run.record.ports))
+    return run.is_yardstick or (run.record.command == FLAKES and any(rates_of(run, port) for port in run.record.ports))
 
 
 def rates_of(run: Run, port: PortRecord) -> tuple[Rate, ...]:
@@ -130,6 +130,7 @@ def suite_entry(run: Run, port: PortRecord, suite: SuiteRecord) -> SuiteEntry:
     record = run.record
     checks = [suite.checks, suite.profile, suite.not_validated, record.line_coverage]
     setup = [sorted(port.options.items()), checks, record.full, sorted(record.keywords), record.shard]
+    setup += [run.id] * bool(suite.unaffected)
     known = port.key and port.test_inputs and "unknown" not in port.test_inputs.get(f"driver {suite.driver}", "")
     entry = _entry(run, setup, known and [port.key, sorted(port.test_inputs.items())])
     return SuiteEntry(**msgspec.structs.asdict(entry), pace=suite.pace or Pace(), shard=(record.shard or (0,))[0])

@@ -26,10 +26,18 @@ class Heading(Record, frozen=True, kw_only=True):
     ports: tuple[str, ...]
     red: tuple[str, ...]
     problem: str | None  # why the run could not go on
+    unaffected: int  # the tests that --affected left out
 
 
 class _Checkout(Record, frozen=True):
     commit: str | None = None
+
+
+class _Suite(Record, frozen=True):
+    name: str
+    runner: str
+    driver: str | None
+    unaffected: int = 0
 
 
 class _Port(Record, frozen=True, kw_only=True):
@@ -40,6 +48,7 @@ class _Port(Record, frozen=True, kw_only=True):
     blocked_by: str | None = None
     failure: Failure | None = None
     checkout: _Checkout | None = None
+    suites: tuple[_Suite, ...] = ()
 
 
 class _Run(Record, frozen=True, kw_only=True):
@@ -74,6 +83,7 @@ def _heading(folder: Path) -> Heading:
         ports=tuple(port.name for port in record.ports),
         red=tuple(name for name, verdict in verdicts(record).items() if verdict == "fail"),
         problem=record.failure.message if record.failure else None,
+        unaffected=sum(port.unaffected for port in record.ports),
     )
 
 

@@ -27,6 +27,7 @@ class KeptRun(Record, frozen=True, kw_only=True):
     ports: tuple[str, ...] = ()
     red: tuple[str, ...] = ()
     problem: str | None = None  # why the run could not go on, or why its record cannot be read
+    unaffected: int = 0  # the tests that --affected left out
 
 
 class Wanted(NamedTuple):
@@ -92,6 +93,7 @@ def _row(shelf: Shelf, entry: Entry, heading: Heading | None, problem: str | Non
         ports=heading.ports if heading else (),
         red=heading.red if heading else (),
         problem=problem,
+        unaffected=heading.unaffected if heading else 0,
     )
 
 

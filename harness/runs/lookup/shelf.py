@@ -77,10 +77,10 @@ class Shelf:
         return entry.folder.name if back < 0 else f"{LATEST}~{back}" if back else LATEST
 
     def best(self, entries: Iterable[Entry]) -> Entry | None:
-        """The first that ran to its end, or else the first."""
+        """The first that ran to its end and left no test out, or else the first."""
         first = None
         for entry in entries:
-            if (heading := self.heading(entry.folder)) and heading.verdict != "interrupted":
+            if (heading := self.heading(entry.folder)) and heading.verdict != "interrupted" and not heading.unaffected:
                 return entry
             first = first or entry
         return first

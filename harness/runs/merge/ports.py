@@ -98,6 +98,7 @@ def _suites(shards: Sequence[PortRecord]) -> tuple[SuiteRecord, ...]:
             error=next((suite.error for suite in group if suite.error), None),
             from_run=group[0].from_run if all(suite.from_run for suite in group) else None,
             listed=(),
+            redundant=max(suite.redundant for suite in group),  # each shard counts all of them
             pace=None,  # each shard had its own
             checks=next((suite.checks for suite in group if suite.checks), ()),
             profile=next((suite.profile for suite in group if suite.profile), None),

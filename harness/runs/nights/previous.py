@@ -36,6 +36,8 @@ def earlier_night(source: str, logs: Path, tree: Path | None) -> Adopted:
         return Adopted(lack=error.message)
     if not run.complete:
         return Adopted(lack=f"{source} is the run {run.id}, which is not complete")
+    if run.record.partial:
+        return Adopted(lack=f"{source} is the run {run.id}, in which --affected left tests out")
     return Adopted(run, chosen=True)
 
 
@@ -46,7 +48,7 @@ def adopt(source: str, logs: Path) -> Adopted:
         with tempfile.TemporaryDirectory(dir=logs, prefix=".previous-") as scratch:
             folders = runs_below(top := _local(source, Path(scratch)))
             runs, news = [Run.read(folder) for folder in folders], read_news([top, *folders], [])
-            adopted = [_copy(run, logs, Path(scratch)) for run in runs if run.complete]
+            adopted = [_copy(run, logs, Path(scratch)) for run in runs if run.is_yardstick]
         if adopted:
             return Adopted(Run.read(max(adopted)), news=news)
     except (HarnessError, OSError) as error:

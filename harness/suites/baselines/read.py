@@ -52,6 +52,12 @@ class Baseline(Struct, frozen=True):
         """A case that is too large for a profile skips with a finding, and it is the finding that needs an excuse."""
         return self.expected_skips is not None and all(each.check != "limits" for each in skipped.findings)
 
+    def foreseen(self, test: TestRecord) -> TestStatus:
+        """What a failure will count as, if its message and its further tries are as expected."""
+        if self.expectation(test):
+            return "ExpectedFail"
+        return "KnownFlake" if _search(self.flakes, test.suite, test.name) else test.status
+
     def wants_another_try(self, tries: Tries) -> bool:
         # NoDispatch is no matter of luck: a second chance would let a test that sometimes falls back pass.
         if any(test.status == "NoDispatch" for test in tries) or self.judge(tries).green:

@@ -17,6 +17,7 @@ from harness.suites.baselines.files import EVERY_DRIVER, FOLDER, file_name, owne
 from harness.suites.baselines.gist import gist
 from harness.suites.baselines.read import Baseline, baseline_of
 from harness.suites.pictures.blame import failed_by_pictures
+from harness.suites.redundant import read_redundant
 from harness.suites.runners.table import is_single
 from harness.suites.session import Selection, Tries
 
@@ -165,7 +166,8 @@ class _Planner:
 
     def _chose_all(self, suite: Suite) -> bool:
         selection = self._selection
-        return not selection.keywords and not selection.shard and (selection.full or not suite.full)
+        trimmed = any(name.startswith(f"{suite.name}/") for name in read_redundant(self._port.folder))
+        return not selection.keywords and not selection.shard and (selection.full or not (suite.full or trimmed))
 
 
 def _full_name(test: TestRecord) -> str:

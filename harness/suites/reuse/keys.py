@@ -101,7 +101,7 @@ def suite_key(environment: SuiteEnvironment, inputs: tuple[Input, ...], suite: S
     port = session.port
     # All flags count, also those to come, but for the ones that only say which keys are needed.
     keywords = tuple(keywords_for(suite, port.recipe.tests, selection.keywords))
-    flags = replace(selection, drivers=(), driver_files=(), update_baseline=False, keywords=keywords, costs=False)
+    flags = replace(selection.as_for_results, keywords=keywords)
     return LOCAL * session.build_id.startswith(LOCAL) + digest(
         [
             (port.origin, port.configuration, session.build_id),

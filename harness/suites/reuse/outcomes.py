@@ -1,5 +1,6 @@
 """The results of one suite on one driver, as the cache keeps them."""
 
+from msgspec import field
 from msgspec.structs import replace
 
 from harness.store.cache import Cache
@@ -16,14 +17,20 @@ class Outcome(Record, frozen=True, kw_only=True):
     driver: DriverRecord | None = None
     tests: tuple[TestRecord, ...] = ()
     lines: tuple[LineCoverage, ...] = ()
+    # By test: shaders that it may depend on, and that are no proof.
+    also_ran: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+    @property
+    def has_failure(self) -> bool:
+        """Even one that a further try has made up for."""
+        return self.suite.error is not None or any(not t.green or t.status in FLAKY_STATUSES for t in self.tests)
 
     @property
     def repeatable(self) -> bool:
         """Whether it is green, and a new run can be expected to give it again."""
-        steady = all(test.green and test.status not in FLAKY_STATUSES for test in self.tests)
         # Where nothing ran, something that the tests need was missing, and may be there by now.
         silent = not any(test.ran for test in self.tests) and not all(test.excused_by for test in self.tests)
-        return self.suite.error is None and steady and not silent
+        return not (self.has_failure or silent or self.suite.unaffected)
 
 
 def reusable(cache: Cache, key: str) -> Outcome | None:

@@ -3,8 +3,8 @@
 import dataclasses
 import re
 import shlex
-from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from typing import NamedTuple, cast
 
 from msgspec import structs
 
@@ -17,6 +17,8 @@ from harness.store.records import TestRecord
 from harness.suites.baselines.read import Baseline
 from harness.suites.choose import by_keywords, keywords_for, matches
 from harness.suites.judging.judge import Judge
+from harness.suites.judging.shader_names import UNKNOWN
+from harness.suites.lines import label
 from harness.suites.pictures.asked import batched
 from harness.suites.pictures.blame import failed_by_pictures
 from harness.suites.pictures.judge import OF_PICTURES, PictureJudge, lacks_goldens
@@ -42,8 +44,9 @@ def wanted(session: Session, suite: Suite, names: list[str]) -> list[str]:
     return by_keywords(suite.name, tier, keywords_for(suite, session.port.recipe.tests, selection.keywords))
 
 
-def _of_test(name: str) -> str:
-    return name.removesuffix(_OF_VALIDATION).removesuffix(OF_PICTURES)
+def of_test(name: str, tests: Container[str] = ()) -> str:
+    """The test to whose result this one adds. `tests` are names that stand for themselves."""
+    return name if name in tests else name.removesuffix(_OF_VALIDATION).removesuffix(OF_PICTURES)
 
 
 class Attempted(NamedTuple):
@@ -53,6 +56,10 @@ class Attempted(NamedTuple):
     listed: tuple[str, ...]  # all that the suite listed, chosen or not; empty where it cannot list
     covered: tuple[Covered, ...] = ()  # by the tests that passed
     covered_by_others: tuple[Covered, ...] = ()
+    unaffected: tuple[str, ...] = ()  # those that --affected left out
+    redundant: int = 0
+    also_ran: Mapping[str, tuple[str, ...]] = {}  # by test: shaders that it may depend on, and that are no proof
+    order_matters: bool = False  # a test failed only after earlier batches
 
 
 class SuiteAttempts:
@@ -72,8 +79,16 @@ class SuiteAttempts:
         self._tries: dict[str, list[Try]] = {}
         self._seen: set[str] = set()  # the names of all results so far, chosen or not
         self._stopped = False  # whether the latest try ended with a status that its failed cases explain
+        self._driver = judge.driver.name if judge.driver else None
+        self._label, self._guide = label(suite.name, self._driver), session.guides.of(suite.name, self._driver)
+        self._unaffected: tuple[str, ...] = ()
+        self._order_matters = self._told_failure = False
 
     def run(self) -> Attempted:
+        with self._session.foresight.using(self._label, self._foresee):
+            return self._run()
+
+    def _run(self) -> Attempted:
         if is_listed(self._suite):
             self._run_listed()
         else:
@@ -81,18 +96,62 @@ class SuiteAttempts:
         if self._session.selection.capture:
             return Attempted({name: self._tests(name) for name in self._tries}, tuple(sorted(self._cases)))
         first = [name for name, tries in self._tries.items() if tries]
+        self._tell_failure(self._tests(name) for name in first if not self._may_pass_yet(name))
         while again := [name for name in first if self._baseline.wants_another_try(self._tests(name))]:
             self._retry(again)
-        if not is_listed(self._suite):
-            self._look_past_failures()
-        self._add_seen_outside()
-        self._compare_with_alone()
-        self._examine()
+        with self._session.foresight.using(self._label, lambda name, status: None):  # these runs are no tries
+            if not is_listed(self._suite):
+                self._look_past_failures()
+            self._add_seen_outside()
+            self._compare_with_alone()
+            self._examine()
         tries = {name: self._with_artifacts(name) for name in self._tries}
         if not self._session.selection.keywords and (self._cases or self._went_through()):
             self._pictures.demand_a_test(self._cases | self._seen)
             tries |= {test.name: (test,) for test in self._pictures.without_a_test(self._cases | self._seen)}
-        return Attempted(tries, tuple(sorted(self._cases)), *self._covered())
+        self._tell_failure(filter(None, tries.values()))
+        in_tier = [name for name in self._cases or self._seen if not matches(name, self._suite.full)]
+        return Attempted(
+            tries,
+            tuple(sorted(self._cases)),
+            *self._covered(),
+            unaffected=self._unaffected,
+            redundant=0 if is_single(self._suite) else len(redundant_among(self._session, self._suite, in_tier)),
+            also_ran={name: shaders for name in self._tries if (shaders := self._also_ran(name))},
+            order_matters=self._order_matters,
+        )
+
+    def _foresee(self, name: str, status: str) -> str | None:
+        """A failure that will not make the run red must not be told as one."""
+        if status not in FAILED:
+            return status
+        if not is_listed(self._suite) and not wanted(self._session, self._suite, [name]):
+            return None
+        if self._skipped(name):
+            return "Skip"
+        test = TestRecord(suite=self._suite.name, name=name, driver=self._driver, status=cast(Status, status))
+        foreseen = "ExpectedFail" if self._session.selection.update_baseline else self._baseline.foreseen(test)
+        self._told_failure |= foreseen == status
+        return foreseen
+
+    def _may_pass_yet(self, name: str) -> bool:
+        return self._baseline.foreseen(self._tests(name)[0]) == "KnownFlake"
+
+    def _tell_failure(self, tests: Iterable[Tries]) -> None:
+        """One that no test has reported itself, such as a misuse of Vulkan, a finding or a wrong picture."""
+        if self._told_failure or self._session.selection.update_baseline:
+            return
+        if red := next((test for test in map(self._baseline.verdict, tests) if not test.green), None):
+            self._told_failure = True
+            with self._session.foresight.using(self._label, None):
+                self._session.ended(self._label, red.name, red.status)
+
+    def _also_ran(self, name: str) -> tuple[str, ...]:
+        """Its record has the shaders of one try, and none of device-generated commands."""
+        tries = self._tries[name]
+        found = {shader for each in tries for shader in each.test.shaders} if len(tries) > 1 else set()
+        found |= {UNKNOWN for each in tries for use in each.result.uses if use.kind == "generated"}
+        return tuple(sorted(found))
 
     def once(self, keeps_files: Callable[[str], bool]) -> Attempted:
         """With no second try."""
@@ -160,8 +219,12 @@ class SuiteAttempts:
             raise Refusal("it found no test")
         self._cases, linked = set(listed.names), set(listed.linked)
         chosen = wanted(self._session, suite, list(dict.fromkeys(listed.names)))
-        self._tries = {name: [] for name in of_shard(suite, chosen, linked, self._session.selection.shard)}
-        self._batches = in_batches(batched(suite), [name for name in self._tries if not self._skipped(name)], linked)
+        chosen = of_shard(suite, chosen, linked, self._session.selection.shard)
+        batches = self._guide.narrowed(in_batches(batched(suite), [n for n in chosen if not self._skipped(n)], linked))
+        running = {name for batch in batches for name in batch.names}
+        self._tries = {name: [] for name in chosen if name in running or not self._guide.leaves_out(name)}
+        self._unaffected = tuple(name for name in chosen if name not in self._tries)
+        self._batches = self._guide.in_order(batches, self._session.jobs)
         self._add_new(self._try(self._batches))
 
     def _run_unlisted(self) -> None:
@@ -221,6 +284,7 @@ class SuiteAttempts:
             return {}
         found = self._try(self._batches[: max(places.values()) + 1])
         failed = {name: found[name] for name in names if name in found and not self._expected(found[name].test)}
+        self._order_matters |= bool(failed)
         for name in failed:
             earlier = [test for batch in self._batches[: places[name]] for test in batch.names]
             self._blame_others(name, f"after {some_of(earlier)}")
@@ -289,7 +353,7 @@ class SuiteAttempts:
         faults = {name for name in names if found[name].result.of_process}
         if not is_listed(self._suite) and not is_single(self._suite):
             chosen = {*faults, *wanted(self._session, self._suite, names)}
-            names = [name for name in names if name in chosen or _of_test(name) in chosen]
+            names = [name for name in names if name in chosen or of_test(name) in chosen]
         for name in sorted(names) if is_listed(self._suite) else names:
             if not self._tries.setdefault(name, []) and (name in faults or not self._skipped(name)):
                 self._tries[name].append(found[name])

@@ -25,7 +25,7 @@ def demand_evidence(
 
     def checked(record: SuiteRecord) -> SuiteRecord:
         own = results[record.name, record.driver]
-        if record.error or record.skipped is not None or not all(test.green for test in own):
+        if record.error or record.skipped is not None or record.unaffected or not all(test.green for test in own):
             return record
         lack = _lack_among_chosen(record, own) if selection.keywords else _lack(suites[record.name], record, own)
         return replace(record, error=lack) if lack else record
@@ -33,7 +33,18 @@ def demand_evidence(
     return tuple(map(checked, records))
 
 
+def lack_among_affected(
+    suite: Suite, selection: Selection, record: SuiteRecord, tests: Sequence[TestRecord]
+) -> str | None:
+    """For a suite in which none of the tests that --affected left out had shown anything."""
+    if selection.keywords or not tests or not all(test.green for test in tests):
+        return None
+    return _lack(suite, record, tests)
+
+
 def _lack(suite: Suite, record: SuiteRecord, tests: Sequence[TestRecord]) -> str | None:
+    if not tests and record.redundant:
+        return "baselines/redundant.txt leaves it no test\nRun `harness trim`, which writes that file anew."
     if not tests:
         return "`full:` leaves it no test\nKeep one quick test out of `full:`, or read $HARNESS_FULL in the script."
     if record.driver is None:
@@ -69,7 +80,7 @@ def untested(
     """What keeps tests from being tried at all, and is no fault of one suite on one driver."""
     if selection.keywords:
         keywords = " or ".join(selection.keywords)
-        if any(record.error for record in records):
+        if any(record.error or record.unaffected for record in records):
             return
         if not tests:
             yield f"no test matches -k {keywords}"

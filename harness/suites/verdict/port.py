@@ -22,9 +22,10 @@ def conclude(
     """A shard answers only for its own tests. What needs them all is judged when the shards are merged."""
     whole = selection.shard is None
     suites = demand_evidence(recipe, selection, suites, tests) if whole else tuple(suites)
-    coverage = shader_coverage(manifest, suites, tests)
+    partial = any(each.unaffected for each in suites)  # what the other tests would cover is not known
+    coverage = () if partial else shader_coverage(manifest, suites, tests)
     errors = [f"suite {label(each.name, each.driver)}: {each.error.splitlines()[0]}" for each in suites if each.error]
     if whole and recipe.tests:
         errors += untested(recipe, selection, suites, tests)
-        errors += floor_faults(coverage, lines, recipe, selection)
+        errors += () if partial else floor_faults(coverage, lines, recipe, selection)
     return Results(tests=tuple(tests), suites=suites, coverage=coverage, errors=tuple(errors))
