@@ -54,4 +54,4 @@ def trim_lines(found: Mutation, trimmed: Trimmed) -> Iterator[str]:
     kept = f"{trimmed.kept:,} of {count(total, 'test')}"
     yield f"{found.origin}: the default run keeps {kept}, and {share:.0%} of their time."
     if trimmed.kept_for_faults:
-        yield f"Kept because no other test caught one of the {found.planted:,} planted faults: {trimmed.kept_for_faults:,}"
+        yield f"Kept because no other test caught a planted fault: {trimmed.kept_for_faults:,}"

@@ -29,8 +29,7 @@ def run_mutation(session: Session) -> Results:
         testers = _testers(session, asked, benches_of(marking, planting, stack))
         session.progress("reading the faults that could be planted")
         field = Field(session, marking.sources, testers)
-        if red := sorted({each.full_name for each in testers if each.sighting.outcome == "red"}):
-            session.log(f"=>> These fail with no fault, and so can catch none: {some(red)}")
+        red = sorted({each.full_name for each in testers if each.sighting.outcome == "red"})
         if not field.testers:
             reason = f"; these fail: {some(red)}" if red else ""
             raise PortError(f"no test passed and ran a shader{reason}", "see the results with `harness test`")

@@ -1,6 +1,7 @@
 """One run of the tests with no fault, which shows what each executes and which faults would make a difference to it."""
 
 from collections.abc import Callable, Sequence
+from textwrap import indent
 from typing import Literal, NamedTuple
 
 from harness.guest.protocol.checks import Covered
@@ -55,7 +56,7 @@ def survey(session: Session, bench: Bench, choose: Callable[[Sequence[str]], lis
     step = _BATCHES_AT_ONCE * session.jobs
     for start in range(0, len(batches), step):
         session.progress(f"{bench.label}: running the tests with no fault, {start} of {len(batches)} batches")
-        known |= _sightings(bench, bench.with_marks(batches[start : start + step]))
+        known |= _sightings(session, bench, bench.with_marks(batches[start : start + step]))
         if session.store:
             cache.save(_KIND, bench.key, _Survey(tests=known))
     bench.unfit = {name for name, each in known.items() if each.outcome != "passed"}
@@ -63,10 +64,12 @@ def survey(session: Session, bench: Bench, choose: Callable[[Sequence[str]], lis
     return [Tester(bench, name, known.get(name) or Sighting(outcome="red")) for name in names]
 
 
-def _sightings(bench: Bench, ran: list[Ran]) -> dict[str, Sighting]:
+def _sightings(session: Session, bench: Bench, ran: list[Ran]) -> dict[str, Sighting]:
     found: dict[str, Sighting] = {}
     for test, result in ran:
         verdict = bench.baseline.verdict((test,))
+        if not verdict.green:
+            session.log(f"=>> With no fault, {test.name} gives {verdict.status}:\n{indent(verdict.message, '    ')}")
         if not verdict.green or test.name in found:  # two results under one name cannot be told apart
             found[test.name] = Sighting(outcome="other" if verdict.green else "red", seconds=test.seconds)
         elif verdict.passed and not bench.may_flake(test):
