@@ -7,6 +7,7 @@ from typing import Any
 
 from benchmarks.measure import NCNN, Figure, copy_port, edit_in_shell, harness
 
+FOLDER = "src/layer/vulkan/shader"
 # By layer: the shader that its default case dispatches.
 SHADERS = {
     "AbsVal": "absval.comp",
@@ -39,7 +40,7 @@ def break_shaders(tree: Path) -> None:
     before = len(list(tree.glob("patches/*/*/*")))
     edit_in_shell(
         tree,
-        f"cd src/layer/vulkan/shader; sed -Ei -e {shlex.quote(BREAK)} -e {shlex.quote(DEFINE)} {' '.join(SHADERS.values())}",
+        f"cd {FOLDER}; sed -Ei -e {shlex.quote(BREAK)} -e {shlex.quote(DEFINE)} {' '.join(SHADERS.values())}",
     )
     assert len(list(tree.glob("patches/*/*/*"))) == before + len(SHADERS)
 
@@ -51,13 +52,13 @@ def failed_tests(tree: Path, layers: Iterable[str]) -> list[dict[str, Any]]:
     return [test for test in port["tests"] if test["status"] == "Fail"]
 
 
+def is_caught(layer: str, failed: Iterable[dict[str, Any]]) -> bool:
+    return any(test["name"].startswith(f"{layer}.") and f"/{SHADERS[layer]}" in test["message"] for test in failed)
+
+
 def run(folder: Path) -> Iterator[Figure]:
     break_shaders(tree := copy_port(NCNN, folder))
     failed = failed_tests(tree, SHADERS)
-    caught = {
-        layer
-        for layer, shader in SHADERS.items()
-        if any(test["name"].startswith(f"{layer}.") and f"/{shader}" in test["message"] for test in failed)
-    }
+    caught = {layer for layer in SHADERS if is_caught(layer, failed)}
     missed = ", ".join(SHADERS.keys() - caught) or "none"
     yield Figure("broken shaders caught and named", len(caught), 20, False, f"missed: {missed}")

@@ -16,6 +16,7 @@ from harness.suites.baselines.update import Observed
 from harness.suites.checks.setup import instrumented_folder
 from harness.suites.choose import matches
 from harness.suites.line_coverage import executed
+from harness.suites.lines import label
 from harness.suites.reuse.outcomes import Outcome, keep, reusable
 from harness.suites.running.environment import SuiteEnvironment
 from harness.suites.running.suite import SuiteRunner
@@ -33,11 +34,14 @@ class Part(NamedTuple):
 def obtain(environment: SuiteEnvironment, runner: SuiteRunner, suite: Suite, driver: Driver | None, key: str) -> Part:
     session = environment.session
     port, selection, cache = session.port, session.selection, session.jail.cache
-    name, memory = driver.name if driver else None, Memory(environment, suite, driver)
+    name = driver.name if driver else None
+    # A part may be asked for twice: whether it has results, and then to run it.
+    once, own = session.guides.once, label(suite.name, name)
+    memory = once(f"memory of {own}", lambda: Memory(environment, suite, driver))
     is_kept = session.store and not (selection.capture or selection.repeat)
     remembers, choice = is_kept and session.making.remembered, Choice(Guide())
     if selection.affected:
-        choice = affected_choice(session, suite, memory)
+        choice = once(f"choice for {own}", lambda: affected_choice(session, suite, memory))
         if outcome := choice.without_running(session, suite):
             return Part(outcome)
     may_reuse = session.reuse and not (selection.update_baseline or selection.capture or choice.full)
@@ -46,10 +50,9 @@ def obtain(environment: SuiteEnvironment, runner: SuiteRunner, suite: Suite, dri
         if remembers:
             memory.note_reuse(key, outcome)
         return Part(replace(outcome, suite=choice.noted(outcome.suite)))
-    if selection.affected or remembers:
-        session.guides.give(
-            suite.name, name, choice.guide if selection.affected else plain_guide(session, suite, memory)
-        )
+    if remembers and not selection.affected:
+        choice = Choice(once(f"guide for {own}", lambda: plain_guide(session, suite, memory)))
+    session.guides.give(suite.name, name, choice.guide)
     baseline = NO_BASELINE if selection.capture else load_baseline(port.folder, name, port.configuration)
     ran = runner.run(driver, baseline)
     observed = Observed(suite.name, name, ran.attempted.tries, ran.attempted.listed)

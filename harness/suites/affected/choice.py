@@ -5,16 +5,14 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from harness.jail.drivers import Driver
 from harness.recipe.schema import Suite
 from harness.store.records import SuiteRecord
-from harness.suites.affected.guide import FAILED_BEFORE, NEW, REACHED, UNTOUCHED, Guide
+from harness.suites.affected.guide import Guide
 from harness.suites.affected.listings import differing
 from harness.suites.affected.memory import FullRun, Memory, Recent
 from harness.suites.reuse.outcomes import Outcome
 from harness.suites.runners.table import RUNNERS, is_listed
 from harness.suites.running.attempts import wanted
-from harness.suites.running.environment import SuiteEnvironment
 from harness.suites.session import Session
 
 
@@ -96,17 +94,3 @@ def affected_choice(session: Session, suite: Suite, memory: Memory) -> Choice:
     # Its tests can only run together.
     narrows = not guide.failed and not guide.reached
     return Choice(dataclasses.replace(guide, narrows=narrows), full, change.files, may_add_tests=False)
-
-
-def urgency(environment: SuiteEnvironment, suite: Suite, driver: Driver | None) -> tuple[int, float]:
-    """A key that sorts the suites which are likeliest to fail first, and among equals the longest."""
-    session, memory = environment.session, Memory(environment, suite, driver)
-    if not session.store:
-        return NEW, 0.0
-    recent = memory.recent()
-    seconds = -sum(recent.seconds.values())
-    if recent.failed or recent.broken:
-        return FAILED_BEFORE, seconds
-    if recent.build not in ("", session.build_id) and plain_guide(session, suite, memory).reached:
-        return REACHED, seconds
-    return UNTOUCHED if recent.build else NEW, seconds

@@ -26,6 +26,11 @@ class Guide:
             return FAILED_BEFORE
         return REACHED if name in self.reached else UNTOUCHED if name in self.known else NEW
 
+    @property
+    def has_suspects(self) -> bool:
+        """Whether the suite should start before the others."""
+        return bool(self.failed or self.reached)
+
     def leaves_out(self, name: str) -> bool:
         return self.narrows and self.rank(name) == UNTOUCHED
 
