@@ -90,6 +90,7 @@ def call_guest(engine: Engine, cache: Cache, job: Job, program: str, request: ob
     """Run a program of `guest/` on a request, in the job's root and with the job's mounts."""
     with cache.scratch() as folder:
         (folder / "request.json").write_bytes(msgspec.json.encode(request))
-        mounts = (*job.mounts, GUEST_MOUNT, Mount(folder, _REQUEST))
+        has_guest = any(mount.target == GUEST_MOUNT.target for mount in job.mounts)
+        mounts = (*job.mounts, *([] if has_guest else [GUEST_MOUNT]), Mount(folder, _REQUEST))
         job = replace(job, argv=guest_argv(program, f"{_REQUEST}/request.json"), mounts=mounts)
         return answers.close(engine.run(job, answers.output))

@@ -19,6 +19,8 @@ from harness.runs.run import PROFILE, Run
 from harness.store.files import write_atomic, write_json
 from harness.store.inputs import stored_form
 from harness.store.records import Failure, PhaseRecord, PortRecord
+from harness.store.trace import Trace, write_trace
+from harness.store.tracer import Tracer
 from harness.suites.hosted.asked import Asked
 from harness.suites.hosted.secrets import Secrets
 from harness.suites.hosted.sources import OwnFiles
@@ -117,8 +119,22 @@ def finished(
         notes=tuple(notes),
     )
     write_run(run.folder, record)
+    _keep_trace(run, port)
     mark_latest(run.folder)
     return Run(run.folder, record)
+
+
+def _keep_trace(run: Run, port: PortRecord) -> None:
+    """The drivers ran one after another, and what else took time came first. A record has only their lengths."""
+    tracer, seconds = Tracer(), port.phases[0].seconds
+    whole = tracer.add("port", port.origin, tracer.add("run", "run", None, 0.0, seconds), 0.0, seconds)
+    phase, now = (
+        tracer.add("phase", "test", whole, 0.0, seconds),
+        max(0.0, seconds - sum(s.seconds for s in port.suites)),
+    )
+    for suite in (suite for suite in port.suites if suite.seconds):
+        now = tracer.add("suite", label(suite.name, suite.driver), phase, now, min(seconds, now + suite.seconds)).end
+    write_trace(Trace(run.id, 1, tracer.spans), run.folder)
 
 
 def _log(port: PortRecord, outcomes: Sequence[Outcome]) -> str:

@@ -28,7 +28,7 @@ class Span(Struct, kw_only=True):
     port: str = ""
     parent: int | None = None
     after: tuple[int, ...] = ()  # those that had to end before it could start
-    waited: float = 0.0  # of a step: for a job, before `start`
+    waited: float = 0.0  # for a job, before `start`
 
     @property
     def seconds(self) -> float:

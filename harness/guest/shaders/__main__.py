@@ -10,7 +10,7 @@ from ..module.entries import entry_points
 from ..module.errors import BadModule
 from ..module.tables.grammar import Capability
 from ..vk.cases import run_cases
-from ..vk.compiling import compile_entry
+from ..vk.compiling import LAVAPIPE, compile_entry
 from ..vk.device import Devices, open_devices
 from ..vk.errors import Unsupported
 
@@ -65,8 +65,10 @@ def main(names: list[str]) -> None:
     configured = dict(os.environ)
     if quick:
         os.environ.update(QUICK)
-    run_cases(quick or names, Compiler(open_devices(), modules))
-    if quick and (rest := [name for name in names if name not in quick]):
+    devices = open_devices()
+    here = quick if quick and devices.adapter.driver == LAVAPIPE else names
+    run_cases(here, Compiler(devices, modules))
+    if rest := [name for name in names if name not in here]:
         # The driver reads its settings once in a process.
         os.execve(sys.executable, [*sys.orig_argv[: -len(names)], *rest], configured)
 

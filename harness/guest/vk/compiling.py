@@ -22,7 +22,7 @@ from .rays import LoneRays
 
 _PARTIALLY_BOUND = Way("1.2", "descriptorBindingPartiallyBound")
 # These put off the machine code until the first use. Any other driver has made it once the pipeline exists.
-_LAVAPIPE, _SWIFTSHADER = "llvmpipe", "SwiftShader driver"
+LAVAPIPE, _SWIFTSHADER = "llvmpipe", "SwiftShader driver"
 _NOT_FORCED = f"the pipeline was made, but no machine code: that needs {_PARTIALLY_BOUND}, which the driver lacks"
 
 
@@ -39,12 +39,13 @@ def compile_entry(devices: Devices, owner: ExitStack, code: bytes, entry: EntryP
     device = devices.suited_to(interface)  # before the work on partners, it says what the driver lacks
     features, driver = device.adapter.features, device.adapter.driver
     unbound = features.find([_PARTIALLY_BOUND]) is not None
-    lazy = driver == _LAVAPIPE or (driver == _SWIFTSHADER and entry.stage != "compute")
+    lazy = driver == LAVAPIPE or (driver == _SWIFTSHADER and entry.stage != "compute")
     forced = lazy and (unbound or not interface.bindings)
     note = _NOT_FORCED if lazy and not forced else ""
     if entry.stage == "compute":
         fit = fit_matrices(device.adapter, code, interface)
-        pipeline = Pipeline(device, owner, fit.code, entry=entry.name, unbound=unbound, flags=flags)
+        known = interface if fit.code is code else None
+        pipeline = Pipeline(device, owner, fit.code, entry=entry.name, unbound=unbound, flags=flags, interface=known)
         if forced:
             device.run(pipeline.dispatch({}, b"", (0, 0, 0)))
         return Compiled(device, pipeline.handle, note or fit.note)

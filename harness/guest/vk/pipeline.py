@@ -61,9 +61,10 @@ class Pipeline:
         unbound: bool = False,
         counts: Mapping[Slot, int] | None = None,
         flags: int = 0,
+        interface: Interface | None = None,  # where the caller has read it already
     ) -> None:
         self.device = device
-        self.interface = reflect(code, constants, entry)
+        self.interface = interface or reflect(code, constants, entry)
         if self.interface.stage != "compute":
             raise Unsupported(f"a {self.interface.stage} shader; only compute pipelines are made")
         stage = shader_stage(device, owner, code, self.interface, constants)

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from harness.jail.configuration import COMPILERS, SANITIZERS
 from harness.logs.findings import Diff
+from harness.report.critical_path import critical_path_of
 from harness.report.figures import measured
 from harness.report.history import flaky_tests
 from harness.report.html import changes
@@ -117,7 +118,15 @@ class _Site:
         names = {ledger_name(port): port.name for port in shown.ports}
         longest = max([0.001, *(sum(phase.seconds for phase in port.phases) for port in shown.ports)])
         flaky = flaky_tests(shown.past, shown.run)
-        self._tab("history", ("history",), charts=charts(links.runs), flaky=flaky, names=names, longest=longest)
+        self._tab(
+            "history",
+            ("history",),
+            charts=charts(links.runs),
+            flaky=flaky,
+            names=names,
+            longest=longest,
+            critical_path=critical_path_of(shown.run),
+        )
         for port in shown.ports:
             raw = folder.copy_of(log, log.name, is_text=True) if (log := shown.log(port)) else None
             self._add(port_page(port.name), "log", ("log",), ("log",) if raw else (), tab=None, port=port, raw=raw)

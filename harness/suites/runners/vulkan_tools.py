@@ -2,21 +2,20 @@
 
 import importlib.util
 import shlex
-import shutil
 from collections.abc import Callable
 from pathlib import Path
 
 import msgspec
 
-from harness.engines.protocol import Job, Limits, Mount, Root
+from harness.engines.protocol import Mount, Root
 from harness.errors import HostError, InputError
 from harness.jail.guest import guest_argv
 from harness.jail.jail import Jail
 from harness.recipe.port import Port
 from harness.recipe.schema import Suite
-from harness.store.files import digest, file_digest, set_plain_modes, write_json
+from harness.store.files import set_plain_modes, write_json
 from harness.store.records import Manifest
-from harness.store.tracer import installing
+from harness.suites.runners.byte_code import with_byte_code
 from harness.suites.runners.kernel_cases import load_cases
 
 PACKAGES = ("python3", "python3-cffi-backend", "libvulkan1")
@@ -33,23 +32,8 @@ def vulkan_mounts(jail: Jail, root: Root) -> tuple[Mount, ...]:
     spec = importlib.util.find_spec("vulkan")
     if spec is None or spec.origin is None:
         raise HostError("the Python package `vulkan` is not installed", "install ports-harness with its dependencies")
-    sources = sorted(Path(spec.origin).parent.glob("*.py"))
-
-    def make(folder: Path) -> None:
-        for source in sources:
-            shutil.copyfile(source, folder / source.name)
-        set_plain_modes(folder)
-        argv = ("python3", "-m", "compileall", "-q", "--invalidation-mode=unchecked-hash", _BINDING)
-        mounts = (Mount(folder, _BINDING, writable=True),)
-        job = Job(root=root, argv=argv, env={"PATH": "/usr/bin"}, mounts=mounts, limits=Limits(seconds=600))
-        said = bytearray()
-        with installing("the Vulkan binding"):
-            ended = jail.engine.run(job, said.extend)
-        if not ended.ok:
-            raise HostError(f"Python does not work in the test root: {said.decode(errors='replace').strip()}")
-
-    key = digest([root.key, [file_digest(source) for source in sources]])
-    return (Mount(jail.cache.obtain("python-vulkan", key, make), _BINDING),)
+    sources = {source.name: source for source in sorted(Path(spec.origin).parent.glob("*.py"))}
+    return (with_byte_code(jail, root, sources, _BINDING),)
 
 
 class Program(msgspec.Struct, frozen=True):

@@ -23,6 +23,7 @@ from harness.recipe.schema import Suite
 from harness.store.files import make_folder
 from harness.store.tracer import span
 from harness.suites.capturing.recorder import Recorder
+from harness.suites.runners.byte_code import compiled_guest
 from harness.suites.runners.table import DEFAULT_TIMEOUT, RUNNERS, batch_size, is_plain
 from harness.suites.running import tripwire
 from harness.suites.running.backtraces.catcher import Catcher
@@ -135,6 +136,8 @@ class Executor:
         # The guest keeps the time limits. This one is for a test that stops the guest itself.
         limits = structs.replace(self._session.limits, silence=plan.timeout * (plan.batch or 1) + SETUP_SECONDS)
         job = structs.replace(job, cwd="/", env={**BASE_ENV, "PATH": "/usr/bin:/bin"}, limits=limits)
+        if self._suite.needs_vulkan:
+            job = structs.replace(job, mounts=(*job.mounts, compiled_guest(self._session.jail, job.root)))
         events: list[object] = []
         noise, done, total = Excerpt(), set[str](), sum(len(batch.names) for batch in plan.batches)
 

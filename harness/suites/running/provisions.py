@@ -20,6 +20,7 @@ from harness.suites.checks.table import asked_of, checks_of, layer_of
 from harness.suites.pictures.asked import picture_layers
 from harness.suites.roots import shared_names
 from harness.suites.runners import vulkan_tools
+from harness.suites.runners.byte_code import compiled_guest
 from harness.suites.running.backtraces.tools import Tools
 from harness.suites.running.identity import identify
 from harness.suites.running.layers import RECORDER, VALIDATION, VALIDATION_PACKAGE, WITNESS, layer_mount
@@ -119,6 +120,7 @@ class Provisions:
         yield Piece(ROOT, self._install_shared)
         if driver is None:
             return
+        yield Piece("the harness's Python code", self._compile_python, (ROOT,))
         ready = functools.partial(self.record if identified else self._provide, driver)
         yield Piece(f"the driver {driver.name}", ready, (ROOT,))
         layers = {*map(layer_of, checks_of(ground.port.recipe, suite, ground.selection)), *picture_layers(suite)}
@@ -139,6 +141,10 @@ class Provisions:
             with perhaps_installing("packages of PyPI and conda-forge"):
                 foreign_folder(jail, foreign, root, log)
 
+    def _compile_python(self) -> None:
+        vulkan_tools.vulkan_mounts(self._ground.jail, self._shared_root())
+        compiled_guest(self._ground.jail, self._shared_root())
+
     def _compile_catcher(self) -> None:
         with perhaps_installing("the programs for backtraces"):
             Tools(self._ground.jail, self._ground.log).catcher()
@@ -148,7 +154,6 @@ class Provisions:
             ground = self._ground
             self._shared_root()
             provided = provide(ground.jail, self.plan(driver), ground.log, ground.port.slug)
-            vulkan_tools.vulkan_mounts(ground.jail, provided.root)
             self.shader_caches[driver.name] = ShaderCacheMeter(provided.shader_cache)
             return provided
 

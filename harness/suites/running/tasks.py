@@ -3,6 +3,7 @@
 import contextvars
 import functools
 import threading
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -84,24 +85,26 @@ class Tasks:
     def _ask(self, ledger: Ledger) -> None:
         ready = [task for task in self._waiting if all(other.done.is_set() for other in task.after)]
         for task in sorted(ready, key=lambda task: task.rank):
-            begin = functools.partial(self._begin, ledger, task, self._waiting.pop(task))
+            begin = functools.partial(self._begin, ledger, task, self._waiting.pop(task), time.monotonic())
             self._asking[task] = ledger.ask(task.rank, begin)
 
-    def _begin(self, ledger: Ledger, task: Task, context: contextvars.Context) -> None:
+    def _begin(self, ledger: Ledger, task: Task, context: contextvars.Context, asked: float) -> None:
         ledger.ahead += task.rank[0] == AHEAD
         try:
-            threading.Thread(target=context.run, args=(self._run, task), name=task.name).start()
+            threading.Thread(
+                target=context.run, args=(self._run, task, time.monotonic() - asked), name=task.name
+            ).start()
         except RuntimeError as error:  # the system allows no more threads
             task.error = OSError(str(error))
             self._end(ledger, task)
 
-    def _run(self, task: Task) -> None:
+    def _run(self, task: Task, waited: float) -> None:
         STOP.set(task.stop)
         HOLDING.set(self._pool)
         _LINES.set(task.lines)
         try:
             with span(task.kind, task.name, (other.span for other in task.after if other.span is not None)) as own:
-                task.span = own.id
+                task.span, own.waited = own.id, round(waited, 3)
                 task.work()
         except BaseException as error:
             task.error = error

@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import NamedTuple
@@ -31,12 +32,18 @@ def shares_paths(jail: Jail) -> bool:
 @contextmanager
 def in_turns(jail: Jail, plan: Plan, job: Job, label: str) -> Iterator[Turns]:
     """Outside a pool, the plan keeps all of its jobs."""
-    pool, steps = HOLDING.get(), None
+    pool, steps, queued = HOLDING.get(), None, 0.0
 
     def hear(event: object) -> None:
-        if isinstance(event, Ran) and 0 <= event.batch < len(plan.batches):
+        nonlocal queued
+        if isinstance(event, Queued):
+            queued = time.monotonic()
+        elif isinstance(event, Ran) and 0 <= event.batch < len(plan.batches):
             first, *more = plan.batches[event.batch].names or (plan.suite,)
-            note("batch", f"{label}: {first}" + (f" and {len(more)} more" if more else ""), event.seconds)
+            waited = max(0.0, time.monotonic() - event.seconds - queued) if event.queued else 0.0
+            note(
+                "batch", f"{label}: {first}" + (f" and {len(more)} more" if more else ""), event.seconds, waited=waited
+            )
         if steps and isinstance(event, Ran) and event.queued:
             steps.step_ended()
         elif steps and isinstance(event, Queued):
