@@ -1,14 +1,16 @@
 """What the benchmarks share. They use the user's own cache, so jails and finished builds are warm."""
 
+import ctypes
 import json
 import os
+import resource
 import shutil
 import statistics
 import subprocess
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,6 +21,8 @@ from harness.jail.jail import Jail
 TOP = Path(__file__).parent.parent
 HARNESS = (sys.executable, "-m", "harness")
 NCNN = "misc/ncnn"
+RELEASED = "8f21501"
+_SET_CHILD_SUBREAPER = 36
 
 
 class Figure(NamedTuple):
@@ -52,6 +56,31 @@ def timed(work: Callable[[], object], times: int = 1) -> float:
         work()
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds)
+
+
+def with_cpu_time(*argv: object, **more: Any) -> tuple[str, float, float]:
+    """The output, the seconds, and those of CPU. A container's first process outlives bubblewrap, so it is adopted."""
+
+    def used() -> float:
+        with suppress(ChildProcessError):
+            while os.waitpid(-1, os.WNOHANG)[0]:
+                pass
+        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+
+    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1)
+    try:
+        before, start = used(), time.perf_counter()
+        said = call(*argv, **more)
+        return said, time.perf_counter() - start, used() - before
+    finally:
+        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 0)
+
+
+def released_source(folder: Path) -> Path:
+    """The released commit's files. With the folder in PYTHONPATH, `python -m harness` is that commit's."""
+    folder.mkdir(parents=True)
+    call("sh", "-c", 'git -C "$0" archive "$1" | tar -x -C "$2"', TOP, RELEASED, folder)
+    return folder
 
 
 def with_peak_memory(*argv: object) -> tuple[str, float]:

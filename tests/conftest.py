@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from harness.store.cache import default_folder
 from harness.store.claims import exclusive
 from harness.store.files import remove_tree
+from harness.store.usage import Usage
 from tests.support.account import user, wheel  # noqa: F401 (fixtures)
 from tests.support.browsers import browsers, chromium, page  # noqa: F401 (fixtures)
 from tests.support.buckets import s3  # noqa: F401 (a fixture)
@@ -95,6 +96,8 @@ def new_cache(todays_jail):
             (todays_jail / name).mkdir(parents=True, exist_ok=True)
             (top / name).parent.mkdir(exist_ok=True)
             (top / name).symlink_to(todays_jail / name)
+        Usage(top).begin_survey()  # the linked kinds are not this cache's, to be counted or shrunk
+        Usage(top).end_survey(0, {})
         return str(made[-1])
 
     yield make

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from harness.errors import InputError
+from harness.jail.head_start import Expected
 from harness.jail.jail import Jail
 from harness.phases.plan import Settings
 from harness.phases.progress import Observer
@@ -11,6 +12,8 @@ from harness.report.results_csv import write_results
 from harness.report.sarif import write_sarif
 from harness.runs.environment import Environment
 from harness.runs.execute import run_ports
+from harness.runs.jails import jail_for
+from harness.runs.matrix import configurations
 from harness.runs.request import Request
 from harness.runs.run import Run
 from harness.store.records import RunRecord
@@ -33,6 +36,7 @@ def carry_out(
     opened: Run | None = None,
 ) -> Run:
     if scheduler is None:
+        _expect_packages(request, jail)
         run = run_ports(request, jail, observer, opened=opened)
     else:
         from harness.runs.schedule.cluster import connect
@@ -41,6 +45,17 @@ def carry_out(
             run = run_ports(request, jail, observer, builder=cluster.build, slots=2 * cluster.workers, opened=opened)
     write_exports(run, request.tree)
     return run
+
+
+def _expect_packages(request: Request, jail: Jail) -> None:
+    own = jail_for(jail, configurations(request.settings)[0].name)
+
+    def expected() -> Expected:
+        from harness.runs.expected import expected_packages
+
+        return expected_packages(request, own)
+
+    own.base.expected = expected
 
 
 def write_exports(run: Run, tree: Path | None = None) -> None:

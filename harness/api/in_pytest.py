@@ -14,7 +14,7 @@ import msgspec
 import pytest
 
 from harness.api.building import write_exports
-from harness.api.running import RunOptions, asked_in, open_kit
+from harness.api.running import RunOptions, asked_in, kit_of_run
 from harness.errors import HarnessError, as_harness_error
 from harness.guest.protocol.checks import Seen
 from harness.guest.protocol.tests import CHANNEL, Result, Status
@@ -48,7 +48,8 @@ def start(config: pytest.Config, given: dict[str, Any]) -> None:
             return
         top, notes = top_of(config.rootpath), notes_on(os.environ)
         asked = asked_in(top, cast(RunOptions, given))
-        kit = open_kit(Environment(offline=offline), lambda text: print(f"harness: {text}", file=sys.stderr))
+        opening = kit_of_run(Environment(offline=offline), lambda text: print(f"harness: {text}", file=sys.stderr))
+        kit = stack.enter_context(opening)
         bench = Bench(kit, asked, one_driver(asked.selection), stack.enter_context(kit.cache.scratch()))
         prover = _Prover(config, bench, stack)
         config.pluginmanager.register(prover)

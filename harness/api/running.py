@@ -4,8 +4,8 @@ import os
 import shlex
 import shutil
 import time
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, TypedDict, cast
 
@@ -19,6 +19,7 @@ from harness.errors import HarnessError, InputError, as_harness_error
 from harness.jail.drivers import HOST
 from harness.jail.portable.kit import Kit
 from harness.recipe.schema import CheckName
+from harness.runs.cache_limit import limit_cache
 from harness.runs.catalog import open_run
 from harness.runs.environment import Environment
 from harness.runs.hosted import COMMAND, begun, finished, logs_for, port_name, top_of
@@ -67,6 +68,17 @@ def open_kit(environment: Environment, notify: Notify) -> Kit:
     return Kit(Cache(environment.cache or default_folder()), offline=environment.offline, notify=notify)
 
 
+@contextmanager
+def kit_of_run(environment: Environment, notify: Notify) -> Iterator[Kit]:
+    """After the block, the cache is within its limit."""
+    kit = open_kit(environment, notify)
+    try:
+        limit_cache(kit.cache, notify, always_works=True)
+        yield kit
+    finally:
+        kit.cache.claims.release_all()
+
+
 def prepare(given: RunOptions, environment: Environment, notify: Notify) -> None:
     """Download and compile what a run with these options needs."""
     kit, asked = open_kit(environment, notify), asked_in(Path.cwd(), given)
@@ -95,13 +107,13 @@ def run_command(
         hint = f"write ./{argv[0]} for a program of this folder" if shutil.which(f"./{argv[0]}") else None
         hint = hint or ("make it executable, or put its interpreter first" if os.path.isfile(argv[0]) else None)
         raise InputError(f"{shlex.quote(argv[0])} is not a program that can be started", hint)
-    asked, kit = asked_in(top, given), open_kit(environment, notify)
+    asked = asked_in(top, given)
     drivers = chosen_drivers(asked.selection)
     kind = PyTest if arguments_start(argv) else Program if program_at(argv, "ctest") is None else CTest
     shown = {"shown": (1, 2), "stderr": (2, 2), "hidden": None}[given.get("output", "shown")]
     outcomes: list[Outcome] = []
     since, rewind, ended_by = time.time(), _rewinder(), cast(HarnessError | KeyboardInterrupt | None, None)
-    with open_run(logs or logs_for(top, tree), COMMAND) as opened:
+    with kit_of_run(environment, notify) as kit, open_run(logs or logs_for(top, tree), COMMAND) as opened:
         run = begun(opened, asked, argv)
         try:
             for driver in drivers:

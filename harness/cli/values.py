@@ -4,6 +4,7 @@ import re
 from argparse import ArgumentTypeError
 
 from harness.recipe.yaml_loader import BOOLEANS
+from harness.store.sizes import parse_size
 
 
 def positive(text: str) -> int:
@@ -19,10 +20,9 @@ def seconds(text: str) -> float:
 
 
 def size(text: str) -> int:
-    match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([KMGT]?)(?:I?B)?", text.upper())
-    if not match:
+    if (number := parse_size(text)) is None:
         raise ArgumentTypeError(f'"{text}" is not a size such as 500M or 20G')
-    return int(float(match[1]) * (1 << 10 * ["", "K", "M", "G", "T"].index(match[2])))
+    return number
 
 
 def shard(text: str) -> tuple[int, int]:

@@ -3,8 +3,10 @@
 Git keeps no times, no umask and no empty folders, so a snapshot has no trace of them either.
 """
 
+import functools
 import os
-from collections.abc import Callable, Iterable, Iterator
+import stat
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -62,39 +64,44 @@ def build_files(frozen: Port, tree: Path) -> Port:
     return part
 
 
-def _copy(source: Path, target: Path) -> None:
+def _copy(source: Path, target: Path | str) -> None:
     copy_file(source, target)
-    target.chmod(0o755 if source.stat().st_mode & 0o100 else 0o644)
+    os.chmod(target, _plain(os.stat(source).st_mode))
 
 
-def _lay_out(port: Port, copy: Port, entries: Iterable[Entry], place: Callable[[Path, Path], None]) -> None:
+def _plain(mode: int) -> int:
+    return 0o755 if stat.S_ISDIR(mode) or mode & stat.S_IXUSR else 0o644
+
+
+def _lay_out(port: Port, copy: Port, entries: Iterable[Entry], place: Callable[[Path, str], None]) -> None:
+    """Paths are plain text here, since pathlib would take most of the time."""
     copy.folder.mkdir(parents=True)
     copy.patch_folder.mkdir(parents=True)
-    links = []
+    top, links, placed = str(copy.folder), [], set()
+    make_parent = functools.cache(functools.partial(os.makedirs, exist_ok=True))
     for name, path in entries:
-        target = copy.folder / name
-        if path.is_symlink():
+        target = os.path.normpath(f"{top}/{name}")
+        if os.path.islink(path):
             links.append((target, os.readlink(path)))  # made last, so that nothing is written through one
-        elif path.is_file() and not target.exists():  # two sources may overlap
-            target.parent.mkdir(parents=True, exist_ok=True)
+        elif target not in placed and os.path.isfile(path) and not os.path.isdir(target):  # two sources may overlap
+            make_parent(os.path.dirname(target))
             place(path, target)
+            placed.add(target)
     for source in port.recipe.source:
         if source.path and local_path(port, source).is_dir():
             (copy.folder / source.path).mkdir(parents=True, exist_ok=True)
     for target, _ in links:
-        target.parent.mkdir(parents=True, exist_ok=True)
+        make_parent(os.path.dirname(target))
     for target, points_at in links:
         if not os.path.lexists(target):
-            target.symlink_to(points_at)
+            os.symlink(points_at, target)
 
 
 def _settle(port: Port) -> None:
-    above = [path for top in (port.folder, port.patch_folder) for path in (top, *top.parents[:2])]
-    for path in (*above, *_below(port.folder), *_below(port.patch_folder)):
-        if not path.is_symlink():
-            path.chmod(0o755 if path.is_dir() or path.stat().st_mode & 0o100 else 0o644)
-        os.utime(path, (port.epoch, port.epoch), follow_symlinks=False)
-
-
-def _below(folder: Path) -> Iterator[Path]:
-    return (Path(entry) for _, entry in walk(folder))
+    tops, times = (port.folder, port.patch_folder), (port.epoch, port.epoch)
+    above = (str(path) for top in tops for path in (top, *top.parents[:2]))
+    for path in (*above, *(entry.path for top in tops for _, entry in walk(top))):
+        mode = os.lstat(path).st_mode
+        if not stat.S_ISLNK(mode) and stat.S_IMODE(mode) != _plain(mode):
+            os.chmod(path, _plain(mode))
+        os.utime(path, times, follow_symlinks=False)

@@ -1,12 +1,14 @@
 """Files of Debian's archive: from the cache, else the mirror, else a snapshot archive, else the shared cache."""
 
 import re
+import threading
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from harness.errors import HostError
+from harness.jail.head_start import head_start_of
 from harness.jail.jobs import Log
 from harness.store.files import copy_file, file_digest
 from harness.store.records import DebianPackage
@@ -23,6 +25,7 @@ LOCKED_HINT = (
     "set HARNESS_DEBIAN_SNAPSHOT to an archive that has them, or give a --shared-cache that `harness lock` filled; "
     "else "
 )
+_taking = threading.Lock()
 
 
 class Archive:
@@ -30,8 +33,10 @@ class Archive:
         self._base = base
 
     def packages(self, packages: Sequence[DebianPackage], log: Log, *, locked: bool = False) -> list[Path]:
-        cache = self._base.cache
-        missing = [package for package in packages if not cache.find("debs", package.sha256 or "unknown")]
+        cache, ahead = self._base.cache, head_start_of(self._base.cache)
+        with _taking:  # or of two threads, one would miss what the other is just moving into the cache
+            missing = [package for package in packages if not cache.find("debs", package.sha256 or "unknown")]
+            missing = [each for each in missing if not ((file := ahead.take(each.sha256)) and self._keep(each, file))]
         errors: list[str] = []
         if self._base.offline:
             missing = [package for package in missing if not self._pull(package)]
@@ -52,7 +57,10 @@ class Archive:
             if missing := [package for package in missing if not self._pull(package)]:
                 message = "\n".join((f"cannot download {_named(missing)}", *errors[:5]))
                 raise HostError(message, (LOCKED_HINT if locked else GONE_HINT) + provider.network_hint)
-        return [cache.obtain("debs", package.sha256, _vanished) / "package.deb" for package in packages]
+        files = [cache.obtain("debs", package.sha256, _vanished) / "package.deb" for package in packages]
+        for package, file in zip(packages, files, strict=True):
+            ahead.kept_as(package.sha256, file)
+        return files
 
     def share(self, packages: Iterable[DebianPackage]) -> None:
         """Give the shared cache those of a lock's packages that are here: it may soon have the only copy."""

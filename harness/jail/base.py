@@ -18,6 +18,7 @@ from harness.jail.archive import Archive
 from harness.jail.distributions.protocol import Distribution
 from harness.jail.distributions.table import DEFAULT, distribution_of
 from harness.jail.foreign.renewal import renew_choices
+from harness.jail.head_start import Expected, head_start_of
 from harness.jail.jobs import Log
 from harness.jail.providers.protocol import ListKind, Provider
 from harness.store.cache import Cache
@@ -77,6 +78,7 @@ class Base:
         self._record: BaseRecord | None = None
         self._root: Root | None = None
         self._family = {distribution.name: self}
+        self.expected: Callable[[], Expected] = Expected  # asked only if the very first base system is to be made
 
     def other(self, name: str) -> "Base":
         """The base of a configuration, with the same cache and choice of engine. Empty names the default."""
@@ -205,7 +207,7 @@ class Base:
                 return record
             self.need_network("the base system")
             record = old and self._refreshed(old)
-            record = record or self._describe(self._new_root())
+            record = record or self._describe(self._new_root(first=old is None))
             self.cache.save("jails", self.key, record)
             return record
 
@@ -217,7 +219,7 @@ class Base:
         new = self._describe(self.engine.import_base(old.key, found / TARBALL))
         return new if new.packages == old.packages else None
 
-    def _new_root(self) -> Root:
+    def _new_root(self, *, first: bool) -> Root:
         engine = self.engine
         if self._image:
             if not self._takes_images:
@@ -225,7 +227,9 @@ class Base:
             return cast("Docker", engine).from_image(self._image)
         self.notify(f"Making the base system, {self.distribution.title}, with {self.distribution.bootstrapper}")
         with self.cache.scratch() as folder:
-            self.distribution.bootstrap(folder / TARBALL)
+            expected = self.expected() if first else Expected()
+            with head_start_of(self.cache).meanwhile(self.cache, self.distribution, expected) as downloads:
+                self.distribution.bootstrap(folder / TARBALL, downloads)
             key = file_digest(folder / TARBALL)
             return engine.import_base(key, self.cache.put("bases", key, folder) / TARBALL)
 

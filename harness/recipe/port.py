@@ -1,5 +1,6 @@
 """A port: its recipe with the options applied, and the files around it."""
 
+import functools
 from pathlib import Path
 
 from msgspec import Struct
@@ -51,7 +52,7 @@ class Port(Struct, frozen=True, kw_only=True):
 
     @property
     def folder(self) -> Path:
-        return self.tree / PROJECT_FOLDER if self._at_top else self.tree / "recipes" / self.origin
+        return self.tree / PROJECT_FOLDER if self._at_top else _below(self.tree, "recipes", self.origin)
 
     @property
     def recipe_file(self) -> Path:
@@ -65,7 +66,7 @@ class Port(Struct, frozen=True, kw_only=True):
 
     @property
     def patch_folder(self) -> Path:
-        return self.folder / "patches" if self._at_top else self.tree / "patches" / self.origin
+        return self.folder / "patches" if self._at_top else _below(self.tree, "patches", self.origin)
 
     @property
     def tests_folder(self) -> Path:
@@ -115,6 +116,12 @@ class Port(Struct, frozen=True, kw_only=True):
     def epoch(self) -> int:
         """A project's is fixed: a commit's time, or that of a new checksum, would have everything compiled anew."""
         return DEFAULT_EPOCH if self.is_project or self.distinfo.timestamp is None else self.distinfo.timestamp
+
+
+@functools.lru_cache(maxsize=256)
+def _below(tree: Path, kind: str, origin: str) -> Path:
+    """A run asks for these hundreds of times, and pathlib is slow to join."""
+    return tree / kind / origin
 
 
 def slug(origin: str, configuration: str = "") -> str:

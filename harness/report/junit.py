@@ -3,7 +3,6 @@
 The text is put together directly: ElementTree would take half the time of a run that has nothing to do.
 """
 
-import functools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -52,7 +51,7 @@ def write_junit(record: RunRecord, path: Path) -> None:
 
 def _escape(text: str) -> str:
     """What XML cannot hold at all is spelled as in Python."""
-    return _SPECIAL.sub(_spelled, text)
+    return _SPECIAL.sub(_spelled, text) if _SPECIAL.search(text) else text
 
 
 def _spelled(match: re.Match[str]) -> str:
@@ -62,17 +61,21 @@ def _spelled(match: re.Match[str]) -> str:
 def _cases(port: PortRecord) -> Iterator[_Case]:
     groups = {key: _group(port, *key) for key in {(test.suite, test.driver) for test in port.tests}}
     of_suites = {(suite.name, suite.driver): _of_suite(suite) for suite in port.suites}
+    known: dict[tuple[object, ...], str] = {}  # most tests of a suite have the same properties
     for test in port.tests:
         group, tag = groups[test.suite, test.driver], _TAGS.get(test.status)
         if test.status == "Flake" and port.accepts(test):
             tag = None
-        properties = _properties(
-            ("status", test.status),
-            *work(test).items(),
-            ("device", test.device),
-            *of_suites.get((test.suite, test.driver), ()),
-            *((f"picture {picture.name}", picture.verdict) for picture in test.pictures),
-        )
+        facts = (test.suite, test.driver, test.status, test.dispatches, test.draws, test.traces, test.device)
+        if test.pictures or not (properties := known.get(facts)):
+            properties = _properties(
+                ("status", test.status),
+                *work(test).items(),
+                ("device", test.device),
+                *of_suites.get((test.suite, test.driver), ()),
+                *((f"picture {picture.name}", picture.verdict) for picture in test.pictures),
+            )
+            known.update({} if test.pictures else {facts: properties})
         yield _case(group, test.name, test.seconds, tag, test.status, account(test), properties)
     for suite in port.suites:
         if suite.error or suite.skipped:
@@ -100,7 +103,6 @@ def _of_suite(suite: SuiteRecord) -> list[tuple[str, str | None]]:
     ]
 
 
-@functools.cache
 def _properties(*facts: tuple[str, str | int | None]) -> str:
     known = ((name, str(value)) for name, value in facts if value not in (None, ""))
     listed = "".join(f'<property name="{_escape(name)}" value="{_escape(value)}"/>' for name, value in known)

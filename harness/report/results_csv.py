@@ -18,9 +18,9 @@ def _status(test: TestRecord) -> str:
 def write_results(record: RunRecord, path: Path) -> None:
     """A name is `origin/driver/suite/test`. It starts with the origin, so no spreadsheet takes it for a formula."""
     rows = [
-        (f"{port.name}/{test.driver or 'none'}/{test.suite}/{test.name}", _status(test), f"{test.seconds:.3f}")
-        for port in record.ports
-        for test in port.tests
+        (f"{name}/{test.driver or 'none'}/{test.suite}/{test.name}", _status(test), f"{test.seconds:.3f}")
+        for name, tests in ((port.name, port.tests) for port in record.ports)
+        for test in tests
     ]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows(sorted(rows))

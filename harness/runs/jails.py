@@ -8,18 +8,21 @@ from harness.errors import InputError
 from harness.jail.base import Base, needs_images
 from harness.jail.configuration import Configuration
 from harness.jail.jail import Jail
+from harness.runs.cache_limit import limit_cache
 from harness.runs.environment import Environment
 from harness.store.cache import Cache, default_folder
 from harness.text import suggest
 
 
 def open_jail(environment: Environment, notify: Callable[[str], None], *, may_install: bool = True) -> Jail:
-    """`may_install` concerns the engine none, which installs into the system itself."""
+    """Without `may_install`, the engine none installs nothing into the system itself, and the cache is not shrunk."""
     asked, image, shared = environment.engine, environment.base_image, environment.shared_cache
     if asked not in ("auto", *ENGINES):
         raise InputError(f'unknown engine "{asked}", in --engine or HARNESS_ENGINE', suggest(asked, ENGINES))
     cache = Cache(environment.cache or default_folder())
     cache.sweep()
+    if may_install:
+        limit_cache(cache, notify)
     if shared and not (environment.offline and "://" in shared):
         from harness.store.shared import SharedCache
 

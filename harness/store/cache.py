@@ -9,16 +9,19 @@ import errno
 import hashlib
 import itertools
 import os
+import stat
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 import msgspec
 
+from harness.store import trash
 from harness.store.claims import OwnClaims, claims_of, exclusive
-from harness.store.files import make_folder, make_readable, remove_tree, set_plain_modes, tree_digest, walk, write_json
+from harness.store.files import make_folder, remove_tree, tree_digest, tree_part, walk, write_json
+from harness.store.usage import Usage
 
 if TYPE_CHECKING:
     from harness.store.shared import SharedCache
@@ -71,6 +74,9 @@ class Cache:
         self._verified: set[Path] = set()
         self._swept = threading.Event()
         self.shared: SharedCache | None = None
+        self.usage = Usage(self.top)
+        self.has_added = False
+        self.mutable_used: set[str] = set()  # as `kind/name`
 
     @classmethod
     def default(cls) -> "Cache":
@@ -103,7 +109,7 @@ class Cache:
 
     def _verify(self, home: Path, entry: Entry) -> bool:
         try:
-            signature, _ = _survey(home / entry.folder)
+            signature = _signature(home / entry.folder)
             if signature == entry.signature:
                 os.utime(home / ENTRY)  # gc removes the longest unused first
                 return True
@@ -116,25 +122,23 @@ class Cache:
                 write_json(home / ENTRY, msgspec.structs.replace(entry, signature=signature))
         return True
 
-    def put(self, kind: str, key: str, folder: Path) -> Path:
-        """Move a scratch folder into the cache, in place of what the key held."""
-        content = self._put_here(kind, key, folder)
+    def put(self, kind: str, key: str, folder: Path, hashes: Mapping[str, str] | None = None) -> Path:
+        """Move a scratch folder into the cache, in place of what the key held. `hashes` are known of its files."""
+        content = self._put_here(kind, key, folder, hashes)
         if self.shared and not key.startswith(LOCAL):
             self.shared.push(kind, key, content)
         return content
 
-    def _put_here(self, kind: str, key: str, folder: Path) -> Path:
-        make_readable(folder)
-        if kind in _PLAIN_MODES:
-            set_plain_modes(folder)
-        signature, size = _survey(folder)
-        entry = Entry(self._new_name(), tree_digest(folder), signature, size)
+    def _put_here(self, kind: str, key: str, folder: Path, hashes: Mapping[str, str] | None = None) -> Path:
+        entry = Entry(self._new_name(), *_seal(folder, hashes or {}, plain=kind in _PLAIN_MODES))
         home = self.top / "entries" / kind / key
         self.claims.claim(entry.folder)
         with self._changing(home):
             home.mkdir(parents=True, exist_ok=True)
             folder.rename(home / entry.folder)
             write_json(home / ENTRY, entry)
+            self.usage.added(entry.size)
+        self.has_added = True
         self._verified.add(home / entry.folder)
         return home / entry.folder
 
@@ -151,7 +155,7 @@ class Cache:
                 entry = read_entry(home)
                 for old in list(home.glob("*")):
                     if not entry or old.name not in (ENTRY, entry.folder):
-                        self.discard(old, old.name)
+                        self.discard(old, old.name, wait=False)
                 with suppress(OSError):
                     home.rmdir()
                 marker.unlink()
@@ -163,7 +167,7 @@ class Cache:
             return True
         with self._changing(home):
             entry = read_entry(home)
-            if entry and not self.discard(home / entry.folder, entry.folder):
+            if entry and not self.discard(home / entry.folder, entry.folder, wait=False):
                 return False
             (home / ENTRY).unlink(missing_ok=True)
         return True
@@ -182,6 +186,7 @@ class Cache:
         if (found := self.find(kind, key)) is None:
             return None
         data = (found / "value.json").read_bytes()
+        self.claims.claim(_reading(kind, key))
         self.claims.release(found.name)  # so that it can be replaced
         return msgspec.json.decode(data, type=type_)
 
@@ -196,11 +201,18 @@ class Cache:
     def save(self, kind: str, key: str, value: object) -> None:
         with self.scratch() as folder:
             (folder / "value.json").write_bytes(msgspec.json.encode(value))
+            self.claims.claim(_reading(kind, key))
             self.claims.release(self.put(kind, key, folder).name)
+
+    def has_reader(self, kind: str, key: str) -> bool:
+        """Whether a live run has loaded or saved the value. That keeps nobody from replacing or removing it."""
+        with self.claims.if_unclaimed(_reading(kind, key)) as free:
+            return not free
 
     def mutable(self, kind: str, name: str) -> Path:
         """A kept folder whose content a tool such as ccache manages and checks itself."""
         self.claims.claim(f"{kind}/{name}")
+        self.mutable_used.add(f"{kind}/{name}")
         folder = self.top / "mutable" / kind / name
         make_folder(folder)
         os.utime(folder)
@@ -215,7 +227,12 @@ class Cache:
         try:
             yield folder
         finally:
-            remove_tree(folder)
+            trash.throw_away(folder, self.top / trash.FOLDER)
+
+    def throw_away(self, path: Path) -> None:
+        """Remove a part of a scratch folder."""
+        with self.scratch() as grave, suppress(FileNotFoundError):
+            path.rename(grave / "it")
 
     @contextmanager
     def lock(self, kind: str, key: str) -> Iterator[None]:
@@ -226,8 +243,8 @@ class Cache:
         with self.claims.if_unclaimed(session) as free:
             return not free
 
-    def discard(self, path: Path, claim: str) -> bool:
-        """Remove the path unless a run has claimed it."""
+    def discard(self, path: Path, claim: str, *, wait: bool = True) -> bool:
+        """Remove the path unless a run has claimed it. Without `wait`, its space may come free only later."""
         grave = self.top / "scratch" / self._new_name()
         grave.parent.mkdir(exist_ok=True)
         with self.claims.if_unclaimed(claim) as free, suppress(FileNotFoundError):
@@ -238,13 +255,17 @@ class Cache:
                     if error.errno != errno.EXDEV:  # an overlay cannot rename a folder of its lower layers
                         raise
                     remove_tree(path)
-        remove_tree(grave)
+        if wait:
+            remove_tree(grave)
+        else:
+            trash.throw_away(grave, self.top / trash.FOLDER)
         return free
 
     def sweep(self) -> None:
         """Remove the scratch folders of runs that were killed."""
         if not self._swept.is_set():
             self._swept.set()
+            trash.take_out(self.top / trash.FOLDER)
             for folder in list((self.top / "scratch").glob("*")):
                 with suppress(OSError):  # a process of that run may be dying yet; a later run gets the rest
                     session = folder.name.partition(".")[0]
@@ -257,6 +278,10 @@ class Cache:
         return f"{self.session}.{next(self._numbers)}"
 
 
+def _reading(kind: str, key: str) -> str:
+    return f"value of {kind}/{key}"
+
+
 def read_entry(home: Path) -> Entry | None:
     try:
         return msgspec.json.decode((home / ENTRY).read_bytes(), type=Entry)
@@ -264,10 +289,34 @@ def read_entry(home: Path) -> Entry | None:
         return None
 
 
-def _survey(folder: Path) -> tuple[str, int]:
-    facts, size = [], 0
+def _fact(name: str, status: os.stat_result) -> str:
+    return f"{name}\0{status.st_size}\0{status.st_ctime_ns}"
+
+
+def _hash_of(facts: list[str]) -> str:
+    return hashlib.sha256(os.fsencode("\0".join(facts))).hexdigest()
+
+
+def _signature(folder: Path) -> str:
+    return _hash_of([_fact(name, entry.stat(follow_symlinks=False)) for name, entry in walk(folder)])
+
+
+def _seal(folder: Path, hashes: Mapping[str, str], *, plain: bool) -> tuple[str, str, int]:
+    """An entry's digest, signature and size. The same walk gives the owner its rights, or sets plain modes."""
+    folder.chmod(0o755 if plain else folder.stat().st_mode | stat.S_IRWXU)
+    content, facts, size = hashlib.sha256(), [], 0
     for name, entry in walk(folder):
         status = entry.stat(follow_symlinks=False)
-        facts.append(f"{name}\0{status.st_size}\0{status.st_ctime_ns}")
+        is_folder, is_file = stat.S_ISDIR(status.st_mode), stat.S_ISREG(status.st_mode)
+        if is_folder or is_file:
+            mode = stat.S_IMODE(status.st_mode)
+            wanted = mode | (stat.S_IRWXU if is_folder else stat.S_IRUSR)
+            if plain:
+                wanted = 0o755 if wanted & stat.S_IXUSR else 0o644
+            if wanted != mode:
+                os.chmod(entry.path, wanted)
+                status = os.lstat(entry.path)
+        content.update(tree_part(name, entry.path, status.st_mode, hashes.get(name)))
+        facts.append(_fact(name, status))
         size += status.st_blocks * 512
-    return hashlib.sha256(os.fsencode("\0".join(facts))).hexdigest(), size
+    return content.hexdigest(), _hash_of(facts), size

@@ -6,7 +6,7 @@ import hashlib
 import os
 import threading
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -59,6 +59,7 @@ class OwnClaims:
         self._claims, self._guard = claims, threading.Lock()
         self._own: Counter[str] = Counter()
         self.if_unclaimed = claims.if_unclaimed
+        self.before_release: list[Callable[[], object]] = []  # what `release_all` does first, once, from the last
 
     def claim(self, name: str) -> None:
         self._claims.claim(name)
@@ -72,8 +73,12 @@ class OwnClaims:
                 self._claims.release(name)
 
     def release_all(self) -> None:
-        for name in list(self._own.elements()):
-            self.release(name)
+        try:
+            while self.before_release:
+                self.before_release.pop()()
+        finally:
+            for name in list(self._own.elements()):
+                self.release(name)
 
 
 def _offset(name: str) -> int:

@@ -18,9 +18,14 @@ def digest(value: object) -> str:
 
 def file_digest(path: Path | str) -> str:
     total = hashlib.sha256()
-    with open(path, "rb", buffering=0) as file:
-        while piece := file.read(1 << 16):  # hashlib.file_digest clears a larger buffer than most files fill
+    file = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))  # a file object costs more than a small file's hash
+    try:
+        while piece := os.read(file, 1 << 16):
             total.update(piece)
+    except IsADirectoryError as error:
+        raise IsADirectoryError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        os.close(file)
     return total.hexdigest()
 
 
@@ -43,11 +48,17 @@ def tree_digest(folder: Path) -> str:
     """The hash of a folder's names, content, link targets and executable bits. Empty folders do not count."""
     total = hashlib.sha256()
     for name, entry in walk(folder) if folder.is_dir() else ():
-        if entry.is_symlink():
-            total.update(os.fsencode(f"{name}\0link\0{os.readlink(entry)}\0"))
-        elif entry.is_file():
-            total.update(os.fsencode(f"{name}\0{entry.stat().st_mode & stat.S_IXUSR}\0{file_digest(entry.path)}\0"))
+        total.update(tree_part(name, entry.path, entry.stat(follow_symlinks=False).st_mode))
     return total.hexdigest()
+
+
+def tree_part(name: str, path: str, mode: int, content: str | None = None) -> bytes:
+    """What one entry adds to `tree_digest`. `content` is a file's hash, if that is known."""
+    if stat.S_ISLNK(mode):
+        return os.fsencode(f"{name}\0link\0{os.readlink(path)}\0")
+    if stat.S_ISREG(mode):
+        return os.fsencode(f"{name}\0{mode & stat.S_IXUSR}\0{content or file_digest(path)}\0")
+    return b""
 
 
 def make_folder(folder: Path, mode: int = 0o755) -> None:
@@ -66,8 +77,11 @@ def set_plain_modes(folder: Path) -> None:
             os.chmod(entry, 0o755 if entry.is_dir() or entry.stat().st_mode & stat.S_IXUSR else 0o644)
 
 
-def copy_tree(source: Path, target: Path, *, merge: bool = False) -> None:
-    """Copy folders, files and links with their modes and times. Sockets, pipes and devices are left out."""
+def copy_tree(source: Path, target: Path, *, merge: bool = False, share: bool = False) -> None:
+    """Copy folders, files and links with their modes and times. Sockets, pipes and devices are left out.
+
+    With `share`, a file becomes a hard link to its original where it can. No two files of the copy are the same one.
+    """
     make_folder(target)
     folders = []
     for name, entry in walk(source):
@@ -79,11 +93,19 @@ def copy_tree(source: Path, target: Path, *, merge: bool = False) -> None:
         elif stat.S_ISLNK(status.st_mode):
             os.symlink(os.readlink(entry), copy)
             os.utime(copy, ns=(status.st_mtime_ns, status.st_mtime_ns), follow_symlinks=False)
-        elif stat.S_ISREG(status.st_mode):
+        elif stat.S_ISREG(status.st_mode) and not (share and status.st_nlink == 1 and _linked(entry.path, copy)):
             copy_file(entry.path, copy)
             _copy_status(copy, status)
     for copy, status in reversed(folders):
         _copy_status(copy, status)
+
+
+def _linked(source: str, target: str) -> bool:
+    try:
+        os.link(source, target)
+    except OSError:
+        return False
+    return True
 
 
 def copy_file(source: Path | str, target: Path | str) -> None:
@@ -112,15 +134,39 @@ def make_readable(folder: Path) -> None:
             os.chmod(entry.path, stat.S_IMODE(mode) | needed)
 
 
+def folder_size(folder: Path) -> int:
+    """The bytes of disk that its content takes. A live run may be changing it."""
+    total, pending = 0, [str(folder)]
+    while pending:
+        with suppress(OSError), os.scandir(pending.pop()) as entries:
+            for entry in entries:
+                with suppress(OSError):
+                    status = entry.stat(follow_symlinks=False)
+                    total += status.st_blocks * 512
+                    if stat.S_ISDIR(status.st_mode):
+                        pending.append(entry.path)
+                        if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
+                            os.chmod(entry.path, stat.S_IMODE(status.st_mode) | stat.S_IRWXU)
+    return total
+
+
 def remove_tree(path: Path) -> None:
     if path.is_symlink() or not path.is_dir():
         path.unlink(missing_ok=True)
         return
     try:
-        shutil.rmtree(path)
+        _remove_folder(path)
     except PermissionError:
-        make_readable(path)
-        shutil.rmtree(path)
+        with suppress(FileNotFoundError):
+            make_readable(path)
+        _remove_folder(path)
+
+
+def _remove_folder(path: Path) -> None:
+    """Another process may be removing a part of it."""
+    shutil.rmtree(path, ignore_errors=True)
+    if os.path.lexists(path):
+        shutil.rmtree(path)  # to raise the reason
 
 
 def inside(folder: Path, relative: str) -> Path | None:

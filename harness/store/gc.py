@@ -1,12 +1,13 @@
 """Keeps the cache under a size. What has been unused the longest goes first; what is in use or needed stays."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from harness.store import trash
 from harness.store.cache import ENTRY, Cache, read_entry
-from harness.store.files import make_readable, walk
+from harness.store.files import folder_size
 from harness.store.records import Record
 
 # A shell's edits are the user's own work, and cannot be made again.
@@ -27,6 +28,10 @@ class Item(NamedTuple):
         """Of an entry; a mutable folder has none."""
         return self.path.parent.name
 
+    @property
+    def is_mutable(self) -> bool:
+        return self.claim == f"{self.kind}/{self.path.name}"
+
 
 class Collection(Record, frozen=True, kw_only=True):
     before: int
@@ -37,15 +42,6 @@ class Collection(Record, frozen=True, kw_only=True):
     needed_by: tuple[str, ...] = ()  # the folders that hold those
 
 
-def _size(folder: Path) -> int:
-    total = 0
-    with suppress(OSError):  # a live run may be changing it
-        make_readable(folder)
-        for _, entry in walk(folder):
-            total += entry.stat(follow_symlinks=False).st_blocks * 512
-    return total
-
-
 def items(cache: Cache) -> Iterator[Item]:
     for home in cache.top.glob("entries/*/*"):
         entry = read_entry(home)
@@ -54,10 +50,25 @@ def items(cache: Cache) -> Iterator[Item]:
                 if entry and path.name == entry.folder:
                     yield Item((home / ENTRY).stat().st_mtime, entry.size, home.parent.name, path, path.name)
                 else:  # replaced, or left by a killed run
-                    yield Item(0, _size(path), home.parent.name, path, path.name)
+                    yield Item(0, folder_size(path), home.parent.name, path, path.name)
     for path in cache.top.glob("mutable/*/*"):
         with suppress(FileNotFoundError):
-            yield Item(path.stat().st_mtime, _size(path), path.parent.name, path, f"{path.parent.name}/{path.name}")
+            yield Item(
+                path.stat().st_mtime, folder_size(path), path.parent.name, path, f"{path.parent.name}/{path.name}"
+            )
+
+
+def survey(cache: Cache) -> list[Item]:
+    """All items, the longest unused first. The account of the cache's size starts anew from them."""
+    cache.usage.begin_survey()
+    found = sorted(items(cache))
+    _account_for(cache, found)
+    return found
+
+
+def _account_for(cache: Cache, found: Sequence[Item]) -> None:
+    mutable = {item.claim: item.size for item in found if item.is_mutable}
+    cache.usage.end_survey(sum(item.size for item in found if not item.is_mutable), mutable)
 
 
 def stored_names(cache: Cache) -> set[Name]:
@@ -65,7 +76,7 @@ def stored_names(cache: Cache) -> set[Name]:
 
 
 def remove(cache: Cache, item: Item) -> bool:
-    if item.path.parent.parent.name == "mutable":
+    if item.is_mutable:
         return cache.discard(item.path, item.claim)
     home = item.path.parent
     with cache.lock("entry", home.name):
@@ -77,24 +88,35 @@ def remove(cache: Cache, item: Item) -> bool:
 
 
 def collect(
-    cache: Cache, limit: int, *, needed: Set[Name] = frozenset(), workspaces: bool = False, dry_run: bool = False
+    cache: Cache,
+    limit: int,
+    *,
+    needed: Set[Name] = frozenset(),
+    workspaces: bool = False,
+    dry_run: bool = False,
+    found: Sequence[Item] = (),
 ) -> Collection:
+    """`found` is a survey that the caller has just made."""
     cache.sweep()
-    found = sorted(items(cache))
+    trash.take_out(cache.top / trash.FOLDER, wait=True)
+    found = found or survey(cache)
     before = size = sum(item.size for item in found)
     kept: dict[str, int] = {}
-    removed = 0
+    removed: set[Item] = set()
     spared = {item for item in found if item.used and (item.kind, item.key) in needed}
     for item in found:
         wanted = (size > limit or not item.used or not limit) and (workspaces or item.kind != PRECIOUS)
         if wanted and item not in spared and (dry_run or remove(cache, item)):
-            size, removed = size - item.size, removed + 1
+            size -= item.size
+            removed.add(item)
         else:
             kept[item.kind] = kept.get(item.kind, 0) + item.size
+    if not dry_run:
+        _account_for(cache, [item._replace(size=0) if item in removed else item for item in found])
     return Collection(
         before=before,
         after=size,
-        removed=removed,
+        removed=len(removed),
         kept=dict(sorted(kept.items())),
         needed=sum(item.size for item in spared),
     )

@@ -10,17 +10,23 @@ from pathlib import Path
 
 from harness.errors import PortError
 from harness.store.cache import LOCAL, Cache
-from harness.store.files import copy_tree, digest, tree_digest, walk
+from harness.store.files import copy_tree, digest, file_digest, tree_part, walk
 
 
 class Evicted(Exception):
     """A part of a cached build is gone or damaged, so the port must be built again."""
 
 
-def payload_digest(stage: Path) -> str:
-    """Unlike a source's hash, this one counts every mode and empty folders."""
-    modes = "\0".join(f"{name}\0{entry.stat(follow_symlinks=False).st_mode:o}" for name, entry in walk(stage))
-    return hashlib.sha256(os.fsencode(tree_digest(stage) + modes)).hexdigest()
+def payload_digest(stage: Path) -> tuple[str, dict[str, str]]:
+    """Its hash, and that of each file. Unlike a source's hash, this one counts every mode and empty folders."""
+    content, modes, hashes = hashlib.sha256(), [], {}
+    for name, entry in walk(stage):
+        mode = entry.stat(follow_symlinks=False).st_mode
+        if stat.S_ISREG(mode):
+            hashes[name] = file_digest(entry.path)
+        content.update(tree_part(name, entry.path, mode, hashes.get(name)))
+        modes.append(f"{name}\0{mode:o}")
+    return hashlib.sha256(os.fsencode(content.hexdigest() + "\0".join(modes))).hexdigest(), hashes
 
 
 def find_product(cache: Cache, kind: str, key: str) -> Path | None:
@@ -33,6 +39,7 @@ class Products:
     def __init__(self, cache: Cache, aside: Path) -> None:
         self._cache, self._aside = cache, aside
         self._guard, self._mark = threading.Lock(), ""
+        self._hashes: dict[Path, Mapping[str, str]] = {}
 
     def local(self) -> "Products":
         """The same, but what is put into it never leaves this machine."""
@@ -49,9 +56,14 @@ class Products:
             return found
         raise Evicted(kind)
 
+    def hashed(self, folder: Path, hashes: Mapping[str, str]) -> None:
+        """These files of the folder need not be read again when it is put. Nothing may write to them until then."""
+        self._hashes[folder] = hashes
+
     def put(self, kind: str, key: str, folder: Path, *, keep: bool) -> Path:
+        hashes = self._hashes.pop(folder, None)
         if keep:
-            return self._cache.put(kind, self._mark + key, folder)
+            return self._cache.put(kind, self._mark + key, folder, hashes)
         target = self._aside / kind / key
         with self._guard:
             if not target.exists():  # two ports may install the same files

@@ -1,6 +1,8 @@
 """Any image whose packages come from apt, with the sources that the image itself names."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import NoReturn
 
 from msgspec import Struct
 
@@ -32,5 +34,8 @@ class Image(Struct, frozen=True):
     def provider(self, engine: Engine, cache: Cache, base: Root) -> ImageApt:
         return ImageApt(engine, cache, base, self.image)
 
-    def bootstrap(self, tarball: Path) -> None:
+    def bootstrap(self, tarball: Path, downloads: Path | None = None) -> None:
+        raise AssertionError("an image is pulled")
+
+    def fetching_ahead(self, installed: Sequence[str], alone: Sequence[str], folder: Path) -> NoReturn:
         raise AssertionError("an image is pulled")

@@ -1,5 +1,7 @@
 """What the jail asks of a distribution."""
 
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
@@ -37,8 +39,13 @@ class Distribution(Protocol):
     def bootstrapper(self) -> str | None:
         """The program on the host that `bootstrap` runs; None if there is only the image."""
 
-    def bootstrap(self, tarball: Path) -> None:
-        """Write a minimal system with the tools in it, and with nothing of this host."""
+    def bootstrap(self, tarball: Path, downloads: Path | None = None) -> None:
+        """Write a minimal system with the tools in it, and nothing of this host. Its packages go to `downloads`."""
+
+    def fetching_ahead(
+        self, installed: Sequence[str], alone: Sequence[str], folder: Path
+    ) -> AbstractContextManager[Callable[[], object]]:
+        """Start to download these packages, as far as it can with no base system. Gives a function that waits."""
 
     def provider(self, engine: Engine, cache: Cache, base: Root) -> Provider:
         """Its package manager, run in that base system."""

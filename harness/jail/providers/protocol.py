@@ -51,3 +51,6 @@ class Provider(Protocol):
 
     def installation(self, parent: Root, files: Sequence[Path], scratch: Path) -> Job:
         """The job that installs exactly these files, with no network. It may keep what it needs in `scratch`."""
+
+    def unpacking(self, parent: Root, files: Sequence[Path], scratch: Path, left_out: Sequence[str]) -> Job:
+        """As `installation`, but it runs no package's scripts, and skips the paths that match the globs."""

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from harness.store import bundle, gc
+from harness.store import bundle, gc, trash, usage
 from harness.store.cache import Cache
 from harness.store.files import remove_tree
 
 # Roots hold whiteouts, and are installed again from the cached packages. The others serve only a developer's edits.
 _LEFT_OUT = ("roots", "kept-trees", gc.PRECIOUS)
-_OF_THIS_MACHINE = ("claims", "folders", "locks", "scratch")
+_OF_THIS_MACHINE = ("claims", "folders", "locks", "scratch", trash.FOLDER, usage.FILE)
 
 
 def restore_cache(file: Path, folder: Path) -> str:

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 
 from harness.errors import InputError
-from harness.jail.base import BaseRecord
 from harness.jail.configuration import RELEASES, parse_base
 from harness.jail.jail import Jail
+from harness.jail.needed import base_records
 from harness.store import gc
 from harness.store.cache import Cache
 from harness.store.records import Record
@@ -20,12 +20,6 @@ class BaseSummary(Record, frozen=True, kw_only=True):
     architecture: str
     packages: int
     updated: str
-
-
-def base_records(cache: Cache) -> dict[str, BaseRecord]:
-    """By their key in the cache."""
-    keys = sorted(path.name for path in cache.top.glob("entries/jails/*"))
-    return {key: record for key in keys if (record := cache.peek("jails", key, BaseRecord))}
 
 
 def list_bases(cache: Cache) -> list[BaseSummary]:

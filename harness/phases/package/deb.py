@@ -9,7 +9,7 @@ from pathlib import Path
 from harness.engines.protocol import Job, Mount
 from harness.inputs.build import FULL_PACKAGE
 from harness.inputs.debian_version import SPELLING, debian_version
-from harness.phases.context import Context
+from harness.phases.context import WORK, Context
 from harness.phases.package.licence import licence_in
 from harness.phases.package.provenance import write_provenance
 from harness.phases.package.qa.staged import survey
@@ -34,11 +34,11 @@ def package(context: Context) -> PhaseResult:
     port, staged = context.port, survey(context)
     context.announce("Building package")
     payload, output = context.scratch / "payload", context.scratch / "package"
-    copy_tree(staged.top, payload)
+    copy_tree(staged.top, payload, share=True)  # no recipe code writes to the stage from here on
     payload.chmod(0o755)
     make_folder(payload / PREFIX.lstrip("/"))
     output.mkdir()
-    payload_hash = payload_digest(payload)
+    payload_hash, hashes = payload_digest(payload)
 
     version = debian_version(port.marked_version) if context.plan.has(SPELLING) else port.marked_version
     # Debian takes the last hyphen for the start of the revision.
@@ -63,7 +63,11 @@ def package(context: Context) -> PhaseResult:
         shutil.copyfile(context.modules / MANIFEST, output / MANIFEST)
     stamped = port.checkout or ports_versions(context.plan, control)  # which gives it another hash
     context.log.line(f"=> Package {name}" + ("" if stamped else f" sha256:{sha256}"))
-    if not context.jail.cache.find("payloads", payload_hash, pull=False):
+    context.products.hashed(context.state / WORK, {f"{staged.top.name}/{path}": each for path, each in hashes.items()})
+    if context.jail.cache.find("payloads", payload_hash, pull=False):
+        remove_tree(payload)  # now, since dropping a link changes what the cache notes of the build tree's files
+    else:
+        context.products.hashed(payload, hashes)
         context.products.put("payloads", payload_hash, payload, keep=context.settings.cache)
     record = PackageRecord(
         path=name,

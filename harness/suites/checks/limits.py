@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from harness.engines.protocol import Mount
-from harness.guest.limits import excess
 from harness.guest.protocol.checks import Found, NotChecked
 from harness.guest.protocol.tests import Result
 from harness.store.files import digest
@@ -32,6 +31,8 @@ def _profile(selection: Selection) -> Profile:
 
 
 def _setup(ground: Ground) -> Setup:
+    from harness.guest.limits import excess  # SPIR-V's tables are too slow to load for every run
+
     profile, cache = _profile(ground.selection), ground.cache
     files = {"rules": rules_text(profile), excess.LIMITS_FILE: json.dumps(flat_limits(profile))}
 

@@ -4,12 +4,14 @@ import itertools
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from harness.credentials import without_credentials
 from harness.engines.protocol import Engine, Job, Limits, Mount, Root
 from harness.errors import HostError, PortError
+from harness.jail.head_start import head_start_of
 from harness.jail.jobs import ENV, run_for_lines
 from harness.jail.providers.apt.settings import NETWORK_HINT, as_seen_inside, host_settings
 from harness.jail.providers.protocol import Downloaded, ListKind
@@ -23,7 +25,7 @@ Dir::Etc::SourceList "/opt/apt/etc/sources.list"; Dir::Etc::SourceParts "/nonexi
 """
 _CONFIG = """
 Dir::Etc::netrcparts "/opt/apt/auth.conf.d"; Dir::State::Lists "/opt/apt/lists"; Dir::Log "/tmp";
-Dir::Cache "/tmp"; Dir::Cache::srcpkgcache "/tmp/srcpkgcache.bin"; Dir::Cache::pkgcache "/tmp/pkgcache.bin";
+Dir::Cache "/tmp"; Dir::Cache::srcpkgcache "/tmp/srcpkgcache.bin"; Dir::Cache::pkgcache "";
 Acquire::Languages "none"; Acquire::Retries "3"; Acquire::GzipIndexes "true"; Acquire::https::CaInfo "/opt/apt/ca.crt";
 APT::Sandbox::User "root"; APT::Install-Recommends "false"; APT::Cmd::Pattern-Only "true"; Debug::NoLocking "true";
 APT::Update::Error-Mode "any"; APT::Get::List-Cleanup "false";
@@ -33,10 +35,11 @@ _PARSED = "ln -s /opt/apt/lists/srcpkgcache.bin /tmp\n"
 _UPDATE = (
     "rm /tmp/srcpkgcache.bin; apt-get -q update; apt-cache -qq gencaches; cp -p /tmp/srcpkgcache.bin /opt/apt/lists"
 )
+# Listing the files that apt would fetch takes a third of the time of a simulation, and comes from the same solver.
 _RESOLVE = r"""
-apt-get -o APT::Get::Show-User-Simulation-Note=0 --simulate --no-remove install "$@" > /tmp/plan 2>&1 ||
-  { cat /tmp/plan; exit 1; }
-sed -n 's/^Inst \([^ ]*\) \(\[[^]]*\] \)\?(\([^ ]*\) .*/\1=\3/p' /tmp/plan | xargs -r apt-cache show
+apt-get -qq --print-uris --no-remove --allow-downgrades install "$@" > /tmp/plan 2>&1 ||
+  { apt-get -o APT::Get::Show-User-Simulation-Note=0 --simulate --no-remove install "$@" && cat /tmp/plan; exit 1; }
+sed -n "s/%3a/:/g; s/^'[^ ]*' \([^_ ]*\)_\([^_ ]*\)_[^ ]* .*/\1=\2/p" /tmp/plan | xargs -r apt-cache show
 """
 _SOURCE_NAMES = r"""
 /usr/lib/apt/apt-helper cat-file /opt/apt/lists/*_Sources* |
@@ -51,6 +54,11 @@ apt-get -qq install --allow-downgrades --no-install-recommends -o APT::Sandbox::
   -o Dir::Cache::pkgcache= -o Dir::Cache::srcpkgcache= -o Dpkg::Options::=--force-unsafe-io \
   -o 'Dpkg::Options::=--path-exclude=/usr/share/man/*.gz' -o 'Dpkg::Options::=--path-exclude=/usr/share/doc/*' \
   -o 'Dpkg::Options::=--path-exclude=/usr/share/locale/*.mo' /mnt/debs/*.deb
+"""
+_UNPACK = """set -o pipefail
+for file in /mnt/debs/*.deb; do
+  dpkg-deb --fsys-tarfile "$file" | tar -x -C / --no-same-owner --keep-directory-symlink --no-overwrite-dir "$@"
+done
 """
 
 
@@ -122,7 +130,7 @@ class Apt:
         if not ok:
             message = f"cannot fetch the package lists of {self._repository.title}:\n{telling_lines(lines)}"
             raise HostError(message, NETWORK_HINT)
-        return digest(sorted(map(file_digest, lists.glob("*Release"))))
+        return state_of(lists)
 
     def installed(self, lists: Path) -> tuple[DebianPackage, ...]:
         _, lines = self._script(_INSTALLED, (), ())
@@ -176,11 +184,27 @@ class Apt:
         return Downloaded(ok, [line for line in lines if line.startswith("E: ") and line != "E: Download Failed"])
 
     def installation(self, parent: Root, files: Sequence[Path], scratch: Path) -> Job:
+        return self._with_files(parent, ("sh", "-ec", _INSTALL), files, scratch)
+
+    def unpacking(self, parent: Root, files: Sequence[Path], scratch: Path, left_out: Sequence[str]) -> Job:
+        argv = ("bash", "-ec", _UNPACK, "unpack", *(f"--exclude={pattern}" for pattern in left_out))
+        return self._with_files(parent, argv, files, scratch)
+
+    def _with_files(self, parent: Root, argv: tuple[str, ...], files: Sequence[Path], scratch: Path) -> Job:
         for number, file in enumerate(files):
-            copy_file(file, scratch / f"{number}.deb")
+            target, plain = scratch / f"{number}.deb", head_start_of(self._cache).stand_in(file)
+            with suppress(OSError):
+                if plain:
+                    os.link(plain, target)
+            if not target.exists():
+                copy_file(file, target)
         set_plain_modes(scratch)
-        mounts = (Mount(scratch, "/mnt/debs"),)
-        return Job(root=parent, argv=("sh", "-ec", _INSTALL), env=ENV, mounts=mounts, limits=Limits(silence=3600))
+        return Job(root=parent, argv=argv, env=ENV, mounts=(Mount(scratch, "/mnt/debs"),), limits=Limits(silence=3600))
+
+
+def state_of(lists: Path) -> str:
+    """The hash of the archive's release files."""
+    return digest(sorted(map(file_digest, lists.glob("*Release"))))
 
 
 def telling_lines(lines: list[str]) -> str:
