@@ -21,6 +21,7 @@ __all__ = [  # noqa: F405
     "InputError",
     "Interrupted",
     "KeptRun",
+    "Mutated",
     "Night",
     "Observer",
     "PortError",

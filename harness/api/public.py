@@ -2,6 +2,7 @@
 
 from harness.api.building import Interrupted as Interrupted
 from harness.api.flakes import Flakes as Flakes
+from harness.api.mutating import Mutated as Mutated
 from harness.api.nightly import Night as Night
 from harness.api.workspace import Workspace as Workspace
 from harness.errors import HarnessError as HarnessError

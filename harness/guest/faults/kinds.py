@@ -47,6 +47,8 @@ _COMPARISONS = [
 _NEUTRAL: dict[int, int] = {Op.SDiv: 1, Op.UDiv: 1} | dict.fromkeys(
     (Op.IAdd, Op.ISub, Op.ShiftLeftLogical, Op.ShiftRightLogical, Op.ShiftRightArithmetic, Op.BitwiseXor), 0
 )
+# `x < 5` with a constant that is too large by one is `x <= 5`, which is a fault of its own.
+_MOVED = (Op.SLessThan, Op.ULessThan, Op.SGreaterThanEqual, Op.UGreaterThanEqual)
 COMPUTING = frozenset((*_OPERATORS, *(old for old, _ in _COMPARISONS), Op.VectorTimesScalar, Op.Select))
 _ALL_VALUES = COMPUTING | {Op.CompositeConstruct, Op.ReturnValue, Op.Bitcast, *range(Op.ConvertFToU, Op.FConvert + 1)}
 _CONSTANTS = (Op.Constant, Op.ConstantComposite, Op.SpecConstantOp, Op.SpecConstantComposite)
@@ -118,19 +120,21 @@ class Changes:
             given = self._definitions[id]
             if given.op not in (*_CONSTANTS, *_SWITCHES, Op.SpecConstant) or not self._shapes.lanes(given.type):
                 continue
-            name, whole = self._wording.value(id, 1), self._wording.instruction(each)
+            name, within = self._wording.value(id, 1), self._wording.within(each)
             if self._shapes.scalar(given.type).op == Op.TypeBool:
                 if given.op in _SWITCHES:
                     make = functools.partial(using, id, functools.partial(_negated, given))
                     yield Change("comparison", f"`{name}` became its opposite", make)
             elif other := _neighbour(self._specials, id, lambda id: self._definitions[id].type):
-                text = f"`{self._wording.value(other)}` is read for `{name}` in `{whole}`"
+                text = f"`{self._wording.value(other)}` is read for `{name}`{within}"
                 yield Change(
                     "neighbour", text, functools.partial(using, id, functools.partial(_same, other)), (id, other)
                 )
+            elif each.op in _MOVED and id == each.operands[1]:
+                continue
             elif self._shapes.scalar(given.type).op == Op.TypeInt or self._shapes.float_bits(given.type):
                 make = functools.partial(using, id, functools.partial(_one_more, self._shapes, given))
-                yield Change("constant", f"`{name}` is too large by one in `{whole}`", make)
+                yield Change("constant", f"`{name}` is too large by one{within}", make)
 
     def _indices(self, each: Instruction) -> Iterator[Change]:
         """A fixed last index moves on by one, and from the last part to the first."""

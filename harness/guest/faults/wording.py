@@ -65,6 +65,12 @@ class Wording:
             return f"return {self.value(operands[0], depth)}"
         return self._operation(each, depth - 1) if depth > 0 else _MORE
 
+    def within(self, each: Instruction) -> str:
+        """Where an operand of the instruction stands, unless it is only copied."""
+        made_up = each.op == Op.Store and self._definitions[each.operands[0]].op == Op.Variable
+        made_up = made_up and self._names.get(each.operands[0], "param") == "param"
+        return "" if made_up or each.op in _UNSEEN else f" in `{self.instruction(each)}`"
+
     def member(self, block: int, number: int) -> str:
         return self._members.get((block, number), f"member{number}")
 
