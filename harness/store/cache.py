@@ -308,7 +308,7 @@ def _seal(folder: Path, hashes: Mapping[str, str], *, plain: bool) -> tuple[str,
     for name, entry in walk(folder):
         status = entry.stat(follow_symlinks=False)
         is_folder, is_file = stat.S_ISDIR(status.st_mode), stat.S_ISREG(status.st_mode)
-        if is_folder or is_file:
+        if is_folder or (is_file and (plain or not status.st_mode & stat.S_IRUSR)):
             mode = stat.S_IMODE(status.st_mode)
             wanted = mode | (stat.S_IRWXU if is_folder else stat.S_IRUSR)
             if plain:

@@ -1,6 +1,7 @@
 """File operations that stay safe on folders which recipe code has written: no link in them is followed."""
 
 import hashlib
+import operator
 import os
 import shutil
 import stat
@@ -9,6 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 
 import msgspec
+
+_NAME = operator.attrgetter("name")
 
 
 def digest(value: object) -> str:
@@ -32,16 +35,20 @@ def file_digest(path: Path | str) -> str:
 def walk(folder: Path) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Everything below the folder with its relative path, in name order, a folder before its content."""
 
-    def entries(path: Path | str, prefix: str) -> list[tuple[str, os.DirEntry[str]]]:
+    def entries(path: Path | str) -> Iterator[os.DirEntry[str]]:
         with os.scandir(path) as found:
-            return sorted(((prefix + entry.name, entry) for entry in found), key=lambda pair: pair[0], reverse=True)
+            return iter(sorted(found, key=_NAME))
 
-    pending = entries(folder, "")
+    pending = [("", entries(folder))]
     while pending:
-        name, entry = pending.pop()
-        yield name, entry
-        if entry.is_dir(follow_symlinks=False):
-            pending += entries(entry.path, name + "/")
+        prefix, rest = pending[-1]
+        for entry in rest:
+            yield (name := prefix + entry.name), entry
+            if entry.is_dir(follow_symlinks=False):
+                pending.append((name + "/", entries(entry.path)))
+                break
+        else:
+            pending.pop()
 
 
 def tree_digest(folder: Path) -> str:
