@@ -50,12 +50,8 @@ class Pool:
 
 
 @contextmanager
-def lent(*, locked: bool = False) -> Iterator[None]:
-    """Leave this thread's job to others while it waits, as for a download.
-
-    With `locked`, the caller has a lock for which the holders of all other jobs may be waiting. It then takes its job
-    back at once.
-    """
+def lent() -> Iterator[None]:
+    """Leave this thread's job to others while it waits for them. It must hold no lock that they may want."""
     if (pool := HOLDING.get()) is None:
         yield
         return
@@ -67,11 +63,28 @@ def lent(*, locked: bool = False) -> Iterator[None]:
         ended_well = True
     finally:
         HOLDING.reset(token)
-        if ended_well and not locked:
+        if ended_well:
             pool.wait()
         else:
             with pool.ledger() as ledger:
                 ledger.take()
+
+
+@contextmanager
+def downloading() -> Iterator[None]:
+    """Leave this thread's job to compilers and tests. It comes back at once, so the caller may hold locks."""
+    if (pool := HOLDING.get()) is None:
+        yield
+        return
+    token = HOLDING.set(None)
+    with pool.ledger() as ledger:
+        ledger.begin_download()
+    try:
+        yield
+    finally:
+        HOLDING.reset(token)
+        with pool.ledger() as ledger:
+            ledger.end_download()
 
 
 @contextmanager

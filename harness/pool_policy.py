@@ -8,21 +8,20 @@ compiler calls or batches of tests, and comes back when that step ends.
 import heapq
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 Rank = tuple[float, ...]  # the lowest starts first
 PORT, PREPARING, SETUP, SUITE, AHEAD = range(5)  # what a rank begins with
 
 
-@dataclass(order=True)
-class Start:
+class Start(Struct, order=True):
     rank: Rank
-    number: int
-    granted: Callable[[], object] = field(compare=False)
+    number: int  # no two have the same
+    granted: Callable[[], object]
 
 
-@dataclass(eq=False)
-class Steps:
+class Steps(Struct, eq=False):
     """Work that can widen. One step runs on the job that its owner holds, so it never waits for another's."""
 
     granted: Callable[[], object]  # one more step may begin
@@ -39,6 +38,7 @@ class Ledger:
         self.jobs = self.free = jobs
         self.ports = 1  # how many are being built, or could be
         self.ahead = 0  # jobs with which tests are prepared during a build
+        self._downloading = 0
         self._starts: list[Start] = []
         self._steps: list[Steps] = []
         self._numbers = itertools.count()
@@ -64,6 +64,19 @@ class Ledger:
         """At once. If that overdraws the pool, nothing else begins until enough have come back."""
         self.free -= jobs
 
+    def begin_download(self) -> None:
+        """Only steps get the job meanwhile. They end soon, so the pool is not overdrawn for long afterwards."""
+        self._downloading += 1
+        self.give_back()
+
+    def end_download(self) -> None:
+        self._downloading -= 1
+        self.take()
+
+    @property
+    def _unheld(self) -> int:
+        return self.free + sum(steps.borrowed for steps in self._steps) - self._downloading
+
     @property
     def fair_share(self) -> int:
         return -(-self.jobs // max(1, self.ports))
@@ -73,8 +86,7 @@ class Ledger:
 
         Jobs that are about to come back count as free. Else a step of a second could keep a long build narrow.
         """
-        returning = self.ahead + sum(steps.borrowed for steps in self._steps)
-        self.take(more := max(0, min(self.fair_share - 1, self.free + returning)))
+        self.take(more := max(0, min(self.fair_share - 1, self._unheld + self.ahead)))
         return more
 
     def queue(self, steps: Steps, count: int) -> None:
@@ -97,7 +109,7 @@ class Ledger:
         for steps in self._steps:
             if steps.waiting and not steps.running:
                 _begin(steps)
-        while self.free > 0 and self._starts:
+        while self.free > 0 and self._starts and self._unheld > 0:
             self.free -= 1
             heapq.heappop(self._starts).granted()
         while self.free > 0 and (wanting := [steps for steps in self._steps if steps.waiting]):

@@ -13,7 +13,7 @@ from harness.jail.archive import Archive
 from harness.jail.base import Base, changed_base
 from harness.jail.jobs import Log, with_lines
 from harness.jail.locks import Pins, is_foreign_request, request_of
-from harness.pool import lent
+from harness.pool import downloading
 from harness.store.files import digest
 from harness.store.records import DebianPackage
 from harness.store.tracer import installing, perhaps_installing, span
@@ -137,7 +137,7 @@ class Jail:
         return answer
 
     def download(self, packages: Sequence[DebianPackage], log: Log) -> list[Path]:
-        with lent(locked=True):
+        with downloading():
             files = self.archive.packages(packages, log, locked=bool(self.pins))
         if self.pins:
             self.archive.share(packages)

@@ -14,8 +14,6 @@ from harness.jail.ccache import with_ccache
 from harness.jail.clock import with_clock
 from harness.jail.flavors import with_flavor
 from harness.jail.foreign.install import with_foreign
-from harness.jail.gate import gated
-from harness.phases.compile.ninja_log import NinjaLog
 from harness.phases.context import WORK, Context
 from harness.phases.tracing import with_trace
 from harness.recipe import places
@@ -92,6 +90,9 @@ class Scripts:
 
     def run(self, job: Job) -> None:
         """With its output in the log."""
+        from harness.jail.gate import gated
+        from harness.phases.compile.ninja_log import NinjaLog
+
         context = self._context
 
         def output(piece: bytes) -> None:

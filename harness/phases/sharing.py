@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from harness.phases.context import Context
-from harness.pool import HOLDING, lent, share
+from harness.pool import HOLDING, downloading, share
 
 _CALL_COMPILERS = ("cmake", "meson", "autotools", "make")
 
@@ -20,7 +20,7 @@ def with_jobs(context: Context) -> Iterator[Context]:
     if name == "test":  # each suite takes what it can use
         yield replace(context, jobs=context.settings.jobs)
     elif name == "fetch":
-        with lent():
+        with downloading():
             yield context
     elif name == "build" and _widens(context):
         yield replace(context, jobs=context.settings.jobs, gated=True)

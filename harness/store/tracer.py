@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from harness.store.trace import Kind, Span, Trace, write_trace
 
-_NOTICEABLE = 0.25  # seconds
+_NOTICEABLE = 1.0  # seconds
 
 
 class Tracer:

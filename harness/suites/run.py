@@ -31,9 +31,8 @@ from harness.suites.reuse.outcomes import Outcome
 from harness.suites.runners.table import RUNNERS, is_listed, is_single
 from harness.suites.running.attempts import wanted
 from harness.suites.running.environment import SuiteEnvironment
-from harness.suites.running.side_by_side import Due, side_by_side
+from harness.suites.running.held_lines import held_back, kept_in
 from harness.suites.running.suite import SuiteRun, SuiteRunner
-from harness.suites.running.tasks import held_back, kept_lines
 from harness.suites.session import Results, Selection, Session
 from harness.suites.verdict.coverage import describe, describe_lines
 from harness.suites.verdict.port import conclude
@@ -126,19 +125,24 @@ def _parts(environment: SuiteEnvironment, inputs: tuple[Input, ...]) -> list[Par
     ]
     found: dict[int, Part | Exception] = {}
     said: dict[int, list[str]] = {}
-    due: dict[int, Due] = {}
+    due: list[int] = []
     for number, (suite, driver) in enumerate(pairs):
         try:
-            with kept_lines() as said[number]:
+            with kept_in(said.setdefault(number, [])):
                 found[number] = _part(environment, inputs, suite, driver, _NoRunner())
         except _MustRun:
             said[number].clear()
-            due[number] = Due(suite, driver, functools.partial(_part, environment, inputs, suite, driver))
+            due.append(number)
         except (HarnessError, OSError) as error:  # the suites before it still run
             found[number] = error
             break
     with ExitStack() as stack:
-        running = stack.enter_context(side_by_side(environment, due)) if due else None
+        running = None
+        if due:
+            from harness.suites.running.side_by_side import Due, side_by_side
+
+            work = {n: Due(*pairs[n], functools.partial(_part, environment, inputs, *pairs[n])) for n in due}
+            running = stack.enter_context(side_by_side(environment, work))
         for number, (suite, driver) in enumerate(pairs):
             name = driver.name if driver else None
             if running and number in due:

@@ -68,6 +68,19 @@ def test_a_fixed_share_is_not_kept_narrow_by_steps_that_are_about_to_end():
     assert (other.running, ledger.free) == (4, 0)
 
 
+def test_the_job_of_a_download_goes_to_steps_and_starts_nothing_long():
+    ledger, started = Ledger(2), []
+    ledger.take()
+    steps = widening(ledger, 100)
+    ledger.ask((AHEAD,), lambda: started.append("installation"))
+    ledger.begin_download()
+    ledger.step_ended(steps)
+    assert (steps.running, started) == (2, [])
+    ledger.end_download()
+    ledger.step_ended(steps)
+    assert (steps.running, started, ledger.free) == (1, [], 0)
+
+
 @given(st.integers(1, 64), st.lists(st.tuples(st.sampled_from("aqec"), st.integers(0, 99)), max_size=200))
 def test_no_job_is_idle_while_work_waits_and_none_is_given_twice(jobs, moves):
     ledger, holders, asked = Ledger(jobs), [], 0

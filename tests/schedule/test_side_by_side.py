@@ -1,5 +1,6 @@
 """Roots are made during the build, and suites run at once. No container is needed to see in which order."""
 
+import itertools
 import re
 import threading
 import time
@@ -9,8 +10,10 @@ import pytest
 from harness.engines.protocol import Exit
 from harness.errors import HostError
 from harness.interrupt import pause
+from harness.phases.prepare.ahead import _as_pinned
 from harness.store.trace import TRACE, read_trace
 from harness.store.tracer import installing
+from harness.suites.running.provisions import ROOT
 from tests.support import inprocess
 
 PATIENCE = 60
@@ -193,3 +196,20 @@ def test_a_setup_runs_beside_another_suite(plain_tree, workspace):
     run = workspace.build("demo/a", jobs=2)
     assert run.outcome == "pass"
     assert "===>  Running suite built\n    compiled\n" in log_of(workspace, run)
+
+
+def test_where_containers_share_their_paths_everything_runs_in_turn(plain_tree, workspace, monkeypatch):
+    monkeypatch.setattr(inprocess._Jail, "takes_pins", False)
+    plain_tree.add("demo/a", BUILD, suites("one", "two", "three"))
+    spans = read_trace(workspace.folder(workspace.build("demo/a", jobs=4)) / TRACE).spans
+    (test,) = (span for span in spans if span.name == "test")
+    tasks = [span for span in spans if span.kind in ("prepare", "suite")]
+    assert [(span.name, span.parent) for span in tasks] == [(n, test.id) for n in (ROOT, "one", "two", "three")]
+    assert all(one.end <= other.start for one, other in itertools.pairwise(tasks))
+
+
+def test_a_lock_tells_which_libraries_the_tests_root_will_have(workspace):
+    pins = dict.fromkeys(("libgomp1 tool", "libgomp1 mesa tool", "gcc libgomp1 libx-dev tool"), ())
+    jail = workspace.open_jail().for_port(pins)
+    assert _as_pinned(jail, ["tool"], {"gcc", "libgomp1"}) == ("libgomp1", "tool")
+    assert _as_pinned(jail, ["other"], {"gcc", "libgomp1"}) == ("other",)

@@ -16,9 +16,9 @@ from harness.suites.choose import by_keywords, by_shard, keywords_for
 from harness.suites.roots import roots_of_tests
 from harness.suites.runners.table import is_listed, is_single
 from harness.suites.running.ahead import making_ahead
+from harness.suites.running.held_lines import held_back
 from harness.suites.running.past import past_of
 from harness.suites.running.provisions import Pair, Provisions
-from harness.suites.running.tasks import held_back
 from harness.suites.running.turns import shares_paths
 from harness.suites.session import Selection
 
@@ -44,13 +44,14 @@ def preparing_tests(context: Context, pool: Pool) -> AbstractContextManager[None
     try:
         needs = requirements.to_test(linkable.intersection(past.libraries), resolution.foreign)
         build_packages, log = requirements.to_build().packages, held_back(context.log.line)
-        # Which packages of PyPI a lock allows is settled by test-depends.
-        foreign = () if plan.pins else needs.foreign
-        ground = _Expected(context.port, jail, plan.settings.selection, needs.packages, build_packages, foreign, log)
+        ground = _Expected(
+            context.port, jail, plan.settings.selection, needs.packages, build_packages, needs.foreign, log
+        )
         provisions = Provisions(ground._replace(packages=_as_pinned(jail, Provisions(ground).shared_names, linkable)))
         check_pinned(plan, jail, roots_of_tests(jail, context.recipe, provisions.shared_names, provisions.drivers))
     except (HarnessError, NotYetKnown):
         return nullcontext()
+    provisions.installs_foreign = not plan.pins  # test-depends settles whether the lock allows them
     pieces = provisions.pieces(list(_pairs(context, provisions)), identified=not past.own_libraries)
     return making_ahead(pool, provisions, pieces)
 

@@ -30,7 +30,6 @@ from harness.suites.pictures.asked import picture_layers, picture_variables
 from harness.suites.roots import runnable as runnable
 from harness.suites.runners import vulkan_tools
 from harness.suites.runners.table import RUNNERS
-from harness.suites.running.identity import identify
 from harness.suites.running.layers import (
     RECORDER,
     VALIDATION,
@@ -72,6 +71,8 @@ class SuiteEnvironment(Provisions):
         return names if names == asked or not driver or is_software(self.record(driver)) else asked
 
     def record(self, driver: Driver) -> DriverRecord:
+        from harness.suites.running.identity import identify
+
         def make() -> DriverRecord:
             provided = self._provide(driver)
             with_prefix = structs.replace(provided, mounts=(*provided.mounts, self._prefix))

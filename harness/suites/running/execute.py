@@ -22,11 +22,9 @@ from harness.recipe.places import BASE_ENV
 from harness.recipe.schema import Suite
 from harness.store.files import make_folder
 from harness.store.tracer import span
-from harness.suites.capturing.recorder import Recorder
 from harness.suites.runners.byte_code import compiled_guest
 from harness.suites.runners.table import DEFAULT_TIMEOUT, RUNNERS, batch_size, is_plain
 from harness.suites.running import tripwire
-from harness.suites.running.backtraces.catcher import Catcher
 from harness.suites.running.environment import expand
 from harness.suites.running.limits import SETUP_SECONDS, exit_code, limit_passed, with_limit
 from harness.suites.running.neighbours import among_neighbours
@@ -54,6 +52,9 @@ class Runs(Protocol):
 
 class Executor:
     def __init__(self, session: Session, suite: Suite, job: Job, tree: SuiteTree, scratch: Path, label: str) -> None:
+        # A run with nothing to do imports this file, and needs neither the catcher nor the recorder.
+        from harness.suites.running.backtraces.catcher import Catcher
+
         self.scratch = scratch  # a result's `artifacts` is a path below it
         self.rerun = job.env["HARNESS_RERUN"]  # the command that runs one test, but for its name
         self._session, self._suite, self._job, self._tree, self._label = session, suite, job, tree, label
@@ -83,6 +84,8 @@ class Executor:
         times: int = 1,
     ) -> list[Result]:
         """`env` adds to the suite's variables. `times` is the most that the batches may run, as in a `Plan`."""
+        from harness.suites.capturing.recorder import Recorder
+
         self._restore_tree()
         self._session.progress(self._label)
         folder = self.scratch / f"artifacts{next(self._runs)}"

@@ -21,8 +21,6 @@ from harness.suites.pictures.asked import picture_layers
 from harness.suites.roots import shared_names
 from harness.suites.runners import vulkan_tools
 from harness.suites.runners.byte_code import compiled_guest
-from harness.suites.running.backtraces.tools import Tools
-from harness.suites.running.identity import identify
 from harness.suites.running.layers import RECORDER, VALIDATION, VALIDATION_PACKAGE, WITNESS, layer_mount
 from harness.suites.running.once import Once
 from harness.suites.session import Selection
@@ -67,6 +65,7 @@ class Provisions:
         selection = ground.selection
         names = selection.drivers or (() if selection.driver_files else ground.port.recipe.drivers)
         self.drivers = choose_drivers(names, selection.driver_files)
+        self.installs_foreign = True  # with the shared root, and not on first use
         self.shader_caches: dict[str, ShaderCacheMeter] = {}  # of the drivers that have been used
         self.identities: dict[str, DriverRecord] = {}  # by the key of a driver's plan, with none of the port's files
 
@@ -104,6 +103,8 @@ class Provisions:
         return self._once(("plan", driver.name), make)
 
     def record(self, driver: Driver) -> DriverRecord:
+        from harness.suites.running.identity import identify
+
         def make() -> DriverRecord:
             if (key := self.plan(driver).key) not in self.identities:
                 self.identities[key] = identify(self._ground.jail, driver, self._provide(driver))
@@ -137,7 +138,7 @@ class Provisions:
     def _install_shared(self) -> None:
         jail, log = self._ground.jail, self._ground.log
         root = self._shared_root()
-        if foreign := self.foreign:
+        if self.installs_foreign and (foreign := self.foreign):
             with perhaps_installing("packages of PyPI and conda-forge"):
                 foreign_folder(jail, foreign, root, log)
 
@@ -146,6 +147,8 @@ class Provisions:
         compiled_guest(self._ground.jail, self._shared_root())
 
     def _compile_catcher(self) -> None:
+        from harness.suites.running.backtraces.tools import Tools
+
         with perhaps_installing("the programs for backtraces"):
             Tools(self._ground.jail, self._ground.log).catcher()
 

@@ -4,9 +4,7 @@ import contextvars
 import functools
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from harness.interrupt import STOP, pause
@@ -14,8 +12,7 @@ from harness.pool import HOLDING, Pool
 from harness.pool_policy import AHEAD, Ledger, Rank, Start
 from harness.store.trace import Kind
 from harness.store.tracer import span
-
-_LINES: ContextVar[list[str]] = ContextVar("lines")
+from harness.suites.running.held_lines import kept_in
 
 
 @dataclass(eq=False)
@@ -34,26 +31,6 @@ class Task:
     def wait(self) -> None:
         while not self.done.wait(0.05):
             pause(0)
-
-
-def held_back(log: Callable[[str], None]) -> Callable[[str], None]:
-    """A log that, within a task, writes to that task's `lines`."""
-
-    def write(text: str) -> None:
-        lines = _LINES.get(None)
-        (log if lines is None else lines.append)(text)
-
-    return write
-
-
-@contextmanager
-def kept_lines() -> Iterator[list[str]]:
-    """What such a log is given within the block."""
-    token = _LINES.set(lines := list[str]())
-    try:
-        yield lines
-    finally:
-        _LINES.reset(token)
 
 
 class Tasks:
@@ -101,9 +78,9 @@ class Tasks:
     def _run(self, task: Task, waited: float) -> None:
         STOP.set(task.stop)
         HOLDING.set(self._pool)
-        _LINES.set(task.lines)
         try:
-            with span(task.kind, task.name, (other.span for other in task.after if other.span is not None)) as own:
+            after = (other.span for other in task.after if other.span is not None)
+            with kept_in(task.lines), span(task.kind, task.name, after) as own:
                 task.span, own.waited = own.id, round(waited, 3)
                 task.work()
         except BaseException as error:
