@@ -101,7 +101,8 @@ def _parts(step: Span, installs: Sequence[Span]) -> Iterator[Link]:
         start, end = max(now, each.start), min(each.end, step.end)
         if start < end:
             yield Link(step.port, name, now, start - now)
-            yield Link(step.port, f"{each.name}, for {step.name}", start, end - start, installing=True)
+            purpose = "" if each.name.endswith(step.name) else f", for {step.name}"
+            yield Link(step.port, each.name + purpose, start, end - start, installing=True)
             now = end
     yield Link(step.port, name, now, step.end - now, installing=step.kind == "install")
 

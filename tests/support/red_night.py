@@ -13,6 +13,8 @@ from harness.store.measure_record import LineCoverage, ModuleCost, ShaderCoverag
 from harness.store.picture_record import Picture
 from harness.store.publish_record import PackageFault, Publication, Published
 from harness.store.records import DriverRecord, Failure, Finding, PhaseRecord, SpirvRecord
+from harness.store.trace import Trace, write_trace
+from harness.store.tracer import Tracer
 from tests.support.nights import Logs
 from tests.support.results import manifest, port_record, result
 from tests.support.tree import write
@@ -126,6 +128,9 @@ def red_night(top):
     colours = {"expected": (40, 160, 90), "got": (200, 60, 60), "difference": (255, 255, 255)}
     write(folder, files | {f"pictures/{role}.png": png((64, 48), colour) for role, colour in colours.items()})
     write(logs.folder / runs[-2].id, {name: files[name] for name in ("demo___a.log", "demo___b.log")})
+    tracer = Tracer()
+    tracer.add("suite", LONG + EVIL, tracer.add("port", "demo/a", None, 0, 9), 1, 9)
+    write_trace(Trace(folder.name, 2, tracer.spans), folder)
     write_json(folder / "modules.json", manifest("sum"))
     answer = Answer(
         symptom=Symptom(kind="test", port="demo/a", subject="kernels/sum [lavapipe]", what="Fail"),
