@@ -73,8 +73,6 @@ def test(context: Context) -> PhaseResult:
 
         return PhaseResult(tests=run_mutation(session))
     results = run_suites(session)
-    if any(suite.unaffected for suite in results.suites):
-        results = replace(results, lines=())
     if session.selection.costs:
         costs = measure_costs(session)
         results = replace(results, costs=costs.measured, unmeasured=costs.unmeasured)

@@ -67,7 +67,7 @@ def run_suites(session: Session) -> Results:
     outcomes, edits = _updated(session, parts) if selection.update_baseline else ([part.outcome for part in parts], ())
     tests = [test for outcome in outcomes for test in outcome.tests]
     lines: Lines = ()
-    if measured := wants_lines(recipe, selection):
+    if measured := wants_lines(recipe, selection) and not any(each.suite.unaffected for each in outcomes):
         lines = of_port(session, (each.lines for each in outcomes), session.debug_modules(), environment.sources.read)
     results = conclude(recipe, selection, session.manifest, [outcome.suite for outcome in outcomes], tests, lines)
     if results.coverage:

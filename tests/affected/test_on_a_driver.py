@@ -16,6 +16,14 @@ tests:
     list: printf '%s\\n' work-submit helper-submit work-cpu
     script: dispatch "$SPIRVDIR/${1%-*}.spv" "${1#*-}"
     cpu: ["*-cpu"]
+  - name: fixture
+    vulkan: required
+    list: echo t; echo cpu
+    cpu: [cpu]
+    script: |
+      [ $1 = t ] || exit 0
+      dispatch "$SPIRVDIR/helper.spv" submit
+      echo "harness: start t"; dispatch "$SPIRVDIR/unused.spv" submit; echo "harness: Pass t"
 """
 
 
@@ -31,10 +39,11 @@ def test_a_changed_shader_runs_the_tests_that_dispatched_it(tree):
 
     write(folder, {"src/part.glsl": "// no module changes with this\n"})
     result = tree.build("demo/a", "--affected")
-    assert (ran(result), result.port()["coverage"]) == (["s/helper-submit"], [])
+    assert (ran(result), result.port()["coverage"]) == (["s/helper-submit", "fixture/t"], [])
     assert [(each["unaffected"], each["changed"]) for each in result.port()["suites"]] == [
         (3, ["part.glsl"]),
         (2, ["part.glsl"]),
+        (1, ["part.glsl"]),
     ]
     tree.run("diff", full.json["id"], "latest")
 
@@ -43,7 +52,7 @@ def test_a_changed_shader_runs_the_tests_that_dispatched_it(tree):
     patch = f"--- work.comp.orig\n+++ work.comp\n@@ -3,2 +3,2 @@\n {lines[2]}\n-{lines[3]}\n+void main() {{ s = 7; }}\n"
     write(tree.path, {"patches/demo/a/patch-work.comp": patch})
     said = tree.run("build", "demo/a", "--affected").stdout
-    assert "--affected: 2 ran, and 4 tests did not" in said
+    assert "--affected: 2 ran, and 6 tests did not" in said
     assert f"--affected: work.comp changed since run {full.json['id']}" in said
     assert "Pass: s/work-submit" in (log := (tree.path / "logs/latest/demo___a.log").read_text())
     assert "Pass: compile/work " in log

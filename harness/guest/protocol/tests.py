@@ -77,6 +77,7 @@ class Result:
     entered: tuple[int, ...] = ()  # the numbers of its entries in the recorder's journal
     backtrace: str = ""  # of the process, where it crashed or hung in this test
     snapshots: tuple[str, ...] = ()  # the files of stacks from which the host makes `backtrace`
+    ran_outside: tuple[Stage, ...] = ()  # what its process ran during no test
     misuses_outside: tuple[Misuse, ...] = ()  # of a result whose only fault they are
     seen_outside: Seen = field(default_factory=Seen)  # what the checks found in its process, during no test
     layers: tuple[str, ...] = ()  # those of the checks that were active in the process

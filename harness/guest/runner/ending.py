@@ -107,7 +107,7 @@ def _with_evidence(result: Result, tracker: Tracker, code: int | None, rules: Ru
         seen = replace(result.seen, found=own.found, not_checked=own.not_checked)
         result = replace(result, seen=seen, pictures=pictures, seen_outside=tracker.outside.seen)
     validated = tracker.instances == {InstanceMade(validated=True)}
-    layers = tuple(sorted(tracker.layers))
+    layers, result = tuple(sorted(tracker.layers)), replace(result, ran_outside=tuple(tracker.ran_outside))
     return replace(result, loaded=bool(tracker.instances), validated=validated, layers=layers, exit_code=code)
 
 

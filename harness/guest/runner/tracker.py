@@ -96,6 +96,10 @@ class Span:
             case Misuse(rule) if len(self.misuses) < _MOST_MISUSES and all(rule != each.rule for each in self.misuses):
                 self.misuses.append(event)
 
+    @property
+    def stages(self) -> dict[Stage, None]:
+        return dict.fromkeys(stage for use in self._counts for stage in use.stages)
+
     def add_faults(self, other: "Span") -> None:
         for misuse in other.misuses:
             self.add(misuse)
@@ -116,6 +120,7 @@ class Tracker:
         self.span = Span()  # since the last start or result
         self.whole = Span()
         self.outside = Span()  # the misuses and findings that lay in no test
+        self.ran_outside: dict[Stage, None] = {}
         self.awaited: dict[str, Span] = {}  # tests that have run, and whose results will be in files
         self.instances: set[InstanceMade] = set()
         self.layers: set[str] = set()
@@ -195,6 +200,7 @@ class Tracker:
     def leave_span(self) -> None:
         """The span since the last mark is no test's."""
         self.outside.add_faults(self.span)
+        self.ran_outside |= self.span.stages
 
     def trailing(self) -> str:
         """What was printed after the last test, and the misuses of Vulkan that belong to none."""

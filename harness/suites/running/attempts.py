@@ -147,11 +147,12 @@ class SuiteAttempts:
                 self._session.ended(self._label, red.name, red.status)
 
     def _also_ran(self, name: str) -> tuple[str, ...]:
-        """Its record has the shaders of one try, and none of device-generated commands."""
+        """Its record has the shaders of one try, and none that a fixture or device-generated commands ran."""
         tries = self._tries[name]
         found = {shader for each in tries for shader in each.test.shaders} if len(tries) > 1 else set()
         found |= {UNKNOWN for each in tries for use in each.result.uses if use.kind == "generated"}
-        return tuple(sorted(found))
+        outside = {stage for each in tries for stage in each.result.ran_outside}
+        return tuple(sorted(found.union(*map(self._judge.sources.shaders.sources, outside))))
 
     def once(self, keeps_files: Callable[[str], bool]) -> Attempted:
         """With no second try."""

@@ -34,7 +34,7 @@ class Due(NamedTuple):
 
 
 def rank_of(*, red: bool, longest: float | None, one_process: bool) -> Rank:
-    """What failed last time goes first. Then the longest process, since the batches of a suite can fill any gap."""
+    """What is likeliest to fail goes first. Then the longest process, since a suite's batches can fill any gap."""
     return (SUITE, not red, -(math.inf if longest is None else longest), not one_process)
 
 
@@ -91,7 +91,7 @@ class SideBySide:
             for each in self._due.values()
             if each.label in self._runners[each.suite.name].longest
         }
-        partial = bool(session.selection.keywords)
+        partial = bool(session.selection.keywords) or any(each.suite.unaffected for each in outcomes.values())
         now = Past(
             libraries=tuple(name for name in session.packages if name.startswith("lib")),
             own_libraries=self._environment.has_libraries,
@@ -118,8 +118,9 @@ class SideBySide:
             setup = Task("setup", f"setup of {suite.name}", runner.set_up, (SETUP,), [self._pieces[ROOT]])
             self._setups[suite.name] = self._add(setup)
         after += [self._setups[suite.name]] if suite.setup else []
+        guide = self._environment.session.guides.of(suite.name, due.driver.name if due.driver else None)
         rank = rank_of(
-            red=due.label in self._past.red,
+            red=due.label in self._past.red or guide.has_suspects,
             longest=self._past.longest.get(due.label),
             one_process=not is_listed(suite) or batch_size(suite) is None,
         )
