@@ -40,6 +40,8 @@ nav:
       - dependencies.md
       - downloads.md
       - editing.md
+      - affected.md
+      - speed.md
   - Test it:
       - tests.md
       - runners.md
@@ -56,6 +58,7 @@ nav:
           - checks/limits.md
           - checks/graphics.md
       - line-coverage.md
+      - mutation.md
       - costs.md
       - matrix.md
   - Automate it:

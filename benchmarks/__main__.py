@@ -11,6 +11,8 @@ from benchmarks.measure import TOP, Figure
 
 NAMES = (
     "small",
+    "first",
+    "staged",
     "idle",
     "planning",
     "logs",
@@ -18,9 +20,13 @@ NAMES = (
     "spirv",
     "retest",
     "ncnn",
+    "cold",
+    "schedule",
     "edit",
     "run",
     "mutations",
+    "affected",
+    "faults",
     "shrink",
     "corpus",
     "checks",

@@ -22,7 +22,7 @@ from harness.suites.session import Selection
 
 # These speak of one shard's verdict, which is not that of the whole.
 _EXPORTS = ("junit.xml", "results.csv", "findings.sarif", "coverage.info", "coverage.xml")
-_OF_ONE_SHARD = (RECORD, f"{PACKAGES}/Packages", *_EXPORTS, "summary.md", "report")
+_OF_ONE_SHARD = (RECORD, f"{PACKAGES}/Packages", *_EXPORTS, "summary.md", "report", "trace.json")
 
 
 def _shard(name: str | Path, logs: Path, into: Path, tree: Path | None) -> Path:
