@@ -34,6 +34,7 @@ def first_run(source: Path, folder: Path) -> First:
     env = os.environ | {"PYTHONPATH": str(source), "HARNESS_CACHE": str(folder / "cache"), "HARNESS_ENGINE": "bwrap"}
     compileall.compile_dir(source / "harness", quiet=1)
     call(*HARNESS, "new", "math/scale", "--shader", "scale.comp", cwd=folder, env=env)
+    write(folder, {"recipes/math/scale/tests/cases.py": "def expected_y(x):\n    return 2 * x\n"})
     said, seconds, cpu_seconds = with_cpu_time(*HARNESS, "build", "math/scale", "--json", cwd=folder, env=env)
     tests = json.loads(said)["ports"][0]["tests"]
     if {test["driver"] for test in tests if test["suite"] == "kernels"} != {"lavapipe", "swiftshader"}:

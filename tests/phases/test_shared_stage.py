@@ -10,6 +10,7 @@ from tests.support.inprocess import InProcessWorkspace
 
 STAGE = """stage:
   script: |
+    echo built > made; mkdir "$BUILDDIR/deep"; echo more > "$BUILDDIR/deep/made"
     mkdir -p "$DESTDIR$PREFIX/bin"; cd "$DESTDIR$PREFIX/bin"
     echo one > alone; echo two > first; ln first second; ln -s first link; chmod 500 alone
 """

@@ -10,6 +10,7 @@ from harness.engines.protocol import Job, Mount
 from harness.inputs.build import FULL_PACKAGE
 from harness.inputs.debian_version import SPELLING, debian_version
 from harness.phases.context import WORK, Context
+from harness.phases.package.hashing import hashing_meanwhile
 from harness.phases.package.licence import licence_in
 from harness.phases.package.provenance import write_provenance
 from harness.phases.package.qa.staged import survey
@@ -55,7 +56,9 @@ def package(context: Context) -> PhaseResult:
         set_plain_modes(payload / "DEBIAN")
         for path in (payload, *(entry for _, entry in walk(payload))):
             os.utime(path, (port.epoch, port.epoch), follow_symlinks=False)
-        _pack(context, payload, output, name)
+        work = context.state / WORK
+        with hashing_meanwhile(work, *((work / "src", work / "build") if context.settings.cache else ())) as others:
+            _pack(context, payload, output, name)
         remove_tree(payload / "DEBIAN")
     sha256, sbom = file_digest(output / name), name.removesuffix(".deb") + ".cdx.json"
     write_json(output / sbom, bill_of_materials(context, sha256))
@@ -63,7 +66,7 @@ def package(context: Context) -> PhaseResult:
         shutil.copyfile(context.modules / MANIFEST, output / MANIFEST)
     stamped = port.checkout or ports_versions(context.plan, control)  # which gives it another hash
     context.log.line(f"=> Package {name}" + ("" if stamped else f" sha256:{sha256}"))
-    context.products.hashed(context.state / WORK, {f"{staged.top.name}/{path}": each for path, each in hashes.items()})
+    context.products.hashed(work, others | {f"{staged.top.name}/{path}": each for path, each in hashes.items()})
     if context.jail.cache.find("payloads", payload_hash, pull=False):
         remove_tree(payload)  # now, since dropping a link changes what the cache notes of the build tree's files
     else:
