@@ -1,5 +1,6 @@
 """Asks a run to plant faults in place of giving a verdict, and reads what it found."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, cast
 
@@ -28,8 +29,9 @@ class MutateOptions(Options, total=False):
     faults: Annotated[int, Meta(ge=0)]
     seconds: Seconds
     seed: int
-    shaders: tuple[str, ...]
+    shaders: Sequence[str]
     afresh: bool
+    share: Annotated[float, Meta(ge=1, le=100)]
 
 
 class Mutated(Record, frozen=True, kw_only=True):
@@ -41,14 +43,14 @@ class Mutated(Record, frozen=True, kw_only=True):
 
 def parted(given: MutateOptions, command: str) -> tuple[Options, Mutating]:
     own = MutateOptions.__annotations__.keys() - Options.__annotations__.keys()
-    for name in (*_UNFIT, *(("keywords", "full", "shaders") if command == "trim" else ())):
+    for name in (*_UNFIT, *(("keywords", "full", "shaders") if command == "trim" else ("share",))):
         if given.get(name):
             raise InputError(f'"{name}" does not work with {command}', "leave it out")
     values = {
         name: checked(name, value, MutateOptions.__annotations__[name]) for name, value in given.items() if name in own
     }
     rest = {name: value for name, value in given.items() if name not in own}
-    return cast(Options, rest), Mutating(**values, trim=command == "trim")
+    return cast(Options, rest), msgspec.convert({**values, "trim": command == "trim"}, Mutating)
 
 
 def mutating(request: Request, asked: Mutating, logs: Path) -> Request:
@@ -72,5 +74,5 @@ def outcome_of(request: Request, record: RunRecord, *, writes: bool) -> Mutated:
     if not (writes and found and found.trimmed):
         return mutated
     path = baseline_path(request.ports[found.origin].folder, LIST)
-    write_atomic(path.resolve(), text_of(found.trimmed.redundant).encode())
+    write_atomic(path.resolve(), text_of(found.trimmed.redundant, found.trimmed.share).encode())
     return replace(mutated, written=str(path))

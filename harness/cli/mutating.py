@@ -39,8 +39,10 @@ def origin_of(args: argparse.Namespace, tree: Path) -> str:
 
 
 def given_by(args: argparse.Namespace) -> MutateOptions:
-    own = {name: getattr(args, name) for name in ("faults", "seconds", "seed", "afresh")}
-    return cast(MutateOptions, {**options_of(args), **own, "shaders": tuple(getattr(args, "shaders", ()))})
+    own = {name: vars(args).get(name) for name in ("faults", "seconds", "seed", "afresh", "share", "shaders")}
+    return cast(
+        MutateOptions, {**options_of(args), **{name: value for name, value in own.items() if value is not None}}
+    )
 
 
 def tell_failure(args: argparse.Namespace, mutated: Mutated) -> int:

@@ -31,9 +31,10 @@ class Score(Record, frozen=True, kw_only=True):
 
 class Trimmed(Record, frozen=True, kw_only=True):
     redundant: tuple[str, ...]  # suite/name
+    share: float  # in percent, of what all tests cover
     kept: int
     kept_for_faults: int  # those of them that were added since no other caught a planted fault
-    seconds_before: float  # the times of the tests, summed, while they were measured
+    seconds_before: float  # the estimated times of the tests, summed
     seconds_after: float
 
 

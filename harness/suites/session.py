@@ -46,6 +46,7 @@ class Mutating(Record, frozen=True, kw_only=True):
     shaders: tuple[str, ...] = ()  # globs; empty for all
     afresh: bool = False  # what earlier runs found is not used
     trim: bool = False
+    share: float | None = None  # in percent; by default that of the last trim
 
 
 class Selection(Record, frozen=True, kw_only=True):

@@ -72,7 +72,7 @@ def test_trim_leaves_out_what_adds_nothing_and_a_new_test_runs(tree):
     folder = add_pick(tree, *cases, files={"baselines/redundant.txt": "format 1\nk/exact\nk/plain\nk/gone\n"})
     trimmed = tree.run("trim", "demo/pick", "--json").json["mutation"]["trimmed"]
     assert (trimmed["redundant"], trimmed["kept_for_faults"]) == (["k/plain"], 1)
-    assert (folder / "baselines/redundant.txt").read_text().endswith("\nformat 1\nk/plain\n")
+    assert (folder / "baselines/redundant.txt").read_text().endswith("\nformat 1\nshare 100\nk/plain\n")
 
     add_pick(tree, *cases, case("plain2"))
     usual = tree.build("demo/pick")

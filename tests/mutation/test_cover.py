@@ -15,6 +15,13 @@ def test_two_cheap_tests_are_taken_for_one_dear_one():
     assert cheapest_cover(covers, {"both": 3, "one": 1, "two": 1}, {"both"}) == {"both"}
 
 
+def test_a_share_is_reached_with_the_tests_that_give_most_for_their_time():
+    covers, costs = {"most": {*range(9)}, "last": {9}}, {"most": 1, "last": 1}
+    assert cheapest_cover(covers, costs, set(), share=0.85) == {"most"}
+    assert cheapest_cover(covers, costs, set(), share=0.95) == {"most", "last"}
+    assert cheapest_cover(covers, costs, set(), lambda part: 99 if part == 9 else 1, 0.85) == {"last"}
+
+
 @given(st.dictionaries(st.text(max_size=2), st.tuples(st.sets(st.integers(0, 12)), st.floats(0.01, 9))))
 def test_a_cover_loses_nothing_and_has_no_test_to_spare(tests):
     covers = {name: own for name, (own, _) in tests.items()}
@@ -30,8 +37,8 @@ def test_a_cover_loses_nothing_and_has_no_test_to_spare(tests):
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_the_list_reads_the_same_however_it_was_saved(tmp_path, encoding):
     names = {"s/a[1]", "s/b c#2", "t/é*"}
-    write(tmp_path, {"baselines/redundant.txt": text_of(names).replace("\n", " \r\n").encode(encoding)})
-    assert read_redundant(tmp_path) == names
+    write(tmp_path, {"baselines/redundant.txt": text_of(names, 97.5).replace("\n", " \r\n").encode(encoding)})
+    assert read_redundant(tmp_path) == (names, 97.5)
 
 
 @pytest.mark.parametrize(

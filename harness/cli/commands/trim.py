@@ -5,7 +5,7 @@ written to baselines/redundant.txt, which you review and commit. A test that is 
 
 examples:
   harness trim misc/hello
-  harness trim misc/hello --driver lavapipe --faults 1000 --time 3600
+  harness trim misc/hello --driver lavapipe --share 95
 """
 
 import argparse
@@ -29,6 +29,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         default=[],
         metavar="NAME",
         help="measure the tests on this driver (default: those of the recipe); repeatable",
+    )
+    parser.add_argument(
+        "--share",
+        type=float,
+        metavar="PERCENT",
+        help="keep tests for only this much of what all cover; each shader still runs (default: as last time, or 100)",
     )
     parser.add_argument("-n", "--dry-run", action="store_true", help="only say how many tests would stay")
     add_build_flags(parser)

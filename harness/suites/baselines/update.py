@@ -166,7 +166,7 @@ class _Planner:
 
     def _chose_all(self, suite: Suite) -> bool:
         selection = self._selection
-        trimmed = any(name.startswith(f"{suite.name}/") for name in read_redundant(self._port.folder))
+        trimmed = any(name.startswith(f"{suite.name}/") for name in read_redundant(self._port.folder).names)
         return not selection.keywords and not selection.shard and (selection.full or not (suite.full or trimmed))
 
 

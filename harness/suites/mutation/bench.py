@@ -93,6 +93,9 @@ class Bench:
     def with_marks(self, batches: Sequence[Batch]) -> list[Ran]:
         return self._run(self._marking, self.suite, batches, ())
 
+    def as_usual(self, batches: Sequence[Batch]) -> list[Ran]:
+        return self._run(self._planting, self.suite, batches, ())
+
     def with_faults(self, batches: Sequence[Batch], folder: Path, timeout: float) -> list[Ran]:
         """The validation layer stands above the one that plants, and so could see no fault."""
         suite = replace(self.suite, timeout=timeout, no_validation="faults are being planted")

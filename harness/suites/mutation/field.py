@@ -12,7 +12,10 @@ import msgspec
 
 from harness.errors import PortError
 from harness.guest.faults.plant import planted, spots_of
-from harness.guest.module.binary import read_module
+from harness.guest.module.binary import Module, read_module
+from harness.guest.module.glsl import Glsl
+from harness.guest.module.shapes import Shapes
+from harness.guest.module.tables.grammar import Op
 from harness.guest.protocol.checks import Covered, Fault, Marks, OfModule
 from harness.store.files import inside
 from harness.suites.checks.setup import instrumented_folder
@@ -21,13 +24,15 @@ from harness.suites.judging.source_files import Sources
 from harness.suites.mutation.survey import Tester
 from harness.suites.session import Session
 
+Covering = tuple[str | None, Hashable]  # a file, and something of it that a test covers
+
 
 class _Table(NamedTuple):
     """What each mark of one module stands for."""
 
     reached: dict[int, list[int]]  # faults, by their numbers
     differs: dict[int, list[int]]
-    lines: dict[int, list[Hashable]]
+    lines: dict[int, list[Covering]]
 
 
 class Field:
@@ -41,6 +46,7 @@ class Field:
         self.differs_for: dict[int, list[Tester]] = defaultdict(list)
         self._numbers: dict[Fault, int] = {}
         self._tables: dict[str, _Table] = {}
+        self._halves: dict[str, bool] = {}
         for tester in self.testers:
             differing: set[int] = set()
             for table, mark in self._marks(tester):
@@ -62,12 +68,26 @@ class Field:
             for spot in spots_of(read_module(path.read_bytes())):
                 self._number(spot.fault, OfModule(sha256=sha256))
 
-    def covered_by(self, tester: Tester) -> set[Hashable]:
+    def covered_by(self, tester: Tester) -> set[Covering]:
         """Its modules, its lines and ways out of branches, and the faults that make a difference to it."""
-        found: set[Hashable] = {(tester.bench.driver.name, event.body) for event in tester.sighting.covered}
+        driver = tester.bench.driver.name
+        found: set[Covering] = {(self._source(event), (driver, event.body)) for event in tester.sighting.covered}
         for table, mark in self._marks(tester):
-            found.update(table.lines.get(mark, ()), table.differs.get(mark, ()))
+            found.update(table.lines.get(mark, ()))
+            found.update((self.faults[number].file, number) for number in table.differs.get(mark, ()))
         return found
+
+    def shaders_of(self, tester: Tester) -> set[Covering]:
+        """A shader in half precision counts apart, since its tests are too lax to see a small error."""
+        for event in (event for event in tester.sighting.covered if event.table not in self._halves):
+            self._halves[event.table] = _has_halves(self._module(event))
+        driver = tester.bench.driver.name
+        return {(self._source(event), (driver, self._halves[event.table])) for event in tester.sighting.covered}
+
+    def size_of(self, tester: Tester) -> int:
+        """Of its modules, in faults that they could be given."""
+        tables = {event.table: self._table(event) for event in tester.sighting.covered}
+        return sum(len(numbers) for table in tables.values() for numbers in table.reached.values())
 
     def by_file(self, patterns: Sequence[str]) -> dict[str, list[int]]:
         """A pattern fits a file's path or its last part."""
@@ -92,7 +112,7 @@ class Field:
         """Write each module of these tests that has the fault's place, with the fault in it."""
         for event in {event.table: event for tester in testers for event in tester.sighting.covered}.values():
             if any(number in numbers for numbers in self._table(event).differs.values()):
-                module = read_module(self._read(f"{event.table.removesuffix('.json')}.spv"))
+                module = self._module(event)
                 for spot in spots_of(module):
                     if self._located(spot.fault, event) == self.faults[number] and event.sha256.isalnum():
                         (folder / f"{event.sha256}.spv").write_bytes(planted(module, spot).to_bytes())
@@ -116,17 +136,23 @@ class Field:
                 table.differs[each.differs].append(number)
             for line in marks.lines:
                 for mark in line.marks:
-                    table.lines[mark].append((self._sources.locate(line.file, event), line.line))
+                    table.lines[mark].append((self._sources.locate(line.file, event), (line.line,)))
             earlier: dict[Hashable, int] = defaultdict(int)
             for branch in marks.branches:
                 place = (self._sources.locate(branch.file, event), branch.line)
                 for mark in branch.marks:
-                    table.lines[mark].append((*place, earlier[place]))
+                    table.lines[mark].append((place[0], (place[1], earlier[place])))
                     earlier[place] += 1
         return self._tables[event.table]
 
+    def _module(self, event: Covered) -> Module:
+        return read_module(self._read(f"{event.table.removesuffix('.json')}.spv"))
+
+    def _source(self, module: OfModule) -> str:
+        return self._sources.shaders.sources(module)[0]
+
     def _located(self, fault: Fault, module: OfModule) -> Fault:
-        file = self._sources.locate(fault.file, module) or self._sources.shaders.sources(module)[0]
+        file = self._sources.locate(fault.file, module) or self._source(module)
         return dataclasses.replace(fault, file=file)
 
     def _number(self, fault: Fault, module: OfModule) -> int:
@@ -143,3 +169,9 @@ class Field:
     def _damaged(self, reason: str) -> PortError:
         hint = f"remove {self._folder}, which tests can write to, and run the command again"
         return PortError(f"the marks of the shaders cannot be read: {reason}", hint)
+
+
+def _has_halves(module: Module) -> bool:
+    shapes = Shapes(module, {})
+    typed = any(each.op == Op.TypeFloat and each.operands[0] < 32 for each in module.declarations)
+    return typed or any(shapes.glsl(each) in (Glsl.PackHalf2x16, Glsl.UnpackHalf2x16) for each in module.functions)

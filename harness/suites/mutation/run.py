@@ -22,8 +22,9 @@ from harness.text import decode, some
 
 
 def run_mutation(session: Session) -> Results:
-    asked, redundant = session.selection.mutate, read_redundant(session.port.folder)
+    asked, listed = session.selection.mutate, read_redundant(session.port.folder)
     assert asked
+    redundant = listed.names
     marking, planting = environments(session)
     with ExitStack() as stack:
         testers = _testers(session, asked, benches_of(marking, planting, stack))
@@ -33,7 +34,7 @@ def run_mutation(session: Session) -> Results:
         if not field.testers:
             reason = f"; these fail: {some(red)}" if red else ""
             raise PortError(f"no test passed and ran a shader{reason}", "see the results with `harness test`")
-        trimming = Trimming(field, testers, redundant) if asked.trim else None
+        trimming = Trimming(field, testers, redundant, asked.share or listed.share) if asked.trim else None
         if not trimming and not session.selection.keywords:
             field.add_unused_shaders()
         if not (files := field.by_file(asked.shaders)) and asked.shaders:

@@ -8,7 +8,7 @@ from harness.guest.protocol.checks import Covered
 from harness.guest.protocol.tests import Batch
 from harness.store.records import Record
 from harness.suites.checks.setup import instrumented_folder
-from harness.suites.mutation.bench import Bench, Ran
+from harness.suites.mutation.bench import Bench
 from harness.suites.session import Session
 
 _KIND = "mutation-surveys"
@@ -56,7 +56,7 @@ def survey(session: Session, bench: Bench, choose: Callable[[Sequence[str]], lis
     step = _BATCHES_AT_ONCE * session.jobs
     for start in range(0, len(batches), step):
         session.progress(f"{bench.label}: running the tests with no fault, {start} of {len(batches)} batches")
-        known |= _sightings(session, bench, bench.with_marks(batches[start : start + step]))
+        known |= _sightings(session, bench, batches[start : start + step])
         if session.store:
             cache.save(_KIND, bench.key, _Survey(tests=known))
     bench.unfit = {name for name, each in known.items() if each.outcome != "passed"}
@@ -64,15 +64,19 @@ def survey(session: Session, bench: Bench, choose: Callable[[Sequence[str]], lis
     return [Tester(bench, name, known.get(name) or Sighting(outcome="red")) for name in names]
 
 
-def _sightings(session: Session, bench: Bench, ran: list[Ran]) -> dict[str, Sighting]:
-    found: dict[str, Sighting] = {}
+def _sightings(session: Session, bench: Bench, batches: Sequence[Batch]) -> dict[str, Sighting]:
+    """The marks can change how a driver rounds, so a test is red only if it also fails without them."""
+    ran, found = bench.with_marks(batches), dict[str, Sighting]()
+    doubted = sorted({result.batch for test, result in ran if not bench.baseline.verdict((test,)).green})
+    again = bench.as_usual([batches[number] for number in doubted]) if doubted else []
+    red = {test.name: test for test in (bench.baseline.verdict((each.test,)) for each in again) if not test.green}
+    for test in red.values():
+        session.log(f"=>> With no fault, {test.name} gives {test.status}:\n{indent(test.message, '    ')}")
     for test, result in ran:
         verdict = bench.baseline.verdict((test,))
-        if not verdict.green:
-            session.log(f"=>> With no fault, {test.name} gives {verdict.status}:\n{indent(verdict.message, '    ')}")
-        if not verdict.green or test.name in found:  # two results under one name cannot be told apart
-            found[test.name] = Sighting(outcome="other" if verdict.green else "red", seconds=test.seconds)
-        elif verdict.passed and not bench.may_flake(test):
+        if test.name in red or test.name in found:  # two results under one name cannot be told apart
+            found[test.name] = Sighting(outcome="red" if test.name in red else "other", seconds=test.seconds)
+        elif verdict.green and verdict.passed and not bench.may_flake(test):
             covered = tuple(dict.fromkeys((*result.seen.covered, *result.seen_outside.covered)))
             found[test.name] = Sighting(outcome="passed", seconds=test.seconds, covered=covered)
         else:
