@@ -8,9 +8,9 @@ from msgspec.structs import replace
 from harness.engines.protocol import Job, Limits, Mount
 from harness.errors import HostError
 from harness.jail.guest import GUEST_MOUNT
-from harness.jail.headers import compiler_of
 from harness.jail.jail import Jail, Resolved
 from harness.jail.jobs import Log, run_for_lines
+from harness.jail.own_compiler import compiler_root
 from harness.recipe.places import BASE_ENV
 from harness.store.files import digest, tree_digest
 
@@ -32,7 +32,7 @@ def tracer_library(jail: Jail, root: Resolved, log: Log) -> Path:
     def make(folder: Path) -> None:
         compiles = {"gcc", "libc6-dev"} <= {package.name for package in root.everything}
         job = Job(
-            root=jail.root(root if compiles else jail.resolve(compiler_of(jail)), log),
+            root=jail.root(root, log) if compiles else compiler_root(jail, log),
             argv=("sh", "-ec", _COMPILE),
             cwd=f"{GUEST_MOUNT.target}/tracer",
             env=BASE_ENV,

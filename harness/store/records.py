@@ -303,7 +303,7 @@ class PortRecord(Record, frozen=True, kw_only=True):
     @property
     def unexpected(self) -> tuple[TestRecord, ...]:
         """The tests that make the port red. Whatever shows a stored run asks this, and not each test."""
-        return tuple(test for test in self.tests if not self.accepts(test))
+        return tuple(test for test in self.tests if test.status not in GREEN_STATUSES and not self.accepts(test))
 
     @property
     def unaffected(self) -> int:

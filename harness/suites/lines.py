@@ -52,9 +52,11 @@ def _result_lines(tests: Sequence[TestRecord]) -> Iterator[str]:
     quoted: set[tuple[str | None, int | None]] = set()
     for test in tests:
         facts = f"{test.seconds:.2f} s"
-        facts += "".join(f", {number} {kind}" for kind, number in work(test).items())
+        for kind, number in work(test).items():
+            facts += f", {number} {kind}"
         yield f"{test.status}: {label(f'{test.suite}/{test.name}', test.driver)} ({facts})"
-        yield from (f"    {line}" for line in account(test, quoted).splitlines())
+        for line in account(test, quoted).splitlines():
+            yield f"    {line}"
 
 
 def work(test: TestRecord) -> dict[str, int]:
@@ -90,6 +92,8 @@ def checks_on(suite: SuiteRecord) -> str:
 
 def account(test: TestRecord, quoted: set[tuple[str | None, int | None]] | None = None) -> str:
     """All that is known of the result. The source around a place in `quoted` is not shown again."""
+    if not (test.findings or test.unchecked or test.pictures or test.backtrace or test.last_shaders):
+        return test.message
     return "\n".join(filter(None, (_with_findings(test, quoted), *picture_lines(test), *crash_lines(test))))
 
 

@@ -26,6 +26,7 @@ SANITIZED = f"""
 import runpy
 from harness.suites.running import layers
 layers.COMPILE += {FLAGS!r}
+layers.compiler_root = lambda jail, log: jail.root(jail.resolve(layers.headers.compiler_of(jail)), log)
 runpy.run_module("harness", run_name="__main__")
 """
 # The programs are built without a sanitizer, whose library must come first, and must find that of C++ loaded.
@@ -42,6 +43,11 @@ for layer in /opt/layers/*; do
 done
 grep -A2 '#1 .* common/' $1.leaks | grep -o '[a-z]*/[a-z_]*[.]c:[0-9]*' | sort -u | sed 's/^/kept /'
 """
+
+
+def with_sanitizers(jail, log):
+    """The harness's own compiler lacks their libraries."""
+    return jail.root(jail.resolve(layers.headers.compiler_of(jail)), log)
 
 
 @pytest.fixture
@@ -143,6 +149,7 @@ def test_the_recorder_is_clean_and_keeps_nothing_of_a_destroyed_device(tree, mon
     }
     result = build_submits(tree, suites, "-k", "one/one")
     monkeypatch.setattr(layers, "COMPILE", layers.COMPILE + FLAGS)
+    monkeypatch.setattr(layers, "compiler_root", with_sanitizers)
     check_scenes(capture(tree, result, "all/all"), ON_LAVAPIPE)
     ended, left = (capture(tree, result, f"{name}/{name}") for name in ("ended", "left"))
     assert ended.capture.dispatches[-1].problems == ("it uses descriptor buffers, which are not captured",)

@@ -21,6 +21,7 @@ from harness.phases.sharing import with_jobs
 from harness.phases.table import NAMES, PHASES, POSITION, Phase
 from harness.pool import Pool
 from harness.runs.build import stored
+from harness.runs.build.backup import Backup
 from harness.runs.build.caches import CacheUse
 from harness.runs.build.failure import failure_in_log, with_wanted_address
 from harness.runs.build.incremental.notes import Afresh
@@ -29,7 +30,7 @@ from harness.runs.build.log import PortLog
 from harness.runs.build.resume import Start, find_start
 from harness.runs.folder import log_name, publish
 from harness.store.cache import LOCAL
-from harness.store.files import copy_tree, remove_tree
+from harness.store.files import copy_tree
 from harness.store.inputs import stored_form
 from harness.store.meters import LoadMeter
 from harness.store.products import Evicted, Products
@@ -108,6 +109,7 @@ class _PortBuild:
         self._phase = PHASES[0]  # the last that began
         self._result = NOTHING  # of all phases so far
         self._before = context.scratch / "before"  # the state from which the current phase began
+        self._backup = Backup(self._cache, self._before)
         self._editing: Editing | None = None
         self._made: list[tuple[str, str]] = []  # the entries that it has put into the cache
         if context.port.checkout and context.settings.incremental and context.settings.cache:
@@ -203,8 +205,7 @@ class _PortBuild:
             try:
                 # A checkout's next build has another source, or the kept tree, and so would resume from no such copy.
                 if phase.changes_tree and phase.name != "extract" and self._resumable and not self._editing:
-                    remove_tree(self._before)
-                    copy_tree(context.state, self._before / stored.STATE)
+                    self._backup.take(context.state)
                 products = context.products.local() if self._result.incremental else context.products
                 context = dataclasses.replace(context, phase=phase.name, earlier=self._result, products=products)
                 context = stack.enter_context(with_jobs(context))
@@ -263,7 +264,7 @@ class _PortBuild:
         if self._result.error and self._phase.changes_tree:
             self._put("failures", self._inputs.key(self._phase.name), state)
         elif sections:
-            remove_tree(self._before)
+            self._cache.throw_away(self._before)
             self._before.mkdir()
             state.rename(self._before / stored.STATE)
         if sections and self._before.exists():

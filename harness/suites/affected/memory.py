@@ -99,11 +99,9 @@ class Memory:
         if not is_whole(self._session, outcome.suite):
             return
         build = self._session.build_id
-        with self._cache.lock(_KIND, self._recent_key):
-            old = self.recent()
-            if old.full_key != key or self._lacks_full:
-                self._note_full(outcome)
-            new = replace(
+
+        def after(old: Recent) -> Recent:
+            return replace(
                 old,
                 build=build,
                 full_key=key,
@@ -111,7 +109,14 @@ class Memory:
                 broken=old.broken and old.build == build,
                 seconds=old.seconds or {test.name: test.seconds for test in outcome.tests},
             )
-            if new != old:
+
+        if after(old := self.recent()) == old and not self._lacks_full:  # a run with nothing to do takes no lock
+            return
+        with self._cache.lock(_KIND, self._recent_key):
+            old = self.recent()
+            if old.full_key != key or self._lacks_full:
+                self._note_full(outcome)
+            if (new := after(old)) != old:
                 self._cache.save(_KIND, self._recent_key, new)
 
     def _note_full(self, outcome: Outcome) -> None:

@@ -4,12 +4,16 @@ import json
 from collections.abc import Callable, Collection
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from harness.engines.protocol import Job, Limits, Mount
 from harness.errors import HostError
 from harness.jail import headers
 from harness.jail.guest import GUEST_MOUNT
 from harness.jail.jail import Jail
 from harness.jail.jobs import Log
+from harness.jail.own_compiler import compiler_root
+from harness.pool import share
 from harness.recipe.places import BASE_ENV
 from harness.store.files import digest, tree_digest
 from harness.store.tracer import installing
@@ -24,6 +28,12 @@ _ORDER = (STOPPER, WITNESS, VALIDATION, PROFILE, MUTATOR, CHECKER, CAMERA, RECOR
 _SYSTEM_FOLDER = "/usr/share/vulkan/explicit_layer.d"
 # nodelete: the loader closes a layer with each instance, and a layer's tables span them.
 COMPILE = "gcc -O2 -g1 -D_GNU_SOURCE -Wall -Wextra -Werror -shared -fPIC -fvisibility=hidden -Wl,-z,nodelete"
+# Parsing Vulkan's headers again for each file would take a quarter of the time.
+_SIDE_BY_SIDE = r"""printf '#include <vulkan/%s.h>\n' utility/vk_dispatch_table vk_layer > /tmp/vulkan.h
+{compiler} -c /tmp/vulkan.h; mkdir /tmp/common /tmp/{layer}
+ls common/*.c {layer}/*.c | xargs -P "$JOBS" -I @ {compiler} -include /tmp/vulkan.h -c -o /tmp/@.o @
+{compiler} -o {folder}/lib{layer}.so /tmp/common/*.o /tmp/{layer}/*.o -lm
+"""
 
 
 def _folder(layer: str) -> str:
@@ -55,11 +65,11 @@ def layer_mount(jail: Jail, layer: str, log: Log) -> Mount:
     """`layer` is a folder of guest/layers/."""
     resolved, foreign = jail.resolve(headers.compiler_of(jail)), headers.foreign_headers(jail, log)
     compiler = f"{COMPILE} {headers.FLAGS}" if foreign else COMPILE
-    script, manifest = compilation(layer, _folder(layer), compiler), manifest_of(layer)
+    script, manifest = _SIDE_BY_SIDE.format(compiler=compiler, layer=layer, folder=_folder(layer)), manifest_of(layer)
 
     def make(folder: Path) -> None:
         job = Job(
-            root=jail.root(resolved, log),
+            root=compiler_root(jail, log),
             argv=("sh", "-ec", script),
             cwd=f"{GUEST_MOUNT.target}/layers",
             env=BASE_ENV,
@@ -67,8 +77,8 @@ def layer_mount(jail: Jail, layer: str, log: Log) -> Mount:
             limits=Limits(seconds=600),
         )
         said = bytearray()
-        with installing(f"the {layer} layer"):
-            ended = jail.engine.run(job, said.extend)
+        with installing(f"the {layer} layer"), share(1) as jobs:
+            ended = jail.engine.run(replace(job, env=job.env | {"JOBS": str(jobs)}), said.extend)
         if not ended.ok:
             lines = said.decode(errors="replace").splitlines()
             raise HostError("\n".join((f"the {layer} layer does not compile:", *lines[-20:])))

@@ -121,9 +121,6 @@ class Provisions:
         yield Piece(ROOT, self._install_shared)
         if driver is None:
             return
-        yield Piece("the harness's Python code", self._compile_python, (ROOT,))
-        ready = functools.partial(self.record if identified else self._provide, driver)
-        yield Piece(f"the driver {driver.name}", ready, (ROOT,))
         layers = {*map(layer_of, checks_of(ground.port.recipe, suite, ground.selection)), *picture_layers(suite)}
         layers |= {RECORDER} if ground.selection.capture else set()
         first = f"the {WITNESS} layer"  # it brings the compiler for the others
@@ -131,6 +128,10 @@ class Provisions:
             make = functools.partial(layer_mount, ground.jail, layer, ground.log)
             yield Piece(f"the {layer} layer", make, () if layer == WITNESS else (first,))
         yield Piece("the programs for backtraces", self._compile_catcher, (first,))
+        # After the layers, which are the longest chain.
+        yield Piece("the harness's Python code", self._compile_python, (ROOT,))
+        ready = functools.partial(self.record if identified else self._provide, driver)
+        yield Piece(f"the driver {driver.name}", ready, (ROOT,))
 
     def _shared_root(self) -> Root:
         return self._once("root", lambda: self._ground.jail.root(self.shared, self._ground.log))

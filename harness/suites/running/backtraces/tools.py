@@ -1,13 +1,14 @@
 """The programs that save stacks and those that read them. Each set is made once, and mounted into test roots."""
 
+from collections.abc import Callable
 from pathlib import Path
 
-from harness.engines.protocol import Job, Limits, Mount
+from harness.engines.protocol import Job, Limits, Mount, Root
 from harness.errors import HostError
 from harness.jail.guest import GUEST_MOUNT
-from harness.jail.headers import compiler_of
-from harness.jail.jail import Jail, Resolved
+from harness.jail.jail import Jail
 from harness.jail.jobs import Log, run_for_lines
+from harness.jail.own_compiler import compiler_root
 from harness.recipe.places import BASE_ENV
 from harness.store.files import digest, tree_digest
 
@@ -37,25 +38,25 @@ class Tools:
             return None
         if resolved.parent and resolved.packages and not jail.engine.find_layer(jail.base.root, resolved.key):
             return None
-        return self._made(_COMPILE, CATCHER, resolved)
+        return self._made(_COMPILE, CATCHER, lambda: jail.root(resolved, self._log))
 
     def catcher(self) -> Mount:
-        return self._made(_COMPILE, CATCHER, compiler_of(self._jail))
+        return self._made(_COMPILE, CATCHER, lambda: compiler_root(self._jail, self._log))
 
     def unwinder(self) -> Mount:
-        return self._made(_COPY, UNWINDER, ("elfutils",))
+        return self._made(_COPY, UNWINDER, lambda: self._jail.root(self._jail.resolve(["elfutils"]), self._log))
 
     def _key(self, script: str) -> str:
         """They need only the base system's C library, whichever root has made them."""
         sources = tree_digest(GUEST_MOUNT.source / "stacks") if script == _COMPILE else ""
         return digest([self._jail.base.record.key, self._jail.identity, self._jail.architecture, script, sources])
 
-    def _made(self, script: str, target: str, root: Resolved | tuple[str, ...]) -> Mount:
+    def _made(self, script: str, target: str, root: Callable[[], Root]) -> Mount:
         jail = self._jail
 
         def make(folder: Path) -> None:
             job = Job(
-                root=jail.root(root if isinstance(root, Resolved) else jail.resolve(root), self._log),
+                root=root(),
                 argv=("sh", "-ec", script),
                 cwd=f"{GUEST_MOUNT.target}/stacks",
                 env=BASE_ENV,
