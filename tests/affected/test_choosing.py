@@ -183,3 +183,11 @@ def test_redundant_tests_are_counted_and_keep_their_baselines(workspace, outside
     shards = [workspace.folder(workspace.test("demo/a", shard=(index, 2))) for index in (1, 2)]
     merged = workspace.merge(shards)
     assert (merged.outcome, sorted(names(merged)), merged.ports[0].suites[0].redundant) == ("pass", ["a", "b"], 1)
+
+
+def test_a_redundant_test_that_is_named_runs_although_a_kept_one_fits_the_keyword(workspace, plain_tree):
+    suite = "tests: [{name: s, list: 'echo a; echo ab', script: 'test $1 = ab'}]"
+    plain_tree.add("demo/b", suite, files={"baselines/redundant.txt": "format 1\ns/a\n"})
+    assert names(workspace.build("demo/b")) == ["ab"]
+    run = workspace.test("demo/b", affected=True, keywords=["a"])
+    assert (run.outcome, names(run)) == ("fail", ["a"])

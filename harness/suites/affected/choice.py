@@ -31,6 +31,8 @@ class Choice(NamedTuple):
         """The outcome of a suite that need not even be listed, since the change reaches none of its tests."""
         if self.full is None or not self.guide.narrows or self.may_add_tests:
             return None
+        if session.selection.keywords and self.full.suite.redundant:  # -k may choose a test that the full run lacks
+            return None
         names = wanted(session, suite, list(self.full.tests))
         if not names or not all(map(self.guide.leaves_out, names)):
             return None
