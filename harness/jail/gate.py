@@ -22,11 +22,14 @@ from harness.store.tracer import note
 
 _FOLDER = "/opt/gate"
 _VARIABLES = ("CCACHE_PREFIX", "CCACHE_PREFIX_CPP")
-# A compiler that calls another must not wait for a second turn.
+# A compiler that calls another must not wait for a second turn, nor one that reads what another writes into a pipe.
 _SCRIPT = f"""#!/bin/sh
 unset {" ".join(_VARIABLES)}
 gate_made= gate_last=
-for gate_word do [ "$gate_last" != -o ] || gate_made=$gate_word; gate_last=$gate_word; done
+for gate_word do
+  case $gate_word in -|/dev/stdin) exec "$@";; esac
+  [ "$gate_last" != -o ] || gate_made=$gate_word; gate_last=$gate_word
+done
 echo "? $$" >{_FOLDER}/said
 read -r gate_word <{_FOLDER}/turns
 printf '> %s %.300s\\n' $$ "${{gate_made:-$1}}" >{_FOLDER}/said
