@@ -51,7 +51,7 @@ class Bench:
     ) -> None:
         self.suite, self.driver, self.label = suite, driver, label(suite.name, driver.name)
         self._marking, self._planting, self._tree = marking, planting, tree
-        self.unfit: set[str] = set()  # the tests that say nothing of a fault, as they do not pass without one
+        self.unfit: set[str] = set()  # the tests that say nothing of a fault: not chosen, or no pass without one
         port = marking.session.port
         self.baseline = load_baseline(port.folder, driver.name, port.configuration)
 

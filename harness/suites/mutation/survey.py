@@ -59,8 +59,8 @@ def survey(session: Session, bench: Bench, choose: Callable[[Sequence[str]], lis
         known |= _sightings(session, bench, batches[start : start + step])
         if session.store:
             cache.save(_KIND, bench.key, _Survey(tests=known))
-    bench.unfit = {name for name, each in known.items() if each.outcome != "passed"}
     names = choose(list(known)) if chosen is None else chosen
+    bench.unfit = known.keys() - {name for name in names if name in known and known[name].outcome == "passed"}
     return [Tester(bench, name, known.get(name) or Sighting(outcome="red")) for name in names]
 
 

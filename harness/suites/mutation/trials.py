@@ -117,8 +117,11 @@ class Trials:
         for number, (each, batch) in enumerate(plan):
             own = [tester.name for tester in each.testers if tester.name in batch.names or not batch.names]
             answers = self._answers[bench].setdefault(self._field.name_of(each.fault), {})
+            others = {t.name for t in self._field.differs_for[each.fault] if t.bench is bench}.difference(own)
             if each.fault not in used or (number in red and not self._sound[bench, batch]):
                 answers |= dict.fromkeys(own, "void")
+            elif number in red and red[number] <= others:  # they ran along, and a later run may not choose them
+                answers |= dict.fromkeys(own, "passed") | dict.fromkeys(red[number], "caught")
             elif number in red:  # what failed may be the process, or a test that had to run along
                 answers |= dict.fromkeys([name for name in own if name in red[number]][:1] or own[:1], "caught")
             else:
