@@ -53,3 +53,14 @@ def test_a_test_that_is_not_chosen_catches_nothing(catcher_among):
 
 def test_a_kept_catch_does_not_count_for_a_test_that_only_ran_along(catcher_among):
     assert [catcher_among("quick", "slow"), catcher_among("quick")] == ["slow", "unnoticed"]
+
+
+def test_a_failure_of_the_process_is_among_the_red_tests_of_each_survey(tmp_path, monkeypatch):
+    jail = SimpleNamespace(cache=Cache(tmp_path / "cache"))
+    session = SimpleNamespace(jail=jail, jobs=1, store=True, progress=lambda text: None)
+    monkeypatch.setattr(survey, "instrumented_folder", lambda session: tmp_path)
+    seen = {"quick": survey.Sighting(outcome="passed"), "quick (process)": survey.Sighting(outcome="red")}
+    monkeypatch.setattr(survey, "_sightings", lambda *_: seen)
+    (bench := OneProcess()).listed = SimpleNamespace(names=["quick"])
+    for _ in range(2):
+        assert {each.name: each.sighting for each in survey.survey(session, bench, list, afresh=False)} == seen

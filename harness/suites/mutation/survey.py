@@ -54,12 +54,17 @@ def survey(session: Session, bench: Bench, choose: Callable[[Sequence[str]], lis
         missing = [name for name in chosen if name not in known]
         batches = bench.batches(missing) if missing else []
     step = _BATCHES_AT_ONCE * session.jobs
+    unlisted, unkept = list[str](), set[str]()  # failures of no listed test, and what must run to show them again
     for start in range(0, len(batches), step):
         session.progress(f"{bench.label}: running the tests with no fault, {start} of {len(batches)} batches")
-        known |= _sightings(session, bench, batches[start : start + step])
+        known |= (found := _sightings(session, bench, batches[start : start + step]))
+        red = {name for name, each in found.items() if each.outcome == "red"}
+        if bench.listed and (own := red.difference(bench.listed.names)):
+            unlisted += sorted(own)
+            unkept |= found.keys()
         if session.store:
-            cache.save(_KIND, bench.key, _Survey(tests=known))
-    names = choose(list(known)) if chosen is None else chosen
+            cache.save(_KIND, bench.key, _Survey(tests={name: known[name] for name in known if name not in unkept}))
+    names = choose(list(known)) if chosen is None else [*chosen, *unlisted]
     bench.unfit = known.keys() - {name for name in names if name in known and known[name].outcome == "passed"}
     return [Tester(bench, name, known.get(name) or Sighting(outcome="red")) for name in names]
 
