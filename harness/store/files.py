@@ -143,18 +143,25 @@ def make_readable(folder: Path) -> None:
 
 def folder_size(folder: Path) -> int:
     """The bytes of disk that its content takes. A live run may be changing it."""
-    total, pending = 0, [str(folder)]
-    while pending:
-        with suppress(OSError), os.scandir(pending.pop()) as entries:
-            for entry in entries:
+    total = 0
+    with suppress(OSError):
+        for _, folders, files, parent in os.fwalk(folder):
+            for name in (*folders, *files):
                 with suppress(OSError):
-                    status = entry.stat(follow_symlinks=False)
+                    status = os.stat(name, dir_fd=parent, follow_symlinks=False)
                     total += status.st_blocks * 512
-                    if stat.S_ISDIR(status.st_mode):
-                        pending.append(entry.path)
-                        if status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
-                            os.chmod(entry.path, stat.S_IMODE(status.st_mode) | stat.S_IRWXU)
+                    if stat.S_ISDIR(status.st_mode) and status.st_mode & stat.S_IRWXU != stat.S_IRWXU:
+                        _open_up(name, parent, stat.S_IMODE(status.st_mode) | stat.S_IRWXU)
     return total
+
+
+def _open_up(name: str, parent: int, mode: int) -> None:
+    """Through a descriptor, since recipe code may put a link in the folder's place at any moment."""
+    handle = os.open(name, os.O_PATH | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=parent)
+    try:
+        os.chmod(f"/proc/self/fd/{handle}", mode)
+    finally:
+        os.close(handle)
 
 
 def remove_tree(path: Path) -> None:

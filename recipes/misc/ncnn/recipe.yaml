@@ -117,5 +117,4 @@ tests:
     cpu: ["*"]
 
 coverage:
-  floor: 25
-  full_floor: 85
+  floor: 90

@@ -15,6 +15,16 @@ from .tables import Case, Row, TableError, check_rows, read_rows
 from .variants import VARIANTS, Unsupported, Variant, choose_options
 
 
+def variants_of(case: Case) -> list[str]:
+    halves_only = "half" in case.flags or (case.switches.get("cooperative_matrix") and not is_int8(case))
+    return [
+        name
+        for name, variant in VARIANTS.items()
+        if not (variant.half and "fp32" in case.flags)
+        if not (variant.hints and (halves_only or "hints" in case.flags))
+    ]
+
+
 def evaluate(program: Program, case: Case, variant: Variant) -> list[Comparison]:
     if "half" in case.flags and not variant.half:
         raise Unsupported("the case needs fp16 blobs")
@@ -22,7 +32,7 @@ def evaluate(program: Program, case: Case, variant: Variant) -> list[Comparison]
     data = Data(case, variant.half)
     layer = (case.layer, data.given, data.weights)
     expected = program.run(*layer, data.blobs(on_device=False), case.outputs)
-    hints = expected if "hints" in case.flags else ()
+    hints = expected if "hints" in case.flags or variant.hints else ()
     results = program.run(*layer, data.blobs(on_device=True), case.outputs, options, hints)
 
     tolerance = 0.0 if "exact" in case.flags else variant.tolerance
@@ -69,10 +79,7 @@ def main(arguments: list[str]) -> None:
     rows = read_rows(Path(__file__).parents[1] / "cases")
     if arguments == ["list"]:
         check_rows(rows)
-        full = os.environ.get("HARNESS_FULL") == "1"
-        print(
-            "\n".join(f"{row.name}.{variant}" for row in rows.values() if full or row.default for variant in VARIANTS)
-        )
+        print("\n".join(f"{row.name}.{variant}" for row in rows.values() for variant in variants_of(row.case())))
     elif arguments[:1] == ["run"]:
         run(rows, arguments[1:])
     else:

@@ -1,4 +1,4 @@
-"""Reads cases/*.txt. docs/ncnn.md describes the format."""
+"""Reads cases/*.txt. docs/ports.md describes the format."""
 
 import itertools
 import re
@@ -12,7 +12,7 @@ from .variants import ALWAYS, ON_REQUEST, WHERE_SUPPORTED
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _RANGE = re.compile(r"(-?[\d.]*\d)\.\.(-?[\d.]+)")
 _TYPES = ("f32", "f16", "i8", "i32")
-_FLAGS = ("exact", "hints", "half")
+_FLAGS = ("exact", "hints", "half", "fp32")
 
 
 class TableError(Exception):
@@ -47,7 +47,6 @@ class Row:
     name: str
     layer: str
     words: tuple[str, ...]
-    default: bool  # in the default tier
     place: str
 
     def case(self) -> Case:
@@ -71,9 +70,9 @@ def check_rows(rows: dict[str, Row]) -> None:
     """Every line must make sense, and a layer that a new ncnn brings must get a case."""
     for row in rows.values():
         row.case()
-    tested = {row.layer.lower() for row in rows.values() if row.default}
+    tested = {row.layer.lower() for row in rows.values()}
     if missing := (vulkan_layers() | {CUSTOM_LAYER.lower()}) - tested:
-        raise TableError(f"no case of the default tier tests {', '.join(sorted(missing))}")
+        raise TableError(f"no case tests {', '.join(sorted(missing))}")
 
 
 def _read_table(path: Path) -> Iterator[Row]:
@@ -84,13 +83,12 @@ def _read_table(path: Path) -> Iterator[Row]:
         if header := re.fullmatch(r"\[([\w ]+)\](.*)", line):
             layers, shared = header[1].split(), header[2].split()
         elif line:
-            label, *words = line.removeprefix("*").split() or [""]
+            label, *words = line.split()
             if not layers or not words or not re.fullmatch(r"[\w-]+", label):
                 raise TableError(f"{place}: expected a label, inputs and parameters below a [Layer] line")
             text = " ".join([words[0], *shared, *words[1:]])
-            for layer, (index, (suffix, chosen)) in itertools.product(layers, enumerate(_choices(text))):
-                default = line.startswith("*") and index == 0
-                yield Row(f"{layer}.{label}{suffix}", layer, tuple(chosen.split()), default, place)
+            for layer, (suffix, chosen) in itertools.product(layers, _choices(text)):
+                yield Row(f"{layer}.{label}{suffix}", layer, tuple(chosen.split()), place)
 
 
 def _choices(text: str) -> Iterator[tuple[str, str]]:

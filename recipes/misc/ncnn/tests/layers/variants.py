@@ -1,4 +1,4 @@
-"""The five variants, their tolerances, and the options that a case gets on a device."""
+"""The variants, their tolerances, and the options that a case gets on a device."""
 
 from dataclasses import dataclass
 
@@ -12,6 +12,7 @@ class Variant:
     name: str
     options: frozenset[str]
     tolerance: float  # see compare.py for the measure
+    hints: bool = False  # the layer is told its shapes in advance, and so specializes its shaders for them
 
     @property
     def half(self) -> bool:
@@ -26,6 +27,7 @@ VARIANTS = {
         Variant("fp16pa", frozenset({"fp16_packed", "fp16_arithmetic"}), 2e-2),
         Variant("fp16s", frozenset({"fp16_packed", "fp16_storage"}), 4e-3),
         Variant("fp16sa", frozenset({"fp16_packed", "fp16_storage", "fp16_arithmetic"}), 2e-2),
+        Variant("hinted", frozenset(), 2e-5, hints=True),
     )
 }
 

@@ -1,4 +1,4 @@
-// Runs one layer a request, on the CPU or on Vulkan, and judges nothing: layers/run.py does that.
+// Runs one layer a request, on the CPU or on Vulkan, and judges nothing: layers/__main__.py does that.
 //
 // It drives the layer itself because Net falls back to the CPU and drops options in silence. Blobs
 // are copied to and from the device already packed, so every dispatch is the layer's own.
@@ -10,6 +10,7 @@
 #include <gpu.h>
 #include <layer.h>
 
+#include "guarded.h"
 #include "squareplus.h"
 #include "wire.h"
 
@@ -80,14 +81,16 @@ static int natural_pack(const ncnn::Layer& layer, const Blob& blob)
     return layer.support_vulkan_packing && blob.outer() % 4 == 0 ? 4 : 1;
 }
 
-static std::vector<Mat> shape_hints(const ncnn::Layer& layer, const std::vector<Blob>& blobs, const Option& opt)
+static std::vector<Mat> shape_hints(const ncnn::Layer& layer, const std::vector<Blob>& blobs, const Request& request)
 {
+    const Option& opt = request.opt;
+    const bool as_given = request.layer == "Packing"; // its parameters decide the layout
     std::vector<Mat> shapes;
     for (Blob blob : blobs)
     {
         blob.data.clear();
-        blob.scalar_size = layer.support_vulkan_packing && opt.use_fp16_packed ? 2 : 4;
-        shapes.push_back(blob.to_mat(natural_pack(layer, blob)));
+        if (!as_given) blob.scalar_size = layer.support_vulkan_packing && opt.use_fp16_packed ? 2 : 4;
+        shapes.push_back(blob.to_mat(as_given && blob.pack ? blob.pack : natural_pack(layer, blob)));
     }
     return shapes;
 }
@@ -108,8 +111,8 @@ static std::shared_ptr<ncnn::Layer> load(const Request& request, const ncnn::Vul
     if (request.vulkan && !layer->support_vulkan) throw Declined("ncnn runs this layer on the CPU with these parameters");
     if (!request.hints.empty())
     {
-        layer->bottom_shapes = shape_hints(*layer, request.inputs, request.opt);
-        layer->top_shapes = shape_hints(*layer, request.hints, request.opt);
+        layer->bottom_shapes = shape_hints(*layer, request.inputs, request);
+        layer->top_shapes = shape_hints(*layer, request.hints, request);
     }
 
     std::vector<Mat> weights;
@@ -155,19 +158,14 @@ static VkMat flat_view(const VkMat& mat)
 
 static std::vector<Blob> run_on_vulkan(Request& request, const ncnn::VulkanDevice* device)
 {
-    constexpr size_t POOL = 2 << 20;
-    ncnn::VkBlobAllocator blobs(device, POOL);
+    constexpr size_t POOL = 256 << 10;
+    GuardedBlobs blobs(device);
     ncnn::VkStagingAllocator staging(device);
     ncnn::VkWeightAllocator weights(device, POOL);
     ncnn::VkWeightStagingAllocator weight_staging(device);
     Option& opt = request.opt;
     opt.blob_vkallocator = opt.workspace_vkallocator = &blobs;
     opt.staging_vkallocator = &staging;
-    if (VkMat pool((int)POOL, (size_t)1, 1, &blobs); blobs.mappable)
-    {
-        memset(pool.mapped_ptr(), POISON, POOL);
-        blobs.flush(pool.data);
-    }
 
     const auto layer = load(request, device);
     Option upload = opt;
@@ -188,6 +186,7 @@ static std::vector<Blob> run_on_vulkan(Request& request, const ncnn::VulkanDevic
     for (size_t i = 0; i < results.size(); i++)
         if (!results[i].empty()) cmd.record_clone(flat_view(results[i]), copies[i], opt);
     check(cmd.submit_and_wait(), "submit_and_wait");
+    if (const std::string damage = blobs.damage(); !damage.empty()) throw std::runtime_error(damage);
 
     std::vector<Blob> outputs;
     for (size_t i = 0; i < results.size(); i++) outputs.push_back(Blob::from(results[i], copies[i].data));
@@ -222,12 +221,15 @@ int main(int argc, char** argv)
         fputs("usage: run-layer REPLY_DESCRIPTOR < REQUESTS\n", stderr);
         return 2;
     }
-    const ncnn::VulkanDevice* device = ncnn::get_gpu_count() > 0 ? ncnn::get_gpu_device() : nullptr;
+    ncnn::VulkanDevice* device = ncnn::get_gpu_count() > 0 ? ncnn::get_gpu_device() : nullptr;
     if (!device || !device->is_valid())
     {
         fputs("run-layer: ncnn finds no Vulkan device\n", stderr);
         return 1;
     }
+
+    // The harness's check `bounds` must see the true sizes.
+    if (const char* checks = getenv("HARNESS_CHECKS"); !checks || !strstr(checks, "bounds")) GuardedBlobs::widen_descriptors(*device);
 
     wire.put(features(device->info));
     for (fflush(wire.out); wire.more(); fflush(wire.out))
