@@ -7,6 +7,7 @@ import sys
 import harness
 from harness.api.bisecting import BisectOptions
 from harness.api.listing import ListOptions
+from harness.api.mutating import MutateOptions
 from harness.api.night_work import NightOptions
 from harness.api.running import RunOptions
 from harness.phases.progress import ResultObserver
@@ -45,5 +46,6 @@ def test_the_page_names_all_that_is_exported_and_no_argument_that_does_not_exist
         owner = harness.Workspace if hasattr(harness.Workspace, method) else ResultObserver
         parameters = inspect.signature(getattr(owner, method)).parameters
         options = {"run": RunOptions, "bisect": BisectOptions, "runs": ListOptions, "nightly": NightOptions}.get(method)
+        options = MutateOptions if method in ("mutate", "trim") else options
         known = parameters.keys() | (options.__annotations__.keys() if options else set())
         assert {name.strip("*=") for name in arguments.split(", ")} <= known, method

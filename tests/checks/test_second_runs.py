@@ -12,7 +12,7 @@ from harness.suites.checks.protocol import Check
 from harness.suites.checks.table import CHECKS
 
 def examine(trial, results):
-    print("examined", *sorted(results), file=sys.stderr)
+    sys.stderr.write(f"examined {' '.join(sorted(results))}\\n")
     again = trial.run([name for name in results if results[name].status == "Pass"], {"VARIED": "1"})
     changed = {name: each.status for name, each in again.items() if each.status != "Pass"}
     return {name: Seen(found=(Found(check="precision", message=status),)) for name, status in changed.items()}
@@ -66,9 +66,9 @@ def test_a_check_runs_tests_again_once_and_its_finding_is_no_flake(tree):
     tree.add("demo/a", TOOLS, RECIPE, files=files)
     tree.program = [sys.executable, "-c", HARNESS]
     result = tree.build("demo/a", "--driver=swiftshader", "--check=precision", "--check=races", code=1)
-    assert [line for line in result.stderr.split("\n") if line.startswith("examined")] == [
-        "examined c-makes c-needs c-varies",
+    assert sorted(line for line in result.stderr.split("\n") if line.startswith("examined")) == [
         "examined b-broken b-crashes b-steady b-varies",
+        "examined c-makes c-needs c-varies",
         "examined u-steady u-varies",
     ]
     red = {test["name"]: test for test in result.port()["tests"] if test["status"] != "Pass"}

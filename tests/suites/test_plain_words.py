@@ -11,6 +11,7 @@ from harness.api.workspace import Workspace
 from harness.jail.jail import Jail
 from harness.report.terminal.summary import summary_lines
 from harness.store.records import Finding, RunRecord
+from harness.store.tracer import installing
 from tests.support.results import port_record, result
 from tests.support.tree import STAGE_OUT, C, tarball, write
 
@@ -110,16 +111,19 @@ def test_installing_a_test_root_is_no_part_of_the_suites_time(tree, monkeypatch)
 
     def slow_at_first(jail, resolved, log):
         if "libc6-dev" in resolved.request and not jumps:
-            jumps.append(3600)
+            with installing("packages"):
+                jumps.append(3600)
         return root(jail, resolved, log)
 
     monkeypatch.setattr(time, "monotonic", lambda: monotonic() + sum(jumps))
     monkeypatch.setattr(Jail, "root", slow_at_first)
     monkeypatch.setenv("HARNESS_CACHE", tree.env["HARNESS_CACHE"])
     tree.add("demo/a", "tests: [{name: t, script: 'true', depends: [gcc, libc6-dev]}]")
+    Workspace(tree.path, engine="bwrap").build("demo/a", until="package")
+    assert not jumps
     (port,) = Workspace(tree.path, engine="bwrap").build("demo/a").ports
-    assert jumps
-    assert port.suites[0].seconds < 3600 <= port.phases[-1].seconds
+    seconds = {phase.name: phase.seconds for phase in port.phases}
+    assert max(port.suites[0].seconds, seconds["test"]) < 3600 <= seconds["test-depends"]
 
 
 def test_the_summary_asks_for_debug_information_and_has_the_nights_verdict(tree):

@@ -23,6 +23,7 @@ from harness.sources.checkout.take import take
 from harness.store.records import Record
 from harness.suites.baselines.files import EVERY_DRIVER, KINDS
 from harness.suites.baselines.read import load_baseline
+from harness.suites.redundant import FILE as REDUNDANT
 from harness.suites.run import check_suites
 from harness.suites.runners.suite_keys import check_suite_keys
 from harness.suites.session import Selection
@@ -140,7 +141,7 @@ def _warnings(port: Port) -> Iterator[str]:
         yield from take(port, list_checkout(port.checkout), {}, None).record.doubts
     known = {f"{owner}-{kind}.txt" for owner in (EVERY_DRIVER, *DRIVERS) for kind in KINDS}
     for path in sorted(port.folder.glob("baselines/*.txt")):
-        if path.name not in known:
+        if path.name not in (*known, REDUNDANT):
             yield f"baselines/{path.name} is read for none of the built-in drivers; check the driver in its name"
     for suite in port.recipe.tests:
         for driver in suite.drivers.keys() - DRIVERS.keys():
