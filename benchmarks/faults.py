@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.measure import NCNN, TOP, Figure, copy_port, edit_in_shell, harness
 
-SEED = 2027  # no test was written, and none was kept, for the faults of this seed
+SEED = 2028  # no test was written, and none was kept, for the faults of this seed
 STRIDE = "convolution1d_packed.comp"
 
 

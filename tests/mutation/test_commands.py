@@ -123,7 +123,7 @@ def test_a_fault_is_planted_however_the_program_hands_over_its_code(tree):
     add_program(tree, """list: 'printf "%s\\n" module inline object', script: 'adds "$SPIRVDIR/sum.spv" $1'""")
     for how in ("module", "inline", "object"):
         faults = tree.run("mutate", "demo/adds", "-k", how, "--json").json["mutation"]["faults"]
-        assert [fault["caught_by"] for fault in faults] == [f"s/{how}"] * 5
+        assert [fault["caught_by"] for fault in faults] == [f"s/{how}"] * 4
 
 
 def test_a_test_that_also_fails_with_no_fault_catches_none(tree):

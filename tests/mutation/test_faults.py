@@ -68,14 +68,14 @@ def test_what_provably_changes_nothing_is_no_fault(modules):
 def test_variants_of_a_shader_have_the_same_faults(modules):
     single, half = ([spot.fault for spot in spots_of(read_module(modules[name]))] for name in ("single", "half"))
     assert single == half
-    assert len({*single}) == len(single) > 30
+    assert len({*single}) == len(single) - 1 > 30  # `tile[1] +=` names its element twice
 
 
 def test_each_faulty_module_is_valid_and_new_and_so_is_the_one_with_marks(lab, modules, tmp_path):  # noqa: F811
     made = []
     for code in modules.values():
         module = read_module(code)
-        faulty = [planted(module, spot).to_bytes() for spot in spots_of(module)]
+        faulty = [planted(module, [spot]).to_bytes() for spot in spots_of(module)]
         assert len({code, *faulty}) == 1 + len(faulty) > 30
         marked = instrument(code, Request(model=5, entry="main", checks={"lines", "faults", "bounds"}))
         assert len(marked.marks.faults) == len(faulty)
@@ -85,3 +85,16 @@ def test_each_faulty_module_is_valid_and_new_and_so_is_the_one_with_marks(lab, m
     root = lab.jail.root(lab.jail.resolve(["glslc", "spirv-tools"]), print)
     ran = lab.shell(root, tmp_path, "for f in *.spv; do spirv-val --target-env vulkan1.1 $f; echo; done")
     assert (ran.code, ran.text.strip()) == (0, "")
+
+
+def test_a_macros_argument_is_changed_wherever_it_is_used(lab):  # noqa: F811
+    text = """#version 450
+#define HALF(i) (b[(i) / 2] >> (i) % 2)
+layout(binding = 0) buffer B { int n, m, b[]; };
+void main() { b[0] = HALF(n + m); }
+"""
+    sound, faulty = (lab.module(each, "-g")[0] for each in (text, text.replace("n + m", "n - m")))
+    module = read_module(sound)
+    spots = [spot for spot in spots_of(module) if spot.fault.change == "`n + m` became `n - m`"]
+    assert (len(spots), len({spot.fault for spot in spots})) == (2, 1)
+    assert planted(module, spots).functions == read_module(faulty).functions

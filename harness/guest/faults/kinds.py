@@ -68,7 +68,7 @@ class Changes:
     def __init__(self, module: Module) -> None:
         self._definitions = module.definitions
         self._shapes = Shapes(module, module.definitions)
-        self._wording = Wording(module, self._shapes)
+        self.wording = Wording(module, self._shapes)
         ids = sorted((number, id) for (id, mark), number in self._shapes.marks.items() if mark == Decoration.SpecId)
         # Those with no name are the sizes of the workgroup, or the module has no names at all.
         named = {each.operands[0] for each in module.declarations if each.op == Op.Name}
@@ -81,7 +81,7 @@ class Changes:
 
     def _becomes(self, kind: FaultKind, old: Instruction, new: Instruction) -> Change:
         return Change(
-            kind, f"`{self._wording.instruction(old)}` became `{self._wording.instruction(new)}`", lambda _: new
+            kind, f"`{self.wording.instruction(old)}` became `{self.wording.instruction(new)}`", lambda _: new
         )
 
     def _operators(self, each: Instruction) -> Iterator[Change]:
@@ -120,13 +120,13 @@ class Changes:
             given = self._definitions[id]
             if given.op not in (*_CONSTANTS, *_SWITCHES, Op.SpecConstant) or not self._shapes.lanes(given.type):
                 continue
-            name, within = self._wording.value(id, 1), self._wording.within(each)
+            name, within = self.wording.value(id, 1), self.wording.within(each)
             if self._shapes.scalar(given.type).op == Op.TypeBool:
                 if given.op in _SWITCHES:
                     make = functools.partial(using, id, functools.partial(_negated, given))
                     yield Change("comparison", f"`{name}` became its opposite", make)
             elif other := _neighbour(self._specials, id, lambda id: self._definitions[id].type):
-                text = f"`{self._wording.value(other)}` is read for `{name}`{within}"
+                text = f"`{self.wording.value(other)}` is read for `{name}`{within}"
                 yield Change(
                     "neighbour", text, functools.partial(using, id, functools.partial(_same, other)), (id, other)
                 )
@@ -154,7 +154,7 @@ class Changes:
             return each._replace(operands=(*each.operands[:-1], editor.number(next_one) if chain else next_one))
 
         part = f".{'xyzw'[next_one]}" if type.op == Op.TypeVector and next_one < 4 else f"[{next_one}]"
-        yield Change("constant", f"`{self._wording.instruction(each)}` ends in `{part}` instead", make)
+        yield Change("constant", f"`{self.wording.instruction(each)}` ends in `{part}` instead", make)
 
     def _push_constants(self, each: Instruction) -> Iterator[Change]:
         chain = self._definitions[each.operands[0]] if each.op == Op.Load else each
@@ -172,13 +172,13 @@ class Changes:
             pointer = editor.compute(chain.op, chain.type, chain.operands[0], editor.number(other - 1))
             return each._replace(operands=(pointer, *each.operands[1:]))
 
-        name = self._wording.member(block.operands[1], other - 1)
-        yield Change("neighbour", f"`{name}` is read for `{self._wording.instruction(each)}`", make)
+        name = self.wording.member(block.operands[1], other - 1)
+        yield Change("neighbour", f"`{name}` is read for `{self.wording.instruction(each)}`", make)
 
     def _stores(self, each: Instruction) -> Iterator[Change]:
         base = base_of(each.operands[0], self._definitions) if each.op == Op.Store else None
         if each.op == Op.ImageWrite or (base and not is_private(base) and base.op != Op.FunctionParameter):
-            text = f"`{self._wording.instruction(each)}` is dropped"
+            text = f"`{self.wording.instruction(each)}` is dropped"
             yield Change("store", text, lambda _: Instruction(Op.Nop))
 
 

@@ -1,7 +1,7 @@
 """All the faults that a module can be given, and the module with one of them."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from ..module.binary import Module
@@ -20,20 +20,27 @@ class Spot(NamedTuple):
 
 
 def spots_of(module: Module) -> Iterator[Spot]:
-    changes, places, earlier = Changes(module), places_of(module), Counter[object]()
+    """An expression that stands several times on one line, as a macro's argument does, has each fault in all places."""
+    changes, places = Changes(module), places_of(module)
+    earlier: dict[object, dict[object, int]] = defaultdict(dict)
     for at in sorted(live_places(module)):
         file, line, function, *_ = places[at]
-        for change in changes.of(module.functions[at]):
+        own = list(changes.of(module.functions[at]))
+        whole = changes.wording.whole(module.functions[at]) if own and line else None
+        for change in own:
             alike = (file, line, function, change.kind, change.text)
-            yield Spot(at, Fault(*alike, earlier[alike]), change)
-            earlier[alike] += 1
+            occurrence = earlier[alike].setdefault(whole or at, len(earlier[alike]))
+            yield Spot(at, Fault(*alike, occurrence), change)
 
 
-def planted(module: Module, spot: Spot) -> Module:
-    editor, code = Editor(module), module.functions
-    # A merge instruction must stay right before its branch.
-    start = spot.at - (code[spot.at - 1].op in (Op.SelectionMerge, Op.LoopMerge))
-    editor.code += code[:start]
-    faulty = spot.change.make(editor)
-    editor.code += (*code[start : spot.at], *[faulty] * (faulty.op != Op.Nop), *code[spot.at + 1 :])
+def planted(module: Module, spots: Iterable[Spot]) -> Module:
+    editor, code, done = Editor(module), module.functions, 0
+    for spot in {spot.at: spot for spot in spots}.values():
+        # A merge instruction must stay right before its branch.
+        start = spot.at - (code[spot.at - 1].op in (Op.SelectionMerge, Op.LoopMerge))
+        editor.code += code[done:start]
+        faulty = spot.change.make(editor)
+        editor.code += (*code[start : spot.at], *[faulty] * (faulty.op != Op.Nop))
+        done = spot.at + 1
+    editor.code += code[done:]
     return editor.finish()

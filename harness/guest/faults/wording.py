@@ -33,7 +33,7 @@ _PREFIX: dict[int, str] = {Op.SNegate: "-", Op.FNegate: "-", Op.LogicalNot: "!",
 _UNSEEN = (Op.Load, Op.CopyObject, Op.Bitcast, *range(Op.ConvertFToU, Op.FConvert + 1))
 _VECTORS = (Op.CompositeConstruct, Op.ConstantComposite, Op.SpecConstantComposite)
 _FLOATS = {16: "<e2x", 32: "<f", 64: "<d"}
-_DEPTH, _MORE = 2, "..."
+_DEPTH, _WHOLE, _MORE = 2, 8, "..."
 
 
 class Wording:
@@ -64,6 +64,11 @@ class Wording:
         if op == Op.ReturnValue:
             return f"return {self.value(operands[0], depth)}"
         return self._operation(each, depth - 1) if depth > 0 else _MORE
+
+    def whole(self, each: Instruction) -> str | None:
+        """None if a part of it cannot be spelt out."""
+        text = self.instruction(each, _WHOLE)
+        return None if _MORE in text else text
 
     def within(self, each: Instruction) -> str:
         """Where an operand of the instruction stands, unless it is only copied."""

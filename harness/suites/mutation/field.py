@@ -91,9 +91,10 @@ class Field:
 
     def by_file(self, patterns: Sequence[str]) -> dict[str, list[int]]:
         """A pattern fits a file's path or its last part."""
-        files = defaultdict(list)
+        files, with_lines = defaultdict(list), {fault.file for fault in self.faults if fault.line}
         for number, fault in enumerate(self.faults):
-            files[fault.file or ""].append(number)
+            if fault.line or fault.file not in with_lines:  # else it is one of those again, in a module that has none
+                files[fault.file or ""].append(number)
         fitting = (file for file in files if matches(file, patterns) or matches(file.rpartition("/")[2], patterns))
         return {file: files[file] for file in sorted(fitting if patterns else files)}
 
@@ -113,10 +114,9 @@ class Field:
         for event in {event.table: event for tester in testers for event in tester.sighting.covered}.values():
             if any(number in numbers for numbers in self._table(event).differs.values()):
                 module = self._module(event)
-                for spot in spots_of(module):
-                    if self._located(spot.fault, event) == self.faults[number] and event.sha256.isalnum():
-                        (folder / f"{event.sha256}.spv").write_bytes(planted(module, spot).to_bytes())
-                        break
+                spots = [spot for spot in spots_of(module) if self._located(spot.fault, event) == self.faults[number]]
+                if spots and event.sha256.isalnum():
+                    (folder / f"{event.sha256}.spv").write_bytes(planted(module, spots).to_bytes())
 
     def _marks(self, tester: Tester) -> Iterator[tuple[_Table, int]]:
         for event in tester.sighting.covered:

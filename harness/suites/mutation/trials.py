@@ -121,7 +121,8 @@ class Trials:
             if each.fault not in used or (number in red and not self._sound[bench, batch]):
                 answers |= dict.fromkeys(own, "void")
             elif number in red and red[number] <= others:  # they ran along, and a later run may not choose them
-                answers |= dict.fromkeys(own, "passed") | dict.fromkeys(red[number], "caught")
+                answers |= dict.fromkeys(own, "passed")
+                answers |= dict.fromkeys(red[number], "caught")
             elif number in red:  # what failed may be the process, or a test that had to run along
                 answers |= dict.fromkeys([name for name in own if name in red[number]][:1] or own[:1], "caught")
             else:

@@ -111,6 +111,7 @@ tests:
     runner: pytest
     vulkan: required
     depends: [python3-setuptools]
+    env: {NCNN_SHADER_DEBUG_INFO: "$HARNESS_DEBUG_INFO"}
     workdir: python
     args: [tests, --rootdir=.]
     imports: [ncnn]
