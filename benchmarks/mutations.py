@@ -46,7 +46,7 @@ def break_shaders(tree: Path) -> None:
 
 
 def failed_tests(tree: Path, layers: Iterable[str]) -> list[dict[str, Any]]:
-    words = [f"-klayers/{layer}.*.fp32" for layer in layers]
+    words = [f"-klayers/{layer}.*" for layer in layers]
     (port,) = harness(tree, "build", NCNN, "--driver=lavapipe", *words, codes=(0, 1))["ports"]
     assert port["package"], port["failure"]
     return [test for test in port["tests"] if test["status"] == "Fail"]

@@ -20,7 +20,7 @@ cases:
       form:
         plain: {width: 19, taps: 3, stride: 1, dilation: 1, padding: [0, 0], has_bias: false, activation: 0}
         strided: {width: 23, taps: 4, stride: 3, dilation: 1, padding: [2, 1], has_bias: true, activation: 2}
-        same: {width: 20, taps: 3, stride: 2, dilation: 2, padding: same, has_bias: true, activation: 3}
+        same: {width: 20, taps: 4, stride: 3, dilation: 2, padding: same, has_bias: true, activation: 3}
     let:
       in_groups: 3
       out_groups: 3
