@@ -1,5 +1,7 @@
 """One suite on one driver: its green results of an earlier run, or new ones, judged against the baseline."""
 
+import functools
+from collections.abc import Callable
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -16,7 +18,6 @@ from harness.suites.baselines.update import Observed
 from harness.suites.checks.setup import instrumented_folder
 from harness.suites.choose import matches
 from harness.suites.line_coverage import executed
-from harness.suites.lines import label
 from harness.suites.reuse.outcomes import Outcome, keep, reusable
 from harness.suites.running.environment import SuiteEnvironment
 from harness.suites.running.suite import SuiteRunner
@@ -31,28 +32,49 @@ class Part(NamedTuple):
     observed: Observed | None = None  # if it ran now, and to its end
 
 
-def obtain(environment: SuiteEnvironment, runner: SuiteRunner, suite: Suite, driver: Driver | None, key: str) -> Part:
+# A part with no results yet. Called with its suite's runner, it runs.
+Pending = Callable[[SuiteRunner], Part]
+
+
+def look_up(environment: SuiteEnvironment, suite: Suite, driver: Driver | None, key: str) -> Part | Pending:
+    """This starts no container."""
     session = environment.session
-    port, selection, cache = session.port, session.selection, session.jail.cache
-    name = driver.name if driver else None
-    # A part may be asked for twice: whether it has results, and then to run it.
-    once, own = session.guides.once, label(suite.name, name)
-    memory = once(f"memory of {own}", lambda: Memory(environment, suite, driver))
-    is_kept = session.store and not (selection.capture or selection.repeat)
-    remembers, choice = is_kept and session.making.remembered, Choice(Guide())
+    selection, memory, choice = session.selection, Memory(environment, suite, driver), Choice(Guide())
     if selection.affected:
-        choice = once(f"choice for {own}", lambda: affected_choice(session, suite, memory))
+        choice = affected_choice(session, suite, memory)
         if outcome := choice.without_running(session, suite):
             return Part(outcome)
     may_reuse = session.reuse and not (selection.update_baseline or selection.capture or choice.full)
-    if may_reuse and (outcome := reusable(cache, key)):
+    if may_reuse and (outcome := reusable(session.jail.cache, key)):
         session.log(f"=>> These results are those of run {outcome.run}")
-        if remembers:
+        if _is_remembered(session):
             memory.note_reuse(key, outcome)
         return Part(replace(outcome, suite=choice.noted(outcome.suite)))
-    if remembers and not selection.affected:
-        choice = Choice(once(f"guide for {own}", lambda: plain_guide(session, suite, memory)))
-    session.guides.give(suite.name, name, choice.guide)
+    if _is_remembered(session) and not selection.affected:
+        choice = Choice(plain_guide(session, suite, memory))
+    session.guides.give(suite.name, driver.name if driver else None, choice.guide)
+    return functools.partial(_run, environment, suite, driver, key, memory, choice)
+
+
+def _is_kept(session: Session) -> bool:
+    return session.store and not (session.selection.capture or session.selection.repeat)
+
+
+def _is_remembered(session: Session) -> bool:
+    return _is_kept(session) and session.making.remembered
+
+
+def _run(
+    environment: SuiteEnvironment,
+    suite: Suite,
+    driver: Driver | None,
+    key: str,
+    memory: Memory,
+    choice: Choice,
+    runner: SuiteRunner,
+) -> Part:
+    session, name = environment.session, driver.name if driver else None
+    port, selection = session.port, session.selection
     baseline = NO_BASELINE if selection.capture else load_baseline(port.folder, name, port.configuration)
     ran = runner.run(driver, baseline)
     observed = Observed(suite.name, name, ran.attempted.tries, ran.attempted.listed)
@@ -75,9 +97,9 @@ def obtain(environment: SuiteEnvironment, runner: SuiteRunner, suite: Suite, dri
         outcome = replace(outcome, lines=lines)
     concluded = with_evidence(session, outcome)
     # A part of the results never stands for all of them, but a failure among them displaces an earlier pass.
-    if is_kept and (not record.unaffected or concluded.has_failure):
-        keep(cache, key, concluded)
-    if remembers:
+    if _is_kept(session) and (not record.unaffected or concluded.has_failure):
+        keep(session.jail.cache, key, concluded)
+    if _is_remembered(session):
         memory.note_run(key, concluded, observed.listed, order_matters=ran.attempted.order_matters)
     return Part(replace(outcome, suite=choice.noted(record)), None if record.error else observed)
 

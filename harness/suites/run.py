@@ -1,7 +1,6 @@
 """Runs a port's suites on its drivers, or reuses their green results, and judges them."""
 
 import dataclasses
-import functools
 from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
@@ -16,13 +15,13 @@ from harness.recipe.port import Port
 from harness.recipe.schema import Suite
 from harness.store.inputs import Input
 from harness.store.records import BaselineEdit, SuiteRecord
-from harness.suites.baselines.read import Baseline, load_baseline
+from harness.suites.baselines.read import load_baseline
 from harness.suites.baselines.update import plan_update
 from harness.suites.choose import by_shard, keywords_for
 from harness.suites.line_coverage import Lines, of_port, wants_lines
 from harness.suites.lines import label, outcome_lines
 from harness.suites.network import with_wanted_addresses
-from harness.suites.part import Part, judged, obtain, with_evidence
+from harness.suites.part import Part, Pending, judged, look_up, with_evidence
 from harness.suites.pictures.asked import check_pictures
 from harness.suites.pictures.update import plan_goldens
 from harness.suites.redundant import read_redundant
@@ -32,7 +31,6 @@ from harness.suites.runners.table import RUNNERS, is_listed, is_single
 from harness.suites.running.attempts import wanted
 from harness.suites.running.environment import SuiteEnvironment
 from harness.suites.running.held_lines import held_back, kept_in
-from harness.suites.running.suite import SuiteRun, SuiteRunner
 from harness.suites.session import Results, Selection, Session
 from harness.suites.verdict.coverage import describe, describe_lines
 from harness.suites.verdict.port import conclude
@@ -101,20 +99,6 @@ def _may_run(session: Session, suite: Suite) -> bool:
     return not is_single(suite) or bool(wanted(session, suite, [suite.name]))
 
 
-class _MustRun(Exception):
-    pass
-
-
-class _NoRunner(SuiteRunner):
-    """Tells the parts that have results already from those that need a container, and starts none."""
-
-    def __init__(self) -> None:
-        pass
-
-    def run(self, driver: Driver | None, baseline: Baseline) -> SuiteRun:
-        raise _MustRun
-
-
 def _parts(environment: SuiteEnvironment, inputs: tuple[Input, ...]) -> list[Part]:
     """In the recipe's order, in which they are logged too."""
     session, parts = environment.session, list[Part]()
@@ -125,23 +109,24 @@ def _parts(environment: SuiteEnvironment, inputs: tuple[Input, ...]) -> list[Par
     ]
     found: dict[int, Part | Exception] = {}
     said: dict[int, list[str]] = {}
-    due: list[int] = []
+    due: dict[int, Pending] = {}
     for number, (suite, driver) in enumerate(pairs):
         try:
             with kept_in(said.setdefault(number, [])):
-                found[number] = _part(environment, inputs, suite, driver, _NoRunner())
-        except _MustRun:
-            said[number].clear()
-            due.append(number)
+                known = _look_up(environment, inputs, suite, driver)
         except (HarnessError, OSError) as error:  # the suites before it still run
             found[number] = error
             break
+        if isinstance(known, Part):
+            found[number] = known
+        else:
+            due[number] = known
     with ExitStack() as stack:
         running = None
         if due:
             from harness.suites.running.side_by_side import Due, side_by_side
 
-            work = {n: Due(*pairs[n], functools.partial(_part, environment, inputs, *pairs[n])) for n in due}
+            work = {number: Due(*pairs[number], pending) for number, pending in due.items()}
             running = stack.enter_context(side_by_side(environment, work))
         for number, (suite, driver) in enumerate(pairs):
             name = driver.name if driver else None
@@ -162,12 +147,12 @@ def _parts(environment: SuiteEnvironment, inputs: tuple[Input, ...]) -> list[Par
     return parts
 
 
-def _part(
-    environment: SuiteEnvironment, inputs: tuple[Input, ...], suite: Suite, driver: Driver | None, runner: SuiteRunner
-) -> Part:
+def _look_up(
+    environment: SuiteEnvironment, inputs: tuple[Input, ...], suite: Suite, driver: Driver | None
+) -> Part | Pending:
     session, name = environment.session, driver.name if driver else None
     if name not in suite.drivers and _may_run(session, suite):
-        return obtain(environment, runner, suite, driver, suite_key(environment, inputs, suite, driver))
+        return look_up(environment, suite, driver, suite_key(environment, inputs, suite, driver))
     skipped = suite.drivers.get(name) if name else None
     record = SuiteRecord(name=suite.name, runner=suite.runner, driver=name, skipped=skipped)
     return Part(Outcome(run=session.run_id, suite=record))

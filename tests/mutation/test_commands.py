@@ -82,6 +82,14 @@ def test_trim_leaves_out_what_adds_nothing_and_a_new_test_runs(tree):
     assert len(tree.build("demo/pick", "--full").statuses()) == 4
 
 
+def test_a_test_that_may_flake_catches_nothing_and_a_pattern_sees_no_suite_without_a_slash(tree):
+    add_pick(
+        tree, case("plain"), case("strided", stride=2, bias=0.5), files={"baselines/all-flakes.txt": "strided\nk\n"}
+    )
+    faults = tree.run("mutate", "demo/pick", "--json").json["mutation"]["faults"]
+    assert {fault["caught_by"] for fault in faults} == {"k/plain", None}
+
+
 def test_nothing_is_left_out_while_a_test_fails(tree):
     folder = add_pick(tree, case("plain"), case("wrong", bias=200.0))
     assert "no test is left out while some fail: k/wrong" in tree.run("trim", "demo/pick", code=1).stdout

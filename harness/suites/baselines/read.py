@@ -56,7 +56,10 @@ class Baseline(Struct, frozen=True):
         """What a failure will count as, if its message and its further tries are as expected."""
         if self.expectation(test):
             return "ExpectedFail"
-        return "KnownFlake" if _search(self.flakes, test.suite, test.name) else test.status
+        return "KnownFlake" if self.may_flake(test) else test.status
+
+    def may_flake(self, test: TestRecord) -> bool:
+        return bool(_search(self.flakes, test.suite, test.name))
 
     def wants_another_try(self, tries: Tries) -> bool:
         # NoDispatch is no matter of luck: a second chance would let a test that sometimes falls back pass.

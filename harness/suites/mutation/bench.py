@@ -21,17 +21,15 @@ from harness.store.records import Finding, TestRecord
 from harness.suites.baselines.files import read_files
 from harness.suites.baselines.read import load_baseline
 from harness.suites.checks.table import ON_SOFTWARE_ONLY, can_be_checked, is_software
-from harness.suites.judging.judge import Judge
 from harness.suites.lines import label
 from harness.suites.pictures.asked import batched
 from harness.suites.pictures.judge import PictureJudge
 from harness.suites.reuse.keys import port_inputs, suite_key
-from harness.suites.roots import runnable
-from harness.suites.runners import vulkan_tools
-from harness.suites.runners.table import RUNNERS, is_listed
+from harness.suites.runners.table import is_listed
 from harness.suites.running.batches import in_batches
 from harness.suites.running.environment import SuiteEnvironment
 from harness.suites.running.execute import Executor
+from harness.suites.running.suite import executor_for, judge_for
 from harness.suites.running.tree import SuiteTree
 from harness.suites.session import Mutating, Session
 
@@ -101,11 +99,6 @@ class Bench:
         suite = replace(self.suite, timeout=timeout, no_validation="faults are being planted")
         return self._run(self._planting, suite, batches, (Mount(folder, PLANTED_FOLDER, writable=True),))
 
-    def may_flake(self, test: TestRecord) -> bool:
-        """Such a test would now and then seem to catch any fault."""
-        names = (test.name, f"{test.suite}/{test.name}")
-        return any(rule.pattern.search(name) for rule in self.baseline.flakes for name in names)
-
     def is_red(self, test: TestRecord) -> bool:
         """That a check could not follow a faulty module is no sign of the fault."""
         found = any(isinstance(each, Finding) for each in self.baseline.unexcused((test,)))
@@ -114,15 +107,7 @@ class Bench:
     def _run(
         self, environment: SuiteEnvironment, suite: Suite, batches: Sequence[Batch], mounts: tuple[Mount, ...]
     ) -> list[Ran]:
-        session = environment.session
-        judge = Judge(
-            selection=session.selection,
-            suite=suite,
-            driver=environment.record(self.driver),
-            checks=environment.checks(suite, self.driver),
-            sources=self._marking.sources,
-            validate=environment.validates(suite),
-        )
+        session, judge = environment.session, judge_for(environment, suite, self.driver, self._marking.sources)
         with self._executor(environment, suite, mounts) as executor:
             # The pictures of a fault that was planted are of no use to anyone.
             quiet = dataclasses.replace(session, run_folder=executor.scratch)
@@ -135,15 +120,9 @@ class Bench:
 
     @contextmanager
     def _executor(self, environment: SuiteEnvironment, suite: Suite, mounts: tuple[Mount, ...]) -> Iterator[Executor]:
-        session = environment.session
         try:
-            with session.jail.cache.scratch() as scratch:
-                job = environment.job(suite, self.driver, self._tree.fresh())
-                if program := RUNNERS[suite.runner].program:
-                    mounts += program.case_mounts(suite, session.port, session.manifest, scratch / "cases")
-                    mounts += vulkan_tools.vulkan_mounts(session.jail, job.root)
-                job = replace(job, mounts=(*job.mounts, *mounts))
-                yield Executor(session, runnable(suite), job, self._tree, scratch, self.label)
+            with environment.session.jail.cache.scratch() as scratch:
+                yield executor_for(environment, suite, self.driver, self._tree, scratch, *mounts)
         except Refusal as failure:
             raise PortError(f"suite {self.label}: {str(failure).strip()}") from None
 

@@ -9,14 +9,15 @@ from harness.errors import PortError
 from harness.guest.protocol.checks import Fault
 from harness.store.files import write_json
 from harness.store.mutation_record import FILE, Mutation, PlantedFault, Score
-from harness.suites.choose import by_keywords, keywords_for, matches
+from harness.suites.choose import keywords_for, matches
 from harness.suites.judging.source_files import Sources
 from harness.suites.mutation.bench import Bench, benches_of, environments
 from harness.suites.mutation.field import Field
-from harness.suites.mutation.survey import Tester, survey
+from harness.suites.mutation.survey import Tester, failing, survey
 from harness.suites.mutation.trials import Trials, Verdict
 from harness.suites.mutation.trim import Trimming
-from harness.suites.redundant import read_redundant, redundant_among
+from harness.suites.redundant import read_redundant
+from harness.suites.running.attempts import wanted
 from harness.suites.session import Mutating, Results, Session
 from harness.text import decode, some
 
@@ -30,7 +31,7 @@ def run_mutation(session: Session) -> Results:
         testers = _testers(session, asked, benches_of(marking, planting, stack))
         session.progress("reading the faults that could be planted")
         field = Field(session, marking.sources, testers)
-        red = sorted({each.full_name for each in testers if each.sighting.outcome == "red"})
+        red = failing(testers)
         if not field.testers:
             reason = f"; these fail: {some(red)}" if red else ""
             raise PortError(f"no test passed and ran a shader{reason}", "see the results with `harness test`")
@@ -70,12 +71,11 @@ def _testers(session: Session, asked: Mutating, benches: Iterable[Bench]) -> lis
     testers: list[Tester] = []
 
     def choose(bench: Bench, names: Sequence[str]) -> list[str]:
-        suite, keywords = bench.suite, keywords_for(bench.suite, suites, selection.keywords)
-        tier = [name for name in names if selection.full or not matches(name, suite.full)]
-        spare = set() if asked.trim else redundant_among(session, suite, tier)
-        if not asked.trim:
-            spare |= {e.name for e in testers if e.bench.suite is suite and e.sighting.outcome == "passed"}
-        chosen = by_keywords(suite.name, tier, keywords)
+        suite = bench.suite
+        chosen = wanted(session, suite, list(names), with_redundant=asked.trim)
+        spare = {
+            e.name for e in testers if not asked.trim and e.bench.suite is suite and e.sighting.outcome == "passed"
+        }
         return [name for name in chosen if name not in spare and not bench.baseline.skipped(suite.name, name)]
 
     for bench in benches:

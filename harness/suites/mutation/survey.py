@@ -38,6 +38,10 @@ class Tester(NamedTuple):
         return f"{self.bench.suite.name}/{self.name}"
 
 
+def failing(testers: Sequence[Tester]) -> list[str]:
+    return sorted({each.full_name for each in testers if each.sighting.outcome == "red"})
+
+
 def survey(session: Session, bench: Bench, choose: Callable[[Sequence[str]], list[str]], afresh: bool) -> list[Tester]:
     """`choose` picks from the suite's tests. Those that an earlier survey with the same inputs saw do not run again."""
     cache, tables = session.jail.cache, instrumented_folder(session)
@@ -81,7 +85,9 @@ def _sightings(session: Session, bench: Bench, batches: Sequence[Batch]) -> dict
         verdict = bench.baseline.verdict((test,))
         if test.name in red or test.name in found:  # two results under one name cannot be told apart
             found[test.name] = Sighting(outcome="red" if test.name in red else "other", seconds=test.seconds)
-        elif verdict.green and verdict.passed and not bench.may_flake(test):
+        elif (
+            verdict.green and verdict.passed and not bench.baseline.may_flake(test)
+        ):  # it would seem to catch any fault
             covered = tuple(dict.fromkeys((*result.seen.covered, *result.seen_outside.covered)))
             found[test.name] = Sighting(outcome="passed", seconds=test.seconds, covered=covered)
         else:

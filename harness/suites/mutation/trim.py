@@ -7,7 +7,7 @@ from harness.errors import PortError
 from harness.store.mutation_record import Trimmed
 from harness.suites.mutation.cover import cheapest_cover
 from harness.suites.mutation.field import Covering, Field
-from harness.suites.mutation.survey import Tester
+from harness.suites.mutation.survey import Tester, failing
 from harness.suites.redundant import can_be_listed
 from harness.text import some
 
@@ -19,7 +19,7 @@ _FAVOUR = 4  # a test that runs today is taken for so many times cheaper, lest n
 
 class Trimming:
     def __init__(self, field: Field, testers: Sequence[Tester], redundant: Set[str], share: float) -> None:
-        if red := sorted({each.full_name for each in testers if each.sighting.outcome == "red"}):
+        if red := failing(testers):
             hint = "see them with `harness test --full`; mend them or put them into a baseline, and trim again"
             raise PortError(f"no test is left out while some fail: {some(red)}", hint)
         shaders: dict[str, set[Covering]] = defaultdict(set)

@@ -35,11 +35,11 @@ _SEVERAL_COMMANDS = re.compile(r"[\n;&|]")
 _OF_VALIDATION, _OF_PROCESS = " (validation)", " (process)"  # what follows the name of a result that is no test
 
 
-def wanted(session: Session, suite: Suite, names: list[str]) -> list[str]:
+def wanted(session: Session, suite: Suite, names: list[str], *, with_redundant: bool = False) -> list[str]:
     """The names that the tier and -k select."""
     selection = session.selection
     tier = [name for name in names if selection.full or not matches(name, suite.full)]
-    spare = redundant_among(session, suite, tier)
+    spare = () if with_redundant else redundant_among(session, suite, tier)
     tier = [name for name in tier if name not in spare]
     return by_keywords(suite.name, tier, keywords_for(suite, session.port.recipe.tests, selection.keywords))
 

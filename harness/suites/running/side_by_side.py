@@ -2,7 +2,7 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
@@ -11,7 +11,7 @@ from harness.pool import HOLDING, Pool, lent
 from harness.pool_policy import PREPARING, SETUP, SUITE, Rank
 from harness.recipe.schema import Suite
 from harness.suites.lines import label
-from harness.suites.part import Part
+from harness.suites.part import Part, Pending
 from harness.suites.runners.table import batch_size, is_listed
 from harness.suites.running.ahead import BEGUN
 from harness.suites.running.environment import SuiteEnvironment
@@ -26,7 +26,7 @@ from harness.suites.running.turns import shares_paths
 class Due(NamedTuple):
     suite: Suite
     driver: Driver | None
-    obtain: Callable[[SuiteRunner], Part]
+    run: Pending
 
     @property
     def label(self) -> str:
@@ -135,7 +135,7 @@ class SideBySide:
         return task
 
     def _run(self, number: int, runner: SuiteRunner) -> None:
-        self._results[number] = self._due[number].obtain(runner)
+        self._results[number] = self._due[number].run(runner)
 
 
 @contextmanager

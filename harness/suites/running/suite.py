@@ -4,10 +4,12 @@ import copy
 import functools
 import time
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from msgspec import structs
 
+from harness.engines.protocol import Mount
 from harness.guest.protocol.checks import LINES
 from harness.guest.protocol.wire import Refusal
 from harness.jail.drivers import Driver
@@ -18,6 +20,7 @@ from harness.store.tracer import installed_so_far
 from harness.suites.baselines.read import Baseline
 from harness.suites.checks.profiles.builtin import DEFAULT
 from harness.suites.judging.judge import Judge
+from harness.suites.judging.source_files import Sources
 from harness.suites.lines import label
 from harness.suites.pictures.judge import PictureJudge
 from harness.suites.runners import vulkan_tools
@@ -32,6 +35,28 @@ class SuiteRun(NamedTuple):
     suite: SuiteRecord
     driver: DriverRecord | None
     attempted: Attempted
+
+
+def executor_for(
+    environment: SuiteEnvironment, suite: Suite, driver: Driver | None, tree: SuiteTree, scratch: Path, *mounts: Mount
+) -> Executor:
+    session, job = environment.session, environment.job(suite, driver, tree.fresh())
+    if program := RUNNERS[suite.runner].program:
+        mounts += program.case_mounts(suite, session.port, session.manifest, scratch / "cases")
+        mounts += vulkan_tools.vulkan_mounts(session.jail, job.root)
+    job = structs.replace(job, mounts=(*job.mounts, *mounts))
+    return Executor(session, runnable(suite), job, tree, scratch, label(suite.name, driver.name if driver else None))
+
+
+def judge_for(environment: SuiteEnvironment, suite: Suite, driver: Driver | None, sources: Sources) -> Judge:
+    return Judge(
+        selection=environment.session.selection,
+        suite=suite,
+        driver=environment.record(driver) if driver else None,
+        checks=environment.checks(suite, driver),
+        sources=sources,
+        validate=environment.validates(suite),
+    )
 
 
 class SuiteRunner:
@@ -71,21 +96,8 @@ class SuiteRunner:
         attempted, error = Attempted({}, ()), None
         with session.jail.cache.scratch() as scratch, LoadMeter() as meter:
             try:
-                job = environment.job(suite, driver, tree.fresh())
-                if program := RUNNERS[suite.runner].program:
-                    cases = program.case_mounts(suite, session.port, session.manifest, scratch / "cases")
-                    job = structs.replace(
-                        job, mounts=(*job.mounts, *cases, *vulkan_tools.vulkan_mounts(session.jail, job.root))
-                    )
-                executor = Executor(session, runnable(suite), job, tree, scratch, label(suite.name, name))
-                judge = Judge(
-                    selection=session.selection,
-                    suite=suite,
-                    driver=identity,
-                    checks=checks,
-                    sources=environment.sources,
-                    validate=validate,
-                )
+                executor = executor_for(environment, suite, driver, tree, scratch)
+                judge = judge_for(environment, suite, driver, environment.sources)
                 pictures = PictureJudge(session, suite, name, scratch, executor.rerun)
                 attempts = functools.partial(
                     SuiteAttempts, session, suite, judge=judge, pictures=pictures, baseline=baseline
