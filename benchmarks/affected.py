@@ -61,6 +61,7 @@ def figures(tree: Path, layers: Iterable[str]) -> Iterator[Figure]:
     middle, spread = statistics.median_high(trials), f"from {min(trials).seconds:.1f} to {max(trials).seconds:.1f}"
     name = "seconds from a patch to one shader to the verdict of --affected"
     yield Figure(name, middle.seconds, 30, True, f"{spread}; {middle.layer}: {middle.detail}")
+    yield Figure("the same for the first patch after a plain build", trials[0].seconds, 30, True, trials[0].detail)
     missed = [trial.layer for trial in trials if not trial.caught]
     detail = f"missed: {', '.join(missed) or 'none'}"
     yield Figure("broken shaders that --affected caught", len(trials) - len(missed), len(trials), False, detail)

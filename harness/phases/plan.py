@@ -33,7 +33,7 @@ class Settings(Record, frozen=True, kw_only=True):
     log_style: LogStyle = "dsynth"
     ccache: bool = True
     cache: bool = True  # off: no earlier build, module, object or result is used, and none is kept
-    incremental: bool = False  # a checkout's kept build tree may be brought up to date
+    incremental: bool = False  # a kept build tree may be brought up to date
     remembered: bool = True  # the port's next build says what changed since this one
     no_lock: bool = False  # a project's lock is not used
     bases: tuple[str, ...] = ()  # each port is built on each of these, in each flavor
@@ -82,6 +82,11 @@ class Plan(Record, frozen=True, kw_only=True):
     @property
     def only_glsl(self) -> bool:
         return self.provenance is not None and took_all_for_glsl(self.provenance)
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether its build tree is kept and brought up to date. For a port of a tree, --affected is the sign."""
+        return self.settings.incremental and bool(self.port.checkout or self.settings.selection.affected)
 
     def has(self, feature: Input) -> bool:
         """Whether the package gets something that an earlier harness left out, as one that is built again may not."""

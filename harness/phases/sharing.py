@@ -39,5 +39,5 @@ def _widens(context: Context) -> bool:
 
     recipe = context.recipe
     usual = recipe.uses in _CALL_COMPILERS and recipe.build.script is None
-    followed = context.port.checkout is not None and context.settings.incremental
+    followed = context.plan.is_edited
     return usual and not followed and can_gate(context.jail, recipe.env | recipe.build.env)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from tests.editing.edited_project import SOURCES, Project, made, outcome
+from tests.editing.edited_project import BUILD_FILES, SOURCES, TESTS, Project, made, outcome
 from tests.support.tree import TOOLS, write
 
 
@@ -40,6 +40,27 @@ def test_an_edit_builds_only_what_depends_on_it_whatever_the_build_files_declare
     result = project.build()
     assert result.port()["reason"].endswith("built afresh, since configuring depends on VERSION")
     assert (result.port()["incremental"], result.installed("share/demo/configured.txt")) == (False, "701")
+
+
+def test_a_port_of_a_tree_is_built_incrementally_under_affected_alone(tree):
+    files = {f"src/{name}": text for name, text in (SOURCES | BUILD_FILES["cmake"]).items()}
+    tree.add("demo/a", "uses: cmake\n", TOOLS, TESTS, files=files)
+
+    def patched(number, *flags):
+        write(
+            tree.path, {"patches/demo/a/patch-c.comp": f"--- c.comp.orig\n+++ c.comp\n@@ -1 +1 @@\n-600\n+{number}\n"}
+        )
+        return tree.build("demo/a", *flags)
+
+    assert not patched(601, "--affected").port()["incremental"]
+    result = patched(602, "--affected")
+    assert (result.port()["incremental"], made(result)) == (True, {"c.spv"})
+    assert result.installed("share/demo/c.spv") == "602\n"
+    clean = patched(602).port()
+    assert (clean["status"], clean["incremental"]) == ("built", False)
+    (tree.path / "patches/demo/a/patch-c.comp").unlink()
+    result = tree.build("demo/a", "--affected")
+    assert (result.port()["incremental"], result.installed("share/demo/c.spv")) == (True, "600\n")
 
 
 def test_an_incremental_build_is_never_shared_and_stands_for_no_clean_one(tree, tmp_path):

@@ -112,7 +112,7 @@ class _PortBuild:
         self._backup = Backup(self._cache, self._before)
         self._editing: Editing | None = None
         self._made: list[tuple[str, str]] = []  # the entries that it has put into the cache
-        if context.port.checkout and context.settings.incremental and context.settings.cache:
+        if context.plan.is_edited and context.settings.cache:
             from harness.runs.build.incremental import editing
 
             self._editing = editing.Editing(afresh)
@@ -178,7 +178,7 @@ class _PortBuild:
                 break
         if self._inputs and any(name not in carried for name in self._phases):
             self._keep()
-            if self._editing and self._made:
+            if self._editing and self._made and (self._plan.port.checkout or self._result.incremental):
                 remember_build(self._cache, self._plan.port, self._made)
 
     def _carry(self, phase: Phase, earlier: stored.Stored) -> None:
@@ -203,7 +203,7 @@ class _PortBuild:
             started, pace = time.monotonic(), None
             self._log.begin(phase.name)
             try:
-                # A checkout's next build has another source, or the kept tree, and so would resume from no such copy.
+                # An edited port's next build has another source, or the kept tree, and resumes from no such copy.
                 if phase.changes_tree and phase.name != "extract" and self._resumable and not self._editing:
                     self._backup.take(context.state)
                 products = context.products.local() if self._result.incremental else context.products

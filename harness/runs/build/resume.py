@@ -44,7 +44,7 @@ def find_start(cache: Cache, plan: Plan, inputs: BuildInputs) -> Start:
     if settings.force or not settings.cache:
         return Start(forced=True)
     # An incremental build stands only where another would be made, and never in the place of a clean one.
-    for key in (inputs.key(), *([LOCAL + inputs.key()] if plan.port.checkout and settings.incremental else [])):
+    for key in (inputs.key(), *([LOCAL + inputs.key()] if plan.is_edited else [])):
         if POSITION[settings.until] >= POSITION["package"] and (built := _finished(cache, plan, key)):
             return Start(earlier=built)
     last = last_build(cache, plan.port.slug)

@@ -1,1 +1,1 @@
-"""Brings the tree of a checkout's last build up to date, in place of building it afresh."""
+"""Brings the tree of an edited port's last build up to date, in place of building it afresh."""

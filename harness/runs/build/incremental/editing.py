@@ -1,4 +1,4 @@
-"""Takes a checkout through configure, spirv and build: in the kept tree where that is sure to be right, else afresh."""
+"""Takes an edited port through configure, spirv and build: in the kept tree if that is surely right, else afresh."""
 
 import dataclasses
 import functools

@@ -1,4 +1,4 @@
-"""The tree of a checkout's last build, as the build phase left it, and all that is known of its making.
+"""The tree of an edited port's last build, as the build phase left it, and all that is known of its making.
 
 It is an entry of the cache like any other: it is copied before use, so no run that fails or is killed can spoil it.
 """

@@ -1,4 +1,4 @@
-"""Each edit of a checkout gives a new build. Only the latest stay in the cache, so that editing fills no disk."""
+"""Each edit gives a new build. Only the latest stay in the cache, so that editing fills no disk."""
 
 from collections.abc import Iterable
 
