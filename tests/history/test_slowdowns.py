@@ -118,3 +118,8 @@ def test_a_phase_is_compared_with_one_that_had_no_less_to_do(slow, name, old, ne
 def test_a_phase_is_compared_with_the_last_run_that_did_not_take_it_from_the_cache(slow):
     built, again = (port({}, phases={"build": (seconds, COLD)}) for seconds in (10, 45))
     assert slow(built, port({}, status="cached"), again) == ["build took 45 s, 10 s before"]
+
+
+def test_one_slower_test_is_not_taken_for_a_slower_machine_that_excuses_the_build(slow):
+    old, new = port(USUAL, phases={"build": (10, COLD)}), port(times(1, t0=20), phases={"build": (40, COLD)})
+    assert {"build took 40 s, 10 s before", "kernels/t0 took 20 s, 1.0 s before"} <= set(slow(old, new))

@@ -45,17 +45,24 @@ class _Suite(NamedTuple):
     driver: str | None
     same_machine: bool
 
+    @property
+    def typical(self) -> _Timed:
+        """What shows the machine's speed. The sum would also grow with one slower test."""
+        measurable = sorted(_measurable(self.tests), key=lambda test: test.ratio)
+        return measurable[(len(measurable) - 1) // 2] if measurable else self.whole
+
 
 def compare_times(run: Run, port: PortRecord, past: PortLedger) -> Iterator[Finding]:
     """`past` ends with the run that this one is compared with."""
     phases, suites = list(_phases(run, port, past)), list(_suites(run, port, past))
-    parts = [*phases, *(suite.whole for suite in suites)]
+    parts = [*phases, *(suite.typical for suite in suites)]
     for phase in phases:
         if phase.is_slow(_speed_of([part for part in parts if part is not phase])):
             yield Finding("slow", "change", f"{phase.name} {phase.words}")
     slow: dict[str | None, list[_Timed]] = defaultdict(list)
     for suite in suites:
-        elsewhere = _speed_of([part for part in parts if part is not suite.whole])
+        own = suite.typical
+        elsewhere = _speed_of([part for part in parts if part is not own])
         found = _slow_tests(suite, elsewhere)
         slow[suite.driver] += found
         if not found and suite.same_machine and suite.whole.is_slow(elsewhere):
@@ -71,14 +78,18 @@ def _worst(tests: Sequence[_Timed], most: int) -> tuple[str, ...]:
     return tuple(f"{test.name} {test.words}" for test in by_loss[:most])
 
 
+def _measurable(parts: Sequence[_Timed]) -> list[_Timed]:
+    return [part for part in parts if part.norm.usual >= _MEASURABLE]
+
+
 def _speed_of(parts: Sequence[_Timed]) -> float:
     """How many times as long most of these took."""
-    ratios = [part.ratio for part in parts if part.norm.usual >= _MEASURABLE]
+    ratios = [part.ratio for part in _measurable(parts)]
     return statistics.median_low(ratios) if ratios else 1.0
 
 
 def _slow_tests(suite: _Suite, elsewhere: float) -> list[_Timed]:
-    peers = [test for test in suite.tests if test.norm.usual >= _MEASURABLE]
+    peers = _measurable(suite.tests)
     if not suite.same_machine and len(peers) < _FEWEST_ON_ANOTHER_MACHINE:
         return []
     others = _speed_of(peers) if len(peers) > 1 else elsewhere
