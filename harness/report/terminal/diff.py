@@ -29,9 +29,9 @@ def render_terminal(diff: Diff, old: str, new: str, *, colour: bool = False, eve
         port = paint(f"{subject(finding)}: ", "1") if subject(finding) else ""
         place = paint(f" (line {finding.line})", "2") if finding.line else ""
         yield f"  {paint(mark, code)} {port}{paint(finding.summary, '')}{place}"
+        yield from listed("input: ", finding.inputs, "36")  # first, or a long excerpt would push them out of sight
         matters = finding.severity == "regression" or finding.kind == "input"
         yield from listed("", finding.details, "", _MORE_DETAILS if matters else _DETAILS)
-        yield from listed("input: ", finding.inputs, "36")
 
     def commits() -> Iterator[str]:
         yield from ["", paint("Commits", "1")] if diff.commits else []
