@@ -7,14 +7,17 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
-from benchmarks.measure import Figure, harness, write
+from benchmarks.measure import Figure, harness, phase_seconds, write
 from harness import RunRecord, Workspace
 
 UNCHANGED, PLANTED, TIMES_SLOWER = 20, 5, 8
-WORK = {"a": 1, "b": 2, "c": 4, "d": 8, "e": 10, "f": 12, "g": 16}  # in millions of turns of a loop
-BUILD = 30
-SPIN = """awk "BEGIN { for (i = 0; i < $1 * 1e6; i++) sum += i }"\n"""
+# In seconds on an idle machine, since `diff` ignores a loss of under 1 s for a test and under 5 s for a build.
+WORK = {"a": 0.05, "b": 0.1, "c": 0.2, "d": 0.4, "e": 0.5, "f": 0.6, "g": 0.8}
+BUILD = 1.5
+TRIAL_TURNS = 100_000_000
+SPIN = """awk "BEGIN { for (i = 0; i < $1; i++) sum += i }"\n"""
 RECIPE = """name: timed
 version: 1
 build: {{script: 'sh "$FILESDIR/spin" {build}'}}
@@ -47,10 +50,15 @@ def noise() -> Iterator[None]:
         thread.join()
 
 
-def _build(tree: Path, build: int, work: dict[str, int]) -> str:
-    files = {"recipe.yaml": RECIPE.format(build=build), "files/spin": SPIN}
-    write(tree / "recipes/demo/timed", files | {f"tests/{name}": str(turns) for name, turns in work.items()})
-    return str(harness(tree, "build", "demo/timed", "--force")["id"])
+def _build(tree: Path, turns_a_second: float, build: float, work: dict[str, float]) -> dict[str, Any]:
+    files = {"recipe.yaml": RECIPE.format(build=round(build * turns_a_second)), "files/spin": SPIN}
+    tests = {f"tests/{name}": str(round(seconds * turns_a_second)) for name, seconds in work.items()}
+    write(tree / "recipes/demo/timed", files | tests)
+    return harness(tree, "build", "demo/timed", "--force")
+
+
+def _turns_a_second(tree: Path) -> float:
+    return TRIAL_TURNS / phase_seconds(_build(tree, TRIAL_TURNS, 1, {"a": 0}), "build")
 
 
 def _looks_slower(old: RunRecord, new: RunRecord) -> bool:
@@ -61,9 +69,11 @@ def _looks_slower(old: RunRecord, new: RunRecord) -> bool:
 
 def run(folder: Path) -> Iterator[Figure]:
     slowed = WORK | {"e": WORK["e"] * TIMES_SLOWER}
+    speed = _turns_a_second(folder / "trial")
+    print(f"     {speed / 1e6:.0f} million turns of the loop a second", flush=True)
     with noise():
-        same = [_build(folder, BUILD, WORK) for _ in range(UNCHANGED)]
-        planted = [_build(folder, BUILD * TIMES_SLOWER, slowed) for _ in range(PLANTED)]
+        same = [_build(folder, speed, BUILD, WORK)["id"] for _ in range(UNCHANGED)]
+        planted = [_build(folder, speed, BUILD * TIMES_SLOWER, slowed)["id"] for _ in range(PLANTED)]
     workspace = Workspace(folder)
 
     def told(old: str, new: str) -> str:
