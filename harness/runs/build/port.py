@@ -178,6 +178,7 @@ class _PortBuild:
                 break
         if self._inputs and any(name not in carried for name in self._phases):
             self._keep()
+            # A tree port's clean build is left out: forgetting it could drop a payload that an ordinary build shares.
             if self._editing and self._made and (self._plan.port.checkout or self._result.incremental):
                 remember_build(self._cache, self._plan.port, self._made)
 

@@ -85,9 +85,8 @@ def _sightings(session: Session, bench: Bench, batches: Sequence[Batch]) -> dict
         verdict = bench.baseline.verdict((test,))
         if test.name in red or test.name in found:  # two results under one name cannot be told apart
             found[test.name] = Sighting(outcome="red" if test.name in red else "other", seconds=test.seconds)
-        elif (
-            verdict.green and verdict.passed and not bench.baseline.may_flake(test)
-        ):  # it would seem to catch any fault
+        # A flake would seem to catch any fault.
+        elif verdict.green and verdict.passed and not bench.baseline.may_flake(test):
             covered = tuple(dict.fromkeys((*result.seen.covered, *result.seen_outside.covered)))
             found[test.name] = Sighting(outcome="passed", seconds=test.seconds, covered=covered)
         else:
