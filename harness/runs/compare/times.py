@@ -55,13 +55,13 @@ class _Suite(NamedTuple):
 def compare_times(run: Run, port: PortRecord, past: PortLedger) -> Iterator[Finding]:
     """`past` ends with the run that this one is compared with."""
     phases, suites = list(_phases(run, port, past)), list(_suites(run, port, past))
-    parts = [*phases, *(suite.typical for suite in suites)]
+    typical = [suite.typical for suite in suites]
+    parts = [*phases, *typical]
     for phase in phases:
         if phase.is_slow(_speed_of([part for part in parts if part is not phase])):
             yield Finding("slow", "change", f"{phase.name} {phase.words}")
     slow: dict[str | None, list[_Timed]] = defaultdict(list)
-    for suite in suites:
-        own = suite.typical
+    for suite, own in zip(suites, typical, strict=True):
         elsewhere = _speed_of([part for part in parts if part is not own])
         found = _slow_tests(suite, elsewhere)
         slow[suite.driver] += found
